@@ -1,0 +1,150 @@
+//! A control-flow graph over any kind of label.
+
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::adjacency::{Adjacency, Block};
+use super::search::Search;
+use super::{Dominators, Loops};
+use crate::id::NodeId;
+
+/// Blocks and the edges between them. Each block has a label of your own; in a schedule it is the first control node.
+///
+/// Dominators and loops are computed when first asked for. The methods panic on a block that is not of this `Cfg`.
+///
+/// ```
+/// use node_runtime::flow::Cfg;
+///
+/// let cfg = Cfg::new('a', |&block| match block {
+///     'a' => vec!['b', 'c'],
+///     'b' | 'c' => vec!['d'],
+///     _ => vec![],
+/// });
+/// let join = cfg.block(&'d').unwrap();
+/// assert_eq!(cfg.dominators().immediate(join), Some(cfg.entry()));
+/// assert_eq!(cfg.post_dominators().immediate(cfg.entry()), Some(join));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cfg<L = NodeId> {
+    labels: Vec<L>,
+    by_label: OnceLock<FxHashMap<L, Block>>,
+    successors: Arc<Adjacency>,
+    predecessors: Arc<Adjacency>,
+    reachable: usize,
+    dominators: OnceLock<Dominators>,
+    post_dominators: OnceLock<Dominators>,
+    loops: OnceLock<Loops>,
+}
+
+impl<L: Clone + Eq + Hash> Cfg<L> {
+    /// The blocks that `entry` reaches. `successors` is called once for each.
+    pub fn new<S: IntoIterator<Item = L>>(entry: L, successors: impl FnMut(&L) -> S) -> Self {
+        Self::with_blocks(entry, [], successors)
+    }
+
+    /// Also has the blocks in `others` and what they reach, even if `entry` does not reach them.
+    pub fn with_blocks<S: IntoIterator<Item = L>>(
+        entry: L,
+        others: impl IntoIterator<Item = L>,
+        mut successors: impl FnMut(&L) -> S,
+    ) -> Self {
+        let (mut labels, mut known, mut edges) = (Vec::new(), FxHashMap::default(), Adjacency::new());
+        let mut number = |labels: &mut Vec<L>, label: L| {
+            *known.entry(label).or_insert_with_key(|label| {
+                labels.push(label.clone());
+                Block::from_index(labels.len() - 1)
+            })
+        };
+        std::iter::once(entry).chain(others).for_each(|label| _ = number(&mut labels, label));
+        while let Some(label) = labels.get(edges.len()).cloned() {
+            edges.items.extend(successors(&label).into_iter().map(|next| number(&mut labels, next)));
+            edges.close_list();
+        }
+        Self::in_reverse_postorder(&labels, &edges).0
+    }
+
+    /// Renumbers a graph whose entry is 0. Also returns each block's new number.
+    pub(super) fn in_reverse_postorder(labels: &[L], edges: &Adjacency) -> (Self, Vec<Block>) {
+        let search = Search::from_root(edges, Block(0));
+        let unreachable = (0..edges.len() as u32).map(Block).filter(|&block| !search.has_reached(block));
+        let order: Vec<_> = search.postorder.iter().rev().copied().chain(unreachable).collect();
+        let mut renumbered = order.clone();
+        order.iter().zip(0..).for_each(|(old, new)| renumbered[old.index()] = Block(new));
+        let mut successors = Adjacency::new();
+        for old in &order {
+            successors.items.extend(edges.of(old.index()).iter().map(|next| renumbered[next.index()]));
+            successors.close_list();
+        }
+        let cfg = Cfg {
+            labels: order.iter().map(|old| labels[old.index()].clone()).collect(),
+            by_label: OnceLock::new(),
+            predecessors: Arc::new(successors.reversed()),
+            successors: Arc::new(successors),
+            reachable: search.postorder.len(),
+            dominators: OnceLock::new(),
+            post_dominators: OnceLock::new(),
+            loops: OnceLock::new(),
+        };
+        (cfg, renumbered)
+    }
+
+    /// The block with this label. O(1) after the first call.
+    pub fn block(&self, label: &L) -> Option<Block> {
+        self.by_label.get_or_init(|| self.labels.iter().cloned().zip(self.blocks()).collect()).get(label).copied()
+    }
+}
+
+impl<L> Cfg<L> {
+    /// The first block.
+    pub fn entry(&self) -> Block {
+        Block(0)
+    }
+
+    /// The reachable blocks in reverse postorder, then the others.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + Clone + use<L> {
+        (0..self.labels.len() as u32).map(Block)
+    }
+
+    /// The block's label.
+    pub fn label(&self, block: Block) -> &L {
+        &self.labels[block.index()]
+    }
+
+    /// Whether a path leads to the block from the entry.
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        block.index() < self.reachable
+    }
+
+    /// Where the block's edges lead, in the order given.
+    #[inline]
+    pub fn successors(&self, block: Block) -> &[Block] {
+        self.successors.of(block.index())
+    }
+
+    /// The source of each edge into the block, in block order.
+    #[inline]
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        self.predecessors.of(block.index())
+    }
+
+    /// The dominator tree.
+    pub fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::forward(&self.successors, &self.predecessors))
+    }
+
+    /// The post-dominator tree, or a forest if there are several exits.
+    ///
+    /// An exit is a block with no successor, or the last block of a loop that cannot be left. So a branch into an
+    /// endless loop is not post-dominated by the return on its other side.
+    pub fn post_dominators(&self) -> &Dominators {
+        self.post_dominators.get_or_init(|| Dominators::backward(&self.successors, &self.predecessors))
+    }
+
+    /// The loop forest.
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::new(&self.successors, self.dominators()))
+    }
+}

@@ -1,0 +1,26 @@
+//! Blocks, dominators, loops and scheduling.
+//!
+//! A [`Cfg`] is any graph given as an entry and a successor function; it computes [`Dominators`] and [`Loops`] when
+//! first asked. A [`Scheduler`] finds the blocks of a [`Graph`](crate::Graph) from a [`ControlFlow`] description and
+//! places every other node in them. [`Schedule::check`] checks the result independently. Nothing recurses.
+
+mod adjacency;
+mod ancestry;
+mod blocks;
+mod cfg;
+mod check;
+mod description;
+mod dominators;
+mod local_order;
+mod loops;
+mod placement;
+mod schedule;
+mod search;
+
+pub use self::adjacency::Block;
+pub use self::cfg::Cfg;
+pub use self::description::{ControlFlow, Role};
+pub use self::dominators::Dominators;
+pub use self::loops::Loops;
+pub use self::placement::Placement;
+pub use self::schedule::{Schedule, Scheduler};

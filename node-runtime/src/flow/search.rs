@@ -1,0 +1,58 @@
+//! Depth-first search over blocks.
+
+use super::adjacency::{Adjacency, Block};
+
+pub const NONE: u32 = u32::MAX;
+
+pub struct Search {
+    pub preorder: Vec<Block>,
+    pub postorder: Vec<Block>,
+    /// By block: its place in `preorder`, or `NONE`.
+    pub number: Vec<u32>,
+    /// By block: the block from which it was reached, or `NONE`.
+    pub parent: Vec<u32>,
+}
+
+impl Search {
+    pub fn new(len: usize) -> Self {
+        Search { preorder: Vec::new(), postorder: Vec::new(), number: vec![NONE; len], parent: vec![NONE; len] }
+    }
+
+    pub fn from_root(edges: &Adjacency, root: Block) -> Self {
+        let mut search = Search::new(edges.len());
+        search.extend(edges, root);
+        search
+    }
+
+    pub fn has_reached(&self, block: Block) -> bool {
+        self.number[block.index()] != NONE
+    }
+
+    /// Searches on from `root`, unless it has been reached. The last successor is taken first, which puts the first
+    /// one first in reverse postorder.
+    pub fn extend(&mut self, edges: &Adjacency, root: Block) {
+        if self.has_reached(root) {
+            return;
+        }
+        let mut stack = vec![self.enter(edges, root)];
+        while let Some((block, remaining)) = stack.last_mut() {
+            if *remaining == 0 {
+                self.postorder.push(*block);
+                stack.pop();
+                continue;
+            }
+            *remaining -= 1;
+            let next = edges.of(block.index())[*remaining as usize];
+            if !self.has_reached(next) {
+                self.parent[next.index()] = block.0;
+                stack.push(self.enter(edges, next));
+            }
+        }
+    }
+
+    fn enter(&mut self, edges: &Adjacency, block: Block) -> (Block, u32) {
+        self.number[block.index()] = self.preorder.len() as u32;
+        self.preorder.push(block);
+        (block, edges.of(block.index()).len() as u32)
+    }
+}

@@ -1,0 +1,137 @@
+//! Adding nodes.
+
+use std::any::TypeId;
+
+use super::{Change, Graph};
+use crate::class::{Field, FieldKind, NodeClass};
+use crate::column::{EdgeImage, rows_mut};
+use crate::edge_field::{AnyId, EdgeSlot, Visit};
+use crate::error::{Error, Result};
+use crate::id::{Id, NodeId, typed};
+use crate::node::Node;
+use crate::table::{Span, Tables};
+
+impl Graph {
+    /// Adds a node, without value numbering. It costs the node's edges.
+    ///
+    /// # Errors
+    /// [`HasParent`](crate::ErrorKind::HasParent) if one of its children has a parent or is listed twice.
+    #[inline]
+    pub fn add<T: Node>(&mut self, node: T) -> Result<Id<T>> {
+        let id = self.next_id();
+        let mut check = Check { graph: self, id, is_valid: true };
+        node.__edges(&mut check);
+        if !check.is_valid {
+            let mut image = EdgeImage::default();
+            image.read(&node);
+            return Err(self.refuse_addition(id, T::__CLASS, &image));
+        }
+
+        let index = self.store_for(T::__CLASS, TypeId::of::<T>());
+        let store = &mut self.stores[index as usize];
+        let (row, first_span) = (store.ids.len() as u32, store.spans.len());
+        if T::__CLASS.lists > 0 {
+            store.spans.resize(first_span + T::__CLASS.lists, Span::default());
+        }
+        let spans = &mut store.spans[first_span..];
+        let mut append = Append { tables: &mut self.tables, spans, id, starts: [None; 3] };
+        node.__edges(&mut append);
+        append.finish();
+        store.ids.push(id);
+        rows_mut::<T>(&mut *store.column).push(node);
+        self.headers.push(super::store::Header { store: index, row });
+        if store.is_indexed || self.watch.is_active {
+            self.report(Change::Added(id));
+        }
+        Ok(typed(id))
+    }
+
+    #[cold]
+    fn refuse_addition(&mut self, id: NodeId, class: &'static NodeClass, image: &EdgeImage) -> Error {
+        let children = &mut self.tables[FieldKind::Child];
+        for &target in image.targets.iter().flatten() {
+            if children.parent(target) == Some(id) {
+                children.set_parent(target, None);
+            }
+        }
+        self.check_image(id, class, image).expect_err("both checks refuse the same nodes")
+    }
+}
+
+/// The quick form of `check_image`. It claims each child at once, which finds one that is listed twice.
+struct Check<'a> {
+    graph: &'a mut Graph,
+    id: NodeId,
+    is_valid: bool,
+}
+
+impl Visit for Check<'_> {
+    #[inline(always)]
+    fn slots<S: EdgeSlot>(&mut self, field: &'static Field, slots: &[S]) {
+        let graph = &mut *self.graph;
+        for slot in slots {
+            let Some(target) = slot.__get() else { continue };
+            let header = graph.find(target);
+            self.is_valid &= header.is_some_and(|it| !field.is_typed() || S::__Id::__accepts(graph.store(it).class));
+            if field.kind() == FieldKind::Child && self.is_valid {
+                let children = &mut graph.tables[FieldKind::Child];
+                children.cover(self.id.index());
+                self.is_valid = children.parent(target).is_none();
+                if self.is_valid {
+                    children.set_parent(target, Some((0, self.id)));
+                }
+            }
+        }
+    }
+}
+
+struct Append<'a> {
+    tables: &'a mut Tables,
+    spans: &'a mut [Span],
+    id: NodeId,
+    /// For each kind of edge that the class has, the node's first slot.
+    starts: [Option<u32>; 3],
+}
+
+impl Visit for Append<'_> {
+    #[inline(always)]
+    fn slots<S: EdgeSlot>(&mut self, field: &'static Field, slots: &[S]) {
+        let (kind, id) = (field.kind(), self.id);
+        let table = &mut self.tables[kind];
+        if self.starts[kind as usize].is_none() {
+            if field.is_list() {
+                table.tidy();
+            }
+            table.cover(id.index() + 1);
+            self.starts[kind as usize] = Some(table.targets.len() as u32);
+        }
+        if field.is_list() {
+            self.spans[field.list as usize] = Span { len: slots.len() as u32, capacity: slots.len() as u32 };
+        }
+        for slot in slots {
+            let target = slot.__get();
+            if kind != FieldKind::Child {
+                table.push_linked(id, target);
+                continue;
+            }
+            if let Some(child) = target {
+                table.heads[child.index()].first = table.targets.len() as u32;
+            }
+            table.targets.push(target);
+        }
+    }
+}
+
+impl Append<'_> {
+    #[inline(always)]
+    fn finish(self) {
+        for kind in FieldKind::EDGES {
+            if let Some(start) = self.starts[kind as usize] {
+                let table = &mut self.tables[kind];
+                let len = table.end() - start;
+                let head = &mut table.heads[self.id.index()];
+                (head.start, head.len) = (start, len);
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Compiler IR from plain structs.
+//!
+//! [`#[derive(Node)]`](macro@Node) turns a struct into a node class with a static descriptor. From descriptors the
+//! runtime keeps use lists, verifies, numbers values, copies, prints, schedules and saves. One toolkit serves a sea
+//! of nodes, a control-flow graph and a syntax tree.
+//!
+//! ```
+//! use node_runtime::prelude::*;
+//!
+//! #[derive(Node)]
+//! #[node(value_number)]
+//! struct Const { value: i64 }
+//!
+//! #[derive(Node)]
+//! #[node(value_number)]
+//! struct Add { #[input] x: NodeId, #[input] y: NodeId }
+//!
+//! let mut graph = Graph::new();
+//! let one = graph.unique(Const { value: 1 })?;
+//! let sum = graph.unique(Add { x: one.into(), y: one.into() })?;
+//! assert_eq!(graph.use_count(one), 2);
+//! assert_eq!(graph.display(sum).to_string(), "%1 = Add(x: %0, y: %0)");
+//! # Ok::<(), node_runtime::Error>(())
+//! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | declare classes | [`Node`](macro@Node), [`interface`], [`NodeClass`] |
+//! | build, query and edit | [`Graph`], [`NodeMap`], [`NodeSet`] |
+//! | write and run passes | [`Phase`], [`Context`], [`Pipeline`], [`Rewriter`] |
+//! | find blocks, dominators and loops, and schedule | [`flow`] |
+//! | save and load | the module `persist`, with the feature of that name |
+//!
+//! The feature `tracing` puts each phase run in a `tracing` span.
+
+#![warn(missing_docs)]
+
+// Imports run one way, down this list.
+mod id;
+
+mod class;
+#[cfg(feature = "persist")]
+mod codec;
+mod column;
+mod edge_field;
+mod error;
+mod id_map;
+mod location;
+mod node;
+mod probe;
+#[cfg(feature = "persist")]
+mod shape;
+mod side_table;
+mod table;
+
+mod graph;
+
+mod algo;
+pub mod flow;
+
+mod phase;
+
+mod class_map;
+#[cfg(feature = "persist")]
+pub mod persist;
+pub mod registry;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+#[doc = include_str!("macros/node.md")]
+pub use node_derive::Node;
+#[doc = include_str!("macros/interface.md")]
+pub use node_derive::interface;
+#[doc = include_str!("macros/phase.md")]
+pub use node_derive::phase;
+
+pub use crate::algo::{Along, Walk};
+pub use crate::class::{Arity, Field, FieldKind, NodeClass};
+pub use crate::class_map::ClassMap;
+pub use crate::edge_field::{AnyId, EdgeField, EdgeSlot, Fits, Key};
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::graph::{
+    Change, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark, Replacement, Subscription, Version,
+};
+pub use crate::id::{Id, NodeId};
+pub use crate::id_map::IdMap;
+pub use crate::location::Location;
+pub use crate::node::{Implements, Interface, Node, View};
+pub use crate::phase::{
+    Analysis, Context, Counter, DeadCode, Observer, Outcome, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats,
+    PhaseType, Pipeline, Report, ReportRow, Rewriter, Unit, ValueNumbering,
+};
+pub use crate::side_table::{NodeMap, NodeSet};
+
+/// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.
+pub mod prelude {
+    pub use crate::{Context, Graph, Id, Node, NodeId, Phase, PhaseResult, interface};
+    pub use node_derive::phase;
+}

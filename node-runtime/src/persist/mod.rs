@@ -1,0 +1,56 @@
+//! Saving and loading graphs, in a compact binary form and as text. Needs the `persist` feature.
+//!
+//! A class opts in with `#[node(persist)]`, and its data goes through serde. Whatever a release saved, every later
+//! release loads. Loading never panics, and gives either an error or a graph whose edges are consistent; `required`
+//! edges and classes' own rules are left to [`Graph::verify`]. Time and memory are in proportion to the input.
+//!
+//! ```
+//! use node_runtime::{ClassMap, persist, prelude::*};
+//!
+//! #[derive(Node)]
+//! #[node(persist)]
+//! struct Const { value: i64 }
+//! #[derive(Node)]
+//! #[node(persist)]
+//! struct Neg { #[input] x: NodeId }
+//!
+//! let classes = ClassMap::from_registry();
+//! let typed = persist::from_text("%minus = Neg(x: %one)\n%one = Const(value: 1)\nroots %minus", &classes)?;
+//! let bytes = persist::to_bytes(&typed.graph, &typed.roots)?;
+//! let loaded = persist::from_bytes(&bytes, &classes)?;
+//! let text = persist::to_text(&loaded.graph, &loaded.roots)?;
+//! assert_eq!(text, "graph v1\n%0 = Const(value: 1)\n%1 = Neg(x: %0)\nroots %1\nend\n");
+//! # Ok::<(), node_runtime::Error>(())
+//! ```
+
+mod binary_read;
+mod binary_write;
+mod names;
+mod scanner;
+mod schema;
+mod text_read;
+mod text_write;
+
+use std::collections::BTreeMap;
+
+pub use self::binary_read::{from_bytes, is_binary, many_from_bytes};
+pub use self::binary_write::{many_to_bytes, to_bytes};
+pub use self::text_read::from_text;
+pub use self::text_write::to_text;
+use crate::graph::Graph;
+use crate::id::NodeId;
+
+/// The version of both forms that this release writes, and the latest that it reads.
+const VERSION: u64 = 1;
+
+/// A graph that was read back. Its nodes are numbered from 0 in the file's order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The graph.
+    pub graph: Graph,
+    /// The roots that it was saved with, in that order.
+    pub roots: Vec<NodeId>,
+    /// From text, the node that each name stands for, without the `%`. From binary, nothing.
+    pub names: BTreeMap<String, NodeId>,
+}

@@ -1,0 +1,81 @@
+//! Phases in sequence.
+
+use std::fmt;
+
+use super::{Context, Phase, PhaseResult, Unit};
+use crate::error::{Error, ErrorKind};
+use crate::graph::Graph;
+
+/// Phases in sequence. It is a phase itself, so pipelines nest.
+///
+/// ```
+/// use node_runtime::{Context, Graph, Pipeline, ValueNumbering};
+///
+/// let mut pipeline = Pipeline::new("Optimize").then(ValueNumbering::new()).until_stable(10);
+/// let mut cx = Context::new();
+/// cx.run(&mut pipeline, &mut Graph::new())?;
+/// assert_eq!(cx.report().phases[0].nested[0].name, "ValueNumbering");
+/// # Ok::<(), node_runtime::PhaseError>(())
+/// ```
+pub struct Pipeline<'a, U: Unit + ?Sized = Graph> {
+    name: String,
+    phases: Vec<Box<dyn Phase<U> + 'a>>,
+    max_rounds: Option<usize>,
+}
+
+impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
+    /// An empty pipeline, with its name in reports.
+    pub fn new(name: impl Into<String>) -> Self {
+        Pipeline { name: name.into(), phases: Vec::new(), max_rounds: None }
+    }
+
+    /// Appends a phase. Pass `&mut phase` to read its fields afterwards.
+    #[must_use]
+    pub fn then(mut self, phase: impl Phase<U> + 'a) -> Self {
+        self.phases.push(Box::new(phase));
+        self
+    }
+
+    /// Repeats the phases until a whole round changes nothing. If round `max_rounds` still changes something, the
+    /// pipeline fails with [`StepLimit`](ErrorKind::StepLimit) and names the phases that did.
+    #[must_use]
+    pub fn until_stable(mut self, max_rounds: usize) -> Self {
+        self.max_rounds = Some(max_rounds);
+        self
+    }
+}
+
+#[node_derive::phase(required, crate = crate)]
+impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
+    fn run(&mut self, unit: &mut U, cx: &mut Context) -> PhaseResult {
+        let mut rounds = 0;
+        loop {
+            let mut changers = Vec::new();
+            for (index, phase) in self.phases.iter_mut().enumerate() {
+                if cx.run(phase, unit)?.changed && self.max_rounds.is_some() {
+                    changers.push(index);
+                }
+            }
+            rounds += 1;
+            if changers.is_empty() {
+                return Ok(());
+            }
+            if Some(rounds) >= self.max_rounds {
+                let names: Vec<_> = changers.iter().map(|&index| format!("`{}`", self.phases[index].name())).collect();
+                let message = format!("not stable after {rounds} rounds; still changing: {}", names.join(", "));
+                return Err(Error::new(ErrorKind::StepLimit, message).into());
+            }
+        }
+    }
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl<U: Unit + ?Sized> fmt::Debug for Pipeline<'_, U> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let phases: Vec<_> = self.phases.iter().map(|phase| phase.name()).collect();
+        f.debug_struct("Pipeline").field("name", &self.name).field("phases", &phases).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,43 @@
+//! What the macros' output needs. Not part of the public API.
+
+pub use std::fmt::Debug;
+pub use std::option::Option::{self, None, Some};
+pub use std::primitive::{bool, str, usize};
+pub use std::result::Result::Ok;
+
+pub use inventory;
+
+pub use crate::__if_persist as if_persist;
+pub use crate::class::lay_out;
+#[cfg(feature = "persist")]
+pub use crate::codec::{LoadResult, Persist, Record, SaveResult, Saved, ValueWriter};
+pub use crate::edge_field::{Visit, VisitMut};
+pub use crate::graph::run_rule;
+pub use crate::id::typed;
+pub use crate::node::{InterfaceOf, Place, has_interface, view_interface};
+pub use crate::probe::{Data, NodeHasher, Numbered, Probe, Skipped, fallbacks};
+pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
+#[cfg(feature = "persist")]
+pub use crate::shape::Shape;
+pub use crate::{EdgeField, Field, FieldKind, Id, Implements, Interface, Key, Node, NodeClass, NodeId, View};
+
+#[cfg(not(feature = "persist"))]
+pub trait Saved {}
+
+#[cfg(feature = "persist")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_persist {
+    ($($item:tt)*) => { $($item)* };
+}
+
+#[cfg(not(feature = "persist"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_persist {
+    ($($item:tt)*) => {
+        ::core::compile_error!(
+            "`#[node(persist)]` needs a Cargo feature; add `features = [\"persist\"]` to node-runtime"
+        );
+    };
+}
