@@ -11,6 +11,8 @@ pub struct Blocks {
     pub control: Adjacency<NodeId>,
     /// By node. So far only control nodes have a block.
     pub block_of: Vec<Option<Block>>,
+    /// By block: whether its head marks a beginning, as the entry, a join or a declared start does.
+    is_opened_by_head: Vec<bool>,
 }
 
 impl Blocks {
@@ -50,7 +52,18 @@ impl Blocks {
         block_of.iter_mut().flatten().for_each(|block| *block = renumbered[block.index()]);
         let control =
             Adjacency::from_pairs(heads.len(), chains.pairs().map(|(old, node)| (renumbered[old].index(), node)));
-        Blocks { cfg, control, block_of }
+        let opens =
+            |block| block == cfg.entry() || cfg.predecessors(block).len() > 1 || starts_block(*cfg.label(block));
+        Blocks { is_opened_by_head: cfg.blocks().map(opens).collect(), cfg, control, block_of }
+    }
+
+    /// How many control nodes come before a value that only later blocks need: all but the last, which ends the
+    /// block, unless that one is also its beginning.
+    pub fn last_gap(&self, block: Block) -> u32 {
+        let len = self.control.of(block.index()).len() as u32;
+        let is_only_a_beginning =
+            len == 1 && self.is_opened_by_head[block.index()] && self.cfg.successors(block).len() == 1;
+        len - u32::from(!is_only_a_beginning)
     }
 
     /// Whether the node ends its block by choosing among several successors, so that nothing can run after it there.

@@ -55,11 +55,8 @@ pub fn order_blocks(
     }
     let block = |id: NodeId| block_of[id.index()].expect("only placed nodes are ordered");
     for &id in order.iter().rev() {
-        let len = control.of(block(id).index()).len() as u32;
-        // A lone control node that falls through opens its block; any other last one closes it.
-        let last_gap = if len == 1 && blocks.cfg.successors(block(id)).len() == 1 { 1 } else { len - 1 };
         let is_pinned = roles[id.index()] != Role::Floating;
-        let wanted = if is_pinned { 0 } else { gap[id.index()].min(last_gap) };
+        let wanted = if is_pinned { 0 } else { gap[id.index()].min(blocks.last_gap(block(id))) };
         let own = wanted.max(first_gap[id.index()]);
         gap[id.index()] = own;
         need(&mut gap, id, own);

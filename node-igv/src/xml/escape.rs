@@ -1,0 +1,35 @@
+//! Keeps any text as text in XML.
+
+use std::fmt::{self, Display, Write};
+
+/// Prints its content escaped for an attribute or an element. A character that XML forbids comes out as `\u0001`.
+pub struct Escaped<T>(pub T);
+
+impl<T: Display> Display for Escaped<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(Escaper(f), "{}", self.0)
+    }
+}
+
+struct Escaper<'a, 'f>(&'a mut fmt::Formatter<'f>);
+
+impl Write for Escaper<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let mut done = 0;
+        for (index, special) in
+            text.match_indices(|c| matches!(c, '\0'..' ' | '<' | '>' | '&' | '"' | '\u{fffe}' | '\u{ffff}'))
+        {
+            self.0.write_str(&text[done..index])?;
+            done = index + special.len();
+            special.chars().try_for_each(|c| match c {
+                '<' => self.0.write_str("&lt;"),
+                '>' => self.0.write_str("&gt;"),
+                '&' => self.0.write_str("&amp;"),
+                '"' => self.0.write_str("&quot;"),
+                '\t' | '\n' | '\r' => write!(self.0, "&#{};", c as u32),
+                _ => write!(self.0, "\\u{:04x}", c as u32),
+            })?;
+        }
+        self.0.write_str(&text[done..])
+    }
+}
