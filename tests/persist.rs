@@ -1,11 +1,208 @@
-#[path = "common/classes.rs"]
-mod classes;
+//! Saving and loading. tests/model has the random round trips.
+
+mod common;
+
+use common::*;
+use node_runtime::persist::{self, from_bytes, from_text, to_bytes, to_text};
+use node_runtime::prelude::*;
+use node_runtime::{ClassMap, ErrorKind, FaultKind, NodeClass, Result, register_class, registry};
+use proptest::prelude::*;
+
+/// Written by the first release. Never regenerate them: every release must open them.
+const V1_TEXT: &str = include_str!("fixtures/v1.txt");
+const V1_BYTES: &[u8] = include_bytes!("fixtures/v1.bin");
+
+fn only(classes: &[&'static NodeClass]) -> ClassMap {
+    classes.iter().copied().collect()
+}
+
 #[test]
-fn make() {
-    let l = node_runtime::persist::from_text(include_str!("fixtures/v1.txt"), &node_runtime::ClassMap::from_registry())
-        .unwrap();
-    let t = node_runtime::persist::to_text(&l.graph, &l.roots).unwrap();
-    let l = node_runtime::persist::from_text(&t, &node_runtime::ClassMap::from_registry()).unwrap();
-    std::fs::write("tests/fixtures/v1.txt", t).unwrap();
-    std::fs::write("tests/fixtures/v1.bin", node_runtime::persist::to_bytes(&l.graph, &l.roots).unwrap()).unwrap();
+fn version_1_files_open_whole() -> Result<()> {
+    for loaded in [from_bytes(V1_BYTES, &ClassMap::from_registry())?, parse(V1_TEXT)] {
+        assert_eq!(to_text(&loaded.graph, &loaded.roots)?, V1_TEXT);
+
+        let data = &loaded.graph[loaded.graph.nodes_of::<Data>().next().unwrap()];
+        assert!(
+            data.reals[0].is_nan()
+                && data.reals[1].is_sign_negative()
+                && data.nested == Some(None)
+                && data.letter == '\n'
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_two_input_node_takes_three_bytes_and_graphs_share_the_class_table() -> Result<()> {
+    let mut graph = Graph::new();
+    let first = graph.add(Const { value: 1 })?.into();
+    (0..10_000).try_fold(first, |x, _| graph.add(Add { x, y: x }).map(NodeId::from))?;
+    let one = to_bytes(&graph, &[first])?;
+    assert!(one.len() < 30_200 && one == to_bytes(&graph.clone(), &[first])?);
+    let two = persist::many_to_bytes([(&graph, &[first][..]), (&graph, &[])])?;
+    assert!(two.len() < one.len() + 30_020);
+    let loaded = persist::many_from_bytes(&two, &ClassMap::from_registry())?;
+    assert!(loaded.iter().map(|it| (it.graph.structurally_eq(&graph), it.roots.len())).eq([(true, 1), (true, 0)]));
+    Ok(())
+}
+
+#[test]
+fn text_may_be_typed_and_saved_in_many_ways() {
+    let expected = parse("%a = Const(value: 1)\n%b = Add(x: %a, y: %a)\nroots %b");
+    let loose = "\u{feff}// größe\r\n\r\nroots %Σ,\r\n%Σ=Add( y:%a.1,\r\n\tx:%a.1, ) // sum\r%a.1 = \"Const\"(value: 0x1 // one\n,)";
+    let utf16: Vec<u8> = loose.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [loose.as_bytes(), &utf16] {
+        let loaded = from_text(bytes, &ClassMap::from_registry()).unwrap();
+        assert_eq!(to_text(&loaded.graph, &loaded.roots), to_text(&expected.graph, &expected.roots));
+    }
+}
+
+#[test]
+fn text_errors_give_the_place_and_a_suggestion() {
+    let deep = format!("%a = Const(value: {}", "[".repeat(100_000));
+    let texts: [&[u8]; 19] = [
+        b"%a = Konst(value: 1)",
+        b"%a = Const(valeu: 1)",
+        b"%a = Const",
+        b"%a = Const(value: 1, value: 2)",
+        b"%a = Const(value: \"one\")",
+        b"%a = Const(value: 1\n%b = Const(value: 2)",
+        b"%a = Const(value: 1)\r\n  %a = Const(value: 2)",
+        b"%a = Neg(x: %b)",
+        b"%a = Neg(x: _)",
+        b"%r = Return(0: _)\n%a = Neg(x: %r)",
+        b"%a = Pair(halves: [%a])",
+        b"%c = Const(value: 1) %d = Const(value: 1)\n%a = Pair(halves: [%c, %d])\n%b = Pair(halves: [%a, %c])",
+        b"%c = Const(value: 1) %d = Const(value: 1)\n%a = Pair(halves: [%c, %b])\n%b = Pair(halves: [%a, %d])",
+        b"graph v1\n%a = Const(value: 1)\n",
+        b"graph v2\nend",
+        b"a = Const(value: 1)",
+        b"// caf\xe9",
+        V1_BYTES,
+        deep.as_bytes(),
+    ];
+    insta::assert_snapshot!(
+        texts.map(|text| format!("{:?}", from_text(text, &ClassMap::from_registry()).unwrap_err())).join("\n")
+    );
+}
+
+macro_rules! versions {
+    ($($name:ident { $($fields:tt)* })*) => {$(
+        #[derive(Node)]
+        #[node(name = "Evolving", persist)]
+        struct $name { $($fields)* }
+    )*};
+}
+
+versions! {
+    Original { #[input] x: Option<NodeId>, size: u32, tags: Vec<(String, i8)> }
+    Reordered { tags: Vec<(String, i8)>, size: u32, #[input] x: Option<NodeId> }
+    Added { #[input] x: Option<NodeId>, size: u32, tags: Vec<(String, i8)>, more: bool }
+    Dropped { #[input] x: Option<NodeId>, size: u32 }
+    Renamed { #[input] x: Option<NodeId>, length: u32, tags: Vec<(String, i8)> }
+    Retyped { #[input] x: Option<NodeId>, size: u32, tags: Vec<(String, u8)> }
+    Rekinded { #[child] x: Option<NodeId>, size: u32, tags: Vec<(String, i8)> }
+}
+
+#[test]
+fn a_changed_class_is_an_error_and_a_reordered_one_loads() -> Result<()> {
+    let mut graph = Graph::new();
+    graph.add(Original { x: None, size: 7, tags: vec![("a".into(), 1)] })?;
+    let bytes = to_bytes(&graph, &[])?;
+    assert_eq!(
+        from_bytes(&bytes, &only(&[Reordered::class()]))?.graph.to_string(),
+        "%0 = Evolving(tags: [(\"a\", 1)], size: 7, x: _)\n"
+    );
+    let changed =
+        [Added::class(), Dropped::class(), Renamed::class(), Retyped::class(), Rekinded::class(), Const::class()];
+    insta::assert_snapshot!(
+        changed.map(|class| format!("{:?}", from_bytes(&bytes, &only(&[class])).unwrap_err())).join("\n")
+    );
+    assert_eq!(from_bytes(&bytes, &only(&changed)).unwrap_err().kind(), ErrorKind::AmbiguousClass);
+    assert!(from_bytes(&bytes, &ClassMap::from_registry())?.graph.structurally_eq(&graph));
+    Ok(())
+}
+
+#[derive(Node)]
+#[node(persist)]
+struct Literal<T>(T);
+
+register_class!(Literal<i64> as "IntLiteral");
+
+#[test]
+fn generic_classes_and_namesakes_load_from_an_explicit_list() -> Result<()> {
+    let mut graph = Graph::new();
+    graph.add(Literal(1i64))?;
+    graph.add(Literal(true))?;
+    graph.add(Dropped { x: None, size: 1 })?;
+    graph.add(Renamed { x: None, length: 1, tags: Vec::new() })?;
+    let classes = only(&[Literal::<bool>::class(), Literal::<i64>::class(), Renamed::class(), Dropped::class()]);
+    let text = to_text(&graph, &[])?;
+    assert!(text.contains("IntLiteral(0: 1)") && from_text(&text, &classes)?.graph.structurally_eq(&graph));
+    assert!(from_bytes(&to_bytes(&graph, &[])?, &classes)?.graph.structurally_eq(&graph));
+    assert_eq!(from_text(&text, &ClassMap::from_registry()).unwrap_err().kind(), ErrorKind::UnknownClass);
+    assert!(registry::class("Evolving").unwrap_err().to_string().contains("`persist::Added` or `persist::Dropped`"));
+    Ok(())
+}
+
+#[test]
+fn a_class_that_did_not_opt_in_is_named() -> Result<()> {
+    #[derive(Node)]
+    struct Shy;
+    let mut graph = Graph::new();
+    graph.add(Shy)?;
+    for error in [to_bytes(&graph, &[]).unwrap_err(), to_text(&graph, &[]).unwrap_err()] {
+        assert!(error.kind() == ErrorKind::NotPersistent && error.to_string().contains("`Shy`"));
+    }
+    Ok(())
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_noticed() {
+    let classes = ClassMap::from_registry();
+    for position in 0..V1_BYTES.len() {
+        assert!(from_bytes(&V1_BYTES[..position], &classes).unwrap_err().to_string().contains("cut short"));
+        let mut damaged = V1_BYTES.to_vec();
+        damaged[position] ^= 1 << (position % 8);
+        assert!(from_bytes(&damaged, &classes).is_err());
+    }
+    assert!((1..V1_TEXT.len() - 1).all(|position| from_text(&V1_TEXT.as_bytes()[..position], &classes).is_err()));
+    assert_eq!(from_bytes(&[&V1_BYTES[..8], &[2]].concat(), &classes).unwrap_err().kind(), ErrorKind::NewerVersion);
+}
+
+#[test]
+fn class_maps_give_dense_ids_across_threads() {
+    #[derive(Node)]
+    struct Many<const A: u8, const B: u8>;
+    macro_rules! classes {
+        ($($a:literal)*) => { [$(Many::<$a, 0>::class(), Many::<$a, 1>::class(), Many::<$a, 2>::class(), Many::<$a, 3>::class()),*] };
+    }
+    let (classes, map) = (classes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19), ClassMap::new());
+    std::thread::scope(|scope| {
+        scope.spawn(|| classes.iter().for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class))));
+        classes.iter().rev().for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class)));
+    });
+    assert!(
+        map.len() == 80 && map.iter().map(|class| map.id(class).unwrap()).eq(0..80) && map.id(Const::class()).is_none()
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(4000))]
+
+    #[test]
+    fn mutated_files_give_errors_or_consistent_graphs(edits in prop::collection::vec((any::<u16>(), 0..130u8), 1..4)) {
+        let (mut bytes, mut text) = (V1_BYTES[..V1_BYTES.len() - 4].to_vec(), V1_TEXT.as_bytes().to_vec());
+        for (position, byte) in edits {
+            // Mostly in the nodes, and with the checksum made right, or nothing would get far.
+            let (position, len) = (position as usize, bytes.len());
+            bytes[len - 1 - position % if position % 4 == 0 { len } else { 150 }] = byte % 12;
+            text[position % V1_TEXT.len()] = byte;
+        }
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        let classes = ClassMap::from_registry();
+        for loaded in [from_bytes(&bytes, &classes), from_text(&text, &classes)].into_iter().flatten() {
+            prop_assert!(loaded.graph.verify().err().iter().flatten().all(|fault| fault.kind == FaultKind::MissingEdge));
+        }
+    }
 }

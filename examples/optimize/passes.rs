@@ -141,7 +141,7 @@ mod tests {
              %sum = Binary(op: Add, x: %one, y: %arg)
              %result = Binary(op: Sub, x: %sum, y: %three)",
         );
-        insta::assert_snapshot!(text, @"");
+        insta::assert_snapshot!(text);
     }
 
     #[test]
@@ -150,12 +150,12 @@ mod tests {
             "%a = Binary(op: Mul, x: %arg, y: %arg)  %b = Binary(op: Mul, x: %arg, y: %arg)
              %result = Binary(op: Sub, x: %a, y: %b)",
         );
-        insta::assert_snapshot!(text, @"");
+        insta::assert_snapshot!(text);
     }
 
     #[test]
     fn a_number_over_itself_is_not_one() {
-        insta::assert_snapshot!(returning("%result = Binary(op: Div, x: %arg, y: %arg)"), @"");
+        insta::assert_snapshot!(returning("%result = Binary(op: Div, x: %arg, y: %arg)"));
     }
 
     #[test]
@@ -171,6 +171,6 @@ mod tests {
              %end = Return(value: %i)
              %arg = Arg  %never = Const(value: 0)",
         );
-        insta::assert_snapshot!(text, @"");
+        insta::assert_snapshot!(text);
     }
 }

@@ -74,13 +74,6 @@ pub fn field_options<'a>(attributes: &'a [Attribute], errors: &mut Errors) -> (O
     (found, options)
 }
 
-/// Refuses our attributes where they would be ignored.
-pub fn refuse_all(attributes: &[Attribute], errors: &mut Errors) {
-    for attribute in attributes.iter().filter(|it| Kind::of(it).is_some() || it.path().is_ident("node")) {
-        errors.at(attribute, "this attribute means nothing on a generic parameter; put it on the struct or a field");
-    }
-}
-
 fn read_keys(attribute: &Attribute, name: &str, options: &mut Options, errors: &mut Errors) {
     match &attribute.meta {
         Meta::Path(_) => {}

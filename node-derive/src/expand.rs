@@ -3,7 +3,7 @@
 //! Every use of a field's type is written `<Type as Trait>::..` with the type's own span. A wrong type then raises
 //! the same diagnostic each time, and rustc shows it once.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, parse_quote};
@@ -107,7 +107,7 @@ fn descriptor(class: &Class) -> TokenStream {
         .options
         .implements
         .iter()
-        .map(|interface| quote_spanned!(interface.span()=> __rt::InterfaceOf::<Self, dyn #interface>::ENTRY));
+        .map(|interface| quote_spanned!(interface.span()=> __rt::interface_entry::<Self, dyn #interface>()));
     let value_number = class.options.value_number.as_ref().map(|_| quote!(.__value_numbered()));
     let verify = class.options.verify.as_ref().map(|rule| {
         let run = quote_spanned!(rule.span()=> __rt::run_rule::<Self>(#rule, __graph, __id));
@@ -121,7 +121,7 @@ fn descriptor(class: &Class) -> TokenStream {
             ::core::module_path!(),
             #doc,
             &const { __rt::lay_out::<Self, _>([#(#fields),*]) },
-            &[#(#interfaces),*],
+            &const { [#(#interfaces),*] },
         ) #value_number #verify #persist
     }
 }
@@ -224,24 +224,20 @@ fn copy(class: &Class) -> TokenStream {
 
 fn type_check(class: &Class, field: &Field) -> Option<TokenStream> {
     let ty = &field.syntax.ty;
-    let probe = quote!(__rt::Probe::<#ty>::NEW);
     if let Some(required) = &field.options.required {
-        return Some(quote_spanned!(required.span()=> #probe.required();));
+        return Some(quote_spanned!(pointing_at(required)=> __rt::Probe::<#ty>::NEW.required();));
     }
     field.attribute.is_none().then(|| {
         let parts = types::held_parts(ty).into_iter();
         let parts = parts.filter(|part| !types::may_be_constant(part, &class.input.generics));
-        let parts = parts.map(|part| quote_spanned!(last_span(part)=> .then::<#part>().nested()));
-        quote_spanned!(last_span(ty)=> #probe.unmarked() #(#parts)*;)
+        let parts = parts.map(|part| quote_spanned!(pointing_at(ty)=> .then::<#part>().nested()));
+        quote_spanned!(pointing_at(ty)=> __rt::Probe::<#ty>::NEW.unmarked() #(#parts)*;)
     })
 }
 
-/// Stable Rust cannot join spans, so a one-token error goes on the type's name.
-fn last_span(ty: &syn::Type) -> proc_macro2::Span {
-    match ty {
-        syn::Type::Path(it) => it.path.segments.last().map_or(ty.span(), |last| last.ident.span()),
-        _ => ty.span(),
-    }
+/// Errors underline `tokens`, while lints still know that the code is generated.
+fn pointing_at(tokens: &impl Spanned) -> Span {
+    Span::call_site().located_at(tokens.span())
 }
 
 fn comparison(class: &Class) -> TokenStream {
@@ -249,7 +245,7 @@ fn comparison(class: &Class) -> TokenStream {
     let operations = |field: &Field| {
         let ty = &field.syntax.ty;
         if is_numbered {
-            quote_spanned!(last_span(ty)=> __rt::Probe::<#ty>::NEW.numbering())
+            quote_spanned!(pointing_at(ty)=> __rt::Probe::<#ty>::NEW.numbering())
         } else {
             quote!(__rt::Probe::<#ty>::NEW.equality())
         }

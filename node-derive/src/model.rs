@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DeriveInput, GenericParam, Member};
+use syn::{Attribute, Data, DeriveInput, Member};
 
 use crate::attr::{self, Kind};
 use crate::errors::Errors;
@@ -32,13 +32,6 @@ pub struct Field<'a> {
 impl<'a> Class<'a> {
     pub fn new(input: &'a DeriveInput, errors: &mut Errors) -> Self {
         let options = attr::class_options(&input.attrs, errors);
-        for parameter in &input.generics.params {
-            match parameter {
-                GenericParam::Lifetime(it) => attr::refuse_all(&it.attrs, errors),
-                GenericParam::Type(it) => attr::refuse_all(&it.attrs, errors),
-                GenericParam::Const(it) => attr::refuse_all(&it.attrs, errors),
-            }
-        }
         let fields = match &input.data {
             Data::Struct(data) => data.fields.iter().enumerate().map(|(i, it)| Field::new(i, it, errors)).collect(),
             _ => Vec::new(),

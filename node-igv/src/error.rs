@@ -33,6 +33,10 @@ impl Error {
         Error::new(ErrorKind::Malformed, message)
     }
 
+    pub(crate) fn cut_short() -> Self {
+        Error::new(ErrorKind::CutShort, "the file is cut short")
+    }
+
     pub(crate) fn at(self, place: impl fmt::Display) -> Self {
         Error::new(self.kind(), format!("{place}: {self}"))
     }

@@ -45,16 +45,20 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If the input is empty, or starts as neither format does.
     pub fn new(input: impl Read + 'a) -> Result<Self> {
-        let is_gzip_cut = Rc::default();
-        let (start, stream) = peek(decompressed(Box::new(input), Rc::clone(&is_gzip_cut))?, 256)?;
-        let parser = if start.is_empty() {
+        let is_gzip_cut = Rc::<Cell<bool>>::default();
+        let (start, stream) = peek(decompressed(Box::new(input), is_gzip_cut.clone())?, 256)?;
+        let mut warnings = Vec::new();
+        let parser = if start.is_empty() && !is_gzip_cut.get() {
             return Err(Error::malformed("the file is empty"));
+        } else if start.len() < bgv::HEADER_LEN && start.iter().zip(bgv::MAGIC).all(|(a, b)| a == b) {
+            warnings.push(Error::cut_short());
+            Parser::Done
         } else if start.starts_with(bgv::MAGIC) {
             Parser::Bgv(Box::new(bgv::Parser::new(Source::new(stream))?))
         } else {
             Parser::Xml(Box::new(xml::Parser::new(&start, stream)?))
         };
-        Ok(Reader { parser, warnings: Vec::new(), is_gzip_cut, graphs: 0 })
+        Ok(Reader { parser, warnings, is_gzip_cut, graphs: 0 })
     }
 
     /// Takes the warnings so far: of dangling edges, and at the end of a file that is cut short.

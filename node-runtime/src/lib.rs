@@ -81,6 +81,7 @@ pub use crate::class::{Arity, Field, FieldKind, NodeClass};
 pub use crate::class_map::ClassMap;
 pub use crate::edge_field::{AnyId, EdgeField, EdgeSlot, Fits, Key};
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::graph::iter;
 pub use crate::graph::{
     Change, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark, Replacement, Subscription, Version,
 };

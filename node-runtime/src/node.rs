@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::fmt::Debug;
-use std::marker::PhantomData;
 
 use crate::class::{Field, FieldKind, InterfaceEntry, NodeClass};
 use crate::edge_field::{EdgeSlot, Visit, VisitMut};
@@ -125,7 +124,7 @@ pub trait Interface: View {}
 
 /// A class that lists the interface `I` in `#[node(implements(..))]`. Only the derive implements it.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not list the interface `{I}`",
+    message = "`{Self}` does not list this interface",
     note = "add the trait to `#[node(implements(..))]` on the struct"
 )]
 pub trait Implements<I: ?Sized>: Node {
@@ -135,16 +134,10 @@ pub trait Implements<I: ?Sized>: Node {
 
 struct Cast<I: ?Sized>(fn(&dyn Any, usize) -> Option<&I>);
 
-/// The class `T` with its interface `I`.
-#[derive(Debug)]
-pub struct InterfaceOf<T, I: ?Sized>(PhantomData<fn(T) -> I>);
-
-impl<T: Implements<I>, I: Interface + ?Sized> InterfaceOf<T, I> {
-    /// What the class's descriptor lists.
-    pub const ENTRY: InterfaceEntry = InterfaceEntry {
-        type_id: TypeId::of::<I>(),
-        cast: &Cast::<I>(|column, row| column.downcast_ref::<Vec<T>>()?.get(row).map(T::__upcast)),
-    };
+/// What the descriptor of `T` lists for its interface `I`.
+pub const fn interface_entry<T: Implements<I>, I: Interface + ?Sized>() -> InterfaceEntry {
+    let cast = const { &Cast::<I>(|column, row| column.downcast_ref::<Vec<T>>()?.get(row).map(T::__upcast)) };
+    InterfaceEntry { type_id: TypeId::of::<I>(), cast }
 }
 
 /// `View::__accepts` for an interface.

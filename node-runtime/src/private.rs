@@ -14,7 +14,7 @@ pub use crate::codec::{LoadResult, Persist, Record, SaveResult, Saved, ValueWrit
 pub use crate::edge_field::{Visit, VisitMut};
 pub use crate::graph::run_rule;
 pub use crate::id::typed;
-pub use crate::node::{InterfaceOf, Place, has_interface, view_interface};
+pub use crate::node::{Place, has_interface, interface_entry, view_interface};
 pub use crate::probe::{Data, NodeHasher, Numbered, Probe, Skipped, fallbacks};
 pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
 #[cfg(feature = "persist")]

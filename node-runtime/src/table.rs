@@ -74,12 +74,8 @@ impl Table {
 
     /// The slots of inputs or successors that point at `id`.
     #[inline]
-    pub fn incoming(&self, id: NodeId) -> impl Iterator<Item = (usize, NodeId)> + Clone + use<'_> {
-        let (links, mut slot) = (self.links.as_slice(), self.head(id).first as usize);
-        std::iter::from_fn(move || {
-            let link = links.get(slot)?;
-            Some((std::mem::replace(&mut slot, link.next as usize), link.source))
-        })
+    pub fn incoming(&self, id: NodeId) -> Incoming<'_> {
+        Incoming(&self.links, self.head(id).first as usize)
     }
 
     /// Makes sure that the first `count` nodes have a head.
@@ -229,6 +225,20 @@ impl Table {
         self.heads.iter_mut().for_each(|head| head.first = follow(head.first));
         links.iter_mut().for_each(|link| (link.previous, link.next) = (follow(link.previous), follow(link.next)));
         (self.targets, self.links, self.garbage) = (targets, links, 0);
+    }
+}
+
+/// Follows one linked list, and gives each slot with its source.
+#[derive(Clone)]
+pub struct Incoming<'a>(&'a [Link], usize);
+
+impl Iterator for Incoming<'_> {
+    type Item = (usize, NodeId);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let link = self.0.get(self.1)?;
+        Some((std::mem::replace(&mut self.1, link.next as usize), link.source))
     }
 }
 

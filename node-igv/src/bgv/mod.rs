@@ -10,6 +10,8 @@ pub use self::write::Encoder;
 
 pub const MAGIC: &[u8] = b"BIGV";
 
+pub const HEADER_LEN: usize = 6;
+
 mod record {
     pub const OPEN_GROUP: u8 = 0;
     pub const GRAPH: u8 = 1;
@@ -17,7 +19,7 @@ mod record {
     pub const DOCUMENT: u8 = 3;
 }
 
-pub mod tag {
+mod tag {
     pub const POOLED: u8 = 0;
     pub const INT: u8 = 1;
     pub const LONG: u8 = 2;

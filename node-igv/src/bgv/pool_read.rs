@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use super::kind;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits::{self, Limit};
 use crate::object::{Entity, NodeClass, Port, SourceRange};
 use crate::source::Source;
@@ -14,10 +14,6 @@ pub struct Input<'a> {
     pub major: u8,
     pool: Vec<Option<Value>>,
     depth: usize,
-}
-
-pub fn cut_short() -> Error {
-    Error::new(ErrorKind::CutShort, "the file is cut short")
 }
 
 impl<'a> Input<'a> {
@@ -32,14 +28,14 @@ impl<'a> Input<'a> {
             self.source.consume(N);
             return Ok(bytes);
         }
-        self.bytes(N)?.try_into().map_err(|_| cut_short())
+        self.bytes(N)?.try_into().map_err(|_| Error::cut_short())
     }
 
     /// The length comes from the file, so memory grows only as bytes arrive.
     fn bytes(&mut self, len: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(len.min(1 << 12));
         self.source.by_ref().take(len as u64).read_to_end(&mut bytes)?;
-        if bytes.len() == len { Ok(bytes) } else { Err(cut_short()) }
+        if bytes.len() == len { Ok(bytes) } else { Err(Error::cut_short()) }
     }
 
     pub fn u8(&mut self) -> Result<u8> {

@@ -25,7 +25,7 @@ impl<'a> Parser<'a> {
     pub fn new(source: Source<'a>) -> Result<Self> {
         let mut parser =
             Parser { input: Input::new(source), major: 0, groups: Vec::new(), graph_depth: 0, warnings: Vec::new() };
-        parser.header::<6>().map_err(|error| error.at("byte 4"))?;
+        parser.header::<{ super::HEADER_LEN }>().map_err(|error| error.at("byte 4"))?;
         Ok(parser)
     }
 

@@ -132,7 +132,10 @@ impl ControlFlow for &C2<'_> {
             return Role::Control;
         }
         match (self.facts[id.index()].kind, self.first_input(id)) {
-            (Kind::Phi, Some(region)) if self.control.contains(region) => Role::Phi(region),
+            (Kind::Phi, Some(region)) if self.control.contains(region) => {
+                // A region with one way in shares a block with its projection, which a true phi would split.
+                if self.control_inputs(region).nth(1).is_some() { Role::Phi(region) } else { Role::Pinned(region) }
+            }
             (Kind::Phi, _) => Role::Ignored,
             (Kind::Projection, Some(tuple)) => Role::Pinned(tuple),
             (_, Some(control)) if self.control.contains(control) && graph.users(id).all(|user| user == id) => {

@@ -170,7 +170,7 @@ impl<'a> Tokens<'a> {
             let event = match self.reader.read_event_into(&mut self.buffer) {
                 Ok(event) => event,
                 Err(quick_xml::Error::Io(error)) => return Err(Error::from_io(&error)),
-                Err(_) if self.reader.get_ref().is_at_end => return Err(cut_short()),
+                Err(_) if self.reader.get_ref().is_at_end => return Err(Error::cut_short()),
                 Err(error) => return Err(Error::malformed(error.to_string())),
             };
             match (&event, &mut text) {
@@ -184,7 +184,7 @@ impl<'a> Tokens<'a> {
                     self.depth -= 1;
                     return Ok(Token::End);
                 }
-                (Event::Eof, _) => return if self.depth == 0 { Ok(Token::End) } else { Err(cut_short()) },
+                (Event::Eof, _) => return if self.depth == 0 { Ok(Token::End) } else { Err(Error::cut_short()) },
                 (Event::Text(part), Some(text)) if !part.as_bytes().contains(&b'\r') => text.push_str(part),
                 (Event::Text(part), Some(text)) => text.push_str(&part.xml10_content()),
                 (Event::CData(part), Some(text)) => text.push_str(&part.xml10_content()),
@@ -255,10 +255,6 @@ impl<'a> Tokens<'a> {
         }
         Ok(markup)
     }
-}
-
-fn cut_short() -> Error {
-    Error::new(ErrorKind::CutShort, "the file is cut short")
 }
 
 /// A byte order mark overrides this.

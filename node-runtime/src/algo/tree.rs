@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use crate::edge_field::AnyId;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::graph::iter::{Ancestors, Descendants};
 use crate::id::{Id, NodeId};
 use crate::node::View;
 
@@ -27,32 +28,27 @@ pub enum Walk {
 impl Graph {
     /// The parent, its parent and so on.
     #[track_caller]
-    pub fn ancestors(&self, id: impl Into<NodeId>) -> impl Iterator<Item = NodeId> + Clone {
-        std::iter::successors(self.parent(id), |&above| self.parent(above))
+    pub fn ancestors(&self, id: impl Into<NodeId>) -> Ancestors<'_> {
+        Ancestors::new(self, id.into())
     }
 
     /// The ancestors of a class or interface, the nearest first.
     #[track_caller]
-    pub fn ancestors_of<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> impl Iterator<Item = Id<T>> + Clone {
-        self.ancestors(id).filter_map(|above| self.downcast(above))
+    pub fn ancestors_of<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Ancestors<'_, Id<T>> {
+        Ancestors::new(self, id.into())
     }
 
     /// The nodes below `id`, in pre-order. It costs those nodes.
     #[inline]
     #[track_caller]
-    pub fn descendants(&self, id: impl Into<NodeId>) -> impl Iterator<Item = NodeId> + Clone {
-        let mut stack: Vec<_> = self.children(id).rev().collect();
-        std::iter::from_fn(move || {
-            let id = stack.pop()?;
-            self.children(id).rev().for_each(|child| stack.push(child));
-            Some(id)
-        })
+    pub fn descendants(&self, id: impl Into<NodeId>) -> Descendants<'_> {
+        Descendants::new(self, id.into())
     }
 
     /// The descendants of a class or interface, in pre-order.
     #[track_caller]
-    pub fn descendants_of<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> impl Iterator<Item = Id<T>> + Clone {
-        self.descendants(id).filter_map(|below| self.downcast(below))
+    pub fn descendants_of<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Descendants<'_, Id<T>> {
+        Descendants::new(self, id.into())
     }
 
     /// Shows `root` and its descendants to `visitor` in pre-order. Returns the node at which it stopped, if it did.

@@ -24,6 +24,13 @@ impl Blocks {
         for (from, to) in successors.pairs() {
             edges_in[to.index()] = edges_in[to.index()].saturating_add(successors.of(from).len().min(2) as u8);
         }
+        let mut has_phi = vec![false; successors.len()];
+        for (_, role) in description.nodes() {
+            if let Role::Phi(merge) = role {
+                has_phi[merge.index()] = true;
+            }
+        }
+        let starts_block = |id: NodeId| has_phi[id.index()] || starts_block(id);
         let mut is_head = vec![false; successors.len()];
         control().for_each(|id| is_head[id.index()] = id == *entry || edges_in[id.index()] != 1 || starts_block(id));
 

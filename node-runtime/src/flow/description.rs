@@ -89,7 +89,8 @@ pub trait ControlFlow {
         _ = (graph, node, out);
     }
 
-    /// Whether a control node heads a block even in a straight line. Joins and branch targets always do.
+    /// Whether a control node heads a block even in a straight line. Joins, branch targets and the merges of
+    /// phis always do.
     fn starts_block(&self, graph: &Graph, node: NodeId) -> bool {
         _ = (graph, node);
         false

@@ -34,7 +34,10 @@ pub fn order_blocks(
     let latest_dependency = |first_gap: &[u32], id: NodeId| {
         dependencies.of(id.index()).iter().copied().max_by_key(|it| first_gap[it.index()])
     };
+    // A node pinned to control comes as soon as it can, so that it stays between the same two control nodes.
+    let mut is_eager = vec![false; roles.len()];
     for &id in &order {
+        is_eager[id.index()] = matches!(roles[id.index()], Role::Pinned(it) if !is_loose(it) || is_eager[it.index()]);
         first_gap[id.index()] = latest_dependency(&first_gap, id).map_or(0, |it| first_gap[it.index()]);
     }
 
@@ -55,8 +58,7 @@ pub fn order_blocks(
     }
     let block = |id: NodeId| block_of[id.index()].expect("only placed nodes are ordered");
     for &id in order.iter().rev() {
-        let is_pinned = roles[id.index()] != Role::Floating;
-        let wanted = if is_pinned { 0 } else { gap[id.index()].min(blocks.last_gap(block(id))) };
+        let wanted = if is_eager[id.index()] { 0 } else { gap[id.index()].min(blocks.last_gap(block(id))) };
         let own = wanted.max(first_gap[id.index()]);
         gap[id.index()] = own;
         need(&mut gap, id, own);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::refusals::SlotName;
 use super::{Change, Graph};
 use crate::class::FieldKind;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::id::NodeId;
 use crate::id_map::IdMap;
 
@@ -98,8 +98,9 @@ impl Graph {
             for edge in source.edges(id).filter(|edge| !is_copied(edge.target)) {
                 let original = source.slot_name(edge);
                 let Some(target) = map.get(edge.target).or(other.is_none().then_some(edge.target)) else {
-                    let why = "in a copy, since it is neither copied nor substituted";
-                    return Err(source.refuse(ErrorKind::Unmapped, original, edge.target, why));
+                    let (slot, target) = (source.describe(original), source.label(edge.target));
+                    let message = format!("{slot} points at {target}, which is neither copied nor substituted");
+                    return Err(Error::new(ErrorKind::Unmapped, message).about([id, edge.target]));
                 };
                 let name = SlotName { node: self.next_id(), ..original };
                 self.check_target(name, target)?;

@@ -6,6 +6,7 @@ mod compact;
 mod copy;
 mod edit;
 mod faults;
+pub mod iter;
 mod layout;
 #[cfg(feature = "persist")]
 mod load;

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::ops::Index;
 
 use super::Graph;
+use super::iter::{Edges, IncomingEdges, Nodes, NodesOf, Slots, Targets, Users};
 use super::layout::locate;
 use crate::class::{Field, FieldKind, NodeClass};
 use crate::error::Result;
@@ -98,7 +99,7 @@ impl Graph {
 
     /// The live nodes. It costs the ids given out so far.
     #[inline]
-    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
+    pub fn nodes(&self) -> Nodes<'_> {
         self.nodes_since(Mark(0))
     }
 
@@ -106,9 +107,8 @@ impl Graph {
     ///
     /// It costs only those nodes. They are sorted first if they are of several classes, or if some were removed.
     #[inline]
-    pub fn nodes_of<T: View + ?Sized>(&self) -> impl DoubleEndedIterator<Item = Id<T>> + ExactSizeIterator + Clone {
-        let ids = self.ids_where(T::__accepts);
-        (0..ids.len()).map(move |index| typed(ids[index]))
+    pub fn nodes_of<T: View + ?Sized>(&self) -> NodesOf<'_, Id<T>> {
+        NodesOf::new(self.ids_where(T::__accepts))
     }
 
     fn ids_where(&self, accepts: fn(&NodeClass) -> bool) -> Cow<'_, [NodeId]> {
@@ -136,31 +136,29 @@ impl Graph {
 
     /// The live nodes that were added after `mark`.
     #[inline]
-    pub fn nodes_since(&self, mark: Mark) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
-        let headers = self.headers.get(mark.0..).unwrap_or_default();
-        let id = move |offset: usize| NodeId::unpack((mark.0 + offset + 1) as u32);
-        headers.iter().enumerate().filter_map(move |(offset, header)| id(offset).filter(|_| header.is_live()))
+    pub fn nodes_since(&self, mark: Mark) -> Nodes<'_> {
+        Nodes { headers: self.headers.get(mark.0..).unwrap_or_default().iter().enumerate(), first: mark.0 }
     }
 
     /// The nodes that `id` uses, in field order, without empty slots.
     #[inline]
     #[track_caller]
-    pub fn inputs(&self, id: impl Into<NodeId>) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
-        self.slots(id.into(), FieldKind::Input).iter().filter_map(|&target| target)
+    pub fn inputs(&self, id: impl Into<NodeId>) -> Targets<'_> {
+        Targets(self.slots(id.into(), FieldKind::Input).iter())
     }
 
     /// The nodes that control goes to from `id`, likewise.
     #[inline]
     #[track_caller]
-    pub fn successors(&self, id: impl Into<NodeId>) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
-        self.slots(id.into(), FieldKind::Successor).iter().filter_map(|&target| target)
+    pub fn successors(&self, id: impl Into<NodeId>) -> Targets<'_> {
+        Targets(self.slots(id.into(), FieldKind::Successor).iter())
     }
 
     /// The nodes that `id` owns, likewise.
     #[inline]
     #[track_caller]
-    pub fn children(&self, id: impl Into<NodeId>) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
-        self.slots(id.into(), FieldKind::Child).iter().filter_map(|&target| target)
+    pub fn children(&self, id: impl Into<NodeId>) -> Targets<'_> {
+        Targets(self.slots(id.into(), FieldKind::Child).iter())
     }
 
     /// The node's slots of one kind, padding included.
@@ -174,14 +172,22 @@ impl Graph {
     /// The node's edges of all kinds, in field order.
     #[inline]
     #[track_caller]
-    pub fn edges(&self, id: impl Into<NodeId>) -> impl Iterator<Item = Edge> + Clone {
-        let source = id.into();
-        let header = self.header(source);
-        let slots = self.node_slots(source, header);
-        self.store(header).class.edge_fields().flat_map(move |field| {
-            let targets = slots.of(field).iter().enumerate();
-            targets.filter_map(move |(index, target)| Some(Edge { source, target: (*target)?, field, index }))
-        })
+    pub fn edges(&self, id: impl Into<NodeId>) -> Edges<'_> {
+        self.own_edges(id.into(), false)
+    }
+
+    /// The node's input edges, in field order.
+    #[inline]
+    #[track_caller]
+    pub fn input_edges(&self, id: impl Into<NodeId>) -> Edges<'_> {
+        self.own_edges(id.into(), true)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn own_edges(&self, id: NodeId, only_inputs: bool) -> Edges<'_> {
+        let header = self.header(id);
+        Edges::new(self.node_slots(id, header), self.store(header).class.fields(), only_inputs)
     }
 
     /// The slots of one field, empty ones too. A data field has none.
@@ -190,12 +196,8 @@ impl Graph {
     /// If the field is not of the node's class.
     #[inline]
     #[track_caller]
-    pub fn targets(
-        &self,
-        id: impl Into<NodeId>,
-        field: &Field,
-    ) -> impl ExactSizeIterator<Item = Option<NodeId>> + Clone {
-        self.field_slots(id.into(), field).iter().copied()
+    pub fn targets(&self, id: impl Into<NodeId>, field: &Field) -> Slots<'_> {
+        Slots(self.field_slots(id.into(), field).iter())
     }
 
     #[inline]
@@ -214,14 +216,14 @@ impl Graph {
     /// The input edges that point at `id`.
     #[inline]
     #[track_caller]
-    pub fn uses(&self, id: impl Into<NodeId>) -> impl Iterator<Item = Edge> + Clone {
+    pub fn uses(&self, id: impl Into<NodeId>) -> IncomingEdges<'_> {
         self.incoming(id.into(), FieldKind::Input)
     }
 
     /// The source of each of [`uses`](Self::uses), without the cost of finding the field. A user may repeat.
     #[inline]
     #[track_caller]
-    pub fn users(&self, id: impl Into<NodeId>) -> impl Iterator<Item = NodeId> + Clone {
+    pub fn users(&self, id: impl Into<NodeId>) -> Users<'_> {
         self.sources(id.into(), FieldKind::Input)
     }
 
@@ -237,26 +239,26 @@ impl Graph {
     /// The successor edges that point at `id`.
     #[inline]
     #[track_caller]
-    pub fn predecessors(&self, id: impl Into<NodeId>) -> impl Iterator<Item = Edge> + Clone {
+    pub fn predecessors(&self, id: impl Into<NodeId>) -> IncomingEdges<'_> {
         self.incoming(id.into(), FieldKind::Successor)
     }
 
     #[inline]
     #[track_caller]
-    pub(crate) fn sources(&self, id: NodeId, kind: FieldKind) -> impl Iterator<Item = NodeId> + Clone {
+    pub(crate) fn sources(&self, id: NodeId, kind: FieldKind) -> Users<'_> {
         self.header(id);
-        self.tables[kind].incoming(id).map(|(_, source)| source)
+        Users(self.tables[kind].incoming(id))
     }
 
     #[inline]
     #[track_caller]
-    pub(super) fn incoming(&self, target: NodeId, kind: FieldKind) -> impl Iterator<Item = Edge> + Clone {
+    pub(super) fn incoming(&self, target: NodeId, kind: FieldKind) -> IncomingEdges<'_> {
         self.header(target);
-        self.tables[kind].incoming(target).map(move |(slot, source)| self.edge_at(kind, slot, source, target))
+        IncomingEdges { graph: self, kind, target, slots: self.tables[kind].incoming(target) }
     }
 
     #[inline]
-    fn edge_at(&self, kind: FieldKind, slot: usize, source: NodeId, target: NodeId) -> Edge {
+    pub(super) fn edge_at(&self, kind: FieldKind, slot: usize, source: NodeId, target: NodeId) -> Edge {
         let header = self.headers[source.index()];
         let (store, start) = (self.store(header), self.tables[kind].head(source).start);
         let (field, index) = locate(store.class, store.spans(header.row), kind, slot - start as usize);

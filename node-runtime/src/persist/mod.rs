@@ -8,18 +8,18 @@
 //! use node_runtime::{ClassMap, persist, prelude::*};
 //!
 //! #[derive(Node)]
-//! #[node(persist)]
+//! #[node(persist, name = "int")]
 //! struct Const { value: i64 }
 //! #[derive(Node)]
-//! #[node(persist)]
+//! #[node(persist, name = "neg")]
 //! struct Neg { #[input] x: NodeId }
 //!
 //! let classes = ClassMap::from_registry();
-//! let typed = persist::from_text("%minus = Neg(x: %one)\n%one = Const(value: 1)\nroots %minus", &classes)?;
+//! let typed = persist::from_text("%minus = neg(x: %one)\n%one = int(value: 1)\nroots %minus", &classes)?;
 //! let bytes = persist::to_bytes(&typed.graph, &typed.roots)?;
 //! let loaded = persist::from_bytes(&bytes, &classes)?;
 //! let text = persist::to_text(&loaded.graph, &loaded.roots)?;
-//! assert_eq!(text, "graph v1\n%0 = Const(value: 1)\n%1 = Neg(x: %0)\nroots %1\nend\n");
+//! assert_eq!(text, "graph v1\n%0 = int(value: 1)\n%1 = neg(x: %0)\nroots %1\nend\n");
 //! # Ok::<(), node_runtime::Error>(())
 //! ```
 

@@ -14,10 +14,14 @@ pub fn codec_of(class: &NodeClass) -> Result<ClassCodec> {
     })
 }
 
-/// The registered name if no other registered class has it, else the Rust name.
+/// The registered name. An unregistered class is generic, and only its Rust name tells which instantiation it is.
 pub fn saved_name(class: &NodeClass) -> &'static str {
-    let name = registry::classes().find(|&registered| registered == class).map(NodeClass::name);
-    name.filter(|name| registry::class(name).is_ok()).unwrap_or_else(|| class.type_name())
+    registry::classes().find(|&registered| registered == class).map_or_else(|| class.type_name(), NodeClass::name)
+}
+
+/// The saved name, unless another registered class has it too.
+pub fn unambiguous_name(class: &NodeClass) -> &'static str {
+    Some(saved_name(class)).filter(|name| registry::class(name).is_ok()).unwrap_or_else(|| class.type_name())
 }
 
 pub fn find_class(classes: &ClassMap, name: &str) -> Result<&'static NodeClass> {

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use rustc_hash::FxHashMap;
 
 use super::VERSION;
-use super::names::{codec_of, saved_name};
+use super::names::{codec_of, unambiguous_name};
 use super::scanner::is_word;
 use crate::algo::canonical::{Detail, canonical_order};
 use crate::codec::ValueWriter;
@@ -26,7 +26,7 @@ pub fn to_text(graph: &Graph, roots: &[NodeId]) -> Result<String> {
     }
     let mut classes = FxHashMap::default();
     for class in graph.classes() {
-        let name = saved_name(class);
+        let name = unambiguous_name(class);
         let name = if name.chars().all(is_word) { name.to_owned() } else { format!("{name:?}") };
         classes.insert(class, (name, codec_of(class)?));
     }

@@ -1,0 +1,24 @@
+//! `peers floor|petgraph|pliron [WORD..]` prints the same rows as `cargo bench --bench workloads`, for that library.
+
+mod floor;
+#[path = "../../workloads/harness.rs"]
+mod harness;
+mod on_petgraph;
+mod on_pliron;
+#[path = "../../workloads/recipes.rs"]
+mod recipes;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let run = match std::env::args().nth(1).as_deref() {
+        Some("floor") => recipes::run::<floor::Arena>,
+        Some("petgraph") => recipes::run::<on_petgraph::Stable>,
+        Some("pliron") => recipes::run::<on_pliron::Pliron>,
+        _ => {
+            eprintln!("usage: peers floor|petgraph|pliron [WORD..]");
+            return ExitCode::FAILURE;
+        }
+    };
+    harness::with_warm_memory(|| run(&harness::Bench(std::env::args().skip(2).collect())))
+}

@@ -1,0 +1,140 @@
+//! pliron. To favour it, operations sit in no block, and a constant's value and a step's successor are kept in an
+//! array beside them and not as attributes.
+
+use std::hash::{Hash, Hasher};
+
+use pliron::builtin::types::{IntegerType, Signedness};
+use pliron::context::{Context, Ptr};
+use pliron::derive::pliron_op;
+use pliron::op::Op;
+use pliron::operation::Operation;
+use pliron::r#type::TypeHandle;
+use pliron::value::Value;
+
+use crate::recipes::Ir;
+
+#[pliron_op(name = "bench.constant", format, verifier = "succ")]
+pub struct ConstOp;
+
+#[pliron_op(name = "bench.add", format, verifier = "succ")]
+pub struct AddOp;
+
+#[pliron_op(name = "bench.call", format, verifier = "succ")]
+pub struct CallOp;
+
+#[pliron_op(name = "bench.step", format, verifier = "succ")]
+pub struct StepOp;
+
+pub struct Pliron {
+    context: Context,
+    integer: TypeHandle,
+    /// By id: the operation while it lives, and its value or successor.
+    operations: Vec<(Option<Ptr<Operation>>, Option<i64>)>,
+}
+
+impl Default for Pliron {
+    fn default() -> Self {
+        let context = Context::new();
+        Pliron { integer: IntegerType::get(&context, 64, Signedness::Signed).into(), context, operations: Vec::new() }
+    }
+}
+
+/// A pointer's place in pliron's arena, which only its hash gives away. No workload adds after it removes.
+#[inline]
+fn id(operation: Ptr<Operation>) -> usize {
+    struct Key(u64);
+    impl Hasher for Key {
+        fn finish(&self) -> u64 {
+            self.0
+        }
+        fn write(&mut self, _: &[u8]) {
+            unreachable!("a key hashes as one number")
+        }
+        fn write_u64(&mut self, key: u64) {
+            self.0 = key;
+        }
+    }
+    let mut key = Key(0);
+    operation.hash(&mut key);
+    key.finish() as u32 as usize - 1
+}
+
+fn definition(value: Value) -> Ptr<Operation> {
+    value.defining_op().expect("there are no block arguments")
+}
+
+impl Pliron {
+    fn push<T: Op>(&mut self, operands: Vec<Value>, extra: Option<i64>) -> Value {
+        let operation = Operation::new(&mut self.context, T::get_concrete_op_info(), vec![self.integer], operands, vec![], 0);
+        self.operations.push((Some(operation), extra));
+        operation.deref(&self.context).get_result(0)
+    }
+
+    fn sum(&self, of: impl Fn(&Operation) -> usize) -> u64 {
+        self.operations.iter().filter_map(|it| it.0).map(|operation| of(&operation.deref(&self.context)) as u64).sum()
+    }
+}
+
+impl Ir for Pliron {
+    type Node = Value;
+
+    fn constant(&mut self, value: i64) -> Value {
+        self.push::<ConstOp>(vec![], Some(value))
+    }
+
+    fn add(&mut self, x: Value, y: Value) -> Value {
+        self.push::<AddOp>(vec![x, y], None)
+    }
+
+    fn call(&mut self, args: Vec<Value>) -> Value {
+        self.push::<CallOp>(args, None)
+    }
+
+    fn step(&mut self, value: Value, previous: Option<Value>) -> Value {
+        let next = self.operations.len() as i64;
+        previous.into_iter().for_each(|previous| self.operations[id(definition(previous))].1 = Some(next));
+        self.push::<StepOp>(vec![value], None)
+    }
+
+    fn set_x(&mut self, add: Value, x: Value) {
+        Operation::replace_operand(definition(add), &self.context, 0, x);
+    }
+
+    fn remove(&mut self, node: Value) {
+        self.operations[id(definition(node))].0 = None;
+        Operation::erase(definition(node), &mut self.context);
+    }
+
+    fn replace_uses(&mut self, old: Value, new: Value) {
+        old.replace_all_uses_with(&self.context, &new);
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        None
+    }
+
+    fn sum_of_inputs(&self) -> u64 {
+        self.sum(|operation| operation.operands().map(|input| id(definition(input))).sum())
+    }
+
+    fn sum_of_input_use_counts(&self) -> u64 {
+        self.sum(|operation| operation.operands().map(|input| input.num_uses(&self.context)).sum())
+    }
+
+    fn sum_of_users(&self) -> u64 {
+        self.sum(|operation| operation.uses().map(|it| id(it.user_op())).sum())
+    }
+
+    fn sum_of_calls(&self) -> u64 {
+        self.operations.iter().filter_map(|it| it.0).filter(|&it| Operation::is_op::<CallOp>(it, &self.context)).map(|it| id(it) as u64).sum()
+    }
+
+    fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
+        for (pointer, extra) in self.operations.iter().filter_map(|&(pointer, extra)| Some((pointer?, extra))) {
+            let (operation, is_constant) = (pointer.deref(&self.context), Operation::is_op::<ConstOp>(pointer, &self.context));
+            let next = extra.filter(|_| !is_constant).map(|next| next as usize);
+            let targets: Vec<_> = operation.operands().map(|input| id(definition(input))).chain(next).collect();
+            describe(id(pointer), operation.num_uses(), extra.filter(|_| is_constant), &targets);
+        }
+    }
+}

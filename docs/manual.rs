@@ -1,0 +1,22 @@
+//! Makes `cargo test` compile and run the code in the README and the manual.
+
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($name:ident $path:literal)*) => {$(
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme "../README.md"
+    tutorial "tutorial.md"
+    attributes "attributes.md"
+    passes "passes.md"
+    trees "trees.md"
+    control_flow "control-flow.md"
+    phases "phases.md"
+    file_formats "file-formats.md"
+    node_igv "node-igv.md"
+}

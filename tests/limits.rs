@@ -1,0 +1,126 @@
+//! Sizes at which recursion overflows the stack, and at which quadratic work would not end.
+
+mod common;
+
+use std::fmt::Write;
+
+use common::*;
+use node_runtime::prelude::*;
+use node_runtime::{Along, ClassMap, ErrorKind, Rewriter, ValueNumbering, persist};
+
+#[global_allocator]
+static ALLOCATOR: alloc_count::AllocCounter = alloc_count::AllocCounter(std::alloc::System);
+
+const DEEP: usize = 1_000_000;
+const WIDE: usize = 200_000;
+
+#[derive(Node)]
+#[node(persist)]
+struct Link(#[child] Option<NodeId>);
+
+#[test]
+fn a_deep_tree_needs_no_stack() {
+    on_small_stack(|| {
+        let mut graph = Graph::new();
+        let top = graph.add(Link(None)).unwrap();
+        let mut bottom = top;
+        // From the top down and two at a time, so that each attached node already has a child.
+        for _ in 0..DEEP / 2 {
+            let lower = graph.add(Link(None)).unwrap();
+            let upper = graph.add(Link(Some(lower.into()))).unwrap();
+            graph.set(std::mem::replace(&mut bottom, lower), Link::_0, upper).unwrap();
+        }
+        assert_eq!(graph.set(bottom, Link::_0, top).unwrap_err().kind(), ErrorKind::Cycle);
+        assert_eq!((graph.ancestors(bottom).count(), graph.descendants(top).count()), (DEEP, DEEP));
+        let mut text = String::new();
+        write!(text, "{}", graph.display_tree(top)).unwrap();
+        assert!(text.len() < 100 * DEEP);
+        let copy = graph.deep_copy(top).unwrap();
+        graph.verify().unwrap();
+        graph.remove_subtree(top).unwrap();
+        assert_eq!(graph.compact().get(copy).map(Id::index), Some(0));
+        let loaded = persist::from_bytes(&persist::to_bytes(&graph, &[]).unwrap(), &ClassMap::from_registry()).unwrap();
+        assert!(loaded.graph.structurally_eq(&graph));
+    });
+}
+
+#[test]
+fn a_deep_chain_of_inputs_needs_no_stack() {
+    on_small_stack(|| {
+        let mut graph = Graph::new();
+        let first = graph.add(Const { value: 1 }).unwrap().upcast();
+        let last = (0..DEEP).fold(first, |x, _| graph.add(Neg { x }).unwrap().upcast());
+        let end = graph.add(Return(Some(last.into()))).unwrap();
+        assert_eq!(graph.post_order([end], Along::Inputs).next(), Some(first.into()));
+
+        let mut reversed = Graph::new();
+        reversed.copy_from(&graph, graph.nodes().rev(), &[]).unwrap();
+        let text = persist::to_text(&reversed, &[NodeId::from_index(0)]).unwrap();
+        assert!(persist::from_text(text, &ClassMap::from_registry()).unwrap().graph.structurally_eq(&reversed));
+
+        let cancel = |graph: &mut Graph, id: Id<Neg>| match graph.get(graph[id].x) {
+            Some(&Neg { x }) => Ok(graph.replace(id, x)?),
+            None => Ok(()),
+        };
+        let mut copy = graph.clone();
+        let mut cut = Rewriter::new("Cut").rule("cut", |graph, id: Id<Return>| Ok(graph.set(id, Return::_0, None)?));
+        Context::new().run(&mut cut, &mut copy).unwrap();
+        assert_eq!(copy.len(), 1);
+        Context::new().run(&mut Rewriter::new("Cancel").rule("--x", cancel), &mut graph).unwrap();
+        assert_eq!((graph.len(), graph[end].0), (2, Some(first.into())));
+    });
+}
+
+#[test]
+fn a_hub_costs_no_more_for_each_use() -> PhaseResult {
+    let mut graph = Graph::new();
+    let (hub, spare) = (graph.add(Const { value: 0 })?.into(), graph.add(Const { value: 1 })?);
+    let twins = (0..WIDE).map(|_| graph.add(Add { x: hub, y: hub })).collect::<Result<Vec<_>, _>>()?;
+    let holder = graph.add(Wide::default())?;
+    for &twin in &twins {
+        graph.push(holder, Wide::ARGS, twin)?;
+        graph.push(holder, Wide::STATE, hub)?;
+    }
+    graph.replace_uses(hub, spare)?;
+    graph.verify()?;
+    let mut merged = graph.clone();
+    Context::new().run(&mut ValueNumbering::new(), &mut merged)?;
+    assert_eq!(merged.nodes_of::<Add>().len(), 1);
+
+    (0..WIDE).rev().try_for_each(|index| graph.remove_at(holder, Wide::ARGS, index).map(drop))?;
+    for index in 0..WIDE {
+        assert!(graph.unique(Add { x: spare.into(), y: spare.into() })?.index() < WIDE + 2);
+        graph.remove(twins[index * 7919 % WIDE])?;
+    }
+    assert_eq!(graph.use_count(spare), WIDE);
+    Ok(graph.verify()?)
+}
+
+#[test]
+fn each_of_many_children_is_replaced_in_constant_time() -> PhaseResult {
+    let mut graph = Graph::new();
+    let items = (0..WIDE).map(|_| graph.add(Const { value: 0 }).map(NodeId::from)).collect::<Result<Vec<_>, _>>()?;
+    let block = graph.add(Wide { items: items.clone(), ..Wide::default() })?;
+    for (value, old) in (0..).zip(items) {
+        let new = graph.add(Const { value })?;
+        graph.replace(old, new)?;
+    }
+    assert!(graph.descendants_of::<Const>(block).map(|id| graph[id].value).eq(0..WIDE as i64));
+    Ok(())
+}
+
+#[test]
+fn ten_million_morphs_do_not_grow_the_graph() -> PhaseResult {
+    let mut graph = Graph::new();
+    let (a, b) = (graph.add(Const { value: 1 })?.into(), graph.add(Const { value: 2 })?.into());
+    let id = graph.add(Link(None))?;
+    let before = alloc_count::AllocSnapshot::now();
+    for _ in 0..10_000_000 / 4 {
+        graph.morph(id, Pair { halves: [a, b] })?;
+        graph.morph(id, Link(Some(b)))?;
+        graph.morph(id, Add { x: a, y: b })?;
+        graph.morph(id, Const { value: 3 })?;
+    }
+    assert!(before.elapsed().net_bytes() < 20_000, "{:?}", before.elapsed());
+    Ok(graph.verify()?)
+}

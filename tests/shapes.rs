@@ -1,0 +1,208 @@
+//! Every ordinary shape of struct derives, and does so silently.
+
+#![deny(warnings, missing_docs, clippy::pedantic, unused_qualifications)]
+#![forbid(unsafe_code, non_snake_case)]
+
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use node_runtime::prelude::*;
+use node_runtime::{Arity, EdgeField};
+
+/// An interface with parameters and editing methods.
+#[interface]
+pub trait Scaled<T: Copy = i64> {
+    /// The factor.
+    fn factor(&self) -> T;
+
+    /// Removes the node, and gives its class's name and `tag` back.
+    fn vanish<'a>(id: Id<Self>, graph: &mut Graph, tag: &'a str) -> (&'static str, &'a str) {
+        graph.remove(id).unwrap();
+        (Self::class().name(), tag)
+    }
+}
+
+#[derive(Node)]
+#[node(value_number, implements(Scaled<T>))]
+struct Generic<T: Copy = i64, const N: usize = 2>
+where
+    T: Send + Sync,
+{
+    #[input]
+    peers: [Option<Id<Self>>; N],
+    factor: T,
+}
+
+impl<T: Copy + Send + Sync, const N: usize> Scaled<T> for Generic<T, N>
+where
+    Self: Node,
+{
+    fn factor(&self) -> T {
+        self.factor
+    }
+}
+
+#[test]
+fn instantiations_are_distinct_classes_and_dispatch() -> PhaseResult {
+    let mut graph = Graph::new();
+    let a = graph.unique::<Generic>(Generic { peers: [None; 2], factor: 3 })?;
+    let b = graph.unique(Generic { peers: [None; 1], factor: 3u8 })?;
+    graph.set_at(a, Generic::PEERS, 1, a)?;
+    assert!(graph.class_of(a) != graph.class_of(b) && graph.get::<dyn Scaled>(b).is_none());
+    assert_eq!(graph.class_of(b).fields()[0].arity(), Arity::Array(1));
+    let scaled: Id<dyn Scaled> = a.upcast();
+    assert_eq!((graph[scaled].factor(), scaled.vanish(&mut graph, "tag")), (3, ("Generic", "tag")));
+    Ok(())
+}
+
+struct NoTraits;
+
+#[derive(Node)]
+struct Associated<I: Iterator, M, E: EdgeField> {
+    item: I::Item,
+    marker: PhantomData<fn(M, I)>,
+    #[input]
+    edge: E,
+}
+
+#[derive(Clone, Debug)]
+struct Private;
+
+type Alias = Vec<Option<Id<dyn Scaled>>>;
+const LIMIT: usize = 2;
+
+#[derive(Clone, Debug)]
+struct Bounded<const N: usize>;
+
+/// Public, with private parts.
+///
+/// And a second paragraph.
+#[derive(Node, serde::Serialize)]
+#[serde(rename = "other")]
+pub struct Mixed {
+    /// Its type.
+    #[input(required)]
+    #[serde(skip)]
+    pub r#type: Alias,
+    #[cfg(any())]
+    #[input]
+    absent: NotEvenAType,
+    #[serde(skip)]
+    private: (Private, Bounded<LIMIT>, [u8; LIMIT + 1], fn(NodeId), PhantomData<NodeId>),
+    #[data]
+    #[serde(skip)]
+    no_edge: Vec<(i64, NodeId)>,
+    #[data(skip)]
+    hits: AtomicU32,
+    #[deprecated]
+    old: u8,
+}
+
+#[derive(Node)]
+struct Empty {}
+
+#[derive(Node)]
+#[node(value_number)]
+struct Tuple(#[input] Option<NodeId>, Option<f32>, [Vec<f64>; 1], #[data(no_compare)] Private);
+
+#[deprecated]
+#[derive(Node)]
+struct r#Old;
+
+macro_rules! through_macro {
+    ($name:ident, $text:literal, $ty:ty, $rule:path, $key:meta, $(#[$attribute:meta])*) => {
+        #[derive(Node)]
+        #[node(name = $text, verify = $rule, $key)]
+        struct $name {
+            $(#[$attribute])*
+            x: $ty,
+        }
+    };
+}
+
+through_macro!(Made, "made.by", Option<NodeId>, refuse, value_number, #[input]);
+
+fn refuse(graph: &Graph, id: Id<Made>) -> Result<(), String> {
+    Err(graph.display(id).to_string())
+}
+
+#[test]
+fn descriptors_say_what_was_written() -> PhaseResult {
+    let (class, field) = (Mixed::class(), Mixed::TYPE.field());
+    assert_eq!(
+        (class.doc(), class.module_path(), class.fields().len()),
+        ("Public, with private parts.\n\nAnd a second paragraph.", "shapes", 5)
+    );
+    assert_eq!(
+        (field.name(), field.doc(), field.target_name(), field.is_required()),
+        ("type", "Its type.", Some("Scaled"), true)
+    );
+    assert!(
+        Associated::<std::ops::Range<u8>, NoTraits, NodeId>::class().inputs().count() == 1
+            && Empty::class().fields().is_empty()
+    );
+    assert_eq!(node_runtime::registry::class("Old")?.name(), "Old");
+
+    let mut graph = Graph::new();
+    graph.add(Made { x: None })?;
+    assert_eq!(graph.verify().unwrap_err()[0].message, "%0 = made.by(x: _)");
+    let mut tuple = |zero| graph.unique(Tuple(None, Some(f32::NAN), [vec![zero]], Private)).unwrap();
+    assert!(tuple(0.0) == tuple(0.0) && tuple(0.0) != tuple(-0.0));
+    Ok(())
+}
+
+#[test]
+fn a_skipped_field_is_not_printed_and_is_reset_by_every_copy() -> PhaseResult {
+    #[derive(Node)]
+    struct Counted(#[data(skip)] AtomicU32);
+    let mut graph = Graph::new();
+    let id = graph.add(Counted(AtomicU32::new(5)))?;
+    let copy = graph.deep_copy(id)?;
+    assert_eq!([&graph[id], &graph[copy], &graph.clone()[id]].map(|node| node.0.load(Ordering::Relaxed)), [5, 0, 0]);
+    assert_eq!(graph.display(id).to_string(), "%0 = Counted");
+    Ok(())
+}
+
+mod reexport {
+    pub use node_runtime as runtime;
+}
+
+#[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
+#[no_implicit_prelude]
+mod own_names {
+    use crate::reexport::runtime as rt;
+
+    struct Box;
+    struct Option;
+    struct Result;
+    struct Some;
+    struct None;
+    struct Ok;
+    struct usize;
+    struct bool;
+    const id: u8 = 0;
+
+    #[rt::interface(crate = crate::reexport::runtime)]
+    pub trait Input {}
+
+    #[derive(rt::Node)]
+    #[node(crate = crate::reexport::runtime, value_number, persist, implements(Input))]
+    pub struct Node {
+        #[input]
+        pub class: ::std::option::Option<rt::NodeId>,
+        pub inputs: u8,
+    }
+
+    impl Input for Node {}
+
+    impl Node {
+        pub fn class() -> u8 {
+            7
+        }
+    }
+}
+
+#[test]
+fn the_users_names_never_collide_with_ours() {
+    assert_eq!((own_names::Node::class(), own_names::Node::CLASS.field().name()), (7, "class"));
+}

@@ -1,0 +1,9 @@
+use node_runtime::prelude::*;
+
+#[interface]
+trait A {
+    fn no_graph(id: Id<Self>);
+    fn generic<T>(id: Id<Self>, graph: &mut Graph, value: T);
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use node_runtime::prelude::*;
+
+#[interface]
+struct A;
+
+fn main() {}

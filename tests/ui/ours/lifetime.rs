@@ -1,0 +1,8 @@
+use node_runtime::prelude::*;
+
+#[derive(Node)]
+struct A<'a> {
+    name: &'a str,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use node_runtime::prelude::*;
+
+#[derive(Node)]
+#[node(name = a, "b", value_number = true, implements = Value)]
+struct A {
+    #[input = "x"]
+    x: NodeId,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use node_runtime::prelude::*;
+
+#[phase(nme = "a")]
+struct A;
+
+fn main() {}

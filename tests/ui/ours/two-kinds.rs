@@ -1,0 +1,10 @@
+use node_runtime::prelude::*;
+
+#[derive(Node)]
+struct A {
+    #[input]
+    #[child]
+    x: NodeId,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use node_runtime::prelude::*;
+
+#[derive(Node)]
+#[node(value_numbered)]
+struct A {
+    #[input(optional)]
+    x: NodeId,
+}
+
+fn main() {}

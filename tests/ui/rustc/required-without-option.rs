@@ -1,0 +1,9 @@
+use node_runtime::prelude::*;
+
+#[derive(Node)]
+struct A {
+    #[input(required)]
+    x: NodeId,
+}
+
+fn main() {}
