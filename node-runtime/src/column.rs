@@ -4,17 +4,20 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::hash::Hasher;
 
+use crate::append::Appender;
 use crate::class::{Field, FieldKind, NodeClass};
 use crate::edge_field::{EdgeField, EdgeSlot, Visit, VisitMut};
 use crate::id::NodeId;
+use crate::id_map::IdMap;
 use crate::node::Node;
 use crate::probe::NodeHasher;
 use crate::table::{NodeSlots, Span, Tables};
 
 pub trait Column: Any + Send + Sync {
     fn copy(&self) -> Box<dyn Column>;
-    /// Appends a copy of a row of `from`, or of this column.
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize);
+    /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, edges: Appender<'_>);
+    fn reserve_exact(&mut self, more: usize);
     fn swap_remove(&mut self, row: usize);
     fn shrink_to_fit(&mut self);
     fn read_edges(&self, row: usize, into: &mut EdgeImage);
@@ -54,9 +57,15 @@ impl<T: Node> Column for Vec<T> {
         Box::new(self.iter().map(T::__copy).collect::<Vec<T>>())
     }
 
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize) {
-        let copy = from.map_or(&*self, rows::<T>)[row].__copy();
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, edges: Appender<'_>) {
+        let mut copy = from.map_or(&*self, rows::<T>)[row].__copy();
+        copy.__edges_mut(&mut Remap(map));
+        edges.append(&copy);
         self.push(copy);
+    }
+
+    fn reserve_exact(&mut self, more: usize) {
+        Vec::reserve_exact(self, more);
     }
 
     fn swap_remove(&mut self, row: usize) {
@@ -230,6 +239,17 @@ impl Visit for EdgeImage {
         let start = self.targets.len();
         self.targets.extend(slots.iter().map(|slot| slot.__get()));
         self.close_field(field, start);
+    }
+}
+
+struct Remap<'a>(&'a IdMap);
+
+impl VisitMut for Remap<'_> {
+    #[inline(always)]
+    fn field<F: EdgeField>(&mut self, _: &'static Field, value: &mut F) {
+        for slot in value.__slots_mut() {
+            *slot = F::Slot::__new(slot.__get().map(|target| self.0.get(target).unwrap_or(target)));
+        }
     }
 }
 

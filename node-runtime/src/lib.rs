@@ -38,6 +38,7 @@
 // Imports run one way, down this list.
 mod id;
 
+mod append;
 mod class;
 #[cfg(feature = "persist")]
 mod codec;

@@ -25,6 +25,13 @@ pub struct Head {
 const NO_EDGES: Head = Head { start: 0, len: 0, first: NONE, count: 0 };
 
 impl Head {
+    /// In the table of children: notes the slot that holds this node, and that slot's node.
+    #[inline]
+    pub fn set_parent(&mut self, place: Option<(usize, NodeId)>) {
+        self.first = place.map_or(NONE, |(slot, _)| slot as u32);
+        self.count = NodeId::pack(place.map(|(_, parent)| parent));
+    }
+
     #[inline]
     pub fn slots(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
@@ -100,27 +107,6 @@ impl Table {
         self.targets.len() as u32
     }
 
-    /// Appends an input or successor slot.
-    #[inline(always)]
-    pub fn push_linked(&mut self, source: NodeId, target: Option<NodeId>) {
-        let slot = self.links.len() as u32;
-        let next = target.map_or(NONE, |target| self.prepend(slot, target));
-        self.links.push(Link { source, previous: NONE, next });
-        self.targets.push(target);
-    }
-
-    /// Makes `slot` the first in `target`'s list, and returns the former first.
-    #[inline(always)]
-    fn prepend(&mut self, slot: u32, target: NodeId) -> u32 {
-        let head = &mut self.heads[target.index()];
-        head.count += 1;
-        let next = std::mem::replace(&mut head.first, slot);
-        if let Some(link) = self.links.get_mut(next as usize) {
-            link.previous = slot;
-        }
-        next
-    }
-
     /// Appends `len` empty slots and returns the first.
     pub fn allocate(&mut self, source: NodeId, len: usize) -> u32 {
         let start = self.end();
@@ -138,16 +124,13 @@ impl Table {
         if self.is_owning {
             self.set_parent(target, Some((slot, source)));
         } else {
-            let next = self.prepend(slot as u32, target);
-            self.links[slot] = Link { source, previous: NONE, next };
+            link_first(&mut self.heads, &mut self.links, slot, source, target);
         }
     }
 
     #[inline]
     pub fn set_parent(&mut self, child: NodeId, place: Option<(usize, NodeId)>) {
-        let head = &mut self.heads[child.index()];
-        head.first = place.map_or(NONE, |(slot, _)| slot as u32);
-        head.count = NodeId::pack(place.map(|(_, parent)| parent));
+        self.heads[child.index()].set_parent(place);
     }
 
     /// Empties `slot` and returns what it held.
@@ -158,17 +141,26 @@ impl Table {
             self.set_parent(target, None);
             return Some(target);
         }
-        let Link { previous, next, .. } = self.links[slot];
-        let head = &mut self.heads[target.index()];
-        head.count -= 1;
-        match self.links.get_mut(previous as usize) {
-            Some(link) => link.next = next,
-            None => head.first = next,
-        }
-        if let Some(link) = self.links.get_mut(next as usize) {
-            link.previous = previous;
-        }
+        unlink_from(&mut self.heads, &mut self.links, slot, target);
         Some(target)
+    }
+
+    /// Empties all slots of `id`. With `is_final` its range becomes garbage.
+    #[inline(always)]
+    pub fn unlink_all(&mut self, id: NodeId, is_final: bool) {
+        let Some(head) = self.heads.get_mut(id.index()).filter(|head| head.len != 0) else { return };
+        let slots = head.slots();
+        if is_final {
+            self.garbage += std::mem::take(&mut head.len) as usize;
+        }
+        let (heads, links) = (self.heads.as_mut_slice(), self.links.as_mut_slice());
+        for (target, slot) in self.targets[slots.clone()].iter_mut().zip(slots) {
+            match target.take() {
+                Some(child) if self.is_owning => heads[child.index()].set_parent(None),
+                Some(target) => unlink_from(heads, links, slot, target),
+                None => {}
+            }
+        }
     }
 
     /// Moves an edge of `source` to its empty slot `to`.
@@ -178,13 +170,11 @@ impl Table {
         }
     }
 
-    /// Points every input or successor slot that holds `old` at `new`, telling `moved` of each.
+    /// Points every input or successor slot that holds `old` at `new`, telling `moved` of each. There must be one.
     #[inline]
     pub fn move_incoming(&mut self, old: NodeId, new: NodeId, mut moved: impl FnMut(NodeId, usize)) {
         let Head { first, count, .. } = self.head(old);
-        if count == 0 {
-            return;
-        }
+
         self.cover(new.index() + 1);
         let (mut slot, mut last) = (first, first);
         while let Some(link) = self.links.get(slot as usize) {
@@ -228,6 +218,26 @@ impl Table {
     }
 }
 
+/// Makes `slot` the first in `target`'s list. It takes slices, which unlike a `Vec`'s fields stay in registers.
+#[inline(always)]
+pub fn link_first(heads: &mut [Head], links: &mut [Link], slot: usize, source: NodeId, target: NodeId) {
+    let head = &mut heads[target.index()];
+    head.count += 1;
+    let next = std::mem::replace(&mut head.first, slot as u32);
+    // An empty list is common but unpredictable, so the write then goes to `slot` and is overwritten.
+    links[if next == NONE { slot } else { next as usize }].previous = slot as u32;
+    links[slot] = Link { source, previous: NONE, next };
+}
+
+#[inline(always)]
+fn unlink_from(heads: &mut [Head], links: &mut [Link], slot: usize, target: NodeId) {
+    let (Link { previous, next, .. }, head) = (links[slot], &mut heads[target.index()]);
+    head.count -= 1;
+    // As above, a missing neighbour is stood in for by `slot`, whose link no longer matters.
+    links[if next == NONE { slot } else { next as usize }].previous = previous;
+    *links.get_mut(previous as usize).map_or(&mut head.first, |link| &mut link.next) = next;
+}
+
 /// Follows one linked list, and gives each slot with its source.
 #[derive(Clone)]
 pub struct Incoming<'a>(&'a [Link], usize);
@@ -266,6 +276,12 @@ impl std::ops::IndexMut<FieldKind> for Tables {
     fn index_mut(&mut self, kind: FieldKind) -> &mut Table {
         &mut self.0[kind as usize]
     }
+}
+
+/// The slots that `field` takes, padding included.
+#[inline(always)]
+pub fn room(field: &Field, spans: &[Span]) -> u32 {
+    if field.is_list() { spans[field.list as usize].capacity } else { field.width }
 }
 
 /// Where `field`'s edges lie in the range of a node whose lists have these `spans`.

@@ -53,8 +53,8 @@ impl Entities {
         limits::ENTITY_BYTES.check(self.expanded.get())
     }
 
-    fn explain(&self, error: impl std::fmt::Display) -> Error {
-        self.check().err().unwrap_or_else(|| Error::malformed(error.to_string()))
+    fn explain(&self, error: impl std::error::Error) -> Error {
+        self.check().err().unwrap_or_else(|| Error::malformed(root_cause(&error)))
     }
 
     /// Takes the entities of a `DOCTYPE` that stand for plain text. No external one is ever fetched.
@@ -171,7 +171,7 @@ impl<'a> Tokens<'a> {
                 Ok(event) => event,
                 Err(quick_xml::Error::Io(error)) => return Err(Error::from_io(&error)),
                 Err(_) if self.reader.get_ref().is_at_end => return Err(Error::cut_short()),
-                Err(error) => return Err(Error::malformed(error.to_string())),
+                Err(error) => return Err(Error::malformed(root_cause(&error))),
             };
             match (&event, &mut text) {
                 (Event::Start(start) | Event::Empty(start), _) => {
@@ -191,11 +191,9 @@ impl<'a> Tokens<'a> {
                 (Event::GeneralRef(name), Some(text)) => {
                     match name.resolve_char_ref().map_err(|error| self.entities.explain(error))? {
                         Some(character) => text.push(character),
-                        None => text.push_str(
-                            self.entities
-                                .resolve(name)
-                                .ok_or_else(|| self.entities.explain(format_args!("unknown entity `&{};`", &**name)))?,
-                        ),
+                        None => text.push_str(self.entities.resolve(name).ok_or_else(|| {
+                            self.entities.explain(Error::malformed(format!("unknown entity `&{};`", &**name)))
+                        })?),
                     }
                 }
                 (Event::DocType(doctype), _) => self.entities.declare(doctype)?,
@@ -269,4 +267,9 @@ fn declared_encoding(start: &[u8]) -> Result<&'static Encoding> {
     // A declaration that could be read as bytes is not UTF-16, whatever it says.
     let encoding = Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
     encoding.ok_or_else(|| Error::new(ErrorKind::Unsupported, format!("line 1: unknown encoding `{label}`")))
+}
+
+/// quick-xml's own message is only a heading, such as "ill-formed XML".
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
 }

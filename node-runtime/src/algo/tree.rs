@@ -72,7 +72,7 @@ impl Graph {
     /// Inputs and successors within the subtree lead to the copies, and others to the same nodes as before.
     pub fn deep_copy<I: AnyId>(&mut self, root: I) -> Result<I> {
         let copy = NodeId::from_index(self.id_bound());
-        self.copy_nodes(None, self.subtree(root.into())?, &[])?;
+        self.copy_subtree(&self.subtree(root.into())?);
         Ok(I::__from_node(copy))
     }
 
@@ -90,6 +90,12 @@ impl Graph {
         if !self.contains(root) {
             return Err(self.dead_node(root));
         }
-        Ok(std::iter::once(root).chain(self.descendants(root)).collect())
+        // Breadth first, so that the result is its own queue.
+        let (mut nodes, mut next) = (vec![root], 0);
+        while let Some(&id) = nodes.get(next) {
+            self.children(id).for_each(|child| nodes.push(child));
+            next += 1;
+        }
+        Ok(nodes)
     }
 }

@@ -3,13 +3,13 @@
 use std::any::TypeId;
 
 use super::{Change, Graph};
+use crate::append::Appender;
 use crate::class::{Field, FieldKind, NodeClass};
 use crate::column::{EdgeImage, rows_mut};
 use crate::edge_field::{AnyId, EdgeSlot, Visit};
 use crate::error::{Error, Result};
 use crate::id::{Id, NodeId, typed};
 use crate::node::Node;
-use crate::table::{Span, Tables};
 
 impl Graph {
     /// Adds a node, without value numbering. It costs the node's edges.
@@ -29,14 +29,11 @@ impl Graph {
 
         let index = self.store_for(T::__CLASS, TypeId::of::<T>());
         let store = &mut self.stores[index as usize];
-        let (row, first_span) = (store.ids.len() as u32, store.spans.len());
-        if T::__CLASS.lists > 0 {
-            store.spans.resize(first_span + T::__CLASS.lists, Span::default());
+        let row = store.ids.len() as u32;
+        Appender { tables: &mut self.tables, spans: &mut store.spans, id, id_bound: id.index() + 1 }.append(&node);
+        if store.ids.len() == store.ids.capacity() {
+            store.grow();
         }
-        let spans = &mut store.spans[first_span..];
-        let mut append = Append { tables: &mut self.tables, spans, id, starts: [None; 3] };
-        node.__edges(&mut append);
-        append.finish();
         store.ids.push(id);
         rows_mut::<T>(&mut *store.column).push(node);
         self.headers.push(super::store::Header { store: index, row });
@@ -80,57 +77,6 @@ impl Visit for Check<'_> {
                 if self.is_valid {
                     children.set_parent(target, Some((0, self.id)));
                 }
-            }
-        }
-    }
-}
-
-struct Append<'a> {
-    tables: &'a mut Tables,
-    spans: &'a mut [Span],
-    id: NodeId,
-    /// For each kind of edge that the class has, the node's first slot.
-    starts: [Option<u32>; 3],
-}
-
-impl Visit for Append<'_> {
-    #[inline(always)]
-    fn slots<S: EdgeSlot>(&mut self, field: &'static Field, slots: &[S]) {
-        let (kind, id) = (field.kind(), self.id);
-        let table = &mut self.tables[kind];
-        if self.starts[kind as usize].is_none() {
-            if field.is_list() {
-                table.tidy();
-            }
-            table.cover(id.index() + 1);
-            self.starts[kind as usize] = Some(table.targets.len() as u32);
-        }
-        if field.is_list() {
-            self.spans[field.list as usize] = Span { len: slots.len() as u32, capacity: slots.len() as u32 };
-        }
-        for slot in slots {
-            let target = slot.__get();
-            if kind != FieldKind::Child {
-                table.push_linked(id, target);
-                continue;
-            }
-            if let Some(child) = target {
-                table.heads[child.index()].first = table.targets.len() as u32;
-            }
-            table.targets.push(target);
-        }
-    }
-}
-
-impl Append<'_> {
-    #[inline(always)]
-    fn finish(self) {
-        for kind in FieldKind::EDGES {
-            if let Some(start) = self.starts[kind as usize] {
-                let table = &mut self.tables[kind];
-                let len = table.end() - start;
-                let head = &mut table.heads[self.id.index()];
-                (head.start, head.len) = (start, len);
             }
         }
     }

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::refusals::SlotName;
+use super::store::Header;
 use super::{Change, Graph};
+use crate::append::Appender;
 use crate::class::FieldKind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::id::NodeId;
@@ -39,13 +41,12 @@ impl Graph {
         self.copy_nodes(Some(source), nodes.into_iter().map(Into::into).collect(), substitutes)
     }
 
-    pub(crate) fn copy_nodes(
+    fn copy_nodes(
         &mut self,
         other: Option<&Graph>,
         mut nodes: Vec<NodeId>,
         substitutes: &[(NodeId, NodeId)],
     ) -> Result<IdMap> {
-        let first = self.headers.len();
         let mut map = IdMap::for_keys(&nodes);
         for &(old, new) in substitutes {
             other.unwrap_or(self).live(old)?;
@@ -53,7 +54,7 @@ impl Graph {
             map.insert(old, new);
         }
         nodes.iter().try_for_each(|&id| other.unwrap_or(self).live(id).map(drop))?;
-        let mut next = first;
+        let mut next = self.headers.len();
         nodes.retain(|&id| {
             let is_new = map.get(id).is_none();
             if is_new {
@@ -63,24 +64,15 @@ impl Graph {
             is_new
         });
         self.check_copy(other, &nodes, &map)?;
-
-        nodes.iter().for_each(|&id| self.push_copy(other, id));
-        let mut image = std::mem::take(&mut self.scratch);
-        for id in (first..next).map(NodeId::from_index) {
-            let header = self.headers[id.index()];
-            let store = self.store_mut(header);
-            if store.class.edge_fields().next().is_some() {
-                store.column.read_edges(header.row as usize, &mut image);
-                image.targets.iter_mut().flatten().for_each(|target| *target = map.get(*target).unwrap_or(*target));
-                store.column.write_edges(header.row as usize, &image);
-                self.link_image(id, header, &image);
-            }
-        }
-        self.scratch = image;
-        if self.is_watched() {
-            (first..next).for_each(|index| self.report(Change::Added(NodeId::from_index(index))));
-        }
+        self.push_copies(other, &nodes, &map);
         Ok(map)
+    }
+
+    /// Copies distinct live nodes that include all their own children, which cannot be refused.
+    pub(crate) fn copy_subtree(&mut self, nodes: &[NodeId]) {
+        let mut map = IdMap::for_keys(nodes);
+        nodes.iter().zip(self.headers.len()..).for_each(|(&id, new)| _ = map.insert(id, NodeId::from_index(new)));
+        self.push_copies(None, nodes, &map);
     }
 
     /// Edges between copies are as right as the originals, so only those that leave the set are checked.
@@ -120,16 +112,24 @@ impl Graph {
         Ok(())
     }
 
-    /// Adds a copy of the struct. Its edges are not yet in the tables.
-    fn push_copy(&mut self, other: Option<&Graph>, id: NodeId) {
-        let (from, new) = (other.unwrap_or(self).headers[id.index()], self.next_id());
-        let column = other.map(|other| other.store(from));
-        let store = column.map_or(from.store, |store| self.store_for(store.class, store.class.type_id));
-        self.stores[store as usize].column.push_copy(column.map(|store| &*store.column), from.row as usize);
-        let header = self.claim_row(store, new);
-        self.headers.push(header);
-        if let Some(location) = other.unwrap_or(self).locations.get(id) {
-            self.locations.insert(new, location.clone());
+    fn push_copies(&mut self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) {
+        let (mark, id_bound) = (self.mark(), self.headers.len() + nodes.len());
+        self.headers.reserve(nodes.len());
+        for &original in nodes {
+            let (from, id) = (other.unwrap_or(self).headers[original.index()], self.next_id());
+            let foreign = other.map(|other| other.store(from));
+            let index = foreign.map_or(from.store, |store| self.store_for(store.class, store.class.type_id));
+            let store = &mut self.stores[index as usize];
+            let edges = Appender { tables: &mut self.tables, spans: &mut store.spans, id, id_bound };
+            store.column.push_copy(foreign.map(|store| &*store.column), from.row as usize, map, edges);
+            self.headers.push(Header { store: index, row: store.ids.len() as u32 });
+            store.ids.push(id);
+            if let Some(location) = other.unwrap_or(self).locations.get(original) {
+                self.locations.insert(id, location.clone());
+            }
+        }
+        if self.is_watched() {
+            self.nodes_since(mark).collect::<Vec<_>>().into_iter().for_each(|id| self.report(Change::Added(id)));
         }
     }
 }

@@ -255,7 +255,7 @@ impl Graph {
         let verdict = self.check_image(id, class, &image);
         if is_wanted && verdict.is_ok() {
             let inputs = self.inputs_if_watched([id]);
-            self.unlink_all(id);
+            self.unlink_all(id, false);
             self.link_image(id, header, &image);
             self.edge_changed(id, FieldKind::Input, None);
             self.report_unused(inputs);

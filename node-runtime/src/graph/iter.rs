@@ -14,7 +14,7 @@ use super::{Edge, Graph};
 use crate::class::{Field, FieldKind};
 use crate::edge_field::AnyId;
 use crate::id::NodeId;
-use crate::table::{Incoming, NodeSlots};
+use crate::table::{Incoming, NodeSlots, Span, room};
 
 /// Live nodes in id order, from [`Graph::nodes`] and [`Graph::nodes_since`].
 #[derive(Clone)]
@@ -142,11 +142,10 @@ impl DoubleEndedIterator for Slots<'_> {
 
 impl ExactSizeIterator for Slots<'_> {}
 
-/// A node's own edges, from [`Graph::edges`] and [`Graph::input_edges`].
+/// A node's own edges, from [`Graph::edges`] .
 #[derive(Clone)]
 pub struct Edges<'a> {
     slots: NodeSlots<'a>,
-    only_inputs: bool,
     fields: &'static [Field],
     /// How many fields have been started.
     started: usize,
@@ -155,8 +154,8 @@ pub struct Edges<'a> {
 
 impl<'a> Edges<'a> {
     #[inline]
-    pub(super) fn new(slots: NodeSlots<'a>, fields: &'static [Field], only_inputs: bool) -> Self {
-        Edges { slots, only_inputs, fields, started: 0, targets: [].iter().enumerate() }
+    pub(super) fn new(slots: NodeSlots<'a>, fields: &'static [Field]) -> Self {
+        Edges { slots, fields, started: 0, targets: [].iter().enumerate() }
     }
 }
 
@@ -171,8 +170,40 @@ impl Iterator for Edges<'_> {
             }
             let field = self.fields.get(self.started)?;
             self.started += 1;
-            if field.kind() == FieldKind::Input || (!self.only_inputs && field.is_edge()) {
+            if field.is_edge() {
                 self.targets = self.slots.of(field).iter().enumerate();
+            }
+        }
+    }
+}
+
+/// A node's input edges, from [`Graph::input_edges`].
+#[derive(Clone)]
+pub struct InputEdges<'a> {
+    pub(super) source: NodeId,
+    pub(super) slots: slice::Iter<'a, Option<NodeId>>,
+    /// From the field of the last slot on.
+    pub(super) fields: &'static [Field],
+    pub(super) spans: &'a [Span],
+    /// The slots of that field that have been passed.
+    pub(super) index: u32,
+}
+
+impl Iterator for InputEdges<'_> {
+    type Item = Edge;
+
+    #[inline]
+    fn next(&mut self) -> Option<Edge> {
+        loop {
+            let slot = self.slots.next()?;
+            let mut field = self.fields.first()?;
+            while field.kind() != FieldKind::Input || self.index == room(field, self.spans) {
+                (self.fields, self.index) = (&self.fields[1..], 0);
+                field = self.fields.first()?;
+            }
+            self.index += 1;
+            if let Some(target) = *slot {
+                return Some(Edge { source: self.source, target, field, index: self.index as usize - 1 });
             }
         }
     }
@@ -279,4 +310,4 @@ macro_rules! usual_traits {
     )*};
 }
 
-usual_traits!(Nodes, NodesOf<I>, Targets, Slots, Edges, IncomingEdges, Users, Ancestors<I>, Descendants<I>);
+usual_traits!(Nodes, NodesOf<I>, Targets, Slots, Edges, InputEdges, IncomingEdges, Users, Ancestors<I>, Descendants<I>);

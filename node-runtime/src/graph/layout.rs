@@ -5,14 +5,14 @@ use super::store::Header;
 use crate::class::{Field, FieldKind, NodeClass};
 use crate::column::EdgeImage;
 use crate::id::NodeId;
-use crate::table::{Span, offsets};
+use crate::table::{Span, offsets, room};
 
 /// The field and index of the slot at `offset` in a node's range.
 #[inline]
 pub fn locate(class: &NodeClass, spans: &[Span], kind: FieldKind, offset: usize) -> (&'static Field, usize) {
     let mut rest = offset;
     for field in class.fields_of(kind) {
-        let width = if field.is_list() { spans[field.list as usize].capacity } else { field.width } as usize;
+        let width = room(field, spans) as usize;
         if rest < width {
             return (field, rest);
         }
@@ -49,14 +49,17 @@ impl Graph {
         former
     }
 
-    /// Empties all of the node's slots, and keeps its ranges.
-    #[inline]
-    pub(super) fn unlink_all(&mut self, id: NodeId) {
-        for kind in FieldKind::EDGES {
-            for slot in self.tables[kind].head(id).slots() {
-                self.unlink(kind, slot);
+    /// Empties all of the node's slots. Unless `is_final`, it keeps its ranges.
+    #[inline(always)]
+    pub(super) fn unlink_all(&mut self, id: NodeId, is_final: bool) {
+        if self.numbering.is_active {
+            for slot in self.tables[FieldKind::Child].head(id).slots() {
+                self.unlink(FieldKind::Child, slot);
             }
         }
+        self.tables[FieldKind::Input].unlink_all(id, is_final);
+        self.tables[FieldKind::Successor].unlink_all(id, is_final);
+        self.tables[FieldKind::Child].unlink_all(id, is_final);
     }
 
     /// Writes `image` into the tables as the edges of `id`, whose slots are all empty.
@@ -106,10 +109,10 @@ impl Graph {
         let old: Vec<_> = class.fields_of(kind).map(|field| offsets(field, spans)).collect();
         let used: usize = old.iter().map(|range| range.len()).sum();
         let lists = class.fields_of(kind).filter(|field| field.is_list());
-        let room = (used / lists.clone().count()).max(2);
-        let len = used + room * lists.clone().count();
+        let spare = (used / lists.clone().count()).max(2);
+        let len = used + spare * lists.clone().count();
         for field in lists {
-            spans[field.list as usize].capacity = spans[field.list as usize].len + room as u32;
+            spans[field.list as usize].capacity = spans[field.list as usize].len + spare as u32;
         }
         table.cover(self.headers.len());
         let (head, start) = (table.head(id), table.allocate(id, len));

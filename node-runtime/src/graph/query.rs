@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::ops::Index;
 
 use super::Graph;
-use super::iter::{Edges, IncomingEdges, Nodes, NodesOf, Slots, Targets, Users};
+use super::iter::{Edges, IncomingEdges, InputEdges, Nodes, NodesOf, Slots, Targets, Users};
 use super::layout::locate;
 use crate::class::{Field, FieldKind, NodeClass};
 use crate::error::Result;
@@ -165,29 +165,31 @@ impl Graph {
     #[inline]
     #[track_caller]
     pub(crate) fn slots(&self, id: NodeId, kind: FieldKind) -> &[Option<NodeId>] {
-        self.header(id);
-        self.tables[kind].slots_of(id)
+        let slots = self.tables[kind].slots_of(id);
+        // A dead node has no slots and no uses, so only then is the header worth a load.
+        if slots.is_empty() {
+            self.header(id);
+        }
+        slots
     }
 
     /// The node's edges of all kinds, in field order.
     #[inline]
     #[track_caller]
     pub fn edges(&self, id: impl Into<NodeId>) -> Edges<'_> {
-        self.own_edges(id.into(), false)
+        let id = id.into();
+        let header = self.header(id);
+        Edges::new(self.node_slots(id, header), self.store(header).class.fields())
     }
 
     /// The node's input edges, in field order.
     #[inline]
     #[track_caller]
-    pub fn input_edges(&self, id: impl Into<NodeId>) -> Edges<'_> {
-        self.own_edges(id.into(), true)
-    }
-
-    #[inline]
-    #[track_caller]
-    fn own_edges(&self, id: NodeId, only_inputs: bool) -> Edges<'_> {
-        let header = self.header(id);
-        Edges::new(self.node_slots(id, header), self.store(header).class.fields(), only_inputs)
+    pub fn input_edges(&self, id: impl Into<NodeId>) -> InputEdges<'_> {
+        let source = id.into();
+        let header = self.header(source);
+        let (store, slots) = (self.store(header), self.tables[FieldKind::Input].slots_of(source).iter());
+        InputEdges { source, slots, fields: store.class.fields(), spans: store.spans(header.row), index: 0 }
     }
 
     /// The slots of one field, empty ones too. A data field has none.
@@ -232,8 +234,11 @@ impl Graph {
     #[track_caller]
     pub fn use_count(&self, id: impl Into<NodeId>) -> usize {
         let id = id.into();
-        self.header(id);
-        self.tables[FieldKind::Input].head(id).count as usize
+        let count = self.tables[FieldKind::Input].head(id).count as usize;
+        if count == 0 {
+            self.header(id);
+        }
+        count
     }
 
     /// The successor edges that point at `id`.
@@ -257,7 +262,7 @@ impl Graph {
         IncomingEdges { graph: self, kind, target, slots: self.tables[kind].incoming(target) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn edge_at(&self, kind: FieldKind, slot: usize, source: NodeId, target: NodeId) -> Edge {
         let header = self.headers[source.index()];
         let (store, start) = (self.store(header), self.tables[kind].head(source).start);

@@ -83,12 +83,12 @@ impl Graph {
     }
 
     /// `child` has no parent, and is not the slot's node or above it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_adoption(&self, slot: SlotName, child: NodeId) -> Result<()> {
         if let Some(parent) = self.tables[FieldKind::Child].parent(child) {
             return Err(self.has_parent(slot, child, parent));
         }
-        if self.owns(child, slot.node) {
+        if child == slot.node || (self.tables[FieldKind::Child].head(child).len != 0 && self.owns(child, slot.node)) {
             return Err(self.refuse(ErrorKind::Cycle, slot, child, "a node cannot own itself or one above it"));
         }
         Ok(())
@@ -102,8 +102,7 @@ impl Graph {
 
     /// Whether `node` is `top` or below it. Climbing from one and descending from the other in step costs the lesser
     /// of the depth and the subtree's size, so building a tree from either end stays linear.
-    #[inline]
-    pub(super) fn owns(&self, top: NodeId, node: NodeId) -> bool {
+    fn owns(&self, top: NodeId, node: NodeId) -> bool {
         let table = &self.tables[FieldKind::Child];
         let (mut above, mut below) = (node, table.slots_of(top).iter());
         let mut pending = Vec::new();

@@ -20,10 +20,13 @@ impl Graph {
 
     fn remove_one(&mut self, id: NodeId) -> Result<()> {
         let header = self.live(id)?;
-        if FieldKind::EDGES.iter().any(|&kind| self.tables[kind].head(id).count != 0) || self.is_watched() {
+        if FieldKind::EDGES.iter().any(|&kind| self.tables[kind].head(id).count != 0) || self.watch.is_active {
             return self.remove_watched_or_used(id);
         }
-        self.unlink_all(id);
+        if self.numbering.is_active {
+            self.requeue(id);
+        }
+        self.unlink_all(id, true);
         self.bury(id, header);
         Ok(())
     }
@@ -69,7 +72,7 @@ impl Graph {
     /// Removes distinct live nodes that no other node points at.
     pub(crate) fn erase(&mut self, ids: &[NodeId]) {
         let inputs = self.inputs_if_watched(ids.iter().copied());
-        ids.iter().for_each(|&id| self.unlink_all(id));
+        ids.iter().for_each(|&id| self.unlink_all(id, true));
         ids.iter().for_each(|&id| self.bury(id, self.headers[id.index()]));
         if self.is_watched() {
             ids.iter().for_each(|&id| self.report(Change::Removed(id)));
@@ -80,12 +83,6 @@ impl Graph {
     /// Forgets a node that has no edges in or out.
     #[inline(always)]
     pub(super) fn bury(&mut self, id: NodeId, header: Header) {
-        for kind in FieldKind::EDGES {
-            let table = &mut self.tables[kind];
-            if let Some(head) = table.heads.get_mut(id.index()) {
-                table.garbage += std::mem::take(&mut head.len) as usize;
-            }
-        }
         self.headers[id.index()] = Header::DEAD;
         self.dead += 1;
         if !self.locations.is_empty() {

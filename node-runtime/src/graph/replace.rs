@@ -82,15 +82,22 @@ impl Graph {
         }
 
         let inputs = self.inputs_if_watched([old]);
-        self.unlink_all(old);
+        self.unlink_all(old, true);
         let mut sources = Vec::new();
         if self.is_watched() {
             sources.extend(self.users(old).chain(self.sources(old, FieldKind::Successor)).chain(self.parent(old)));
         }
         self.move_incoming(FieldKind::Input, old, new);
         self.move_incoming(FieldKind::Successor, old, new);
-        if let Some(edge) = place {
-            self.write_edge(edge, Some(new));
+        if let Some(Edge { source, field, index, .. }) = place {
+            let (parent, slot) = (self.headers[source.index()], self.tables[FieldKind::Child].head(old).first as usize);
+            self.store_mut(parent).column.write_slot(
+                parent.row as usize,
+                field.index(),
+                index,
+                SlotEdit::Set(Some(new)),
+            );
+            self.relink(FieldKind::Child, slot, source, Some(new));
         }
         if let Some(location) = self.locations.remove(old) {
             self.locations.get_or_insert_with(new, || location);
@@ -136,7 +143,7 @@ impl Graph {
     fn finish_morph(&mut self, id: NodeId, store: u32, image: &EdgeImage) {
         let (former, former_class) = (self.header(id), self.class_of(id));
         let inputs = self.inputs_if_watched([id]);
-        self.unlink_all(id);
+        self.unlink_all(id, false);
         let header = self.claim_row(store, id);
         self.headers[id.index()] = header;
         self.link_image(id, header, image);
@@ -190,8 +197,14 @@ impl Graph {
         typed.try_for_each(|edge| self.check_class(self.slot_name(edge), target, class))
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_incoming(&mut self, kind: FieldKind, old: NodeId, new: NodeId) {
+        if self.tables[kind].head(old).count != 0 {
+            self.move_some_incoming(kind, old, new);
+        }
+    }
+
+    fn move_some_incoming(&mut self, kind: FieldKind, old: NodeId, new: NodeId) {
         let (headers, stores) = (&self.headers, &mut self.stores);
         self.tables[kind].move_incoming(old, new, |source, offset| {
             let header = headers[source.index()];

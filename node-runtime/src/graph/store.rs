@@ -44,6 +44,15 @@ impl Clone for Store {
 }
 
 impl Store {
+    /// A large class grows by eighths, not by doubling: its spare room would otherwise be much of a graph's memory.
+    #[inline(never)]
+    pub fn grow(&mut self) {
+        let len = self.ids.len();
+        let more = if len < 1 << 16 { len.max(8) } else { (len + 1).next_power_of_two() / 16 };
+        self.ids.reserve_exact(more);
+        self.column.reserve_exact(more);
+    }
+
     #[inline]
     pub fn spans(&self, row: u32) -> &[Span] {
         let lists = self.class.lists;
@@ -140,7 +149,7 @@ impl Graph {
     }
 
     /// Drops the struct in this row. Call it last, as it runs the user's `Drop`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn vacate_row(&mut self, header: Header) {
         let (store, row) = (&mut self.stores[header.store as usize], header.row as usize);
         store.ids.swap_remove(row);

@@ -73,7 +73,8 @@ fn uses_that_form_a_ring_of_their_own() {
 #[test]
 fn a_reverse_edge_with_no_edge() {
     let faults = faults_after(|graph| {
-        inputs(graph).push_linked(id(2), Some(id(0)));
+        let slot = inputs(graph).allocate(id(2), 1);
+        inputs(graph).link(slot as usize, id(2), id(0));
         inputs(graph).heads[0].count -= 1;
     });
     assert_eq!(faults, [(0, ReverseEdge, "")]);
