@@ -15,6 +15,7 @@ pages! {
     attributes "attributes.md"
     passes "passes.md"
     trees "trees.md"
+    blocks "blocks.md"
     control_flow "control-flow.md"
     phases "phases.md"
     file_formats "file-formats.md"

@@ -4,15 +4,15 @@ mod common;
 
 use std::collections::BTreeSet;
 
-use node_runtime::flow::{Block, Cfg, Dominators};
+use node_runtime::flow::{BlockId, Cfg, Dominators};
 use petgraph::algo::{dominators::simple_fast, tarjan_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 use proptest::prelude::*;
 
-type Blocks = BTreeSet<Block>;
+type Blocks = BTreeSet<BlockId>;
 
 /// What `starts` reach without entering `avoided`.
-fn reach<'a>(starts: &[Block], avoided: Option<Block>, next: impl Fn(Block) -> &'a [Block]) -> Blocks {
+fn reach<'a>(starts: &[BlockId], avoided: Option<BlockId>, next: impl Fn(BlockId) -> &'a [BlockId]) -> Blocks {
     let (mut seen, mut pending) = (Blocks::new(), starts.to_vec());
     while let Some(block) = pending.pop() {
         if Some(block) != avoided && seen.insert(block) {
@@ -22,11 +22,16 @@ fn reach<'a>(starts: &[Block], avoided: Option<Block>, next: impl Fn(Block) -> &
     seen
 }
 
-fn check_tree<'a>(cfg: &Cfg<usize>, tree: &Dominators, starts: &[Block], next: impl Fn(Block) -> &'a [Block] + Copy) {
+fn check_tree<'a>(
+    cfg: &Cfg<usize>,
+    tree: &Dominators,
+    starts: &[BlockId],
+    next: impl Fn(BlockId) -> &'a [BlockId] + Copy,
+) {
     let reached = reach(starts, None, next);
     let without: Vec<_> = cfg.blocks().map(|a| reach(starts, Some(a), next)).collect();
-    let dominates = |a: Block, b: Block| a == b || (reached.contains(&b) && !without[a.index()].contains(&b));
-    let nearest = |test: &dyn Fn(Block) -> bool| {
+    let dominates = |a: BlockId, b: BlockId| a == b || (reached.contains(&b) && !without[a.index()].contains(&b));
+    let nearest = |test: &dyn Fn(BlockId) -> bool| {
         cfg.blocks().filter(|&it| test(it)).max_by_key(|&it| cfg.blocks().filter(|&a| dominates(a, it)).count())
     };
     for a in cfg.blocks() {
@@ -54,12 +59,12 @@ fn petgraph_of(cfg: &Cfg<usize>, members: &Blocks) -> DiGraph<(), ()> {
 fn components(cfg: &Cfg<usize>, members: &Blocks) -> Vec<Blocks> {
     let components = tarjan_scc(&petgraph_of(cfg, members)).into_iter();
     components
-        .map(|nodes| nodes.iter().map(|node| Block::from_index(node.index())).collect::<Blocks>())
+        .map(|nodes| nodes.iter().map(|node| BlockId::from_index(node.index())).collect::<Blocks>())
         .filter(|it| it.is_subset(members))
         .collect()
 }
 
-fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<Block>, depth: usize) {
+fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<BlockId>, depth: usize) {
     let loops = cfg.loops();
     for mut component in components(cfg, members) {
         let header = *component.first().unwrap();
@@ -69,8 +74,9 @@ fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<Block>, depth:
         }
         assert_eq!(Blocks::from_iter(loops.blocks(header).iter().copied()), component);
         assert_eq!((loops.parent(header), loops.depth(header)), (parent, depth + 1));
-        let is_entered =
-            |&it: &Block| cfg.predecessors(it).iter().any(|&from| cfg.is_reachable(from) && !component.contains(&from));
+        let is_entered = |&it: &BlockId| {
+            cfg.predecessors(it).iter().any(|&from| cfg.is_reachable(from) && !component.contains(&from))
+        };
         assert_eq!(loops.is_irreducible(header), component.iter().skip(1).any(is_entered));
         component.remove(&header);
         check_loops(cfg, &component, Some(header), depth + 1);
@@ -89,7 +95,7 @@ proptest! {
         let theirs = simple_fast(&petgraph_of(&cfg, &all), NodeIndex::new(0));
         for block in cfg.blocks() {
             let expected = theirs.immediate_dominator(NodeIndex::new(block.index())).map(NodeIndex::index);
-            prop_assert_eq!(cfg.dominators().immediate(block).map(Block::index), expected);
+            prop_assert_eq!(cfg.dominators().immediate(block).map(BlockId::index), expected);
         }
 
         let is_closed = |set: &Blocks| set.iter().all(|&it| cfg.successors(it).iter().all(|next| set.contains(next)));

@@ -80,7 +80,10 @@ fn a_phase_inside_itself_counts_nothing_twice() -> PhaseResult {
 
 #[test]
 fn bytes_are_counted_without_the_observers() -> PhaseResult {
-    let allocate = step("Allocate", |_, _| Ok(drop(std::hint::black_box(vec![0u8; 50_000]))));
+    let allocate = step("Allocate", |_, _| {
+        std::hint::black_box(vec![0u8; 50_000]);
+        Ok(())
+    });
     let mut pipeline = Pipeline::new("All").then(allocate);
     let mut cx =
         Context::new().observe(Log::default()).count_bytes_with(|| alloc_count::stats().bytes_allocated as u64);

@@ -3,7 +3,7 @@
 mod common;
 
 use node_runtime::ErrorKind;
-use node_runtime::flow::{Block, ControlFlow, Placement, Role, Schedule, Scheduler};
+use node_runtime::flow::{BlockId, ControlFlow, Placement, Role, Schedule, Scheduler};
 use node_runtime::persist::Loaded;
 use node_runtime::prelude::*;
 
@@ -162,7 +162,7 @@ fn the_checker_finds_each_kind_of_fault() {
     let good = Scheduler::new(Flow::default()).run(&loaded.graph).unwrap();
     let moved = |name: &str, block, position| {
         let mut schedule = good.clone();
-        schedule.move_node(loaded.names[name], Block::from_index(block), position);
+        schedule.move_node(loaded.names[name], BlockId::from_index(block), position);
         schedule.check(&loaded.graph, &Flow::default()).unwrap_err().to_string()
     };
     let edited = |from: &str, to: &str| {

@@ -88,7 +88,9 @@ pub struct Mixed {
     #[input]
     absent: NotEvenAType,
     #[serde(skip)]
-    private: (Private, Bounded<LIMIT>, [u8; LIMIT + 1], fn(NodeId), PhantomData<NodeId>),
+    private: (Private, Bounded<LIMIT>, [u8; LIMIT + 1]),
+    #[serde(skip)]
+    holds_no_id: (fn(NodeId), PhantomData<NodeId>),
     #[data]
     #[serde(skip)]
     no_edge: Vec<(i64, NodeId)>,
@@ -131,7 +133,7 @@ fn descriptors_say_what_was_written() -> PhaseResult {
     let (class, field) = (Mixed::class(), Mixed::TYPE.field());
     assert_eq!(
         (class.doc(), class.module_path(), class.fields().len()),
-        ("Public, with private parts.\n\nAnd a second paragraph.", "shapes", 5)
+        ("Public, with private parts.\n\nAnd a second paragraph.", "shapes", 6)
     );
     assert_eq!(
         (field.name(), field.doc(), field.target_name(), field.is_required()),

@@ -20,6 +20,11 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     let runtime = options.runtime();
     let private = quote!(#runtime::__private);
 
+    // As a supertrait, `Implements` both allows the upcast and makes a class that forgets the other interface an error.
+    for other in &options.implements {
+        interface.colon_token.get_or_insert_default();
+        interface.supertraits.push(parse_quote!(#private::Implements<dyn #other>));
+    }
     let Some(methods) = id_methods(&mut interface, &private, &mut errors) else {
         return errors.prepend_to(interface.into_token_stream());
     };

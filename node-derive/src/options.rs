@@ -12,7 +12,7 @@ use crate::errors::Errors;
 const KEYS: &[(&str, &str, &[&str])] = &[
     ("name", "name = \"..\"", &["node", "phase"]),
     ("value_number", "value_number", &["node"]),
-    ("implements", "implements(Trait, ..)", &["node"]),
+    ("implements", "implements(Trait, ..)", &["node", "interface"]),
     ("verify", "verify = path", &["node"]),
     ("persist", "persist", &["node"]),
     ("required", "required", &["input", "successor", "child", "phase"]),

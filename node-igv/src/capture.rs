@@ -76,7 +76,7 @@ fn push_edges(edges: &mut Vec<RawEdge>, graph: &Graph, id: NodeId, fields: impl 
 }
 
 fn blocks(schedule: &Schedule) -> Vec<FileBlock> {
-    let block = |block: node_runtime::flow::Block| FileBlock {
+    let block = |block: node_runtime::flow::BlockId| FileBlock {
         name: block.index().to_string(),
         nodes: schedule.nodes(block).iter().copied().map(file_id).collect(),
         successors: schedule.cfg().successors(block).iter().map(|next| next.index().to_string()).collect(),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::object::Object;
 use crate::snapshot::Snapshot;
@@ -144,25 +144,35 @@ impl fmt::Debug for Properties {
     }
 }
 
-/// Shares equal strings, since most names and values repeat.
+/// Shares equal short strings, since most names and values repeat. Long ones seldom do.
 #[derive(Default)]
-pub struct Interner(FxHashSet<Text>);
+pub struct Interner(FxHashMap<(u64, u64, u8), Text>);
 
 impl Interner {
     #[inline]
     pub fn intern(&mut self, text: &str) -> Text {
-        self.0.get(text).cloned().unwrap_or_else(|| {
-            let text = Text::from(text);
-            self.0.insert(text.clone());
-            text
-        })
+        // The two ends and the length are the whole string, and compare without a call.
+        let (head, tail) = match text.as_bytes() {
+            bytes if bytes.len() > 16 => return text.into(),
+            &[a, b, c, d, e, f, g, h, ..] => ends::<8>([a, b, c, d, e, f, g, h], text),
+            &[a, b, c, d, ..] => ends::<4>([a, b, c, d], text),
+            bytes => (bytes.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)), 0),
+        };
+        let key = (head, tail, text.len() as u8);
+        self.0.get(&key).cloned().unwrap_or_else(|| self.0.entry(key).or_insert(text.into()).clone())
     }
 
     /// Call between graphs, so that memory follows the graph and not the file.
     pub fn trim(&mut self) {
-        self.0.retain(|text| text.len() <= 256);
         if self.0.len() > 1 << 16 {
             self.0.clear();
         }
     }
+}
+
+#[inline(always)]
+fn ends<const N: usize>(head: [u8; N], text: &str) -> (u64, u64) {
+    let number =
+        |bytes: &[u8; N]| u64::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)));
+    (number(&head), text.as_bytes().last_chunk().map_or(0, number))
 }

@@ -112,9 +112,10 @@ impl<I: AnyId> EdgeSlot for Option<I> {
 /// A type that an edge field may have: an [`EdgeSlot`], or a `Vec` or array of them. Sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no edge type",
-    label = "change this type, or remove the edge attribute to make the field data",
+    label = "change this type, or if it holds no ids remove the edge attribute",
     note = "an edge is a `NodeId`, an `Id<Class>` or an `Id<dyn Interface>`, \
-            alone or in an `Option`, a `Vec`, a `Vec<Option<_>>` or an array"
+            alone or in an `Option`, a `Vec`, a `Vec<Option<_>>` or an array",
+    note = "for pairs of ids use two lists in step, and for a list of lists a helper node"
 )]
 pub trait EdgeField: Sealed + Sized + 'static {
     /// The type of one element.
@@ -255,7 +256,7 @@ impl<S: EdgeSlot, const N: usize> EdgeField for [S; N] {
 /// type, such as `None`.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` does not fit an edge of type `{S}`",
-    label = "the field demands another class",
+    label = "not the type of id that the field has",
     note = "`id.upcast()` gives an interface's id, and `graph.downcast(id)` checks the class of a `NodeId`"
 )]
 pub trait Fits<S>: Sealed {

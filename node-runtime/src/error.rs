@@ -67,6 +67,11 @@ impl Error {
         Error(Box::new(Details { kind, message: message.into(), nodes: Vec::new(), line_and_column: None }))
     }
 
+    pub(crate) fn with_hint(mut self, hint: &str) -> Self {
+        self.0.message = format!("{}; {hint}", self.0.message);
+        self
+    }
+
     pub(crate) fn about(mut self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
         self.0.nodes.extend(nodes);
         self

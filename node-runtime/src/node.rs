@@ -122,20 +122,22 @@ impl<T: Node> View for T {
 #[diagnostic::on_unimplemented(message = "`{Self}` is no interface", note = "add `#[interface]` to the trait")]
 pub trait Interface: View {}
 
-/// A class that lists the interface `I` in `#[node(implements(..))]`. Only the derive implements it.
+/// A class or interface that lists the interface `I` under `implements(..)`. Only the macros implement it.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not list this interface",
-    note = "add the trait to `#[node(implements(..))]` on the struct"
+    message = "`{Self}` does not list an interface that is needed here",
+    note = "add it to `#[node(implements(..))]` on a struct, or to `#[interface(implements(..))]` on a trait"
 )]
-pub trait Implements<I: ?Sized>: Node {
+pub trait Implements<I: ?Sized> {
     #[doc(hidden)]
-    fn __upcast(node: &Self) -> &I;
+    fn __upcast(node: &Self) -> &I
+    where
+        Self: Sized;
 }
 
 struct Cast<I: ?Sized>(fn(&dyn Any, usize) -> Option<&I>);
 
 /// What the descriptor of `T` lists for its interface `I`.
-pub const fn interface_entry<T: Implements<I>, I: Interface + ?Sized>() -> InterfaceEntry {
+pub const fn interface_entry<T: Node + Implements<I>, I: Interface + ?Sized>() -> InterfaceEntry {
     let cast = const { &Cast::<I>(|column, row| column.downcast_ref::<Vec<T>>()?.get(row).map(T::__upcast)) };
     InterfaceEntry { type_id: TypeId::of::<I>(), cast }
 }

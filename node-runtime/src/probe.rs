@@ -162,12 +162,16 @@ impl Clean {
 }
 
 impl Reported {
-    pub fn then<T: ?Sized>(self) -> Self {
-        self
+    pub fn then<T: ?Sized>(self) -> Silent<T> {
+        Silent(PhantomData)
     }
+}
 
-    pub fn nested(self) -> Self {
-        self
+pub struct Silent<T: ?Sized>(PhantomData<T>);
+
+impl<T: ?Sized> Silent<T> {
+    pub fn nested(self) -> Reported {
+        Reported
     }
 }
 

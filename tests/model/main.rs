@@ -115,7 +115,10 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
             make(graph, model, dice, Neg { x: graph.downcast(a).unwrap() }, naive::<Neg>("", &[&[a]]))
         }
         (7, _) => make(graph, model, dice, Pair { halves: [a, b] }, naive::<Pair>("", &[&[a, b]])),
-        (8 | 9, Some((id, list))) => (graph.push(id, key, a).is_ok(), Some(list.push(Some(a)))),
+        (8 | 9, Some((id, list))) => {
+            list.push(Some(a));
+            (graph.push(id, key, a).is_ok(), Some(()))
+        }
         (10, Some((id, list))) => {
             (graph.insert(id, key, index, a).is_ok(), (index <= list.len()).then(|| list.insert(index, Some(a))))
         }
@@ -137,7 +140,7 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
             (graph.set_edge(edge, target).is_ok(), (target.is_some() || edge.field.is_optional()).then_some(()))
         }
         (15, _) => {
-            let passes = |source: NodeId| index < 2 || source.index() % 2 == 0;
+            let passes = |source: NodeId| index < 2 || source.index().is_multiple_of(2);
             model.redirect(
                 |source, kind, it| if kind == FieldKind::Input && it == a && passes(source) { b } else { it },
             );
@@ -149,9 +152,11 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
             (done.is_ok(), are_live)
         }
         (16 | 17, _) => {
+            let stays = choice == 17 && a != b && model.parent(b).is_some_and(|parent| parent != a);
+            let detached = if stays { model.detach(a) } else { Some(()) };
             model.nodes.retain(|&id, _| id != a || a == b);
             model.redirect(|_, _, it| if it == a { b } else { it });
-            (graph.replace(a, b).is_ok(), are_live)
+            (if choice == 16 { graph.replace(a, b) } else { graph.supersede(a, b) }.is_ok(), are_live.and(detached))
         }
         (18, _) => (graph.remove(a).is_ok(), model.nodes.remove(&a).map(drop)),
         (19, _) => {
@@ -172,7 +177,7 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
         }
         (22, _) if are_live.is_some() => {
             let (set, substitutes) =
-                if index < 2 { (model.subtree(a), vec![]) } else { (vec![a], vec![(dice.id(), b)]) };
+                if index < 2 { (model.subtree_by_levels(a), vec![]) } else { (vec![a], vec![(dice.id(), b)]) };
             let possible = substitutes.iter().all(|&(old, _)| graph.contains(old)).then_some(());
             let copied: Vec<_> = set.iter().copied().filter(|&id| substitutes.iter().all(|it| it.0 != id)).collect();
             let map: Vec<_> =
@@ -223,6 +228,13 @@ fn check_queries(graph: &mut Graph, model: &Naive) {
         assert_eq!(sorted(&mut graph.uses(id)), model.incoming(id, FieldKind::Input));
         assert_eq!(sorted(&mut graph.predecessors(id)), model.incoming(id, FieldKind::Successor));
         assert_eq!(sorted(&mut graph.parent_edge(id).into_iter()), model.incoming(id, FieldKind::Child));
+        assert!(
+            graph.subtree(id).eq(model.subtree(id))
+                && graph.input_edges(id).eq(graph.edges(id).filter(|it| it.field.kind() == FieldKind::Input))
+        );
+        assert!(graph.nodes().all(
+            |other| graph.same_value(id, other) == (node.class.is_value_numbered() && model.nodes[&other] == *node)
+        ));
         let is_twin = |other: NodeId| other != id && model.nodes[&other] == *node && graph.parent(other).is_none();
         let twins: Vec<_> = graph.nodes().filter(|&other| node.class.is_value_numbered() && is_twin(other)).collect();
         assert!(graph.find_equal(id).map_or(twins.is_empty(), |found| twins.contains(&found)));

@@ -77,6 +77,12 @@ impl Naive {
         [root].into_iter().chain(children.flat_map(|edge| self.subtree(edge.3))).collect()
     }
 
+    pub fn subtree_by_levels(&self, root: NodeId) -> Vec<NodeId> {
+        let mut nodes = self.subtree(root);
+        nodes.sort_by_key(|&id| std::iter::successors(Some(id), |&id| self.parent(id)).count());
+        nodes
+    }
+
     pub fn redirect(&mut self, mut to: impl FnMut(NodeId, FieldKind, NodeId) -> NodeId) {
         for (&id, node) in &mut self.nodes {
             node.slots_mut().for_each(|(kind, slot)| *slot = slot.map(|target| to(id, kind, target)));

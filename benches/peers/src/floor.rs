@@ -143,7 +143,9 @@ impl Ir for Arena {
     }
 
     fn sum_of_users(&self) -> u64 {
-        let uses = |node: &Node| std::iter::successors(self.uses.get(node.first_use as usize), |it| self.uses.get(it.next as usize));
+        let uses = |node: &Node| {
+            std::iter::successors(self.uses.get(node.first_use as usize), |it| self.uses.get(it.next as usize))
+        };
         self.live().flat_map(|(_, node)| uses(node)).map(|it| u64::from(it.user)).sum()
     }
 

@@ -71,7 +71,9 @@ impl Ir for Stable {
     }
 
     fn replace_uses(&mut self, old: NodeIndex, new: NodeIndex) {
-        while let Some((edge, user)) = self.0.edges_directed(old, Incoming).next().map(|edge| (edge.id(), edge.source())) {
+        while let Some((edge, user)) =
+            self.0.edges_directed(old, Incoming).next().map(|edge| (edge.id(), edge.source()))
+        {
             let position = self.0.remove_edge(edge).unwrap();
             self.0.add_edge(user, new, position);
         }
@@ -90,11 +92,19 @@ impl Ir for Stable {
     }
 
     fn sum_of_users(&self) -> u64 {
-        self.0.node_indices().flat_map(|node| self.0.neighbors_directed(node, Incoming)).map(|user| user.index() as u64).sum()
+        self.0
+            .node_indices()
+            .flat_map(|node| self.0.neighbors_directed(node, Incoming))
+            .map(|user| user.index() as u64)
+            .sum()
     }
 
     fn sum_of_calls(&self) -> u64 {
-        self.0.node_references().filter(|(_, kind)| matches!(kind, Kind::Call)).map(|(node, _)| node.index() as u64).sum()
+        self.0
+            .node_references()
+            .filter(|(_, kind)| matches!(kind, Kind::Call))
+            .map(|(node, _)| node.index() as u64)
+            .sum()
     }
 
     fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
@@ -103,7 +113,12 @@ impl Ir for Stable {
             edges.sort_by_key(|edge| *edge.weight());
             let next = if let Kind::Step(next) = kind { *next } else { None };
             let targets: Vec<_> = edges.iter().map(|edge| edge.target()).chain(next).map(NodeIndex::index).collect();
-            describe(node.index(), self.use_count(node), if let Kind::Const(value) = kind { Some(*value) } else { None }, &targets);
+            describe(
+                node.index(),
+                self.use_count(node),
+                if let Kind::Const(value) = kind { Some(*value) } else { None },
+                &targets,
+            );
         }
     }
 }

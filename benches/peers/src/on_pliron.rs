@@ -65,7 +65,8 @@ fn definition(value: Value) -> Ptr<Operation> {
 
 impl Pliron {
     fn push<T: Op>(&mut self, operands: Vec<Value>, extra: Option<i64>) -> Value {
-        let operation = Operation::new(&mut self.context, T::get_concrete_op_info(), vec![self.integer], operands, vec![], 0);
+        let operation =
+            Operation::new(&mut self.context, T::get_concrete_op_info(), vec![self.integer], operands, vec![], 0);
         self.operations.push((Some(operation), extra));
         operation.deref(&self.context).get_result(0)
     }
@@ -126,12 +127,18 @@ impl Ir for Pliron {
     }
 
     fn sum_of_calls(&self) -> u64 {
-        self.operations.iter().filter_map(|it| it.0).filter(|&it| Operation::is_op::<CallOp>(it, &self.context)).map(|it| id(it) as u64).sum()
+        self.operations
+            .iter()
+            .filter_map(|it| it.0)
+            .filter(|&it| Operation::is_op::<CallOp>(it, &self.context))
+            .map(|it| id(it) as u64)
+            .sum()
     }
 
     fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
         for (pointer, extra) in self.operations.iter().filter_map(|&(pointer, extra)| Some((pointer?, extra))) {
-            let (operation, is_constant) = (pointer.deref(&self.context), Operation::is_op::<ConstOp>(pointer, &self.context));
+            let (operation, is_constant) =
+                (pointer.deref(&self.context), Operation::is_op::<ConstOp>(pointer, &self.context));
             let next = extra.filter(|_| !is_constant).map(|next| next as usize);
             let targets: Vec<_> = operation.operands().map(|input| id(definition(input))).chain(next).collect();
             describe(id(pointer), operation.num_uses(), extra.filter(|_| is_constant), &targets);

@@ -78,7 +78,7 @@ impl<'a> Input<'a> {
         let id = match self.u8()? {
             kind::NULL => return Ok(Value::default()),
             kind::DEFINITION => return self.definition(),
-            ..=kind::NODE => self.u16()?,
+            used if used <= kind::NODE => self.u16()?,
             other => return Err(Error::malformed(format!("unknown kind of pool reference {other}"))),
         };
         self.pool.get(id).cloned().flatten().ok_or_else(|| Error::malformed(format!("pool entry {id} is not defined")))

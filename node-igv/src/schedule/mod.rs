@@ -93,7 +93,7 @@ fn run(snapshot: &Snapshot, flow: impl ControlFlow) -> Option<Schedule> {
 
 fn to_blocks(snapshot: &Snapshot, schedule: &Schedule) -> Vec<ScheduledBlock> {
     let (cfg, typed) = (schedule.cfg(), |&id: &NodeId| snapshot.graph().downcast(id));
-    let block = |block: node_runtime::flow::Block| ScheduledBlock {
+    let block = |block: node_runtime::flow::BlockId| ScheduledBlock {
         name: block.index().to_string(),
         nodes: schedule.nodes(block).iter().filter_map(typed).collect(),
         successors: cfg.successors(block).iter().map(|next| next.index()).collect(),

@@ -138,7 +138,7 @@ enum Token<T> {
 impl<'a> Tokens<'a> {
     pub fn new(start: &[u8], stream: Stream<'a>) -> Result<Self> {
         let encoding = declared_encoding(start)?;
-        if !encoding.decode(start).0.trim_start().chars().next().is_none_or(|first| first == '<') {
+        if encoding.decode(start).0.trim_start().chars().next().is_some_and(|first| first != '<') {
             return Err(Error::malformed(
                 "this is neither IGV XML, which starts with `<`, nor BGV, which starts with `BIGV`",
             ));

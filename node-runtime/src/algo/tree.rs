@@ -45,6 +45,12 @@ impl Graph {
         Descendants::new(self, id.into())
     }
 
+    /// `root` and then its [`descendants`](Self::descendants): what to pass to [`copy_from`](Self::copy_from).
+    #[track_caller]
+    pub fn subtree(&self, root: impl Into<NodeId>) -> Descendants<'_> {
+        Descendants::including(self, root.into())
+    }
+
     /// The descendants of a class or interface, in pre-order.
     #[track_caller]
     pub fn descendants_of<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Descendants<'_, Id<T>> {
@@ -72,7 +78,7 @@ impl Graph {
     /// Inputs and successors within the subtree lead to the copies, and others to the same nodes as before.
     pub fn deep_copy<I: AnyId>(&mut self, root: I) -> Result<I> {
         let copy = NodeId::from_index(self.id_bound());
-        self.copy_subtree(&self.subtree(root.into())?);
+        self.copy_subtree(&self.subtree_by_levels(root.into())?);
         Ok(I::__from_node(copy))
     }
 
@@ -83,10 +89,10 @@ impl Graph {
     /// [`NotOptional`](crate::ErrorKind::NotOptional) if the parent cannot do without `root`.
     pub fn remove_subtree(&mut self, root: impl Into<NodeId>) -> Result<()> {
         let root = root.into();
-        self.remove_set(self.subtree(root)?, Some(root))
+        self.remove_set(self.subtree_by_levels(root)?, Some(root))
     }
 
-    fn subtree(&self, root: NodeId) -> Result<Vec<NodeId>> {
+    fn subtree_by_levels(&self, root: NodeId) -> Result<Vec<NodeId>> {
         if !self.contains(root) {
             return Err(self.dead_node(root));
         }

@@ -4,9 +4,9 @@ use std::fmt;
 
 /// Names a block of one [`Cfg`](super::Cfg). Blocks are numbered from 0 in reverse postorder, unreachable ones last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Block(pub(super) u32);
+pub struct BlockId(pub(super) u32);
 
-impl Block {
+impl BlockId {
     /// The block with this number.
     ///
     /// # Panics
@@ -14,7 +14,7 @@ impl Block {
     #[inline]
     pub const fn from_index(index: usize) -> Self {
         assert!(index <= u32::MAX as usize, "a block's number has 32 bits");
-        Block(index as u32)
+        BlockId(index as u32)
     }
 
     /// The block's number.
@@ -24,20 +24,20 @@ impl Block {
     }
 }
 
-impl fmt::Debug for Block {
+impl fmt::Debug for BlockId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "B{}", self.0)
     }
 }
 
-impl fmt::Display for Block {
+impl fmt::Display for BlockId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Adjacency<T = Block> {
+pub struct Adjacency<T = BlockId> {
     /// One more than there are lists.
     starts: Vec<u32>,
     pub items: Vec<T>,
@@ -85,6 +85,6 @@ impl<T: Copy> Adjacency<T> {
 
 impl Adjacency {
     pub fn reversed(&self) -> Self {
-        Self::from_pairs(self.len(), self.pairs().map(|(from, to)| (to.index(), Block(from as u32))))
+        Self::from_pairs(self.len(), self.pairs().map(|(from, to)| (to.index(), BlockId(from as u32))))
     }
 }

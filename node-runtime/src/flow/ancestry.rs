@@ -1,6 +1,6 @@
 //! Ancestor queries on a forest of blocks.
 
-use super::adjacency::Block;
+use super::adjacency::BlockId;
 use super::search::NONE;
 
 /// "Is an ancestor" takes O(1), by pre-order intervals. Climbing takes O(log n), by one jump pointer for each block,
@@ -19,7 +19,7 @@ struct Entry {
 
 impl Ancestry {
     /// `order` has each parent before its children. A block that it omits is a root with no children.
-    pub fn new(parents: &[u32], order: &[Block]) -> Self {
+    pub fn new(parents: &[u32], order: &[BlockId]) -> Self {
         let entry = |(&parent, jump)| Entry { parent, jump, depth: 0, start: 0, size: 1 };
         let mut entries: Vec<_> = parents.iter().zip(0..).map(entry).collect();
         let children = || {
@@ -47,40 +47,40 @@ impl Ancestry {
     }
 
     #[inline]
-    pub fn parent(&self, block: Block) -> Option<Block> {
-        Some(Block(self.0[block.index()].parent)).filter(|parent| parent.0 != NONE)
+    pub fn parent(&self, block: BlockId) -> Option<BlockId> {
+        Some(BlockId(self.0[block.index()].parent)).filter(|parent| parent.0 != NONE)
     }
 
     #[inline]
-    pub fn depth(&self, block: Block) -> usize {
+    pub fn depth(&self, block: BlockId) -> usize {
         self.0[block.index()].depth as usize
     }
 
     /// The places of the block's subtree in a pre-order of the whole forest.
-    pub fn interval(&self, block: Block) -> std::ops::Range<usize> {
+    pub fn interval(&self, block: BlockId) -> std::ops::Range<usize> {
         let Entry { start, size, .. } = self.0[block.index()];
         start as usize..(start + size) as usize
     }
 
     /// Whether `below` is `above` or its descendant.
     #[inline]
-    pub fn contains(&self, above: Block, below: Block) -> bool {
+    pub fn contains(&self, above: BlockId, below: BlockId) -> bool {
         let above = self.0[above.index()];
         self.0[below.index()].start.wrapping_sub(above.start) < above.size
     }
 
     /// The highest ancestor that passes `test`, which holds from `block` up to some point and never above that.
     #[inline]
-    pub fn climb(&self, mut block: Block, test: impl Fn(Block) -> bool) -> Block {
+    pub fn climb(&self, mut block: BlockId, test: impl Fn(BlockId) -> bool) -> BlockId {
         while let Some(parent) = self.parent(block).filter(|&parent| test(parent)) {
-            let jump = Block(self.0[block.index()].jump);
+            let jump = BlockId(self.0[block.index()].jump);
             block = if test(jump) { jump } else { parent };
         }
         block
     }
 
     #[inline]
-    pub fn common(&self, a: Block, b: Block) -> Option<Block> {
+    pub fn common(&self, a: BlockId, b: BlockId) -> Option<BlockId> {
         if self.contains(a, b) {
             return Some(a);
         }

@@ -1,6 +1,6 @@
 //! Finds the basic blocks among the control nodes.
 
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 use super::description::Description;
 use super::{Cfg, Role};
 use crate::id::NodeId;
@@ -10,7 +10,7 @@ pub struct Blocks {
     /// Each block's control nodes, in order.
     pub control: Adjacency<NodeId>,
     /// By node. So far only control nodes have a block.
-    pub block_of: Vec<Option<Block>>,
+    pub block_of: Vec<Option<BlockId>>,
     /// By block: whether its head marks a beginning, as the entry, a join or a declared start does.
     is_opened_by_head: Vec<bool>,
 }
@@ -42,7 +42,7 @@ impl Blocks {
             }
             let mut next = Some(head);
             while let Some(node) = next {
-                block_of[node.index()] = Some(Block::from_index(heads.len()));
+                block_of[node.index()] = Some(BlockId::from_index(heads.len()));
                 chains.items.push(node);
                 next = successors.of(node.index()).first().copied().filter(|&it| !is_head[it.index()] && it != head);
             }
@@ -66,7 +66,7 @@ impl Blocks {
 
     /// How many control nodes come before a value that only later blocks need: all but the last, which ends the
     /// block, unless that one is also its beginning.
-    pub fn last_gap(&self, block: Block) -> u32 {
+    pub fn last_gap(&self, block: BlockId) -> u32 {
         let len = self.control.of(block.index()).len() as u32;
         let is_only_a_beginning =
             len == 1 && self.is_opened_by_head[block.index()] && self.cfg.successors(block).len() == 1;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 use super::search::Search;
 use super::{Dominators, Loops};
 use crate::id::NodeId;
@@ -29,7 +29,7 @@ use crate::id::NodeId;
 #[derive(Clone, Debug)]
 pub struct Cfg<L = NodeId> {
     labels: Vec<L>,
-    by_label: OnceLock<FxHashMap<L, Block>>,
+    by_label: OnceLock<FxHashMap<L, BlockId>>,
     successors: Arc<Adjacency>,
     predecessors: Arc<Adjacency>,
     reachable: usize,
@@ -54,7 +54,7 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
         let mut number = |labels: &mut Vec<L>, label: L| {
             *known.entry(label).or_insert_with_key(|label| {
                 labels.push(label.clone());
-                Block::from_index(labels.len() - 1)
+                BlockId::from_index(labels.len() - 1)
             })
         };
         std::iter::once(entry).chain(others).for_each(|label| _ = number(&mut labels, label));
@@ -66,12 +66,12 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
     }
 
     /// Renumbers a graph whose entry is 0. Also returns each block's new number.
-    pub(super) fn in_reverse_postorder(labels: &[L], edges: &Adjacency) -> (Self, Vec<Block>) {
-        let search = Search::from_root(edges, Block(0));
-        let unreachable = (0..edges.len() as u32).map(Block).filter(|&block| !search.has_reached(block));
+    pub(super) fn in_reverse_postorder(labels: &[L], edges: &Adjacency) -> (Self, Vec<BlockId>) {
+        let search = Search::from_root(edges, BlockId(0));
+        let unreachable = (0..edges.len() as u32).map(BlockId).filter(|&block| !search.has_reached(block));
         let order: Vec<_> = search.postorder.iter().rev().copied().chain(unreachable).collect();
         let mut renumbered = order.clone();
-        order.iter().zip(0..).for_each(|(old, new)| renumbered[old.index()] = Block(new));
+        order.iter().zip(0..).for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
         let mut successors = Adjacency::new();
         for old in &order {
             successors.items.extend(edges.of(old.index()).iter().map(|next| renumbered[next.index()]));
@@ -91,42 +91,42 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
     }
 
     /// The block with this label. O(1) after the first call.
-    pub fn block(&self, label: &L) -> Option<Block> {
+    pub fn block(&self, label: &L) -> Option<BlockId> {
         self.by_label.get_or_init(|| self.labels.iter().cloned().zip(self.blocks()).collect()).get(label).copied()
     }
 }
 
 impl<L> Cfg<L> {
     /// The first block.
-    pub fn entry(&self) -> Block {
-        Block(0)
+    pub fn entry(&self) -> BlockId {
+        BlockId(0)
     }
 
     /// The reachable blocks in reverse postorder, then the others.
-    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + Clone + use<L> {
-        (0..self.labels.len() as u32).map(Block)
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<L> {
+        (0..self.labels.len() as u32).map(BlockId)
     }
 
     /// The block's label.
-    pub fn label(&self, block: Block) -> &L {
+    pub fn label(&self, block: BlockId) -> &L {
         &self.labels[block.index()]
     }
 
     /// Whether a path leads to the block from the entry.
     #[inline]
-    pub fn is_reachable(&self, block: Block) -> bool {
+    pub fn is_reachable(&self, block: BlockId) -> bool {
         block.index() < self.reachable
     }
 
     /// Where the block's edges lead, in the order given.
     #[inline]
-    pub fn successors(&self, block: Block) -> &[Block] {
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
         self.successors.of(block.index())
     }
 
     /// The source of each edge into the block, in block order.
     #[inline]
-    pub fn predecessors(&self, block: Block) -> &[Block] {
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         self.predecessors.of(block.index())
     }
 

@@ -2,7 +2,7 @@
 //! scheduler but the dominator tree.
 
 use super::description::Description;
-use super::{Block, ControlFlow, Role, Schedule};
+use super::{BlockId, ControlFlow, Role, Schedule};
 use crate::graph::{Fault, FaultKind, Faults, Graph};
 use crate::id::NodeId;
 
@@ -29,7 +29,7 @@ struct Checker<'a> {
     graph: &'a Graph,
     schedule: &'a Schedule,
     /// By node: its block, and its position there.
-    places: Vec<Option<(Block, usize)>>,
+    places: Vec<Option<(BlockId, usize)>>,
     faults: Vec<Fault>,
 }
 
@@ -68,11 +68,11 @@ impl Checker<'_> {
         }
     }
 
-    fn block_of(&self, node: NodeId) -> Option<Block> {
+    fn block_of(&self, node: NodeId) -> Option<BlockId> {
         self.places[node.index()].map(|(block, _)| block)
     }
 
-    fn check_block(&mut self, description: &Description, block: Block) {
+    fn check_block(&mut self, description: &Description, block: BlockId) {
         let (graph, cfg) = (self.graph, self.schedule.cfg());
         let nodes = self.schedule.nodes(block).iter().copied().filter(|&node| graph.contains(node));
         let is_phi = |node: &NodeId| matches!(description.roles[node.index()], Role::Phi(_));
@@ -102,7 +102,14 @@ impl Checker<'_> {
         }
     }
 
-    fn check_phi(&mut self, description: &Description, phi: NodeId, merge: NodeId, block: Block, balance: &mut [i64]) {
+    fn check_phi(
+        &mut self,
+        description: &Description,
+        phi: NodeId,
+        merge: NodeId,
+        block: BlockId,
+        balance: &mut [i64],
+    ) {
         let cfg = self.schedule.cfg();
         if *cfg.label(block) != merge {
             return self.fault(phi, format!("it is in {block}, which its merge {merge} does not head"));
@@ -127,7 +134,7 @@ impl Checker<'_> {
         predecessors.iter().for_each(|it| balance[it.index()] = 0);
     }
 
-    fn check_node(&mut self, description: &Description, node: NodeId, place: (Block, usize)) {
+    fn check_node(&mut self, description: &Description, node: NodeId, place: (BlockId, usize)) {
         description
             .operands
             .of(node.index())
@@ -148,7 +155,7 @@ impl Checker<'_> {
         }
     }
 
-    fn check_use(&mut self, description: &Description, user: NodeId, operand: NodeId, place: (Block, usize)) {
+    fn check_use(&mut self, description: &Description, user: NodeId, operand: NodeId, place: (BlockId, usize)) {
         if !self.schedule.cfg().is_reachable(place.0) || description.roles[operand.index()] == Role::Ignored {
             return;
         }
@@ -160,7 +167,7 @@ impl Checker<'_> {
         self.fault(user, format!("its operand {} {what}", self.graph.label(operand)));
     }
 
-    fn dominates(&self, a: (Block, usize), b: (Block, usize)) -> bool {
+    fn dominates(&self, a: (BlockId, usize), b: (BlockId, usize)) -> bool {
         if a.0 == b.0 { a.1 < b.1 } else { self.schedule.cfg().dominators().dominates(a.0, b.0) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 use super::ancestry::Ancestry;
 use super::search::{NONE, Search};
 
@@ -23,7 +23,7 @@ pub struct Dominators {
 
 impl Dominators {
     pub(super) fn forward(successors: &Adjacency, predecessors: &Arc<Adjacency>) -> Self {
-        let search = Search::from_root(successors, Block(0));
+        let search = Search::from_root(successors, BlockId(0));
         let parents = immediate_dominators(&search, predecessors);
         Self::new(&parents, &search.preorder, predecessors)
     }
@@ -33,61 +33,61 @@ impl Dominators {
         let (len, mut reversed) = (successors.len(), predecessors.clone());
         reversed.items.extend(exits(successors, predecessors));
         reversed.close_list();
-        let search = Search::from_root(&reversed, Block(len as u32));
+        let search = Search::from_root(&reversed, BlockId(len as u32));
         let mut parents = immediate_dominators(&search, &reversed.reversed());
         parents.pop();
         parents.iter_mut().filter(|parent| **parent == len as u32).for_each(|parent| *parent = NONE);
         Self::new(&parents, &search.preorder[1..], successors)
     }
 
-    fn new(parents: &[u32], order: &[Block], incoming: &Arc<Adjacency>) -> Self {
+    fn new(parents: &[u32], order: &[BlockId], incoming: &Arc<Adjacency>) -> Self {
         let edges = parents.iter().zip(0..).filter(|&(&parent, _)| parent != NONE);
         let children =
-            Adjacency::from_pairs(parents.len(), edges.map(|(&parent, child)| (parent as usize, Block(child))));
+            Adjacency::from_pairs(parents.len(), edges.map(|(&parent, child)| (parent as usize, BlockId(child))));
         let (tree, incoming) = (Ancestry::new(parents, order), incoming.clone());
         Dominators { tree, children, incoming, reached: order.len(), frontiers: OnceLock::new() }
     }
 
     /// The block's parent in the tree. O(1).
     #[inline]
-    pub fn immediate(&self, block: Block) -> Option<Block> {
+    pub fn immediate(&self, block: BlockId) -> Option<BlockId> {
         self.tree.parent(block)
     }
 
     /// The blocks whose immediate dominator this is, in order.
-    pub fn children(&self, block: Block) -> &[Block] {
+    pub fn children(&self, block: BlockId) -> &[BlockId] {
         self.children.of(block.index())
     }
 
     /// How many other blocks dominate this one. O(1).
     #[inline]
-    pub fn depth(&self, block: Block) -> usize {
+    pub fn depth(&self, block: BlockId) -> usize {
         self.tree.depth(block)
     }
 
     /// Whether `a` dominates `b`. A block dominates itself. O(1).
     #[inline]
-    pub fn dominates(&self, a: Block, b: Block) -> bool {
+    pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
         self.tree.contains(a, b)
     }
 
     /// The nearest block that dominates both, if any does. O(log n).
     #[inline]
-    pub fn common(&self, a: Block, b: Block) -> Option<Block> {
+    pub fn common(&self, a: BlockId, b: BlockId) -> Option<BlockId> {
         self.tree.common(a, b)
     }
 
     /// The block's dominance frontier, in order. For post-dominators: the branches that it is control dependent on.
     ///
     /// The first call computes all frontiers, in time linear in their total size.
-    pub fn frontier(&self, block: Block) -> &[Block] {
+    pub fn frontier(&self, block: BlockId) -> &[BlockId] {
         self.frontiers.get_or_init(|| self.all_frontiers()).of(block.index())
     }
 
     fn all_frontiers(&self) -> Adjacency {
         let (mut pairs, mut latest) = (Vec::new(), vec![NONE; self.incoming.len()]);
         for (join, source) in self.incoming.pairs().filter(|(_, source)| source.index() < self.reached) {
-            let (join, mut runner) = (Block(join as u32), Some(source));
+            let (join, mut runner) = (BlockId(join as u32), Some(source));
             while let Some(block) = runner.filter(|&it| runner != self.immediate(join) && latest[it.index()] != join.0)
             {
                 latest[block.index()] = join.0;
@@ -100,10 +100,10 @@ impl Dominators {
 }
 
 /// The last block of each region that control cannot leave: a block with no successor, or an endless loop.
-fn exits(successors: &Adjacency, predecessors: &Adjacency) -> Vec<Block> {
+fn exits(successors: &Adjacency, predecessors: &Adjacency) -> Vec<BlockId> {
     // Searching backwards, the last root to be started lies in such a region, and so on for what it does not cover.
     let (mut search, mut roots) = (Search::new(successors.len()), Vec::new());
-    for block in (0..successors.len() as u32).rev().map(Block) {
+    for block in (0..successors.len() as u32).rev().map(BlockId) {
         roots.extend((!search.has_reached(block)).then_some(block));
         search.extend(predecessors, block);
     }

@@ -3,7 +3,7 @@
 //! The control nodes of a block are fixed, so every other node gets a *gap*: the number of control nodes before it.
 
 use super::Role;
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 use super::blocks::Blocks;
 use super::description::Description;
 use super::placement::dependency_order;
@@ -12,7 +12,7 @@ use crate::id::NodeId;
 pub fn order_blocks(
     description: &Description,
     blocks: &Blocks,
-    block_of: &[Option<Block>],
+    block_of: &[Option<BlockId>],
     cycle: &mut Vec<NodeId>,
 ) -> Adjacency<NodeId> {
     let (roles, control) = (&description.roles, &blocks.control);
@@ -83,7 +83,7 @@ pub fn order_blocks(
 }
 
 /// By node: what it must come after in its own block. Phis come first anyway.
-fn local_dependencies(description: &Description, block_of: &[Option<Block>]) -> Adjacency<NodeId> {
+fn local_dependencies(description: &Description, block_of: &[Option<BlockId>]) -> Adjacency<NodeId> {
     let mut dependencies = Adjacency::new();
     for (id, role) in description.nodes() {
         if block_of[id.index()].is_some() && !matches!(role, Role::Phi(_)) {

@@ -17,7 +17,7 @@ mod placement;
 mod schedule;
 mod search;
 
-pub use self::adjacency::Block;
+pub use self::adjacency::BlockId;
 pub use self::cfg::Cfg;
 pub use self::description::{ControlFlow, Role};
 pub use self::dominators::Dominators;

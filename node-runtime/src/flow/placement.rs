@@ -1,6 +1,6 @@
 //! Chooses a block for each node that is not control.
 
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 use super::ancestry::Ancestry;
 use super::blocks::Blocks;
 use super::description::Description;
@@ -61,7 +61,7 @@ pub fn place(
     blocks: &Blocks,
     placement: Placement,
     cycle: &mut Vec<NodeId>,
-) -> Vec<Option<Block>> {
+) -> Vec<Option<BlockId>> {
     let placer = Placer::new(description, blocks, cycle);
     let needs_early = !description.must_follow.items.is_empty();
     let early = if needs_early { placer.earliest(None) } else { Vec::new() };
@@ -151,7 +151,7 @@ impl<'a> Placer<'a> {
     }
 
     /// Given the `late` blocks, it also honours what a node must follow, and leaves unused nodes out.
-    fn earliest(&self, late: Option<&[Option<Block>]>) -> Vec<Option<Block>> {
+    fn earliest(&self, late: Option<&[Option<BlockId>]>) -> Vec<Option<BlockId>> {
         let (mut early, dominators) = (self.blocks.block_of.clone(), self.dominators);
         for &node in &self.order {
             let limit = late.map(|late| late[node.index()]);
@@ -175,7 +175,7 @@ impl<'a> Placer<'a> {
     }
 
     /// Places users before their operands. `choose` may pick a dominator of the latest block.
-    fn latest(&self, early: &[Option<Block>], choose: impl Fn(NodeId, Block) -> Block) -> Vec<Option<Block>> {
+    fn latest(&self, early: &[Option<BlockId>], choose: impl Fn(NodeId, BlockId) -> BlockId) -> Vec<Option<BlockId>> {
         let Blocks { cfg, block_of, .. } = self.blocks;
         let mut limits =
             Limits { placer: self, early, of_uses: vec![None; block_of.len()], of_followers: vec![None; early.len()] };
@@ -202,7 +202,7 @@ impl<'a> Placer<'a> {
     }
 
     #[inline]
-    fn meet(&self, so_far: Option<Block>, block: Block) -> Block {
+    fn meet(&self, so_far: Option<BlockId>, block: BlockId) -> BlockId {
         so_far.and_then(|so_far| self.dominators.common(so_far, block)).unwrap_or(block)
     }
 }
@@ -210,21 +210,21 @@ impl<'a> Placer<'a> {
 /// By leader: the common dominators of what must come after the group.
 struct Limits<'a> {
     placer: &'a Placer<'a>,
-    early: &'a [Option<Block>],
-    of_uses: Vec<Option<Block>>,
-    of_followers: Vec<Option<Block>>,
+    early: &'a [Option<BlockId>],
+    of_uses: Vec<Option<BlockId>>,
+    of_followers: Vec<Option<BlockId>>,
 }
 
 impl Limits<'_> {
     #[inline]
-    fn add_use(&mut self, operand: NodeId, block: Block) {
+    fn add_use(&mut self, operand: NodeId, block: BlockId) {
         let leader = self.placer.leaders[operand.index()].index();
         if self.placer.blocks.block_of[leader].is_none() {
             self.of_uses[leader] = Some(self.placer.meet(self.of_uses[leader], block));
         }
     }
 
-    fn add_group(&mut self, leader: NodeId, block: Block) {
+    fn add_group(&mut self, leader: NodeId, block: BlockId) {
         let placer = self.placer;
         placer.operands.of(leader.index()).iter().for_each(|&operand| self.add_use(operand, block));
         for forerunner in placer.must_follow.of(leader.index()).iter().map(|it| placer.leaders[it.index()].index()) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 use super::blocks::Blocks;
 use super::description::Description;
 use super::local_order::order_blocks;
@@ -112,7 +112,7 @@ fn cycle_error(graph: &Graph, cycle: Vec<NodeId>) -> Error {
 pub struct Schedule {
     cfg: Cfg,
     nodes: Adjacency<NodeId>,
-    block_of: Vec<Option<Block>>,
+    block_of: Vec<Option<BlockId>>,
     unplaced: Vec<NodeId>,
 }
 
@@ -127,13 +127,13 @@ impl Schedule {
     /// # Panics
     /// If the block is not of this schedule.
     #[inline]
-    pub fn nodes(&self, block: Block) -> &[NodeId] {
+    pub fn nodes(&self, block: BlockId) -> &[NodeId] {
         self.nodes.of(block.index())
     }
 
     /// The node's block, if it has one. O(1).
     #[inline]
-    pub fn block_of(&self, node: impl Into<NodeId>) -> Option<Block> {
+    pub fn block_of(&self, node: impl Into<NodeId>) -> Option<BlockId> {
         self.block_of.get(node.into().index()).copied().flatten()
     }
 
@@ -146,7 +146,7 @@ impl Schedule {
     ///
     /// # Panics
     /// If the block is not of this schedule, or has fewer other nodes than `position`.
-    pub fn move_node(&mut self, node: impl Into<NodeId>, block: Block, position: usize) {
+    pub fn move_node(&mut self, node: impl Into<NodeId>, block: BlockId, position: usize) {
         let node = node.into();
         let mut members: Vec<_> = self.nodes(block).iter().copied().filter(|&other| other != node).collect();
         members.insert(position, node);

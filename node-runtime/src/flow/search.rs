@@ -1,12 +1,12 @@
 //! Depth-first search over blocks.
 
-use super::adjacency::{Adjacency, Block};
+use super::adjacency::{Adjacency, BlockId};
 
 pub const NONE: u32 = u32::MAX;
 
 pub struct Search {
-    pub preorder: Vec<Block>,
-    pub postorder: Vec<Block>,
+    pub preorder: Vec<BlockId>,
+    pub postorder: Vec<BlockId>,
     /// By block: its place in `preorder`, or `NONE`.
     pub number: Vec<u32>,
     /// By block: the block from which it was reached, or `NONE`.
@@ -18,19 +18,19 @@ impl Search {
         Search { preorder: Vec::new(), postorder: Vec::new(), number: vec![NONE; len], parent: vec![NONE; len] }
     }
 
-    pub fn from_root(edges: &Adjacency, root: Block) -> Self {
+    pub fn from_root(edges: &Adjacency, root: BlockId) -> Self {
         let mut search = Search::new(edges.len());
         search.extend(edges, root);
         search
     }
 
-    pub fn has_reached(&self, block: Block) -> bool {
+    pub fn has_reached(&self, block: BlockId) -> bool {
         self.number[block.index()] != NONE
     }
 
     /// Searches on from `root`, unless it has been reached. The last successor is taken first, which puts the first
     /// one first in reverse postorder.
-    pub fn extend(&mut self, edges: &Adjacency, root: Block) {
+    pub fn extend(&mut self, edges: &Adjacency, root: BlockId) {
         if self.has_reached(root) {
             return;
         }
@@ -50,7 +50,7 @@ impl Search {
         }
     }
 
-    fn enter(&mut self, edges: &Adjacency, block: Block) -> (Block, u32) {
+    fn enter(&mut self, edges: &Adjacency, block: BlockId) -> (BlockId, u32) {
         self.number[block.index()] = self.preorder.len() as u32;
         self.preorder.push(block);
         (block, edges.of(block.index()).len() as u32)

@@ -279,6 +279,12 @@ impl<'a, I> Descendants<'a, I> {
     pub(crate) fn new(graph: &'a Graph, id: NodeId) -> Self {
         Descendants(graph, graph.children(id).rev().collect(), PhantomData)
     }
+
+    #[track_caller]
+    pub(crate) fn including(graph: &'a Graph, root: NodeId) -> Self {
+        graph.header(root);
+        Descendants(graph, vec![root], PhantomData)
+    }
 }
 
 impl<I: AnyId> Iterator for Descendants<'_, I> {

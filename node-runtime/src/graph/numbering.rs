@@ -139,7 +139,21 @@ impl Graph {
         self.add(node)
     }
 
-    /// Another live node that equals this one and has no parent. O(1). It changes nothing that can be seen.
+    /// Whether two nodes are of one `value_number` class and have equal inputs and data, wherever they are.
+    #[track_caller]
+    pub fn same_value(&self, a: impl Into<NodeId>, b: impl Into<NodeId>) -> bool {
+        let (a, b) = (a.into(), b.into());
+        let (ours, theirs) = (self.header(a), self.header(b));
+        ours.store == theirs.store && self.store(ours).class.is_value_numbered() && self.rows_are_equal(ours, b, theirs)
+    }
+
+    fn rows_are_equal(&self, own: Header, other: NodeId, theirs: Header) -> bool {
+        let (column, row) = (&*self.store(own).column, own.row as usize);
+        column.has_edges(row, self.node_slots(other, theirs)) && column.same_data(row, column, theirs.row as usize)
+    }
+
+    /// Another live node that equals this one and has no parent. O(1). It merges nothing, and takes `&mut` only to
+    /// bring the index up to date.
     ///
     /// # Panics
     /// If the node is dead.
@@ -156,12 +170,7 @@ impl Graph {
         }
         let mut rarest = Rarest::new(self);
         self.inputs(id).for_each(|input| rarest.consider(input));
-        let is_equal = |graph: &Graph, other: NodeId, header: Header| {
-            let (column, row) = (&*graph.store(own).column, own.row as usize);
-            other != id
-                && column.has_edges(row, graph.node_slots(other, header))
-                && column.same_data(row, column, header.row as usize)
-        };
+        let is_equal = |graph: &Graph, other: NodeId, header| other != id && graph.rows_are_equal(own, other, header);
         match rarest.input {
             Some(input) => self.search_uses(input, own.store, is_equal),
             None => self.search_index(own.store, self.store(own).column.value_hash(own.row as usize), is_equal),

@@ -66,7 +66,12 @@ impl Graph {
         };
         let (target, slot) = (self.label(edge.target), self.describe(self.slot_name(edge)));
         let message = format!("cannot remove {target}: {slot} points at it");
-        Err(Error::new(ErrorKind::InUse, message).about([edge.target, edge.source]))
+        let error = Error::new(ErrorKind::InUse, message).about([edge.target, edge.source]);
+        Err(if edge.field.kind() == FieldKind::Child {
+            error.with_hint("`remove_subtree` takes it from there")
+        } else {
+            error
+        })
     }
 
     /// Removes distinct live nodes that no other node points at.

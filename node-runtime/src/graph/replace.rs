@@ -61,10 +61,28 @@ impl Graph {
     ///
     /// # Errors
     /// If `old` has a parent: [`HasParent`](ErrorKind::HasParent) if `new` is the child of another node, and
-    /// [`Cycle`](ErrorKind::Cycle) if it is above `old`.
+    /// [`Cycle`](ErrorKind::Cycle) if it is above `old`. Between instructions in blocks, use
+    /// [`supersede`](Self::supersede).
     #[inline]
     pub fn replace(&mut self, old: impl Into<NodeId>, new: impl Into<NodeId>) -> Result<()> {
         self.replace_node(old.into(), new.into())
+    }
+
+    /// As [`replace`](Self::replace), except that a `new` that already has a place stays there, and `old` is
+    /// [detached](Self::detach). So one call serves both `x + 0` to `x` and `1 + 2` to a fresh `3`.
+    ///
+    /// # Errors
+    /// As `replace` and `detach`.
+    pub fn supersede(&mut self, old: impl Into<NodeId>, new: impl Into<NodeId>) -> Result<()> {
+        let (old, new) = (old.into(), new.into());
+        self.live(old)?;
+        self.live(new)?;
+        if old != new && self.parent(new).is_some_and(|parent| parent != old) {
+            let moved = self.uses(old).chain(self.predecessors(old)).filter(|edge| edge.source != old);
+            self.check_moves(moved, new, self.class_of(new))?;
+            self.detach(old)?;
+        }
+        self.replace_node(old, new)
     }
 
     fn replace_node(&mut self, old: NodeId, new: NodeId) -> Result<()> {
@@ -78,7 +96,10 @@ impl Graph {
         }
         let place = self.parent_edge(old);
         if let Some(edge) = place.filter(|_| self.tables[FieldKind::Child].parent(new) != Some(old)) {
-            self.check_adoption(self.slot_name(edge), new)?;
+            self.check_adoption(self.slot_name(edge), new).map_err(|error| match error.kind() {
+                ErrorKind::HasParent => error.with_hint("`supersede` leaves it there"),
+                _ => error,
+            })?;
         }
 
         let inputs = self.inputs_if_watched([old]);

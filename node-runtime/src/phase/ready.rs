@@ -6,6 +6,8 @@ use crate::id::NodeId;
 use crate::node::View;
 
 /// Removes every node that its roots do not reach, dead cycles included; see [`Graph::retain_reachable`].
+///
+/// A node keeps its children, used or not, and a child does not keep its parent.
 #[derive(Clone, Debug, Default)]
 pub struct DeadCode {
     roots: Vec<NodeId>,

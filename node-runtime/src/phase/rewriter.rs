@@ -16,7 +16,8 @@ use crate::side_table::NodeSet;
 ///
 /// It visits inputs before users. After a change it comes back to the changed node, its users and its parent, and
 /// to new nodes first. It merges equal `value_number` nodes, and drops such a node when it loses its last use, so
-/// hold results in a node of another class, such as a return.
+/// hold results in a node of another class, such as a return. A node that has a parent is never merged or dropped;
+/// the rules see it again when it loses its last use.
 ///
 /// ```
 /// use node_runtime::{Rewriter, prelude::*};
