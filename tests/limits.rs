@@ -114,6 +114,7 @@ fn ten_million_morphs_do_not_grow_the_graph() -> PhaseResult {
     let mut graph = Graph::new();
     let (a, b) = (graph.add(Const { value: 1 })?.into(), graph.add(Const { value: 2 })?.into());
     let id = graph.add(Link(None))?;
+    graph.unique(Const { value: 1 })?;
     let before = alloc_count::AllocSnapshot::now();
     for _ in 0..10_000_000 / 4 {
         graph.morph(id, Pair { halves: [a, b] })?;
@@ -123,4 +124,48 @@ fn ten_million_morphs_do_not_grow_the_graph() -> PhaseResult {
     }
     assert!(before.elapsed().net_bytes() < 20_000, "{:?}", before.elapsed());
     Ok(graph.verify()?)
+}
+
+#[test]
+fn growing_a_numbered_list_does_not_slow_the_look_ups_of_other_classes() -> PhaseResult {
+    #[derive(Node)]
+    #[node(value_number)]
+    struct Concat(#[input] Vec<NodeId>);
+    let mut graph = Graph::new();
+    let list = graph.unique(Concat(Vec::new()))?;
+    for value in 0..WIDE as i64 {
+        let part = graph.unique(Const { value })?;
+        graph.push(list, Concat::_0, part)?;
+    }
+    assert_eq!(graph.unique(Concat(graph[list].0.clone()))?, list);
+    Ok(())
+}
+
+#[test]
+fn rewriting_a_hub_many_times_revisits_its_users_once() -> PhaseResult {
+    let (mut graph, mut visits) = (Graph::new(), 0);
+    let leaf = graph.add(Link(None))?.into();
+    let hub = graph.add(Wide { args: vec![leaf; 1000], ..Wide::default() })?;
+    (0..1000).try_for_each(|_| graph.add(Return(Some(hub.into()))).map(drop))?;
+    let shorten = |graph: &mut Graph, id: Id<Wide>| match graph[id].args.len() {
+        0 => Ok(()),
+        len => Ok(graph.remove_at(id, Wide::ARGS, len - 1).map(drop)?),
+    };
+    let count = |_: &mut Graph, _: Id<Return>| {
+        visits += 1;
+        Ok(())
+    };
+    Context::new().run(&mut Rewriter::new("Shorten").rule("shorten", shorten).rule("count", count), &mut graph)?;
+    assert_eq!((graph[hub].args.len(), visits), (0, 2000));
+    Ok(())
+}
+
+#[test]
+fn a_short_walk_costs_nothing_for_the_rest_of_the_graph() -> PhaseResult {
+    let mut graph = Graph::new();
+    let last = (0..DEEP).try_fold(None, |_, _| graph.add(Const { value: 0 }).map(Some))?;
+    let before = alloc_count::AllocSnapshot::now();
+    assert_eq!(graph.pre_order(last, Along::Inputs).chain(graph.post_order(last, Along::Inputs)).count(), 2);
+    assert!(before.elapsed().bytes_allocated < 1000);
+    Ok(())
 }

@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::collections::{BTreeSet, HashMap};
+
 use common::*;
 use node_runtime::persist::{self, from_bytes, from_text, to_bytes, to_text};
 use node_runtime::prelude::*;
@@ -205,4 +207,42 @@ proptest! {
             prop_assert!(loaded.graph.verify().err().iter().flatten().all(|fault| fault.kind == FaultKind::MissingEdge));
         }
     }
+}
+
+#[test]
+fn a_value_that_would_not_load_the_same_is_refused_when_saving() -> Result<()> {
+    #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+    struct Real(f64);
+    let save = |add: &dyn Fn(&mut Graph)| {
+        let mut graph = Graph::new();
+        add(&mut graph);
+        to_bytes(&graph, &[]).map(drop).map_err(|error| error.kind())
+    };
+    let (payload, deep) =
+        (f64::from_bits(0x7ff8_0000_dead_beef), (0..80).fold(Type::Int, |ty, _| Type::Pointer(ty.into())));
+    assert_eq!(save(&|graph| _ = graph.add(Literal(Real(payload)))), Err(ErrorKind::NotPersistent));
+    assert_eq!(save(&|graph| _ = graph.add(Literal(deep.clone()))), Err(ErrorKind::NotPersistent));
+    assert_eq!(
+        save(&|graph| _ = graph.add(Literal((Real(-f64::NAN), HashMap::from([(1, 2), (3, 4), (5, 6)]))))),
+        Ok(())
+    );
+    assert_eq!(save(&|graph| _ = graph.add(Literal(payload))), Ok(()));
+    Ok(())
+}
+
+versions! {
+    Tagged { pair: (Type, i64), list: Vec<u8> }
+    RetypedAfterEnum { pair: (Type, f32), list: Vec<u8> }
+    RetypedToSet { pair: (Type, i64), list: BTreeSet<u8> }
+}
+
+#[test]
+fn a_retype_that_would_lose_something_is_noticed() -> Result<()> {
+    let mut graph = Graph::new();
+    graph.add(Tagged { pair: (Type::Int, 16_777_217), list: vec![3, 1, 3] })?;
+    let bytes = to_bytes(&graph, &[])?;
+    let error = |class| from_bytes(&bytes, &only(&[class])).unwrap_err().to_string();
+    assert!(error(RetypedAfterEnum::class()).ends_with("was `data (Type,i64)` and is now `data (Type,f32)`"));
+    assert!(error(RetypedToSet::class()).starts_with("cannot read `list` of %0 (Evolving)"));
+    Ok(())
 }

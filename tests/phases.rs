@@ -293,3 +293,19 @@ fn the_ready_phases_merge_and_remove() -> PhaseResult {
     assert!(graph.structurally_eq(&parse("%end = Return(0: %c)  %c = Add(x: %a, y: %a)  %a = Const(value: 1)").graph));
     Ok(())
 }
+
+#[test]
+fn the_rewriter_comes_back_to_predecessors() -> PhaseResult {
+    let mut graph = Graph::new();
+    let (first, second) = (graph.add(Wide::default())?, graph.add(Wide::default())?);
+    graph.push(first, Wide::EXITS, second)?;
+    let end_early = |graph: &mut Graph, id: Id<Wide>| {
+        if graph.successors(id).all(|next| graph.class_of(next).is::<Return>()) {
+            graph.morph(id, Return(None))?;
+        }
+        Ok(())
+    };
+    Context::new().run(&mut Rewriter::new("R").rule("end early", end_early), &mut graph)?;
+    assert_eq!(graph.nodes_of::<Return>().len(), 2);
+    Ok(())
+}

@@ -203,3 +203,13 @@ fn a_million_blocks_and_a_hub_need_no_stack_and_no_quadratic_step() {
         schedule.check(&graph, &Flow::default()).unwrap();
     });
 }
+
+#[test]
+fn a_floating_store_does_not_rise_above_a_load_on_another_path() {
+    let loaded = common::parse(
+        "%branch = Go(uses: [], to: [%a, %b])  %a = Go(uses: [], to: [%end])  %end = Go(uses: [%load], to: [])
+         %b = Go(uses: [%store], to: [%b])  %load = Op(uses: [%a])  %store = Op(uses: [])",
+    );
+    let flow = Flow(vec![(loaded.names["store"], loaded.names["load"])]);
+    assert_eq!(scheduled(&loaded, &flow), ["branch | a load end | store b | "; 3]);
+}

@@ -58,6 +58,17 @@ fn instantiations_are_distinct_classes_and_dispatch() -> PhaseResult {
 struct NoTraits;
 
 #[derive(Node)]
+struct Reference<T: ?Sized>(#[input] Vec<Id<T>>, #[input] Option<Id<Back<T>>>)
+where
+    T: node_runtime::View;
+
+#[derive(Node)]
+struct Back<T: ?Sized + node_runtime::View>(#[input] Id<Reference<T>>);
+
+#[derive(Node)]
+struct Unbounded<T>(#[input] Id<T>);
+
+#[derive(Node)]
 struct Associated<I: Iterator, M, E: EdgeField> {
     item: I::Item,
     marker: PhantomData<fn(M, I)>,
@@ -142,6 +153,10 @@ fn descriptors_say_what_was_written() -> PhaseResult {
     assert!(
         Associated::<std::ops::Range<u8>, NoTraits, NodeId>::class().inputs().count() == 1
             && Empty::class().fields().is_empty()
+    );
+    assert_eq!(
+        [Unbounded::<Empty>::_0.field(), Back::<dyn Scaled>::_0.field()].map(node_runtime::Field::target_name),
+        [Some("Empty"), Some("Reference")]
     );
     assert_eq!(node_runtime::registry::class("Old")?.name(), "Old");
 

@@ -80,6 +80,11 @@ fn bounded_generics(class: &Class) -> Generics {
     for ident in own.type_params().map(|parameter| &parameter.ident) {
         bounds.push(parse_quote!(#ident: 'static));
     }
+    for ty in class.edges().map(|field| &field.syntax.ty) {
+        if types::mentions_parameter(ty, own) && types::is_safe_to_bound(ty, own) {
+            bounds.push(parse_quote!(#ty: __rt::EdgeField));
+        }
+    }
     for field in class.fields.iter().filter(|field| field.kind == Kind::Data) {
         let ty = &field.syntax.ty;
         if !types::mentions_parameter(ty, own) {
@@ -228,8 +233,7 @@ fn type_check(class: &Class, field: &Field) -> Option<TokenStream> {
         return Some(quote_spanned!(pointing_at(required)=> __rt::Probe::<#ty>::NEW.required();));
     }
     field.attribute.is_none().then(|| {
-        let parts = types::held_parts(ty).into_iter();
-        let parts = parts.filter(|part| !types::may_be_constant(part, &class.input.generics));
+        let parts = types::held_parts(ty, &class.input.generics).into_iter();
         let parts = parts.map(|part| quote_spanned!(pointing_at(ty)=> .then::<#part>().nested()));
         quote_spanned!(pointing_at(ty)=> __rt::Probe::<#ty>::NEW.unmarked() #(#parts)*;)
     })

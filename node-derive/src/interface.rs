@@ -5,9 +5,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, GenericArgument, ItemTrait, PathArguments, Signature, TraitItem, TraitItemFn, Type, parse_quote};
 
-use crate::attr;
 use crate::errors::Errors;
 use crate::options::Options;
+use crate::{attr, types};
 
 pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -78,6 +78,9 @@ fn id_methods(interface: &mut ItemTrait, private: &TokenStream, errors: &mut Err
                 } else if !is_dispatchable(&method.sig) {
                     let message = "a method that takes `Id<Self>` cannot be async or generic; take a `&dyn` or a `fn`";
                     errors.at(&method.sig.ident, message);
+                } else if mentions_self_again(&method.sig) {
+                    let message = "the caller does not know the class, so `Self` can only be in the first argument; use `NodeId` or `Id<dyn Trait>`";
+                    errors.at(&method.sig.ident, message);
                 } else {
                     methods.push(method.clone());
                 }
@@ -108,6 +111,11 @@ fn is_own_id(argument: &FnArg) -> bool {
 
 fn is_reference(argument: &FnArg) -> bool {
     matches!(argument_type(argument), Some(Type::Reference(_)))
+}
+
+fn mentions_self_again(Signature { inputs, output, .. }: &Signature) -> bool {
+    let others = inputs.iter().skip(1);
+    types::mentions(quote!(#(#others)* #output), &|name| name == "Self")
 }
 
 fn is_dispatchable(signature: &Signature) -> bool {

@@ -1,28 +1,27 @@
 //! Questions about how a type is written. What a type *is* only rustc can tell.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{GenericParam, Generics, Type};
+use syn::{GenericArgument, Generics, Type};
+
+pub fn mentions(tokens: impl ToTokens, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
+    tokens.into_token_stream().into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), is_wanted),
+        TokenTree::Ident(ident) => is_wanted(&ident),
+        _ => false,
+    })
+}
 
 pub fn mentions_parameter(ty: &Type, generics: &Generics) -> bool {
-    fn search(tokens: TokenStream, generics: &Generics) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Group(group) => search(group.stream(), generics),
-            TokenTree::Ident(ident) => generics.params.iter().any(|parameter| match parameter {
-                GenericParam::Type(it) => it.ident == ident,
-                GenericParam::Const(it) => it.ident == ident,
-                GenericParam::Lifetime(_) => false,
-            }),
-            _ => false,
-        })
-    }
-    search(ty.to_token_stream(), generics)
+    mentions(ty, &|name| {
+        generics.type_params().any(|it| it.ident == *name) || generics.const_params().any(|it| it.ident == *name)
+    })
 }
 
 /// The named types written inside `ty` that a value of it may hold.
-pub fn held_parts(ty: &Type) -> Vec<&Type> {
-    struct Parts<'a>(Vec<&'a Type>);
+pub fn held_parts<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a Type> {
+    struct Parts<'a>(Vec<&'a Type>, &'a Generics);
 
     impl<'a> Visit<'a> for Parts<'a> {
         fn visit_type(&mut self, ty: &'a Type) {
@@ -36,18 +35,34 @@ pub fn held_parts(ty: &Type) -> Vec<&Type> {
             visit::visit_type(self, ty);
         }
 
+        fn visit_generic_argument(&mut self, argument: &'a GenericArgument) {
+            if !matches!(argument, GenericArgument::Type(ty) if may_be_constant(ty, self.1)) {
+                visit::visit_generic_argument(self, argument);
+            }
+        }
+
         fn visit_expr(&mut self, _: &'a syn::Expr) {}
     }
 
-    let mut parts = Parts(Vec::new());
+    let mut parts = Parts(Vec::new(), generics);
     parts.visit_type(ty);
     parts.0.retain(|&part| !std::ptr::eq(part, ty));
     parts.0
 }
 
 /// Whether `ty` could be a constant: in `ArrayVec<u8, LIMIT>` syn takes `LIMIT` for a type.
-pub fn may_be_constant(ty: &Type, generics: &Generics) -> bool {
+fn may_be_constant(ty: &Type, generics: &Generics) -> bool {
     let Type::Path(path) = ty else { return false };
     let Some(last) = path.path.segments.last().filter(|last| last.arguments.is_none()) else { return false };
     generics.const_params().any(|it| it.ident == last.ident) || !last.ident.to_string().contains(char::is_lowercase)
+}
+
+/// Whether `ty` has no generic type in it but `Id`, `Option` and `Vec`. A bound on any other could lead back to the
+/// class itself, which rustc cannot solve.
+pub fn is_safe_to_bound(ty: &Type, generics: &Generics) -> bool {
+    held_parts(ty, generics).into_iter().chain([ty]).all(|part| {
+        let Type::Path(part) = part else { return true };
+        let is_known = |name: &syn::Ident| ["Id", "Option", "Vec"].iter().any(|known| name == known);
+        part.path.segments.iter().all(|it| it.ident != "Self" && (it.arguments.is_none() || is_known(&it.ident)))
+    })
 }

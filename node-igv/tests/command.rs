@@ -60,6 +60,9 @@ fn a_failed_conversion_harms_nothing_even_in_place() {
     }
     assert!(std::fs::read_to_string(&path).unwrap() == broken && folder.path().read_dir().unwrap().count() == 1);
 
+    std::fs::write(&path, &C2[..900]).unwrap();
+    assert!(!run(&["convert", &path, &path], "", false).status.success() && std::fs::read(&path).unwrap().len() == 900);
+
     std::fs::write(&path, C2).unwrap();
     assert!(run(&["convert", &path, &path], "", false).status.success());
     assert_eq!(run(&["list", &path], "", false).stdout, run(&["list", "-"], C2, false).stdout);

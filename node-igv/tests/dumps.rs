@@ -202,6 +202,7 @@ fn unreadable_input_gives_the_place_and_the_cause() {
         failure(C2.replace("<node id='5'>", "<node>").as_bytes()),
         failure(C2.replace("index='5'", "index='five'").as_bytes()),
         failure(C2.replace("&lt;", "&less;").as_bytes()),
+        failure(C2.replace("<removeNode id='11'/>", "<removeNode id=\"11/>").as_bytes()),
         failure(b"BIGV\x09\x00"),
         failure(b"BIGV\x07\x00\x09"),
         failure(b"BIGV\x07\x00\x00\x01\x00\x07"),
@@ -317,4 +318,12 @@ fn the_observer_records_each_phase_and_a_failing_one() -> PhaseResult {
     assert!(changes.0.len() == 2 && all.1.is_empty() && changes.1.is_empty());
     assert!(std::fs::read_to_string(page)?.contains(r#""faults":[[3,"successor `next` is required but not set"]]"#));
     Ok(())
+}
+
+#[test]
+fn an_id_that_is_no_integer_is_numbered_and_kept() {
+    let xml =
+        b"<graph><nodes><node id='entry'/><node id='0'/></nodes><edges><edge from='entry' to='0'/></edges></graph>";
+    let copy = &read(&convert(xml, Format::Xml)).0[0];
+    assert_eq!((copy.edge_count(), &*property(copy, i32::MAX, "xmlId")), (1, "entry"));
 }

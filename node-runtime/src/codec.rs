@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use postcard::ser_flavors::Size;
 use ron::ser::PrettyConfig;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -95,7 +96,11 @@ impl<T: Serialize + DeserializeOwned> Saved for T {
         match out {
             ValueWriter::Postcard(bytes) => postcard::to_io(self, bytes).map(drop).map_err(|error| error.to_string()),
             ValueWriter::Ron(text) => {
-                ron::ser::to_writer_pretty(text, self, ONE_LINE.clone()).map_err(|error| error.to_string())
+                let start = text.len();
+                ron::ser::to_writer_pretty(&mut *text, self, ONE_LINE.clone()).map_err(|error| error.to_string())?;
+                let copy: T =
+                    from_ron(&text[start..]).map_err(|cause| format!("it could not be loaded again: {cause}"))?;
+                if content(&copy) == content(self) { Ok(()) } else { Err(ALTERED.to_owned()) }
             }
         }
     }
@@ -103,14 +108,26 @@ impl<T: Serialize + DeserializeOwned> Saved for T {
     fn load(record: &Record<'_>, field: usize) -> LoadResult<T> {
         match record.values[field] {
             Value::Postcard(bytes) => match postcard::take_from_bytes(bytes) {
-                Ok((value, [])) => Ok(value),
-                Ok(_) => Err("bytes are left over".to_owned()),
+                // A set that was a list has dropped its repeats, and is shorter.
+                Ok((value, [])) if postcard::serialize_with_flavor(&value, Size::default()) == Ok(bytes.len()) => {
+                    Ok(value)
+                }
+                Ok(_) => Err("the type does not hold all of the saved value".to_owned()),
                 Err(error) => Err(error.to_string()),
             },
             Value::Ron(text) => from_ron(text),
         }
         .map_err(|cause| (field, cause))
     }
+}
+
+const ALTERED: &str = "it would load as another value: RON keeps no NaN payload, and `untagged` enums may be ambiguous";
+
+/// The bytes of a value, every bit of a float too. They are sorted, since a `HashMap` has no order.
+fn content(value: &impl Serialize) -> Option<Vec<u8>> {
+    let mut bytes = postcard::to_stdvec(value).ok()?;
+    bytes.sort_unstable();
+    Some(bytes)
 }
 
 /// Unlike serde's default, a field that the type no longer has is an error, not dropped.

@@ -3,17 +3,14 @@
 //! `type_name` would change with the compiler and with a move to another module. `serde-reflection` overflows the
 //! stack on an enum whose first variant is recursive, which IR types often are.
 
-use std::fmt::Write;
-
-use serde::de::value::Error;
+use serde::de::value::{Error, MapAccessDeserializer, StrDeserializer};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 
-/// A data type's name in a binary file, such as `seq<(i64,str)>`.
+/// A data type's name in a binary file, such as `seq<(i64,Span)>`. A struct or enum is given by its name alone.
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub(crate) text: String,
     /// The text tells the whole type, and no value is empty, so values are safe in a format without tags.
-    /// Otherwise the text stops at the first struct or enum.
     pub(crate) is_plain: bool,
 }
 
@@ -21,54 +18,76 @@ impl Shape {
     /// For a field that holds no saved data.
     pub const UNKNOWN: Shape = Shape { text: String::new(), is_plain: false };
 
+    /// To get past an enum takes a sample of it, so each attempt tries another variant. If none gives a sample,
+    /// the text ends there.
     pub(crate) fn of<T: DeserializeOwned>() -> Shape {
         let mut text = String::new();
-        let is_plain = T::deserialize(Tracer(&mut text)).is_ok();
-        Shape { text, is_plain }
+        for variant in 0..MAX_ATTEMPTS {
+            let mut trace = Trace { text: String::new(), is_plain: true, depth: 0, steps: 0, variant };
+            if T::deserialize(Tracer(&mut trace)).is_ok() {
+                return Shape { text: trace.text, is_plain: trace.is_plain };
+            }
+            text = trace.text;
+        }
+        Shape { text, is_plain: false }
+    }
+}
+
+const MAX_ATTEMPTS: usize = 16;
+/// These end a recursive type.
+const MAX_DEPTH: usize = 8;
+const MAX_STEPS: usize = 200;
+
+struct Trace {
+    text: String,
+    is_plain: bool,
+    /// How many structs and enums enclose the present value. Inside one, nothing is written.
+    depth: usize,
+    steps: usize,
+    variant: usize,
+}
+
+impl Trace {
+    fn write(&mut self, text: &str) {
+        self.text.push_str(if self.depth == 0 { text } else { "" });
     }
 }
 
 /// Writes down what it is asked for, and answers with a sample.
-struct Tracer<'a>(&'a mut String);
-
-/// Ends a type that is recursive without a name.
-const MAX_TEXT: usize = 200;
+struct Tracer<'a>(&'a mut Trace);
 
 impl Tracer<'_> {
-    fn stop<T>(self, name: &str) -> Result<T, Error> {
-        self.0.push_str(name);
-        Err(Error::custom("not plain"))
-    }
-
     fn enclose<T>(
         self,
         open: &str,
         close: &str,
-        inside: impl FnOnce(Tracer<'_>) -> Result<T, Error>,
+        inside: impl FnOnce(&mut Trace) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        if self.0.len() > MAX_TEXT {
-            return self.stop("..");
+        self.0.steps += 1;
+        if self.0.steps > MAX_STEPS || self.0.depth > MAX_DEPTH {
+            return Err(Error::custom("the type is recursive"));
         }
-        self.0.push_str(open);
-        let result = inside(Tracer(self.0));
-        self.0.push_str(close);
+        self.0.write(open);
+        let result = inside(self.0);
+        self.0.write(close);
         result
+    }
+
+    fn named<T>(self, name: &str, inside: impl FnOnce(&mut Trace) -> Result<T, Error>) -> Result<T, Error> {
+        self.enclose(name, "", |trace| {
+            (trace.is_plain, trace.depth) = (false, trace.depth + 1);
+            let result = inside(trace);
+            trace.depth -= 1;
+            result
+        })
     }
 }
 
 macro_rules! samples {
     ($($method:ident $visit:ident $name:literal $sample:expr;)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            self.0.push_str($name);
+            self.0.write($name);
             visitor.$visit($sample)
-        }
-    )*};
-}
-
-macro_rules! stops {
-    ($($method:ident($($argument:ident: $ty:ty),*) $name:expr;)*) => {$(
-        fn $method<V: Visitor<'de>>(self, $($argument: $ty,)* _: V) -> Result<V::Value, Error> {
-            self.stop($name)
         }
     )*};
 }
@@ -97,36 +116,62 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         deserialize_byte_buf visit_bytes "bytes" b"a";
     }
 
-    stops! {
-        deserialize_any() "any";
-        deserialize_ignored_any() "any";
-        deserialize_identifier() "any";
-        deserialize_unit() "()";
-        deserialize_unit_struct(name: &'static str) name;
-        deserialize_newtype_struct(name: &'static str) name;
-        deserialize_tuple_struct(name: &'static str, _len: usize) name;
-        deserialize_struct(name: &'static str, _fields: &'static [&'static str]) name;
-        deserialize_enum(name: &'static str, _variants: &'static [&'static str]) name;
+    serde::forward_to_deserialize_any!(ignored_any identifier);
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        // A unit variant asks this way.
+        self.named("any", |_| visitor.visit_unit())
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_unit_struct("()", visitor)
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Error> {
+        self.named(name, |_| visitor.visit_unit())
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Error> {
+        self.named(name, |trace| visitor.visit_newtype_struct(Tracer(trace)))
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(self, name: &str, len: usize, visitor: V) -> Result<V::Value, Error> {
+        self.named(name, |trace| visitor.visit_seq(Elements(trace, len)))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.deserialize_tuple_struct(name, fields.len(), visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, name: &str, variants: &[&str], visitor: V) -> Result<V::Value, Error> {
+        self.named(name, |trace| {
+            let variant = variants.iter().cycle().nth(trace.variant).copied();
+            visitor.visit_enum(MapAccessDeserializer::new(Variant(trace, variant)))
+        })
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.enclose("option<", ">", |inner| visitor.visit_some(inner))
+        self.enclose("option<", ">", |trace| {
+            if trace.depth > 0 { visitor.visit_none() } else { visitor.visit_some(Tracer(trace)) }
+        })
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.enclose("seq<", ">", |inner| visitor.visit_seq(Elements(inner.0, 1)))
+        self.enclose("seq<", ">", |trace| visitor.visit_seq(Elements::unless_unwritten(trace, 1)))
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Error> {
-        if len == 0 || len > 32 {
-            _ = write!(self.0, "({len} items");
-            return self.stop(")");
-        }
-        self.enclose("(", ")", |inner| visitor.visit_seq(Elements(inner.0, len)))
+        self.0.is_plain &= len > 0;
+        self.enclose("(", ")", |trace| visitor.visit_seq(Elements(trace, len)))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.enclose("map<", ">", |inner| visitor.visit_map(Elements(inner.0, 2)))
+        self.enclose("map<", ">", |trace| visitor.visit_map(Elements::unless_unwritten(trace, 2)))
     }
 
     fn is_human_readable(&self) -> bool {
@@ -134,8 +179,30 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     }
 }
 
+/// An enum's variant, as a map of one entry.
+struct Variant<'a>(&'a mut Trace, Option<&'a str>);
+
+impl<'de> MapAccess<'de> for Variant<'_> {
+    type Error = Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        self.1.take().map(|name| seed.deserialize(StrDeserializer::new(name))).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        seed.deserialize(Tracer(self.0))
+    }
+}
+
 /// With the number of elements still to come.
-struct Elements<'a>(&'a mut String, usize);
+struct Elements<'a>(&'a mut Trace, usize);
+
+impl<'a> Elements<'a> {
+    fn unless_unwritten(trace: &'a mut Trace, count: usize) -> Self {
+        let count = if trace.depth == 0 { count } else { 0 };
+        Elements(trace, count)
+    }
+}
 
 impl<'de> SeqAccess<'de> for Elements<'_> {
     type Error = Error;
@@ -144,7 +211,7 @@ impl<'de> SeqAccess<'de> for Elements<'_> {
         let Some(remaining) = self.1.checked_sub(1) else { return Ok(None) };
         self.1 = remaining;
         let value = seed.deserialize(Tracer(self.0))?;
-        self.0.push_str(if remaining > 0 { "," } else { "" });
+        self.0.write(if remaining > 0 { "," } else { "" });
         Ok(Some(value))
     }
 }

@@ -87,18 +87,24 @@ fn convert(file: &Path, output: &Path) -> Result<(), Failure> {
     let mut input = Input::open(file, false)?;
     let mut writer = Writer::new(OutputFile::create(output).map_err(|error| named(output.display(), error))?, format);
     let copied = writer.copy(&mut input.reader);
-    input.warn();
+    let has_lost_something = input.warn();
     copied.map_err(|error| match error.kind() {
         ErrorKind::Io(_) | ErrorKind::Unsupported => {
             named(format_args!("{} to {}", input.name, output.display()), error)
         }
         _ => named(&input.name, error),
     })?;
+    if has_lost_something && is_same_file(file, output) {
+        return Err(named(
+            output.display(),
+            "left as it is, since not all of it could be read; convert to another name",
+        ));
+    }
     writer.finish().and_then(|file| Ok(file.commit()?)).map_err(|error| named(output.display(), error))
 }
 
 fn report(file: &Path, output: &Path, source: BlockSource) -> Result<(), Failure> {
-    if std::fs::canonicalize(output).is_ok_and(|output| std::fs::canonicalize(file).is_ok_and(|file| file == output)) {
+    if is_same_file(file, output) {
         return Err(named(output.display(), "the report would replace the dump; give it another name"));
     }
     let mut input = Input::open(file, false)?;
@@ -108,4 +114,8 @@ fn report(file: &Path, output: &Path, source: BlockSource) -> Result<(), Failure
         report.add(snapshot, source);
     }
     report.write(&mut page).and_then(|()| page.commit()).map_err(|error| named(output.display(), error))
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    std::fs::canonicalize(a).is_ok_and(|a| std::fs::canonicalize(b).is_ok_and(|b| a == b))
 }

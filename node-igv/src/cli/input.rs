@@ -64,10 +64,13 @@ impl Input {
         Err(named(&self.name, format!("there is no graph {wanted}: the file has {}, counted from 0", self.graphs)))
     }
 
-    pub fn warn(&mut self) {
-        for warning in self.reader.take_warnings() {
+    /// Prints the new warnings, and returns whether there were any.
+    pub fn warn(&mut self) -> bool {
+        let warnings = self.reader.take_warnings();
+        for warning in &warnings {
             self.progress
                 .suspend(|| _ = writeln!(io::stderr(), "node-igv: warning: {}", Plain(named(&self.name, warning))));
         }
+        !warnings.is_empty()
     }
 }

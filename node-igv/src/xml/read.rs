@@ -81,7 +81,8 @@ fn element(tag: Tag<'_>) -> Result<Element> {
 struct Names {
     texts: Interner,
     /// Ids that are no integers. They are numbered down from the largest, away from the real ones.
-    ids: FxHashMap<String, i32>,
+    ids: FxHashMap<Text, i32>,
+    spellings: Vec<Text>,
 }
 
 impl Names {
@@ -89,8 +90,10 @@ impl Names {
     fn id(&mut self, text: &str) -> Result<i32> {
         text.parse().or_else(|_| text.trim().parse()).or_else(|_| {
             limits::NODES.check(self.ids.len())?;
-            let next = i32::MAX - self.ids.len() as i32;
-            Ok(*self.ids.entry(text.to_owned()).or_insert(next))
+            Ok(*self.ids.entry(text.into()).or_insert_with_key(|spelling| {
+                self.spellings.push(spelling.clone());
+                i32::MAX - (self.spellings.len() as i32 - 1)
+            }))
         })
     }
 
@@ -257,6 +260,9 @@ impl<'a> Parser<'a> {
         while let Some((id, is_present)) = self.next_node()? {
             while let Some(is_properties) = self.tokens.child(|tag| Ok(tag.name() == "properties"))? {
                 if is_properties { self.properties()? } else { self.tokens.skip()? }
+            }
+            if let Some(spelling) = self.names.spellings.get(i32::MAX.abs_diff(id) as usize) {
+                self.pairs.push(("xmlId".into(), Value::text(spelling.clone())));
             }
             nodes.push((id, Some(Properties::take(&mut self.pairs)).filter(|_| is_present)));
             limits::NODES.check(nodes.len())?;

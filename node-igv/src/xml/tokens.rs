@@ -170,7 +170,9 @@ impl<'a> Tokens<'a> {
             let event = match self.reader.read_event_into(&mut self.buffer) {
                 Ok(event) => event,
                 Err(quick_xml::Error::Io(error)) => return Err(Error::from_io(&error)),
-                Err(_) if self.reader.get_ref().is_at_end => return Err(Error::cut_short()),
+                Err(_) if self.reader.get_ref().is_at_end => {
+                    return Err(unfinished(&self.buffer, self.reader.get_ref().line()));
+                }
                 Err(error) => return Err(Error::malformed(root_cause(&error))),
             };
             match (&event, &mut text) {
@@ -272,4 +274,16 @@ fn declared_encoding(start: &[u8]) -> Result<&'static Encoding> {
 /// quick-xml's own message is only a heading, such as "ill-formed XML".
 fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// The file ends inside `token`. That is a cut, unless a missing quote or bracket has swallowed the rest.
+fn unfinished(token: &[u8], last_line: u64) -> Error {
+    let token = String::from_utf8_lossy(token);
+    let inside = token.strip_prefix('<').unwrap_or(&token);
+    let may_hold_tags = inside.starts_with(['!', '?']) && !inside.contains("</graph>");
+    if may_hold_tags || !inside.contains('<') {
+        return Error::cut_short();
+    }
+    let line = last_line - token.matches('\n').count() as u64;
+    Error::malformed(format!("the tag that starts on line {line} never ends; a quote or a bracket is missing"))
 }

@@ -1,5 +1,7 @@
 //! Depth-first walks along a chosen kind of edge.
 
+use rustc_hash::FxHashSet;
+
 use crate::class::FieldKind;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -26,10 +28,35 @@ pub enum Along {
     Predecessors,
 }
 
+/// The nodes that a walk has visited. They are hashed until there are enough to pay for a bit for each id.
+#[derive(Default)]
+struct Seen {
+    few: FxHashSet<NodeId>,
+    many: NodeSet,
+}
+
+impl Seen {
+    #[inline]
+    fn contains(&self, id: NodeId) -> bool {
+        self.many.contains(id) || self.few.contains(&id)
+    }
+
+    #[inline]
+    fn insert(&mut self, id: NodeId, id_bound: usize) -> bool {
+        if self.many.is_empty() {
+            if self.few.len() < id_bound / 1024 {
+                return self.few.insert(id);
+            }
+            self.many.extend(std::mem::take(&mut self.few));
+        }
+        self.many.insert(id)
+    }
+}
+
 /// # Walks
 ///
 /// A walk visits each node that the roots reach once, the roots included, and panics on a dead root. It costs those
-/// nodes' edges, plus a bit for each id.
+/// nodes' edges.
 impl Graph {
     /// Gives `push` the neighbours of `id`, last first, as a stack wants them.
     #[inline]
@@ -54,7 +81,7 @@ impl Graph {
         roots: impl IntoIterator<Item: Into<NodeId>>,
         along: Along,
     ) -> impl Iterator<Item = NodeId> {
-        let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), NodeSet::new());
+        let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), Seen::default());
         std::iter::from_fn(move || {
             loop {
                 let id = stack.pop().or_else(|| roots.next().map(Into::into))?;
@@ -72,7 +99,7 @@ impl Graph {
         roots: impl IntoIterator<Item: Into<NodeId>>,
         along: Along,
     ) -> impl Iterator<Item = NodeId> {
-        let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), NodeSet::new());
+        let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), Seen::default());
         std::iter::from_fn(move || {
             loop {
                 let (id, is_done) = stack.pop().or_else(|| roots.next().map(|root| (root.into(), false)))?;
@@ -91,12 +118,12 @@ impl Graph {
 
     /// Checks the id first, so that a wild one cannot make the set grow.
     #[inline]
-    fn first_visit(&self, seen: &mut NodeSet, id: NodeId) -> bool {
+    fn first_visit(&self, seen: &mut Seen, id: NodeId) -> bool {
         self.class_of(id);
-        seen.insert(id)
+        seen.insert(id, self.id_bound())
     }
 
-    /// The nodes that the roots reach.
+    /// The nodes that the roots reach. The set takes a bit for each id.
     pub fn reachable(&self, roots: impl IntoIterator<Item: Into<NodeId>>, along: Along) -> NodeSet {
         self.pre_order(roots, along).collect()
     }

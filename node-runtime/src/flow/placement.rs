@@ -161,9 +161,9 @@ impl<'a> Placer<'a> {
                 let Some(mut block) = early[self.leaders[dependency.index()].index()] else { continue };
                 if let Some(Some(limit)) = limit {
                     if !dominators.dominates(block, limit) {
-                        continue;
-                    }
-                    if self.blocks.is_branch(dependency) {
+                        // It is on another path, and the node must not rise to where it would run before it.
+                        block = dominators.tree.climb(limit, |above| !dominators.dominates(above, block));
+                    } else if self.blocks.is_branch(dependency) {
                         block = dominators.tree.climb(limit, |above| dominators.depth(above) > dominators.depth(block));
                     }
                 }

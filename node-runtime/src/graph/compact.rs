@@ -26,7 +26,7 @@ impl Graph {
         (self.tables, self.numbering) = Default::default();
         for store in &mut self.stores {
             store.ids.iter_mut().for_each(renumber);
-            store.is_indexed = false;
+            (store.is_indexed, store.unhashed) = (false, Vec::new());
             store.column.shrink_to_fit();
             store.ids.shrink_to_fit();
             store.spans.shrink_to_fit();

@@ -1,7 +1,8 @@
 //! Value numbering.
 //!
 //! A node with a little-used input is found among that input's uses, which are usually in the cache. Only for the
-//! rest is a class hashed, and then lazily: edits queue a node, and the next look-up hashes the queue.
+//! rest is a class hashed, and then lazily: edits queue a node, and the next look-up of that class hashes
+//! its queue.
 
 use std::any::TypeId;
 use std::collections::hash_map::Entry as Bucket;
@@ -27,7 +28,6 @@ pub struct Index {
     /// The first node of each hash. The others hang on it in a doubly linked chain, so any can leave in O(1).
     buckets: FxHashMap<u32, NodeId>,
     entries: Vec<Entry>,
-    queue: Vec<NodeId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,13 +36,14 @@ struct Entry {
     previous: Option<NodeId>,
     next: Option<NodeId>,
     is_linked: bool,
-    is_queued: bool,
+    /// The store in whose queue the node is waiting, plus one, or 0.
+    queued_in: u32,
 }
 
 impl Index {
     fn link(&mut self, id: NodeId, hash: u32) {
         let next = self.buckets.insert(hash, id);
-        self.entries[id.index()] = Entry { hash, previous: None, next, is_linked: true, is_queued: false };
+        self.entries[id.index()] = Entry { hash, previous: None, next, is_linked: true, queued_in: 0 };
         if let Some(next) = next {
             self.entries[next.index()].previous = Some(id);
         }
@@ -66,14 +67,15 @@ impl Index {
         }
     }
 
-    #[inline]
-    fn enqueue(&mut self, id: NodeId) {
+    /// Takes the node out of its chain, and returns whether it has yet to be put in the store's queue.
+    fn enqueue(&mut self, id: NodeId, store: u32) -> bool {
         if self.entries.len() <= id.index() {
             self.entries.resize(id.index() + 1, Entry::default());
         }
-        if !std::mem::replace(&mut self.entries[id.index()].is_queued, true) {
-            self.queue.push(id);
-        }
+        let is_new = self.entries[id.index()].queued_in != store + 1;
+        self.unlink(id);
+        self.entries[id.index()].queued_in = store + 1;
+        is_new
     }
 }
 
@@ -199,7 +201,7 @@ impl Graph {
         hash: u64,
         is_equal: impl Fn(&Graph, NodeId, Header) -> bool,
     ) -> Option<NodeId> {
-        if !self.stores[store as usize].is_indexed || !self.numbering.queue.is_empty() {
+        if !self.stores[store as usize].is_indexed || !self.stores[store as usize].unhashed.is_empty() {
             self.update_index(store);
         }
         let mut candidate = self.numbering.buckets.get(&bucket_of(store, hash)).copied();
@@ -217,18 +219,20 @@ impl Graph {
         None
     }
 
-    fn update_index(&mut self, store: u32) {
-        let store = &mut self.stores[store as usize];
+    fn update_index(&mut self, index: u32) {
+        let store = &mut self.stores[index as usize];
         if !std::mem::replace(&mut store.is_indexed, true) {
             self.numbering.is_active = true;
-            store.ids.iter().for_each(|&id| self.numbering.enqueue(id));
+            store.unhashed = store.ids.iter().copied().filter(|&id| self.numbering.enqueue(id, index)).collect();
         }
         // From the back, so that the oldest of several equal nodes comes first in its chain.
-        while let Some(id) = self.numbering.queue.pop() {
-            self.numbering.unlink(id);
-            if let Some(header) = self.find(id).filter(|&header| self.store(header).is_indexed) {
-                let hash = self.store(header).column.value_hash(header.row as usize);
-                self.numbering.link(id, bucket_of(header.store, hash));
+        while let Some(id) = store.unhashed.pop() {
+            let header = self.headers[id.index()];
+            if self.numbering.entries[id.index()].queued_in == index + 1 {
+                self.numbering.unlink(id);
+                if header.store == index {
+                    self.numbering.link(id, bucket_of(index, store.column.value_hash(header.row as usize)));
+                }
             }
         }
     }
@@ -236,9 +240,31 @@ impl Graph {
     /// Notes that the node's entry in the index may be out of date.
     #[inline]
     pub(super) fn requeue(&mut self, id: NodeId) {
-        let is_linked = self.numbering.entries.get(id.index()).is_some_and(|entry| entry.is_linked);
-        if is_linked || self.find(id).is_some_and(|header| self.store(header).is_indexed) {
-            self.numbering.enqueue(id);
+        let Some(header) = self.find(id).filter(|&header| self.store(header).is_indexed) else {
+            return self.unindex(id);
+        };
+        if self.numbering.enqueue(id, header.store) {
+            let store = self.store_mut(header);
+            store.unhashed.push(id);
+            // Nodes that come and go must not make the queue grow without end.
+            if store.unhashed.len() > 2 * store.ids.len() + 64 {
+                self.drop_stale_from_queue(header.store);
+            }
+        }
+    }
+
+    #[cold]
+    fn drop_stale_from_queue(&mut self, index: u32) {
+        let queue = &mut self.stores[index as usize].unhashed;
+        queue.retain(|id| self.numbering.entries[id.index()].queued_in == index + 1);
+        queue.sort_unstable();
+        queue.dedup();
+    }
+
+    #[inline]
+    pub(super) fn unindex(&mut self, id: NodeId) {
+        if id.index() < self.numbering.entries.len() {
+            self.numbering.unlink(id);
         }
     }
 }

@@ -23,9 +23,7 @@ impl Graph {
         if FieldKind::EDGES.iter().any(|&kind| self.tables[kind].head(id).count != 0) || self.watch.is_active {
             return self.remove_watched_or_used(id);
         }
-        if self.numbering.is_active {
-            self.requeue(id);
-        }
+        self.unindex(id);
         self.unlink_all(id, true);
         self.bury(id, header);
         Ok(())

@@ -35,11 +35,19 @@ pub struct Store {
     pub is_in_id_order: bool,
     /// Whether the value-numbering index covers this class.
     pub is_indexed: bool,
+    /// The nodes that the index has yet to hash.
+    pub unhashed: Vec<NodeId>,
 }
 
 impl Clone for Store {
     fn clone(&self) -> Self {
-        Store { column: self.column.copy(), ids: self.ids.clone(), spans: self.spans.clone(), ..*self }
+        Store {
+            column: self.column.copy(),
+            ids: self.ids.clone(),
+            spans: self.spans.clone(),
+            unhashed: self.unhashed.clone(),
+            ..*self
+        }
     }
 }
 
@@ -131,8 +139,8 @@ impl Graph {
     #[inline(never)]
     fn new_store(&mut self, class: &'static NodeClass) -> u32 {
         let (index, column) = (self.stores.len() as u32, (class.new_column)());
-        let (ids, spans) = (Vec::new(), Vec::new());
-        self.stores.push(Store { class, column, ids, spans, is_in_id_order: true, is_indexed: false });
+        let (ids, spans, unhashed) = Default::default();
+        self.stores.push(Store { class, column, ids, spans, is_in_id_order: true, is_indexed: false, unhashed });
         self.store_of_type.insert(class.type_id, index);
         self.has_typed_edges |= class.fields().iter().any(|field| field.is_typed());
         index

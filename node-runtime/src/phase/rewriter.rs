@@ -14,7 +14,7 @@ use crate::side_table::NodeSet;
 
 /// A phase that applies rules until none changes the graph.
 ///
-/// It visits inputs before users. After a change it comes back to the changed node, its users and its parent, and
+/// It visits inputs before users. After a change it comes back to the changed node and all that point at it, and
 /// to new nodes first. It merges equal `value_number` nodes, and drops such a node when it loses its last use, so
 /// hold results in a node of another class, such as a return. A node that has a parent is never merged or dropped;
 /// the rules see it again when it loses its last use.
@@ -134,6 +134,7 @@ impl<'a> Rewriter<'a> {
                     cx.unbilled(|cx| cx.verify(graph)).map_err(|cause| blame(&rule.name, "broke the graph", cause))?;
                 }
             }
+            work.settle(graph, id);
             if steps > limit {
                 let firing = self.rules.iter().filter(|rule| rule.last_hit > limit - limit / 4);
                 let names: Vec<_> = firing.map(|rule| format!("`{}` ({} hits)", rule.name, rule.hits)).collect();
@@ -170,7 +171,7 @@ impl fmt::Debug for Rewriter<'_> {
 struct Worklist {
     queue: VecDeque<NodeId>,
     queued: NodeSet,
-    /// Nodes whose users are queued when their own turn comes, so that many changes to a hub cost its uses once.
+    /// Nodes whose users are queued once they have settled, so that many changes to a hub cost its uses once.
     changed: NodeSet,
     changes: Vec<Change>,
     unused: Vec<NodeId>,
@@ -196,13 +197,17 @@ impl Worklist {
         loop {
             let id = self.queue.pop_front()?;
             self.queued.remove(id);
-            if !graph.contains(id) {
-                continue;
+            if graph.contains(id) {
+                return Some(id);
             }
-            if self.changed.remove(id) {
-                graph.users(id).chain(graph.parent(id)).for_each(|user| self.push(user));
-            }
-            return Some(id);
+        }
+    }
+
+    /// Once the rules have left a changed node alone, queues the nodes that point at it.
+    fn settle(&mut self, graph: &Graph, id: NodeId) {
+        if !self.queued.contains(id) && self.changed.remove(id) && graph.contains(id) {
+            let holders = graph.users(id).chain(graph.sources(id, FieldKind::Successor)).chain(graph.parent(id));
+            holders.for_each(|holder| self.push(holder));
         }
     }
 

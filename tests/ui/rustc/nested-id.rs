@@ -1,8 +1,10 @@
 use node_runtime::prelude::*;
 
+type ID = NodeId;
+
 #[derive(Node)]
 struct A {
-    cases: Vec<(i64, NodeId)>,
+    cases: Vec<(i64, ID)>,
     boxed: Box<[Option<NodeId>]>,
 }
 
