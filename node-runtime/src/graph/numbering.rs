@@ -70,12 +70,12 @@ impl Index {
     /// Takes the node out of its chain, and returns whether it has yet to be put in the store's queue.
     fn enqueue(&mut self, id: NodeId, store: u32) -> bool {
         if self.entries.len() <= id.index() {
-            self.entries.resize(id.index() + 1, Entry::default());
+            self.entries.resize((id.index() + 1).next_multiple_of(64), Entry::default());
         }
-        let is_new = self.entries[id.index()].queued_in != store + 1;
-        self.unlink(id);
-        self.entries[id.index()].queued_in = store + 1;
-        is_new
+        if self.entries[id.index()].is_linked {
+            self.unlink(id);
+        }
+        std::mem::replace(&mut self.entries[id.index()].queued_in, store + 1) != store + 1
     }
 }
 
@@ -229,7 +229,7 @@ impl Graph {
         while let Some(id) = store.unhashed.pop() {
             let header = self.headers[id.index()];
             if self.numbering.entries[id.index()].queued_in == index + 1 {
-                self.numbering.unlink(id);
+                self.numbering.entries[id.index()].queued_in = 0;
                 if header.store == index {
                     self.numbering.link(id, bucket_of(index, store.column.value_hash(header.row as usize)));
                 }

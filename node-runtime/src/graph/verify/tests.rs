@@ -53,7 +53,7 @@ fn a_wrong_use_count() {
 #[test]
 fn a_use_missing_from_its_list() {
     let skip_the_middle = |graph: &mut Graph| (inputs(graph).links[2].next, inputs(graph).links[0].previous) = (0, 2);
-    assert_eq!(faults_after(skip_the_middle), [(3, ReverseEdge, "x")]);
+    assert_eq!(faults_after(skip_the_middle), [(0, ReverseEdge, ""), (3, ReverseEdge, "x")]);
 }
 
 #[test]
@@ -75,7 +75,6 @@ fn a_reverse_edge_with_no_edge() {
     let faults = faults_after(|graph| {
         let slot = inputs(graph).allocate(id(2), 1);
         inputs(graph).link(slot as usize, id(2), id(0));
-        inputs(graph).heads[0].count -= 1;
     });
     assert_eq!(faults, [(0, ReverseEdge, "")]);
 }

@@ -1,5 +1,6 @@
 //! The verifier. It trusts nothing that an edit keeps up, so it must not panic or loop on a corrupt graph.
 
+mod links;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,6 @@ use crate::class::{Field, FieldKind};
 use crate::column::EdgeImage;
 use crate::id::{Id, NodeId, typed};
 use crate::side_table::NodeSet;
-use crate::table::NONE;
 
 /// Calls a class's own rule, for the derive.
 pub fn run_rule<T>(rule: fn(&Graph, Id<T>) -> Result<(), String>, graph: &dyn Any, id: NodeId) -> Result<(), String> {
@@ -65,56 +65,6 @@ impl Verifier<'_> {
         let name = place
             .map_or_else(|| format!("spare slot {offset}"), |(field, index)| format!("`{}`", field.slot_name(index)));
         self.fault(node, place.map(|(field, _)| field), kind, format!("{edges} {name} {what}"));
-    }
-
-    /// Each filled slot must be linked both ways with its neighbours, or with its target's head. That makes the slots
-    /// chains and rings. A slot's `previous` is nearly always a later slot; only if one is not can there be a ring,
-    /// and only then are the lists walked.
-    fn linked_edges(&mut self, kind: FieldKind) {
-        let (graph, table) = (self.graph, &self.graph.tables[kind]);
-        let mut counts = vec![0u32; table.heads.len()];
-        let (mut filled, mut may_have_ring) = (0, false);
-        for (index, head) in table.heads.iter().enumerate() {
-            let source = NodeId::from_index(index);
-            for slot in head.slots() {
-                let (Some(&Some(target)), Some(link)) = (table.targets.get(slot), table.links.get(slot)) else {
-                    continue;
-                };
-                filled += 1;
-                let Some(count) = counts.get_mut(target.index()).filter(|_| graph.contains(target)) else {
-                    let what = format!("points at the dead node {target}");
-                    self.slot_fault(source, kind, slot - head.start as usize, FaultKind::DeadTarget, &what);
-                    continue;
-                };
-                *count += 1;
-                may_have_ring |= link.previous <= slot as u32;
-                // Without branches: whether a slot has neighbours cannot be predicted.
-                let [previous, next] = [link.previous, link.next].map(|it| (it as usize).min(table.links.len() - 1));
-                let is_first = (link.previous == NONE) & (table.heads[target.index()].first == slot as u32);
-                let follows = (previous as u32 == link.previous)
-                    & (table.links[previous].next == slot as u32)
-                    & (table.targets.get(previous) == Some(&Some(target)));
-                let leads = (next as u32 == link.next)
-                    & (table.links[next].previous == slot as u32)
-                    & (table.targets.get(next) == Some(&Some(target)));
-                if !((link.source == source) & (is_first | follows) & ((link.next == NONE) | leads)) {
-                    let what = format!("is not linked into the reverse edges of {target}");
-                    self.slot_fault(source, kind, slot - head.start as usize, FaultKind::ReverseEdge, &what);
-                }
-            }
-        }
-        // A filled slot in no node's range is a reverse edge with no edge; walking finds whose it is.
-        let must_walk = may_have_ring || table.targets.iter().flatten().count() != filled;
-        for (index, (head, &count)) in table.heads.iter().zip(&counts).enumerate() {
-            let id = NodeId::from_index(index);
-            let first = table.targets.get(head.first as usize);
-            let starts_right = (count == 0) & (head.first == NONE) | (first == Some(&Some(id)));
-            let walked = if must_walk { table.incoming(id).take(count as usize + 1).count() } else { count as usize };
-            if head.count != count || !starts_right || walked != count as usize {
-                let message = format!("its reverse edges do not match the {count} {kind} edges that point at it");
-                self.fault(id, None, FaultKind::ReverseEdge, message);
-            }
-        }
     }
 
     fn ownership(&mut self) {
