@@ -31,8 +31,7 @@ pub enum ErrorKind {
     InUse,
     /// The node is already some node's child.
     HasParent,
-    /// The node had to be some node's child, and is not.
-    NoParent,
+
     /// A node would own itself, or a schedule met a cycle with no phi.
     Cycle,
     /// The index is past the end of a list.

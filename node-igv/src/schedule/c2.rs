@@ -122,7 +122,7 @@ fn facts(properties: &crate::value::Properties) -> Facts {
     Facts { is_branch_projection: facts.is_flagged && has_output, ..facts }
 }
 
-impl ControlFlow for &C2<'_> {
+impl ControlFlow for C2<'_> {
     fn entry(&self, _: &Graph) -> Option<NodeId> {
         Some(self.root)
     }

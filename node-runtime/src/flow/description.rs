@@ -97,6 +97,36 @@ pub trait ControlFlow {
     }
 }
 
+impl<F: ControlFlow + ?Sized> ControlFlow for &F {
+    fn entry(&self, graph: &Graph) -> Option<NodeId> {
+        (**self).entry(graph)
+    }
+
+    fn role(&self, graph: &Graph, node: NodeId) -> Role {
+        (**self).role(graph, node)
+    }
+
+    fn successors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
+        (**self).successors(graph, node, out);
+    }
+
+    fn predecessors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
+        (**self).predecessors(graph, node, out);
+    }
+
+    fn operands(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
+        (**self).operands(graph, node, out);
+    }
+
+    fn must_follow(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
+        (**self).must_follow(graph, node, out);
+    }
+
+    fn starts_block(&self, graph: &Graph, node: NodeId) -> bool {
+        (**self).starts_block(graph, node)
+    }
+}
+
 /// The answers of a [`ControlFlow`] for every node, by node index. They name only live nodes.
 pub struct Description {
     pub entry: NodeId,
