@@ -28,7 +28,7 @@ Figures = dict[Row, float]
 
 
 def output(*command: str | Path) -> list[list[str]]:
-    print("running", *command, file=sys.stderr, flush=True)
+    print("running", *command[:7], file=sys.stderr, flush=True)
     text = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
     return [line.split("\t") for line in text.splitlines()]
 
@@ -104,10 +104,18 @@ def main() -> None:
     parser.add_argument("--jvm", type=Path, help="the home of GraalVM 23.0")
     jvm = parser.parse_args().jvm
 
-    ours = rust("cargo", "bench", "-q", "--bench", "workloads")
-    peers = {"Graal, Truffle": java(jvm)} if jvm else {}
+    commands = {"ours": ["cargo", "bench", "-q", "--bench", "workloads", "--"]}
     for peer in ("pliron", "petgraph", "floor"):
-        peers[peer] = rust("cargo", "run", "-q", "--release", "--manifest-path", "benches/peers/Cargo.toml", peer)
+        commands[peer] = ["cargo", "run", "-q", "--release", "--manifest-path", "benches/peers/Cargo.toml", peer]
+    libraries = {library: rust(*command) for library, command in commands.items()}
+    peers = {"Graal, Truffle": java(jvm)} if jvm else {}
+    # Like Java, each library gets the better of two launches, so that one busy minute decides nothing.
+    for library, figures in libraries.items():
+        quick = {name for name, _ in figures} - {name for (name, _), figure in figures.items() if figure > 1e5}
+        for row, figure in rust(*commands[library], *sorted(quick)).items():
+            figures[row] = min(figures[row], figure)
+    ours = libraries.pop("ours")
+    peers |= libraries
 
     names = list(dict.fromkeys(name for name, _ in ours))
     shared = [name for name in names if any(row[0] == name for figures in peers.values() for row in figures)]

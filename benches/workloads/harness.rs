@@ -85,7 +85,7 @@ impl Bench {
             best = best.min(clock.elapsed());
             sum = if run == 0 { checksum(&state) } else { sum };
             let seconds = start.elapsed().as_secs_f64();
-            if (run >= 7 && seconds > 0.3) || (run >= 1 && seconds > 5.0) {
+            if (run >= 7 && seconds > 0.3) || seconds > 5.0 {
                 break;
             }
         }

@@ -56,7 +56,7 @@ impl Diff {
 
 impl Snapshot {
     /// What changed from this snapshot to `later`. Properties that only keep a compiler's books, such as `idx` and
-    /// `block`, are left out.
+    /// `block`, are left out, and so is a captured node's location.
     pub fn diff(&self, later: &Snapshot) -> Diff {
         let removed = self.nodes().map(|(_, node)| node.id).filter(|&id| later.node(id).is_none()).collect();
         let mut diff = Diff { removed, ..Diff::default() };
@@ -88,7 +88,8 @@ impl Snapshot {
     fn facets(&self, node: &DumpNode) -> Vec<(String, String)> {
         let class = node.class.node_class().filter(|_| node.properties.get("name").is_none());
         let mut facets = Vec::from_iter(class.map(|class| ("node class".to_owned(), class.short_name().to_owned())));
-        let properties = node.properties.iter().filter(|(key, _)| self.is_captured || !BOOKKEEPING.contains(key));
+        let ignored: &[_] = if self.is_captured { &["location"] } else { &BOOKKEEPING };
+        let properties = node.properties.iter().filter(|(key, _)| !ignored.contains(key));
         facets.extend(properties.map(|(key, value)| (key.to_owned(), value.to_string())));
         let edges: Vec<_> = node.edges().collect();
         for alike in edges.chunk_by(|a, b| (a.kind, &a.label) == (b.kind, &b.label)) {

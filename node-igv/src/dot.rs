@@ -75,11 +75,10 @@ impl Snapshot {
     /// C2 has no successor edges: there, control is an input from one control node to another.
     pub(crate) fn stroke(&self, holder: Id<DumpNode>, edge: &DumpEdge<'_>, is_control: &[bool]) -> Stroke {
         let is_control_input = || {
-            let (user, input) = (&self.graph()[holder], &self.graph()[edge.target]);
-            let is_call = user.properties.text("category") == Some("mixed") && edge.label == "0";
+            let input = &self.graph()[edge.target];
             let ends_block = input.properties.text("category") == Some("end");
             let is_c2 = input.class.node_class().is_none() && input.successors.is_empty();
-            is_control[edge.target.index()] && (is_control[holder.index()] || is_call) && (is_c2 || ends_block)
+            is_control[edge.target.index()] && is_control[holder.index()] && (is_c2 || ends_block)
         };
         match edge.kind {
             FieldKind::Child => Stroke::Child,

@@ -167,9 +167,12 @@ impl DumpNode {
     pub(crate) fn is_control(&self) -> bool {
         let is_marked = matches!(
             self.properties.text("category"),
-            Some("control" | "begin" | "merge" | "end" | "fixed" | "controlSplit" | "controlSink")
+            Some("control" | "mixed" | "begin" | "merge" | "end" | "fixed" | "controlSplit" | "controlSink")
         );
+        let is_c2_exit = self.class.node_class().is_none()
+            && matches!(self.properties.text("name"), Some("Halt" | "Return" | "Rethrow"));
         is_marked
+            || is_c2_exit
             || self.properties.get("is_block_start").is_some()
             || self.links().any(|it| it.is_successor && it.type_name != CHILD_TYPE)
     }

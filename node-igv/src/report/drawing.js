@@ -103,8 +103,11 @@ function highlight(chosen, matches) {
     path.classList.toggle("lit", isLit);
     if (!isLit) continue;
     if (!bends) drawn.extras.append(element("path", { class: `edge far lit ${edge.stroke}`, d: curve(edge, []) }));
-    const to = drawn.boxes.get(edge.to);
-    drawn.extras.append(element("text", { class: "edge-label", x: arrival(edge, to) + 4, y: to.y - HALF_HEIGHT - 5 }, edge.label));
+    // At the far end, since at the chosen node the labels would overlap.
+    const [from, to] = [drawn.boxes.get(edge.from), drawn.boxes.get(edge.to)];
+    const [box, other, x] = edge.to === chosen ? [from, to, from.x] : [to, from, arrival(edge, to)];
+    const y = other.y < box.y ? box.y - HALF_HEIGHT - 5 : box.y + HALF_HEIGHT + 11;
+    drawn.extras.append(element("text", { class: "edge-label", x: x + 4, y }, edge.label));
   }
 }
 
