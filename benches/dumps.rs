@@ -18,22 +18,34 @@ fn best<const N: usize>(bodies: [&dyn Fn(); N]) -> [f64; N] {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let Some(path) = std::env::args().skip(1).find(|argument| !argument.starts_with('-')) else {
+    let Some(path) = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+    else {
         println!("name an IGV XML dump: cargo bench --bench dumps -- FILE");
         return Ok(());
     };
     let mut bytes = std::fs::read(&path)?;
     if path.ends_with(".gz") {
-        flate2::read::GzDecoder::new(std::mem::take(&mut bytes).as_slice()).read_to_end(&mut bytes)?;
+        flate2::read::GzDecoder::new(std::mem::take(&mut bytes).as_slice())
+            .read_to_end(&mut bytes)?;
     }
     let bare = || {
-        let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(bytes.as_slice())), Vec::new());
-        while black_box(reader.read_event_into(&mut buffer).unwrap()) != quick_xml::events::Event::Eof {
+        let (mut reader, mut buffer) = (
+            quick_xml::Reader::from_reader(BufReader::new(bytes.as_slice())),
+            Vec::new(),
+        );
+        while black_box(reader.read_event_into(&mut buffer).unwrap())
+            != quick_xml::events::Event::Eof
+        {
             buffer.clear();
         }
     };
-    let [bare, ours] =
-        best([&bare, &|| Reader::new(bytes.as_slice()).unwrap().for_each(|graph| _ = black_box(graph.unwrap()))]);
+    let [bare, ours] = best([&bare, &|| {
+        Reader::new(bytes.as_slice())
+            .unwrap()
+            .for_each(|graph| _ = black_box(graph.unwrap()))
+    }]);
     let megabytes = bytes.len() as f64 / 1e6;
     println!(
         "bare quick-xml {:.0} MB/s, node-igv {:.0} MB/s, ratio {:.2}",
@@ -44,8 +56,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for snapshot in Reader::new(bytes.as_slice())? {
         let snapshot = snapshot?;
         let [time] = best([&|| _ = black_box(snapshot.schedule(BlockSource::Computed))]);
-        let (nodes, blocks) = (snapshot.graph().len(), snapshot.schedule(BlockSource::Computed).blocks.len());
-        println!("schedule {}: {nodes} nodes, {blocks} blocks, {:.2} ms", snapshot.name(), time * 1e3);
+        let (nodes, blocks) = (
+            snapshot.graph().len(),
+            snapshot.schedule(BlockSource::Computed).blocks.len(),
+        );
+        println!(
+            "schedule {}: {nodes} nodes, {blocks} blocks, {:.2} ms",
+            snapshot.name(),
+            time * 1e3
+        );
     }
     Ok(())
 }

@@ -12,7 +12,11 @@ use proptest::prelude::*;
 type Blocks = BTreeSet<BlockId>;
 
 /// What `starts` reach without entering `avoided`.
-fn reach<'a>(starts: &[BlockId], avoided: Option<BlockId>, next: impl Fn(BlockId) -> &'a [BlockId]) -> Blocks {
+fn reach<'a>(
+    starts: &[BlockId],
+    avoided: Option<BlockId>,
+    next: impl Fn(BlockId) -> &'a [BlockId],
+) -> Blocks {
     let (mut seen, mut pending) = (Blocks::new(), starts.to_vec());
     while let Some(block) = pending.pop() {
         if Some(block) != avoided && seen.insert(block) {
@@ -30,18 +34,34 @@ fn check_tree<'a>(
 ) {
     let reached = reach(starts, None, next);
     let without: Vec<_> = cfg.blocks().map(|a| reach(starts, Some(a), next)).collect();
-    let dominates = |a: BlockId, b: BlockId| a == b || (reached.contains(&b) && !without[a.index()].contains(&b));
+    let dominates = |a: BlockId, b: BlockId| {
+        a == b || (reached.contains(&b) && !without[a.index()].contains(&b))
+    };
     let nearest = |test: &dyn Fn(BlockId) -> bool| {
-        cfg.blocks().filter(|&it| test(it)).max_by_key(|&it| cfg.blocks().filter(|&a| dominates(a, it)).count())
+        cfg.blocks()
+            .filter(|&it| test(it))
+            .max_by_key(|&it| cfg.blocks().filter(|&a| dominates(a, it)).count())
     };
     for a in cfg.blocks() {
-        assert_eq!(tree.immediate(a), nearest(&|it| it != a && dominates(it, a)));
+        assert_eq!(
+            tree.immediate(a),
+            nearest(&|it| it != a && dominates(it, a))
+        );
         for b in cfg.blocks() {
             assert_eq!(tree.dominates(a, b), dominates(a, b));
-            assert_eq!(tree.common(a, b), nearest(&|it| dominates(it, a) && dominates(it, b)));
+            assert_eq!(
+                tree.common(a, b),
+                nearest(&|it| dominates(it, a) && dominates(it, b))
+            );
         }
-        let ends = reached.iter().filter(|&&it| dominates(a, it)).flat_map(|&it| next(it));
-        let frontier: Blocks = ends.copied().filter(|&end| end == a || !dominates(a, end)).collect();
+        let ends = reached
+            .iter()
+            .filter(|&&it| dominates(a, it))
+            .flat_map(|&it| next(it));
+        let frontier: Blocks = ends
+            .copied()
+            .filter(|&end| end == a || !dominates(a, end))
+            .collect();
         assert_eq!(tree.frontier(a), Vec::from_iter(frontier));
     }
 }
@@ -50,7 +70,10 @@ fn petgraph_of(cfg: &Cfg<usize>, members: &Blocks) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     cfg.blocks().for_each(|_| _ = graph.add_node(()));
     for &from in members {
-        let inside = cfg.successors(from).iter().filter(|to| members.contains(to));
+        let inside = cfg
+            .successors(from)
+            .iter()
+            .filter(|to| members.contains(to));
         graph.extend_with_edges(inside.map(|to| (from.index() as u32, to.index() as u32)));
     }
     graph
@@ -59,7 +82,12 @@ fn petgraph_of(cfg: &Cfg<usize>, members: &Blocks) -> DiGraph<(), ()> {
 fn components(cfg: &Cfg<usize>, members: &Blocks) -> Vec<Blocks> {
     let components = tarjan_scc(&petgraph_of(cfg, members)).into_iter();
     components
-        .map(|nodes| nodes.iter().map(|node| BlockId::from_index(node.index())).collect::<Blocks>())
+        .map(|nodes| {
+            nodes
+                .iter()
+                .map(|node| BlockId::from_index(node.index()))
+                .collect::<Blocks>()
+        })
         .filter(|it| it.is_subset(members))
         .collect()
 }
@@ -69,15 +97,29 @@ fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<BlockId>, dept
     for mut component in components(cfg, members) {
         let header = *component.first().unwrap();
         if component.len() == 1 && !cfg.successors(header).contains(&header) {
-            assert_eq!((loops.innermost(header), loops.depth(header)), (parent, depth));
+            assert_eq!(
+                (loops.innermost(header), loops.depth(header)),
+                (parent, depth)
+            );
             continue;
         }
-        assert_eq!(Blocks::from_iter(loops.blocks(header).iter().copied()), component);
-        assert_eq!((loops.parent(header), loops.depth(header)), (parent, depth + 1));
+        assert_eq!(
+            Blocks::from_iter(loops.blocks(header).iter().copied()),
+            component
+        );
+        assert_eq!(
+            (loops.parent(header), loops.depth(header)),
+            (parent, depth + 1)
+        );
         let is_entered = |&it: &BlockId| {
-            cfg.predecessors(it).iter().any(|&from| cfg.is_reachable(from) && !component.contains(&from))
+            cfg.predecessors(it)
+                .iter()
+                .any(|&from| cfg.is_reachable(from) && !component.contains(&from))
         };
-        assert_eq!(loops.is_irreducible(header), component.iter().skip(1).any(is_entered));
+        assert_eq!(
+            loops.is_irreducible(header),
+            component.iter().skip(1).any(is_entered)
+        );
         component.remove(&header);
         check_loops(cfg, &component, Some(header), depth + 1);
     }
@@ -114,10 +156,16 @@ fn half_a_million_nested_loops_need_no_stack() {
     common::on_small_stack(|| {
         const LEN: usize = 1_000_000;
         let cfg = Cfg::new(0, |&at: &usize| {
-            (at + 1 < LEN).then_some(at + 1).into_iter().chain((at >= LEN / 2).then(|| LEN - 1 - at))
+            (at + 1 < LEN)
+                .then_some(at + 1)
+                .into_iter()
+                .chain((at >= LEN / 2).then(|| LEN - 1 - at))
         });
         let middle = cfg.block(&(LEN / 2)).unwrap();
-        assert_eq!((cfg.dominators().depth(middle), cfg.loops().depth(middle)), (LEN / 2, LEN / 2));
+        assert_eq!(
+            (cfg.dominators().depth(middle), cfg.loops().depth(middle)),
+            (LEN / 2, LEN / 2)
+        );
         assert!(cfg.post_dominators().dominates(middle, cfg.entry()));
     });
 }

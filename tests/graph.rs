@@ -44,7 +44,11 @@ fn refusals_name_the_cause_and_the_place() {
         graph.copy([pair], &[]).map(drop),
         Graph::new().copy_from(graph, [pair], &[]).map(drop),
     ];
-    insta::assert_snapshot!(errors.map(|error| format!("{:?}", error.unwrap_err())).join("\n"));
+    insta::assert_snapshot!(
+        errors
+            .map(|error| format!("{:?}", error.unwrap_err()))
+            .join("\n")
+    );
 }
 
 #[test]
@@ -61,8 +65,14 @@ fn an_id_of_the_class_before_a_morph_is_refused() -> Result<()> {
     let mut graph = Graph::new();
     let old = graph.add(Const { value: 1 })?;
     graph.morph(old, Return(None))?;
-    assert_eq!(graph.update(old, |_| ()).unwrap_err().kind(), ErrorKind::WrongClass);
-    assert_eq!(graph.add(Neg { x: old.upcast() }).unwrap_err().kind(), ErrorKind::WrongClass);
+    assert_eq!(
+        graph.update(old, |_| ()).unwrap_err().kind(),
+        ErrorKind::WrongClass
+    );
+    assert_eq!(
+        graph.add(Neg { x: old.upcast() }).unwrap_err().kind(),
+        ErrorKind::WrongClass
+    );
     Ok(())
 }
 
@@ -70,13 +80,19 @@ fn an_id_of_the_class_before_a_morph_is_refused() -> Result<()> {
 fn a_panic_in_update_puts_the_edges_back() -> Result<()> {
     let mut graph = Graph::new();
     let one = graph.add(Const { value: 1 })?.into();
-    let wide = graph.add(Wide { args: vec![one], ..Wide::default() })?;
+    let wide = graph.add(Wide {
+        args: vec![one],
+        ..Wide::default()
+    })?;
     let spoil = |node: &mut Wide| {
         (node.args, node.guard) = (Vec::new(), Some(one));
         panic!("on purpose")
     };
     assert!(catch_unwind(AssertUnwindSafe(|| graph.update(wide, spoil))).is_err());
-    assert_eq!((graph[wide].args.as_slice(), graph[wide].guard), (&[one][..], None));
+    assert_eq!(
+        (graph[wide].args.as_slice(), graph[wide].guard),
+        (&[one][..], None)
+    );
     assert!(graph.verify().is_ok());
     Ok(())
 }
@@ -84,8 +100,14 @@ fn a_panic_in_update_puts_the_edges_back() -> Result<()> {
 #[test]
 fn an_edge_knows_its_field() -> Result<()> {
     let mut graph = Graph::new();
-    let (a, b) = (graph.add(Const { value: 1 })?, graph.add(Const { value: 2 })?);
-    graph.add(Add { x: a.into(), y: b.into() })?;
+    let (a, b) = (
+        graph.add(Const { value: 1 })?,
+        graph.add(Const { value: 2 })?,
+    );
+    graph.add(Add {
+        x: a.into(),
+        y: b.into(),
+    })?;
     let edge = graph.uses(b).next().unwrap();
     assert!(edge.field == Add::Y && edge.field != Add::X && edge.field != Wide::BODY);
     Ok(())
@@ -94,19 +116,49 @@ fn an_edge_knows_its_field() -> Result<()> {
 #[test]
 fn unique_finds_nodes_whose_operands_are_all_hubs() -> Result<()> {
     let mut graph = Graph::new();
-    let hubs = (0..30).map(|value| Ok(graph.add(Const { value })?.into())).collect::<Result<Vec<NodeId>>>()?;
-    let pairs = || hubs.iter().flat_map(|&x| hubs.iter().map(move |&y| Add { x, y }));
-    let sums = pairs().map(|add| graph.unique(add)).collect::<Result<Vec<_>>>()?;
-    assert_eq!(pairs().map(|add| graph.unique(add)).collect::<Result<Vec<_>>>()?, sums);
+    let hubs = (0..30)
+        .map(|value| Ok(graph.add(Const { value })?.into()))
+        .collect::<Result<Vec<NodeId>>>()?;
+    let pairs = || {
+        hubs.iter()
+            .flat_map(|&x| hubs.iter().map(move |&y| Add { x, y }))
+    };
+    let sums = pairs()
+        .map(|add| graph.unique(add))
+        .collect::<Result<Vec<_>>>()?;
+    assert_eq!(
+        pairs()
+            .map(|add| graph.unique(add))
+            .collect::<Result<Vec<_>>>()?,
+        sums
+    );
 
     graph.set(sums[0], Add::Y, hubs[1])?;
     graph.remove(sums[1])?;
-    assert_eq!(graph.unique(Add { x: hubs[0], y: hubs[1] })?, sums[0]);
-    let owner = graph.add(Wide { body: Some(sums[2].into()), ..Wide::default() })?;
-    let twin = graph.unique(Add { x: hubs[0], y: hubs[2] })?;
+    assert_eq!(
+        graph.unique(Add {
+            x: hubs[0],
+            y: hubs[1]
+        })?,
+        sums[0]
+    );
+    let owner = graph.add(Wide {
+        body: Some(sums[2].into()),
+        ..Wide::default()
+    })?;
+    let twin = graph.unique(Add {
+        x: hubs[0],
+        y: hubs[2],
+    })?;
     assert_ne!(twin, sums[2]);
     graph.remove_all([NodeId::from(twin), owner.into()])?;
-    assert_eq!(graph.unique(Add { x: hubs[0], y: hubs[2] })?, sums[2]);
+    assert_eq!(
+        graph.unique(Add {
+            x: hubs[0],
+            y: hubs[2]
+        })?,
+        sums[2]
+    );
     Ok(())
 }
 
@@ -120,28 +172,49 @@ fn trees_print_with_field_names() {
 #[test]
 fn tree_queries_and_visitors() {
     let loaded = tree();
-    let ([top, pair, a, b, c, neg], graph) = (ids(&loaded, ["top", "pair", "a", "b", "c", "neg"]), &loaded.graph);
-    assert!(graph.ancestors(b).eq([pair, top]) && graph.ancestors_of::<Wide>(b).map(NodeId::from).eq([top]));
+    let ([top, pair, a, b, c, neg], graph) = (
+        ids(&loaded, ["top", "pair", "a", "b", "c", "neg"]),
+        &loaded.graph,
+    );
+    assert!(
+        graph.ancestors(b).eq([pair, top])
+            && graph.ancestors_of::<Wide>(b).map(NodeId::from).eq([top])
+    );
     assert!(graph.descendants(top).eq([pair, a, b, c, neg]));
-    assert!(graph.descendants_of::<Const>(top).map(NodeId::from).eq([a, b, c]));
+    assert!(
+        graph
+            .descendants_of::<Const>(top)
+            .map(NodeId::from)
+            .eq([a, b, c])
+    );
     let edge = graph.parent_edge(neg).unwrap();
     assert!(edge.field == Wide::ITEMS && edge.index == 1);
 
     let mut seen = Vec::new();
     let ending = graph.visit(top, |id| {
         seen.push(id);
-        [(pair, Walk::Skip), (c, Walk::Stop)].iter().find(|it| it.0 == id).map_or(Walk::Continue, |it| it.1)
+        [(pair, Walk::Skip), (c, Walk::Stop)]
+            .iter()
+            .find(|it| it.0 == id)
+            .map_or(Walk::Continue, |it| it.1)
     });
     assert_eq!((seen, ending), (vec![top, pair, c], ControlFlow::Break(c)));
 }
 
 #[test]
 fn walks_follow_one_kind_of_edge_and_survive_cycles() -> Result<()> {
-    let mut loaded =
-        parse("%a = Add(x: %b, y: %c)  %b = Add(x: %c, y: %a)  %c = Const(value: 1)  %d = Neg(x: %c)  %e = Neg(x: %e)");
+    let mut loaded = parse(
+        "%a = Add(x: %b, y: %c)  %b = Add(x: %c, y: %a)  %c = Const(value: 1)  %d = Neg(x: %c)  %e = Neg(x: %e)",
+    );
     let ([a, b, c, d], graph) = (ids(&loaded, ["a", "b", "c", "d"]), &mut loaded.graph);
-    assert!(graph.pre_order([a], Along::Inputs).eq([a, b, c]) && graph.post_order([a], Along::Inputs).eq([c, b, a]));
-    assert!(graph.reachable([c], Along::Uses).iter().eq([a, b, c, d]) && graph.pre_order([a], Along::Children).eq([a]));
+    assert!(
+        graph.pre_order([a], Along::Inputs).eq([a, b, c])
+            && graph.post_order([a], Along::Inputs).eq([c, b, a])
+    );
+    assert!(
+        graph.reachable([c], Along::Uses).iter().eq([a, b, c, d])
+            && graph.pre_order([a], Along::Children).eq([a])
+    );
     assert_eq!(graph.retain_reachable([d])?, 3);
     assert!(graph.nodes().eq([c, d]));
     Ok(())
@@ -150,7 +223,10 @@ fn walks_follow_one_kind_of_edge_and_survive_cycles() -> Result<()> {
 #[test]
 fn locations_follow_replace_morph_and_copy_into_faults() -> Result<()> {
     let (mut graph, location) = (Graph::new(), Location::new("f.src", 3, 9));
-    let (old, new) = (graph.add(Const { value: 1 })?, graph.add(Const { value: 2 })?);
+    let (old, new) = (
+        graph.add(Const { value: 1 })?,
+        graph.add(Const { value: 2 })?,
+    );
     graph.set_location(old, location.clone())?;
     graph.replace(old, new)?;
     let morphed = graph.morph(new, Return(None))?;
@@ -158,21 +234,31 @@ fn locations_follow_replace_morph_and_copy_into_faults() -> Result<()> {
     graph.remove(morphed)?;
     let copy = graph.compact().get(copy).unwrap();
     assert_eq!(graph.location(copy), Some(&location));
-    assert_eq!(graph.verify().unwrap_err().to_string(), "f.src:3:9: %0 (Return): input `0` is required but not set");
+    assert_eq!(
+        graph.verify().unwrap_err().to_string(),
+        "f.src:3:9: %0 (Return): input `0` is required but not set"
+    );
     Ok(())
 }
 
 #[test]
 fn side_tables_follow_a_compaction() -> Result<()> {
     let mut graph = Graph::new();
-    let ids = (0..200).map(|value| graph.add(Const { value })).collect::<Result<Vec<_>>>()?;
+    let ids = (0..200)
+        .map(|value| graph.add(Const { value }))
+        .collect::<Result<Vec<_>>>()?;
     let mut values: NodeMap<_> = ids.iter().map(|&id| (id, graph[id].value)).collect();
     let mut set: NodeSet = [ids[1], ids[150], ids[199]].into_iter().collect();
     graph.remove_all(ids[..100].iter().copied())?;
     let map = graph.compact();
     values.remap(&map);
     set.remap(&map);
-    assert!(values.len() == 100 && graph.nodes_of::<Const>().all(|id| values[id] == graph[id].value));
+    assert!(
+        values.len() == 100
+            && graph
+                .nodes_of::<Const>()
+                .all(|id| values[id] == graph[id].value)
+    );
     assert!(set.iter().map(NodeId::index).eq([50, 99]));
     Ok(())
 }
@@ -183,7 +269,11 @@ fn marks_and_cursors_see_new_nodes() -> Result<()> {
     let (old, mark, mut cursor) = (graph.add(Const { value: 1 })?, graph.mark(), graph.cursor());
     assert!(cursor.next(&graph).is_some() && cursor.next(&graph).is_none());
     let new = graph.add(Const { value: 2 })?;
-    assert!(mark.precedes(new) && !mark.precedes(old) && graph.nodes_since(mark).eq([NodeId::from(new)]));
+    assert!(
+        mark.precedes(new)
+            && !mark.precedes(old)
+            && graph.nodes_since(mark).eq([NodeId::from(new)])
+    );
     assert_eq!(cursor.next(&graph), Some(new.into()));
     Ok(())
 }
@@ -196,13 +286,21 @@ fn subscribers_and_nested_trackers_hear_the_reason() -> Result<()> {
     let subscription = graph.subscribe(move |change| log.lock().unwrap().push(change.clone()));
     let (inner, outer) = graph.track(|graph| {
         graph.add(Const { value: 2 }).unwrap();
-        graph.track(|graph| graph.because("why not", |graph| graph.morph(id, Return(None)))).1
+        graph
+            .track(|graph| graph.because("why not", |graph| graph.morph(id, Return(None))))
+            .1
     });
     graph.unsubscribe(subscription);
     graph.remove(id)?;
-    let [Change::Replaced(replacement)] = inner.as_slice() else { panic!("{inner:?}") };
+    let [Change::Replaced(replacement)] = inner.as_slice() else {
+        panic!("{inner:?}")
+    };
     assert_eq!(
-        (replacement.reason.as_deref(), replacement.old_class.name(), replacement.new_class.name()),
+        (
+            replacement.reason.as_deref(),
+            replacement.old_class.name(),
+            replacement.new_class.name()
+        ),
         (Some("why not"), "Const", "Return")
     );
     assert!(outer.len() == 2 && outer == *heard.lock().unwrap());
@@ -211,16 +309,25 @@ fn subscribers_and_nested_trackers_hear_the_reason() -> Result<()> {
 
 #[test]
 fn copying_from_another_graph_inlines_a_callee() -> Result<()> {
-    let callee = parse("%parameter = Const(value: 0)  %loop = Add(x: %parameter, y: %step)  %step = Neg(x: %loop)");
+    let callee = parse(
+        "%parameter = Const(value: 0)  %loop = Add(x: %parameter, y: %step)  %step = Neg(x: %loop)",
+    );
     let mut caller = parse(
         "%argument = Const(value: 5)  %end = Return(0: %call)
          %call = test.wide(args: [%argument], body: _, guard: _, exits: [], state: [], items: [])",
     );
-    let ([parameter, result], [argument, call]) =
-        (ids(&callee, ["parameter", "loop"]), ids(&caller, ["argument", "call"]));
-    let map = caller.graph.copy_from(&callee.graph, callee.graph.nodes(), &[(parameter, argument)])?;
+    let ([parameter, result], [argument, call]) = (
+        ids(&callee, ["parameter", "loop"]),
+        ids(&caller, ["argument", "call"]),
+    );
+    let map = caller.graph.copy_from(
+        &callee.graph,
+        callee.graph.nodes(),
+        &[(parameter, argument)],
+    )?;
     caller.graph.replace(call, map.get(result).unwrap())?;
-    let expected = parse("%e = Return(0: %l)  %s = Neg(x: %l)  %l = Add(x: %a, y: %s)  %a = Const(value: 5)");
+    let expected =
+        parse("%e = Return(0: %l)  %s = Neg(x: %l)  %l = Add(x: %a, y: %s)  %a = Const(value: 5)");
     assert!(caller.graph.structurally_eq(&expected.graph));
     Ok(())
 }
@@ -228,13 +335,12 @@ fn copying_from_another_graph_inlines_a_callee() -> Result<()> {
 #[test]
 fn rings_of_like_nodes_are_told_apart_by_length() {
     let rings = |text| parse(text).graph;
-    let two_and_three = rings("%a = Neg(x: %b) %b = Neg(x: %a) %c = Neg(x: %d) %d = Neg(x: %e) %e = Neg(x: %c)");
-    assert!(
-        two_and_three
-            .structurally_eq(&rings("%c = Neg(x: %d) %a = Neg(x: %b) %d = Neg(x: %e) %b = Neg(x: %a) %e = Neg(x: %c)"))
-    );
-    assert!(
-        !two_and_three
-            .structurally_eq(&rings("%a = Neg(x: %b) %b = Neg(x: %c) %c = Neg(x: %d) %d = Neg(x: %e) %e = Neg(x: %a)"))
-    );
+    let two_and_three =
+        rings("%a = Neg(x: %b) %b = Neg(x: %a) %c = Neg(x: %d) %d = Neg(x: %e) %e = Neg(x: %c)");
+    assert!(two_and_three.structurally_eq(&rings(
+        "%c = Neg(x: %d) %a = Neg(x: %b) %d = Neg(x: %e) %b = Neg(x: %a) %e = Neg(x: %c)"
+    )));
+    assert!(!two_and_three.structurally_eq(&rings(
+        "%a = Neg(x: %b) %b = Neg(x: %c) %c = Neg(x: %d) %d = Neg(x: %e) %e = Neg(x: %a)"
+    )));
 }

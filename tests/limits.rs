@@ -28,10 +28,21 @@ fn a_deep_tree_needs_no_stack() {
         for _ in 0..DEEP / 2 {
             let lower = graph.add(Link(None)).unwrap();
             let upper = graph.add(Link(Some(lower.into()))).unwrap();
-            graph.set(std::mem::replace(&mut bottom, lower), Link::_0, upper).unwrap();
+            graph
+                .set(std::mem::replace(&mut bottom, lower), Link::_0, upper)
+                .unwrap();
         }
-        assert_eq!(graph.set(bottom, Link::_0, top).unwrap_err().kind(), ErrorKind::Cycle);
-        assert_eq!((graph.ancestors(bottom).count(), graph.descendants(top).count()), (DEEP, DEEP));
+        assert_eq!(
+            graph.set(bottom, Link::_0, top).unwrap_err().kind(),
+            ErrorKind::Cycle
+        );
+        assert_eq!(
+            (
+                graph.ancestors(bottom).count(),
+                graph.descendants(top).count()
+            ),
+            (DEEP, DEEP)
+        );
         let mut text = String::new();
         write!(text, "{}", graph.display_tree(top)).unwrap();
         assert!(text.len() < 100 * DEEP);
@@ -39,7 +50,11 @@ fn a_deep_tree_needs_no_stack() {
         graph.verify().unwrap();
         graph.remove_subtree(top).unwrap();
         assert_eq!(graph.compact().get(copy).map(Id::index), Some(0));
-        let loaded = persist::from_bytes(&persist::to_bytes(&graph, &[]).unwrap(), &ClassMap::from_registry()).unwrap();
+        let loaded = persist::from_bytes(
+            &persist::to_bytes(&graph, &[]).unwrap(),
+            &ClassMap::from_registry(),
+        )
+        .unwrap();
         assert!(loaded.graph.structurally_eq(&graph));
     });
 }
@@ -51,22 +66,36 @@ fn a_deep_chain_of_inputs_needs_no_stack() {
         let first = graph.add(Const { value: 1 }).unwrap().upcast();
         let last = (0..DEEP).fold(first, |x, _| graph.add(Neg { x }).unwrap().upcast());
         let end = graph.add(Return(Some(last.into()))).unwrap();
-        assert_eq!(graph.post_order([end], Along::Inputs).next(), Some(first.into()));
+        assert_eq!(
+            graph.post_order([end], Along::Inputs).next(),
+            Some(first.into())
+        );
 
         let mut reversed = Graph::new();
-        reversed.copy_from(&graph, graph.nodes().rev(), &[]).unwrap();
+        reversed
+            .copy_from(&graph, graph.nodes().rev(), &[])
+            .unwrap();
         let text = persist::to_text(&reversed, &[NodeId::from_index(0)]).unwrap();
-        assert!(persist::from_text(text, &ClassMap::from_registry()).unwrap().graph.structurally_eq(&reversed));
+        assert!(
+            persist::from_text(text, &ClassMap::from_registry())
+                .unwrap()
+                .graph
+                .structurally_eq(&reversed)
+        );
 
         let cancel = |graph: &mut Graph, id: Id<Neg>| match graph.get(graph[id].x) {
             Some(&Neg { x }) => Ok(graph.replace(id, x)?),
             None => Ok(()),
         };
         let mut copy = graph.clone();
-        let mut cut = Rewriter::new("Cut").rule("cut", |graph, id: Id<Return>| Ok(graph.set(id, Return::_0, None)?));
+        let mut cut = Rewriter::new("Cut").rule("cut", |graph, id: Id<Return>| {
+            Ok(graph.set(id, Return::_0, None)?)
+        });
         Context::new().run(&mut cut, &mut copy).unwrap();
         assert_eq!(copy.len(), 1);
-        Context::new().run(&mut Rewriter::new("Cancel").rule("--x", cancel), &mut graph).unwrap();
+        Context::new()
+            .run(&mut Rewriter::new("Cancel").rule("--x", cancel), &mut graph)
+            .unwrap();
         assert_eq!((graph.len(), graph[end].0), (2, Some(first.into())));
     });
 }
@@ -74,8 +103,13 @@ fn a_deep_chain_of_inputs_needs_no_stack() {
 #[test]
 fn a_hub_costs_no_more_for_each_use() -> PhaseResult {
     let mut graph = Graph::new();
-    let (hub, spare) = (graph.add(Const { value: 0 })?.into(), graph.add(Const { value: 1 })?);
-    let twins = (0..WIDE).map(|_| graph.add(Add { x: hub, y: hub })).collect::<Result<Vec<_>, _>>()?;
+    let (hub, spare) = (
+        graph.add(Const { value: 0 })?.into(),
+        graph.add(Const { value: 1 })?,
+    );
+    let twins = (0..WIDE)
+        .map(|_| graph.add(Add { x: hub, y: hub }))
+        .collect::<Result<Vec<_>, _>>()?;
     let holder = graph.add(Wide::default())?;
     for &twin in &twins {
         graph.push(holder, Wide::ARGS, twin)?;
@@ -87,9 +121,19 @@ fn a_hub_costs_no_more_for_each_use() -> PhaseResult {
     Context::new().run(&mut ValueNumbering::new(), &mut merged)?;
     assert_eq!(merged.nodes_of::<Add>().len(), 1);
 
-    (0..WIDE).rev().try_for_each(|index| graph.remove_at(holder, Wide::ARGS, index).map(drop))?;
+    (0..WIDE)
+        .rev()
+        .try_for_each(|index| graph.remove_at(holder, Wide::ARGS, index).map(drop))?;
     for index in 0..WIDE {
-        assert!(graph.unique(Add { x: spare.into(), y: spare.into() })?.index() < WIDE + 2);
+        assert!(
+            graph
+                .unique(Add {
+                    x: spare.into(),
+                    y: spare.into()
+                })?
+                .index()
+                < WIDE + 2
+        );
         graph.remove(twins[index * 7919 % WIDE])?;
     }
     assert_eq!(graph.use_count(spare), WIDE);
@@ -99,20 +143,33 @@ fn a_hub_costs_no_more_for_each_use() -> PhaseResult {
 #[test]
 fn each_of_many_children_is_replaced_in_constant_time() -> PhaseResult {
     let mut graph = Graph::new();
-    let items = (0..WIDE).map(|_| graph.add(Const { value: 0 }).map(NodeId::from)).collect::<Result<Vec<_>, _>>()?;
-    let block = graph.add(Wide { items: items.clone(), ..Wide::default() })?;
+    let items = (0..WIDE)
+        .map(|_| graph.add(Const { value: 0 }).map(NodeId::from))
+        .collect::<Result<Vec<_>, _>>()?;
+    let block = graph.add(Wide {
+        items: items.clone(),
+        ..Wide::default()
+    })?;
     for (value, old) in (0..).zip(items) {
         let new = graph.add(Const { value })?;
         graph.replace(old, new)?;
     }
-    assert!(graph.descendants_of::<Const>(block).map(|id| graph[id].value).eq(0..WIDE as i64));
+    assert!(
+        graph
+            .descendants_of::<Const>(block)
+            .map(|id| graph[id].value)
+            .eq(0..WIDE as i64)
+    );
     Ok(())
 }
 
 #[test]
 fn ten_million_morphs_do_not_grow_the_graph() -> PhaseResult {
     let mut graph = Graph::new();
-    let (a, b) = (graph.add(Const { value: 1 })?.into(), graph.add(Const { value: 2 })?.into());
+    let (a, b) = (
+        graph.add(Const { value: 1 })?.into(),
+        graph.add(Const { value: 2 })?.into(),
+    );
     let id = graph.add(Link(None))?;
     graph.unique(Const { value: 1 })?;
     let before = alloc_count::AllocSnapshot::now();
@@ -122,7 +179,11 @@ fn ten_million_morphs_do_not_grow_the_graph() -> PhaseResult {
         graph.morph(id, Add { x: a, y: b })?;
         graph.morph(id, Const { value: 3 })?;
     }
-    assert!(before.elapsed().net_bytes() < 20_000, "{:?}", before.elapsed());
+    assert!(
+        before.elapsed().net_bytes() < 20_000,
+        "{:?}",
+        before.elapsed()
+    );
     Ok(graph.verify()?)
 }
 
@@ -145,7 +206,10 @@ fn growing_a_numbered_list_does_not_slow_the_look_ups_of_other_classes() -> Phas
 fn rewriting_a_hub_many_times_revisits_its_users_once() -> PhaseResult {
     let (mut graph, mut visits) = (Graph::new(), 0);
     let leaf = graph.add(Link(None))?.into();
-    let hub = graph.add(Wide { args: vec![leaf; 1000], ..Wide::default() })?;
+    let hub = graph.add(Wide {
+        args: vec![leaf; 1000],
+        ..Wide::default()
+    })?;
     (0..1000).try_for_each(|_| graph.add(Return(Some(hub.into()))).map(drop))?;
     let shorten = |graph: &mut Graph, id: Id<Wide>| match graph[id].args.len() {
         0 => Ok(()),
@@ -155,7 +219,12 @@ fn rewriting_a_hub_many_times_revisits_its_users_once() -> PhaseResult {
         visits += 1;
         Ok(())
     };
-    Context::new().run(&mut Rewriter::new("Shorten").rule("shorten", shorten).rule("count", count), &mut graph)?;
+    Context::new().run(
+        &mut Rewriter::new("Shorten")
+            .rule("shorten", shorten)
+            .rule("count", count),
+        &mut graph,
+    )?;
     assert_eq!((graph[hub].args.len(), visits), (0, 2000));
     Ok(())
 }
@@ -165,7 +234,13 @@ fn a_short_walk_costs_nothing_for_the_rest_of_the_graph() -> PhaseResult {
     let mut graph = Graph::new();
     let last = (0..DEEP).try_fold(None, |_, _| graph.add(Const { value: 0 }).map(Some))?;
     let before = alloc_count::AllocSnapshot::now();
-    assert_eq!(graph.pre_order(last, Along::Inputs).chain(graph.post_order(last, Along::Inputs)).count(), 2);
+    assert_eq!(
+        graph
+            .pre_order(last, Along::Inputs)
+            .chain(graph.post_order(last, Along::Inputs))
+            .count(),
+        2
+    );
     assert!(before.elapsed().bytes_allocated < 1000);
     Ok(())
 }

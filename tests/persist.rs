@@ -20,7 +20,10 @@ fn only(classes: &[&'static NodeClass]) -> ClassMap {
 
 #[test]
 fn version_1_files_open_whole() -> Result<()> {
-    for loaded in [from_bytes(V1_BYTES, &ClassMap::from_registry())?, parse(V1_TEXT)] {
+    for loaded in [
+        from_bytes(V1_BYTES, &ClassMap::from_registry())?,
+        parse(V1_TEXT),
+    ] {
         assert_eq!(to_text(&loaded.graph, &loaded.roots)?, V1_TEXT);
 
         let data = &loaded.graph[loaded.graph.nodes_of::<Data>().next().unwrap()];
@@ -44,7 +47,12 @@ fn a_two_input_node_takes_three_bytes_and_graphs_share_the_class_table() -> Resu
     let two = persist::many_to_bytes([(&graph, &[first][..]), (&graph, &[])])?;
     assert!(two.len() < one.len() + 30_020);
     let loaded = persist::many_from_bytes(&two, &ClassMap::from_registry())?;
-    assert!(loaded.iter().map(|it| (it.graph.structurally_eq(&graph), it.roots.len())).eq([(true, 1), (true, 0)]));
+    assert!(
+        loaded
+            .iter()
+            .map(|it| (it.graph.structurally_eq(&graph), it.roots.len()))
+            .eq([(true, 1), (true, 0)])
+    );
     Ok(())
 }
 
@@ -55,7 +63,10 @@ fn text_may_be_typed_and_saved_in_many_ways() {
     let utf16: Vec<u8> = loose.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [loose.as_bytes(), &utf16] {
         let loaded = from_text(bytes, &ClassMap::from_registry()).unwrap();
-        assert_eq!(to_text(&loaded.graph, &loaded.roots), to_text(&expected.graph, &expected.roots));
+        assert_eq!(
+            to_text(&loaded.graph, &loaded.roots),
+            to_text(&expected.graph, &expected.roots)
+        );
     }
 }
 
@@ -84,7 +95,12 @@ fn text_errors_give_the_place_and_a_suggestion() {
         deep.as_bytes(),
     ];
     insta::assert_snapshot!(
-        texts.map(|text| format!("{:?}", from_text(text, &ClassMap::from_registry()).unwrap_err())).join("\n")
+        texts
+            .map(|text| format!(
+                "{:?}",
+                from_text(text, &ClassMap::from_registry()).unwrap_err()
+            ))
+            .join("\n")
     );
 }
 
@@ -109,19 +125,40 @@ versions! {
 #[test]
 fn a_changed_class_is_an_error_and_a_reordered_one_loads() -> Result<()> {
     let mut graph = Graph::new();
-    graph.add(Original { x: None, size: 7, tags: vec![("a".into(), 1)] })?;
+    graph.add(Original {
+        x: None,
+        size: 7,
+        tags: vec![("a".into(), 1)],
+    })?;
     let bytes = to_bytes(&graph, &[])?;
     assert_eq!(
-        from_bytes(&bytes, &only(&[Reordered::class()]))?.graph.to_string(),
+        from_bytes(&bytes, &only(&[Reordered::class()]))?
+            .graph
+            .to_string(),
         "%0 = Evolving(tags: [(\"a\", 1)], size: 7, x: _)\n"
     );
-    let changed =
-        [Added::class(), Dropped::class(), Renamed::class(), Retyped::class(), Rekinded::class(), Const::class()];
+    let changed = [
+        Added::class(),
+        Dropped::class(),
+        Renamed::class(),
+        Retyped::class(),
+        Rekinded::class(),
+        Const::class(),
+    ];
     insta::assert_snapshot!(
-        changed.map(|class| format!("{:?}", from_bytes(&bytes, &only(&[class])).unwrap_err())).join("\n")
+        changed
+            .map(|class| format!("{:?}", from_bytes(&bytes, &only(&[class])).unwrap_err()))
+            .join("\n")
     );
-    assert_eq!(from_bytes(&bytes, &only(&changed)).unwrap_err().kind(), ErrorKind::AmbiguousClass);
-    assert!(from_bytes(&bytes, &ClassMap::from_registry())?.graph.structurally_eq(&graph));
+    assert_eq!(
+        from_bytes(&bytes, &only(&changed)).unwrap_err().kind(),
+        ErrorKind::AmbiguousClass
+    );
+    assert!(
+        from_bytes(&bytes, &ClassMap::from_registry())?
+            .graph
+            .structurally_eq(&graph)
+    );
     Ok(())
 }
 
@@ -137,13 +174,39 @@ fn generic_classes_and_namesakes_load_from_an_explicit_list() -> Result<()> {
     graph.add(Literal(1i64))?;
     graph.add(Literal(true))?;
     graph.add(Dropped { x: None, size: 1 })?;
-    graph.add(Renamed { x: None, length: 1, tags: Vec::new() })?;
-    let classes = only(&[Literal::<bool>::class(), Literal::<i64>::class(), Renamed::class(), Dropped::class()]);
+    graph.add(Renamed {
+        x: None,
+        length: 1,
+        tags: Vec::new(),
+    })?;
+    let classes = only(&[
+        Literal::<bool>::class(),
+        Literal::<i64>::class(),
+        Renamed::class(),
+        Dropped::class(),
+    ]);
     let text = to_text(&graph, &[])?;
-    assert!(text.contains("IntLiteral(0: 1)") && from_text(&text, &classes)?.graph.structurally_eq(&graph));
-    assert!(from_bytes(&to_bytes(&graph, &[])?, &classes)?.graph.structurally_eq(&graph));
-    assert_eq!(from_text(&text, &ClassMap::from_registry()).unwrap_err().kind(), ErrorKind::UnknownClass);
-    assert!(registry::class("Evolving").unwrap_err().to_string().contains("`persist::Added` or `persist::Dropped`"));
+    assert!(
+        text.contains("IntLiteral(0: 1)")
+            && from_text(&text, &classes)?.graph.structurally_eq(&graph)
+    );
+    assert!(
+        from_bytes(&to_bytes(&graph, &[])?, &classes)?
+            .graph
+            .structurally_eq(&graph)
+    );
+    assert_eq!(
+        from_text(&text, &ClassMap::from_registry())
+            .unwrap_err()
+            .kind(),
+        ErrorKind::UnknownClass
+    );
+    assert!(
+        registry::class("Evolving")
+            .unwrap_err()
+            .to_string()
+            .contains("`persist::Added` or `persist::Dropped`")
+    );
     Ok(())
 }
 
@@ -153,7 +216,10 @@ fn a_class_that_did_not_opt_in_is_named() -> Result<()> {
     struct Shy;
     let mut graph = Graph::new();
     graph.add(Shy)?;
-    for error in [to_bytes(&graph, &[]).unwrap_err(), to_text(&graph, &[]).unwrap_err()] {
+    for error in [
+        to_bytes(&graph, &[]).unwrap_err(),
+        to_text(&graph, &[]).unwrap_err(),
+    ] {
         assert!(error.kind() == ErrorKind::NotPersistent && error.to_string().contains("`Shy`"));
     }
     Ok(())
@@ -163,13 +229,26 @@ fn a_class_that_did_not_opt_in_is_named() -> Result<()> {
 fn every_cut_and_every_flipped_bit_is_noticed() {
     let classes = ClassMap::from_registry();
     for position in 0..V1_BYTES.len() {
-        assert!(from_bytes(&V1_BYTES[..position], &classes).unwrap_err().to_string().contains("cut short"));
+        assert!(
+            from_bytes(&V1_BYTES[..position], &classes)
+                .unwrap_err()
+                .to_string()
+                .contains("cut short")
+        );
         let mut damaged = V1_BYTES.to_vec();
         damaged[position] ^= 1 << (position % 8);
         assert!(from_bytes(&damaged, &classes).is_err());
     }
-    assert!((1..V1_TEXT.len() - 1).all(|position| from_text(&V1_TEXT.as_bytes()[..position], &classes).is_err()));
-    assert_eq!(from_bytes(&[&V1_BYTES[..8], &[2]].concat(), &classes).unwrap_err().kind(), ErrorKind::NewerVersion);
+    assert!(
+        (1..V1_TEXT.len() - 1)
+            .all(|position| from_text(&V1_TEXT.as_bytes()[..position], &classes).is_err())
+    );
+    assert_eq!(
+        from_bytes(&[&V1_BYTES[..8], &[2]].concat(), &classes)
+            .unwrap_err()
+            .kind(),
+        ErrorKind::NewerVersion
+    );
 }
 
 #[test]
@@ -179,13 +258,25 @@ fn class_maps_give_dense_ids_across_threads() {
     macro_rules! classes {
         ($($a:literal)*) => { [$(Many::<$a, 0>::class(), Many::<$a, 1>::class(), Many::<$a, 2>::class(), Many::<$a, 3>::class()),*] };
     }
-    let (classes, map) = (classes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19), ClassMap::new());
+    let (classes, map) = (
+        classes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19),
+        ClassMap::new(),
+    );
     std::thread::scope(|scope| {
-        scope.spawn(|| classes.iter().for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class))));
-        classes.iter().rev().for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class)));
+        scope.spawn(|| {
+            classes
+                .iter()
+                .for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class)))
+        });
+        classes
+            .iter()
+            .rev()
+            .for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class)));
     });
     assert!(
-        map.len() == 80 && map.iter().map(|class| map.id(class).unwrap()).eq(0..80) && map.id(Const::class()).is_none()
+        map.len() == 80
+            && map.iter().map(|class| map.id(class).unwrap()).eq(0..80)
+            && map.id(Const::class()).is_none()
     );
 }
 
@@ -216,14 +307,27 @@ fn a_value_that_would_not_load_the_same_is_refused_when_saving() -> Result<()> {
     let save = |add: &dyn Fn(&mut Graph)| {
         let mut graph = Graph::new();
         add(&mut graph);
-        to_bytes(&graph, &[]).map(drop).map_err(|error| error.kind())
+        to_bytes(&graph, &[])
+            .map(drop)
+            .map_err(|error| error.kind())
     };
-    let (payload, deep) =
-        (f64::from_bits(0x7ff8_0000_dead_beef), (0..80).fold(Type::Int, |ty, _| Type::Pointer(ty.into())));
-    assert_eq!(save(&|graph| _ = graph.add(Literal(Real(payload)))), Err(ErrorKind::NotPersistent));
-    assert_eq!(save(&|graph| _ = graph.add(Literal(deep.clone()))), Err(ErrorKind::NotPersistent));
+    let (payload, deep) = (
+        f64::from_bits(0x7ff8_0000_dead_beef),
+        (0..80).fold(Type::Int, |ty, _| Type::Pointer(ty.into())),
+    );
     assert_eq!(
-        save(&|graph| _ = graph.add(Literal((Real(-f64::NAN), HashMap::from([(1, 2), (3, 4), (5, 6)]))))),
+        save(&|graph| _ = graph.add(Literal(Real(payload)))),
+        Err(ErrorKind::NotPersistent)
+    );
+    assert_eq!(
+        save(&|graph| _ = graph.add(Literal(deep.clone()))),
+        Err(ErrorKind::NotPersistent)
+    );
+    assert_eq!(
+        save(&|graph| _ = graph.add(Literal((
+            Real(-f64::NAN),
+            HashMap::from([(1, 2), (3, 4), (5, 6)])
+        )))),
         Ok(())
     );
     assert_eq!(save(&|graph| _ = graph.add(Literal(payload))), Ok(()));
@@ -239,10 +343,16 @@ versions! {
 #[test]
 fn a_retype_that_would_lose_something_is_noticed() -> Result<()> {
     let mut graph = Graph::new();
-    graph.add(Tagged { pair: (Type::Int, 16_777_217), list: vec![3, 1, 3] })?;
+    graph.add(Tagged {
+        pair: (Type::Int, 16_777_217),
+        list: vec![3, 1, 3],
+    })?;
     let bytes = to_bytes(&graph, &[])?;
     let error = |class| from_bytes(&bytes, &only(&[class])).unwrap_err().to_string();
-    assert!(error(RetypedAfterEnum::class()).ends_with("was `data (Type,i64)` and is now `data (Type,f32)`"));
+    assert!(
+        error(RetypedAfterEnum::class())
+            .ends_with("was `data (Type,i64)` and is now `data (Type,f32)`")
+    );
     assert!(error(RetypedToSet::class()).starts_with("cannot read `list` of %0 (Evolving)"));
     Ok(())
 }

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 use common::*;
 use node_runtime::prelude::*;
 use node_runtime::{
-    Analysis, DeadCode, Error, ErrorKind, Observer, PhaseRun, Pipeline, Rewriter, Unit, ValueNumbering, counter,
-    registry,
+    Analysis, DeadCode, Error, ErrorKind, Observer, PhaseRun, Pipeline, Rewriter, Unit,
+    ValueNumbering, counter, registry,
 };
 
 #[global_allocator]
@@ -35,7 +35,9 @@ impl<F: FnMut(&mut Graph, &mut Context) -> PhaseResult> Phase for Step<F> {
 }
 
 fn grow(name: &'static str) -> impl Phase {
-    step(name, |graph, _| Ok(graph.add(Const { value: 0 }).map(drop)?))
+    step(name, |graph, _| {
+        Ok(graph.add(Const { value: 0 }).map(drop)?)
+    })
 }
 
 #[derive(Clone, Default)]
@@ -43,13 +45,19 @@ struct Log(Arc<Mutex<Vec<String>>>);
 
 impl Observer for Log {
     fn before(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
-        self.0.lock().unwrap().push(format!("{} {} {:?}", run.depth, run.name, run.number));
+        self.0
+            .lock()
+            .unwrap()
+            .push(format!("{} {} {:?}", run.depth, run.name, run.number));
         std::hint::black_box(vec![0u8; 1 << 20]);
         Ok(())
     }
 
     fn after(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
-        self.0.lock().unwrap().push(format!("/{} {} {:?}", run.name, run.changed, run.error));
+        self.0
+            .lock()
+            .unwrap()
+            .push(format!("/{} {} {:?}", run.name, run.changed, run.error));
         Ok(())
     }
 }
@@ -71,9 +79,18 @@ impl Phase for Recursive {
 fn a_phase_inside_itself_counts_nothing_twice() -> PhaseResult {
     let mut cx = Context::new();
     cx.run(&mut Recursive(2), &mut Graph::new())?;
-    let (report, totals) = (cx.report(), registry::phases().find(|it| it.name() == "recursive").unwrap().totals());
+    let (report, totals) = (
+        cx.report(),
+        registry::phases()
+            .find(|it| it.name() == "recursive")
+            .unwrap()
+            .totals(),
+    );
     assert_eq!(report.phase("recursive"), Some(totals));
-    assert_eq!((totals.runs, totals.nodes_added, totals.nodes_in), (3, 3, 3));
+    assert_eq!(
+        (totals.runs, totals.nodes_added, totals.nodes_in),
+        (3, 3, 3)
+    );
     assert!(totals.time == report.phases[0].stats.time && totals.self_time == totals.time);
     Ok(())
 }
@@ -85,10 +102,14 @@ fn bytes_are_counted_without_the_observers() -> PhaseResult {
         Ok(())
     });
     let mut pipeline = Pipeline::new("All").then(allocate);
-    let mut cx =
-        Context::new().observe(Log::default()).count_bytes_with(|| alloc_count::stats().bytes_allocated as u64);
+    let mut cx = Context::new()
+        .observe(Log::default())
+        .count_bytes_with(|| alloc_count::stats().bytes_allocated as u64);
     cx.run(&mut pipeline, &mut Graph::new())?;
-    assert_eq!(cx.report().phase("Allocate").unwrap().bytes_allocated, Some(50_000));
+    assert_eq!(
+        cx.report().phase("Allocate").unwrap().bytes_allocated,
+        Some(50_000)
+    );
     assert!((50_000..60_000).contains(&cx.report().phase("All").unwrap().bytes_allocated.unwrap()));
 
     let mut cx = Context::new();
@@ -101,41 +122,72 @@ fn bytes_are_counted_without_the_observers() -> PhaseResult {
 fn failures_and_panics_leave_the_statistics_consistent() {
     let (log, mut graph) = (Log::default(), Graph::new());
     let mut cx = Context::new().observe(log.clone());
-    let mut failing = Pipeline::new("A").then(grow("Grow")).then(step("Fail", |_, _| Err(std::fmt::Error.into())));
+    let mut failing = Pipeline::new("A")
+        .then(grow("Grow"))
+        .then(step("Fail", |_, _| Err(std::fmt::Error.into())));
     let error = cx.run(&mut failing, &mut graph).unwrap_err();
     assert!(error.phase() == "Fail" && error.downcast_ref::<std::fmt::Error>().is_some());
     let mut panicking = Pipeline::new("B").then(step("Panic", |_, _| panic!("oh")));
     assert!(catch_unwind(AssertUnwindSafe(|| cx.run(&mut panicking, &mut graph))).is_err());
     cx.run(&mut grow("Last"), &mut graph).unwrap();
     let rows = cx.report().phases;
-    assert!(rows.iter().map(|row| (row.name.as_str(), row.stats.runs, row.stats.nodes_added)).eq([
-        ("A", 1, 1),
-        ("B", 1, 0),
-        ("Last", 1, 1)
-    ]));
+    assert!(
+        rows.iter()
+            .map(|row| (row.name.as_str(), row.stats.runs, row.stats.nodes_added))
+            .eq([("A", 1, 1), ("B", 1, 0), ("Last", 1, 1)])
+    );
     insta::assert_snapshot!(log.0.lock().unwrap().join("\n"));
 }
 
 #[test]
 fn verification_runs_the_users_checks_and_blames_fairly() {
-    let at_most_one = |graph: &Graph| if graph.len() > 1 { Err("too many".into()) } else { Ok(()) };
-    let (mut cx, mut graph) = (Context::new().verify_each(true).with_check(at_most_one), Graph::new());
+    let at_most_one = |graph: &Graph| {
+        if graph.len() > 1 {
+            Err("too many".into())
+        } else {
+            Ok(())
+        }
+    };
+    let (mut cx, mut graph) = (
+        Context::new().verify_each(true).with_check(at_most_one),
+        Graph::new(),
+    );
     let mut pipeline = Pipeline::new("P").then(grow("First")).then(grow("Second"));
-    assert_eq!(cx.run(&mut pipeline, &mut graph).unwrap_err().to_string(), "phase `Second` broke the graph: too many");
-    assert!(cx.run(&mut grow("Third"), &mut graph).unwrap_err().to_string().contains("was given a broken graph"));
+    assert_eq!(
+        cx.run(&mut pipeline, &mut graph).unwrap_err().to_string(),
+        "phase `Second` broke the graph: too many"
+    );
+    assert!(
+        cx.run(&mut grow("Third"), &mut graph)
+            .unwrap_err()
+            .to_string()
+            .contains("was given a broken graph")
+    );
 }
 
 #[test]
 fn a_pipeline_repeats_until_stable_or_names_the_restless() {
     let up_to_three = step("Fill", |graph, _| {
-        Ok((graph.len()..3).take(1).try_for_each(|_| graph.add(Const { value: 0 }).map(drop))?)
+        Ok((graph.len()..3)
+            .take(1)
+            .try_for_each(|_| graph.add(Const { value: 0 }).map(drop))?)
     });
     let mut cx = Context::new();
-    cx.run(&mut Pipeline::new("P").then(up_to_three).until_stable(4), &mut Graph::new()).unwrap();
+    cx.run(
+        &mut Pipeline::new("P").then(up_to_three).until_stable(4),
+        &mut Graph::new(),
+    )
+    .unwrap();
     assert_eq!(cx.report().phase("Fill").unwrap().runs, 4);
-    let mut endless = Pipeline::new("Q").then(step("Idle", |_, _| Ok(()))).then(grow("Grow")).until_stable(5);
+    let mut endless = Pipeline::new("Q")
+        .then(step("Idle", |_, _| Ok(())))
+        .then(grow("Grow"))
+        .until_stable(5);
     let error = cx.run(&mut endless, &mut Graph::new()).unwrap_err();
-    assert_eq!(error.to_string(), "phase `Q` failed: not stable after 5 rounds; still changing: `Grow`");
+    assert_eq!(
+        error.to_string(),
+        "phase `Q` failed: not stable after 5 rounds; still changing: `Grow`"
+    );
 }
 
 #[test]
@@ -149,10 +201,20 @@ fn skipping_and_stopping_spare_required_phases() -> PhaseResult {
     }
     let mut cx = Context::new().skip("B").stop_after(2);
     cx.run(
-        &mut ["A", "B", "C", "D"].map(grow).into_iter().fold(Pipeline::new("P"), Pipeline::then).then(Emit),
+        &mut ["A", "B", "C", "D"]
+            .map(grow)
+            .into_iter()
+            .fold(Pipeline::new("P"), Pipeline::then)
+            .then(Emit),
         &mut Graph::new(),
     )?;
-    assert!(cx.report().phases[0].nested.iter().map(|row| &row.name).eq(["A", "C", "Emit"]));
+    assert!(
+        cx.report().phases[0]
+            .nested
+            .iter()
+            .map(|row| &row.name)
+            .eq(["A", "C", "Emit"])
+    );
     assert!(cx.run(&mut grow("E"), &mut Graph::new())?.skipped);
     Ok(())
 }
@@ -168,7 +230,11 @@ fn a_unit_need_not_be_a_graph() -> PhaseResult {
             self.1
         }
         fn check(&self) -> PhaseResult {
-            if self.0.is_empty() { Err("no code".into()) } else { Ok(()) }
+            if self.0.is_empty() {
+                Err("no code".into())
+            } else {
+                Ok(())
+            }
         }
     }
     struct Strip<'a>(&'a str);
@@ -179,10 +245,26 @@ fn a_unit_need_not_be_a_graph() -> PhaseResult {
             Ok(())
         }
     }
-    let (mut cx, mut code) = (Context::new().verify_each(true), Code(vec!["nop", "ret", "nop"], 0));
-    assert!(cx.run(&mut Strip("nop"), &mut code)?.changed && !cx.run(&mut Strip("nop"), &mut code)?.changed);
-    assert_eq!(cx.report().phase("Strip").map(|it| (it.nodes_in, it.nodes_removed)), Some((4, 2)));
-    assert!(cx.run(&mut Strip("ret"), &mut code).unwrap_err().to_string().ends_with("no code"));
+    let (mut cx, mut code) = (
+        Context::new().verify_each(true),
+        Code(vec!["nop", "ret", "nop"], 0),
+    );
+    assert!(
+        cx.run(&mut Strip("nop"), &mut code)?.changed
+            && !cx.run(&mut Strip("nop"), &mut code)?.changed
+    );
+    assert_eq!(
+        cx.report()
+            .phase("Strip")
+            .map(|it| (it.nodes_in, it.nodes_removed)),
+        Some((4, 2))
+    );
+    assert!(
+        cx.run(&mut Strip("ret"), &mut code)
+            .unwrap_err()
+            .to_string()
+            .ends_with("no code")
+    );
     Ok(())
 }
 
@@ -191,13 +273,22 @@ fn reports_merge_and_export_any_name_as_text() -> PhaseResult {
     counter!(static FOLDS = "=folds, \"all\"\n");
     let compile = || {
         let mut cx = Context::new();
-        cx.run(&mut Pipeline::new("P\\\u{1}").then(grow("Grow")), &mut Graph::new()).unwrap();
+        cx.run(
+            &mut Pipeline::new("P\\\u{1}").then(grow("Grow")),
+            &mut Graph::new(),
+        )
+        .unwrap();
         cx.count(&FOLDS, 2);
         cx.report()
     };
     let mut report = compile();
     report.merge(&std::thread::spawn(compile).join().unwrap());
-    assert_eq!(registry::counters().map(|it| it.total()).collect::<Vec<_>>(), [4]);
+    assert_eq!(
+        registry::counters()
+            .map(|it| it.total())
+            .collect::<Vec<_>>(),
+        [4]
+    );
     let json: serde_json::Value = serde_json::from_str(&report.to_json())?;
     assert!(
         json["phases"][0]["name"] == "P\\\u{1}"
@@ -206,10 +297,18 @@ fn reports_merge_and_export_any_name_as_text() -> PhaseResult {
     );
     assert!(
         report.to_csv().contains("\nphase,Grow,1,2,")
-            && report.to_csv().ends_with("counter,\"'=folds, \"\"all\"\"\n\",,,,,,,,,4\n")
+            && report
+                .to_csv()
+                .ends_with("counter,\"'=folds, \"\"all\"\"\n\",,,,,,,,,4\n")
     );
     let table = report.to_string();
-    assert!(table.lines().take(3).all(|line| line.len() == table.find('\n').unwrap()), "{table}");
+    assert!(
+        table
+            .lines()
+            .take(3)
+            .all(|line| line.len() == table.find('\n').unwrap()),
+        "{table}"
+    );
     Ok(())
 }
 
@@ -226,9 +325,19 @@ fn an_analysis_is_recomputed_only_after_a_change() -> PhaseResult {
         }
     }
     let (mut cx, mut graph) = (Context::new(), Graph::new());
-    let mut ask = |plus, graph: &Graph| (*cx.analysis(&SizePlus(plus), graph).unwrap(), RUNS.load(Ordering::Relaxed));
+    let mut ask = |plus, graph: &Graph| {
+        (
+            *cx.analysis(&SizePlus(plus), graph).unwrap(),
+            RUNS.load(Ordering::Relaxed),
+        )
+    };
     assert_eq!(
-        [ask(0, &graph), ask(5, &graph), ask(0, &Graph::new()), ask(0, &graph)],
+        [
+            ask(0, &graph),
+            ask(5, &graph),
+            ask(0, &Graph::new()),
+            ask(0, &graph)
+        ],
         [(0, 1), (5, 2), (0, 3), (0, 3)]
     );
     graph.add(Const { value: 1 })?;
@@ -237,8 +346,16 @@ fn an_analysis_is_recomputed_only_after_a_change() -> PhaseResult {
 }
 
 fn fold(graph: &mut Graph, id: Id<Add>) -> PhaseResult {
-    if let (Some(x), Some(y)) = (graph.get::<Const>(graph[id].x), graph.get::<Const>(graph[id].y)) {
-        graph.morph(id, Const { value: x.value + y.value })?;
+    if let (Some(x), Some(y)) = (
+        graph.get::<Const>(graph[id].x),
+        graph.get::<Const>(graph[id].y),
+    ) {
+        graph.morph(
+            id,
+            Const {
+                value: x.value + y.value,
+            },
+        )?;
     }
     Ok(())
 }
@@ -251,8 +368,14 @@ fn the_rewriter_folds_merges_and_drops() -> PhaseResult {
     )
     .graph;
     let mut cx = Context::new();
-    cx.run(&mut Rewriter::new("Fold").rule("fold", fold).verify_each(true), &mut graph)?;
-    assert_eq!(graph.to_string(), "%0 = Return(0: %1)\n%1 = Const(value: 4)\n");
+    cx.run(
+        &mut Rewriter::new("Fold").rule("fold", fold).verify_each(true),
+        &mut graph,
+    )?;
+    assert_eq!(
+        graph.to_string(),
+        "%0 = Return(0: %1)\n%1 = Const(value: 4)\n"
+    );
     assert!(matches!(cx.report().rule_hits["fold"], 2 | 3));
     Ok(())
 }
@@ -262,20 +385,38 @@ fn the_rewriter_names_rules_that_loop_or_break_the_graph() {
     let mut graph =
         parse("%end = Return(0: %b)  %b = Add(x: %a, y: %end)  %a = Add(x: %one, y: %one)  %one = Const(value: 1)")
             .graph;
-    let swap = |graph: &mut Graph, id: Id<Add>| Ok(graph.update(id, |add| std::mem::swap(&mut add.x, &mut add.y))?);
+    let swap = |graph: &mut Graph, id: Id<Add>| {
+        Ok(graph.update(id, |add| std::mem::swap(&mut add.x, &mut add.y))?)
+    };
     let error = Context::new()
-        .run(&mut Rewriter::new("R").rule("fold", fold).rule("swap", swap).step_limit(100), &mut graph)
+        .run(
+            &mut Rewriter::new("R")
+                .rule("fold", fold)
+                .rule("swap", swap)
+                .step_limit(100),
+            &mut graph,
+        )
         .unwrap_err();
-    assert_eq!(error.to_string(), "phase `R` failed: no fixpoint after 100 rewrites; still firing: `swap` (100 hits)");
-    assert_eq!(error.downcast_ref().map(Error::kind), Some(ErrorKind::StepLimit));
+    assert_eq!(
+        error.to_string(),
+        "phase `R` failed: no fixpoint after 100 rewrites; still firing: `swap` (100 hits)"
+    );
+    assert_eq!(
+        error.downcast_ref().map(Error::kind),
+        Some(ErrorKind::StepLimit)
+    );
 
     let mut vandal = Rewriter::new("R")
-        .rule("clear", |graph, id: Id<Return>| Ok(graph.set(id, Return::_0, None)?))
+        .rule("clear", |graph, id: Id<Return>| {
+            Ok(graph.set(id, Return::_0, None)?)
+        })
         .verify_each(true);
     let error = Context::new().run(&mut vandal, &mut graph).unwrap_err();
     assert!(
         error.faults().is_some()
-            && error.to_string().starts_with("phase `R` broke the graph in rule `clear` on %0 (Return)")
+            && error
+                .to_string()
+                .starts_with("phase `R` broke the graph in rule `clear` on %0 (Return)")
     );
 }
 
@@ -285,12 +426,20 @@ fn the_ready_phases_merge_and_remove() -> PhaseResult {
         "%end = Return(0: %c)  %c = Add(x: %a, y: %b)  %a = Const(value: 1)  %b = Const(value: 1)  %d = Neg(x: %d)",
     )
     .graph;
-    assert!(Context::new().run(&mut DeadCode::new(), &mut graph).is_err());
+    assert!(
+        Context::new()
+            .run(&mut DeadCode::new(), &mut graph)
+            .is_err()
+    );
     Context::new().run(
-        &mut Pipeline::new("P").then(ValueNumbering::new()).then(DeadCode::new().keep_all::<Return>()),
+        &mut Pipeline::new("P")
+            .then(ValueNumbering::new())
+            .then(DeadCode::new().keep_all::<Return>()),
         &mut graph,
     )?;
-    assert!(graph.structurally_eq(&parse("%end = Return(0: %c)  %c = Add(x: %a, y: %a)  %a = Const(value: 1)").graph));
+    assert!(graph.structurally_eq(
+        &parse("%end = Return(0: %c)  %c = Add(x: %a, y: %a)  %a = Const(value: 1)").graph
+    ));
     Ok(())
 }
 
@@ -300,12 +449,18 @@ fn the_rewriter_comes_back_to_predecessors() -> PhaseResult {
     let (first, second) = (graph.add(Wide::default())?, graph.add(Wide::default())?);
     graph.push(first, Wide::EXITS, second)?;
     let end_early = |graph: &mut Graph, id: Id<Wide>| {
-        if graph.successors(id).all(|next| graph.class_of(next).is::<Return>()) {
+        if graph
+            .successors(id)
+            .all(|next| graph.class_of(next).is::<Return>())
+        {
             graph.morph(id, Return(None))?;
         }
         Ok(())
     };
-    Context::new().run(&mut Rewriter::new("R").rule("end early", end_early), &mut graph)?;
+    Context::new().run(
+        &mut Rewriter::new("R").rule("end early", end_early),
+        &mut graph,
+    )?;
     assert_eq!(graph.nodes_of::<Return>().len(), 2);
     Ok(())
 }

@@ -60,7 +60,11 @@ impl ControlFlow for Flow {
     }
 
     fn role(&self, graph: &Graph, node: NodeId) -> Role {
-        match (graph.get::<Phi>(node), graph.get::<Pin>(node), graph.get::<After>(node)) {
+        match (
+            graph.get::<Phi>(node),
+            graph.get::<Pin>(node),
+            graph.get::<After>(node),
+        ) {
             (Some(phi), ..) => Role::Phi(phi.of),
             (_, Some(pin), _) => Role::Pinned(pin.to),
             (.., Some(_)) => Role::Control,
@@ -69,25 +73,57 @@ impl ControlFlow for Flow {
     }
 
     fn predecessors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        out.extend(graph.get::<After>(node).iter().flat_map(|after| &after.from));
+        out.extend(
+            graph
+                .get::<After>(node)
+                .iter()
+                .flat_map(|after| &after.from),
+        );
     }
 
     fn must_follow(&self, _: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        out.extend(self.0.iter().filter(|pair| pair.0 == node).map(|pair| pair.1));
+        out.extend(
+            self.0
+                .iter()
+                .filter(|pair| pair.0 == node)
+                .map(|pair| pair.1),
+        );
     }
 }
 
-const PLACEMENTS: [Placement; 3] = [Placement::Earliest, Placement::Latest, Placement::OutOfLoops];
+const PLACEMENTS: [Placement; 3] = [
+    Placement::Earliest,
+    Placement::Latest,
+    Placement::OutOfLoops,
+];
 
 fn listing(loaded: &Loaded, schedule: &Schedule) -> String {
-    let name = |id: &NodeId| loaded.names.iter().find(|it| it.1 == id).unwrap().0.as_str();
-    let lists = schedule.cfg().blocks().map(|block| schedule.nodes(block)).chain([schedule.unplaced()]);
-    lists.map(|nodes| nodes.iter().map(name).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join(" | ")
+    let name = |id: &NodeId| {
+        loaded
+            .names
+            .iter()
+            .find(|it| it.1 == id)
+            .unwrap()
+            .0
+            .as_str()
+    };
+    let lists = schedule
+        .cfg()
+        .blocks()
+        .map(|block| schedule.nodes(block))
+        .chain([schedule.unplaced()]);
+    lists
+        .map(|nodes| nodes.iter().map(name).collect::<Vec<_>>().join(" "))
+        .collect::<Vec<_>>()
+        .join(" | ")
 }
 
 fn scheduled(loaded: &Loaded, flow: &Flow) -> [String; 3] {
     PLACEMENTS.map(|placement| {
-        let schedule = Scheduler::new(flow.clone()).placement(placement).run(&loaded.graph).unwrap();
+        let schedule = Scheduler::new(flow.clone())
+            .placement(placement)
+            .run(&loaded.graph)
+            .unwrap();
         schedule.check(&loaded.graph, flow).unwrap();
         listing(loaded, &schedule)
     })
@@ -103,9 +139,18 @@ const LOOP: &str = "
 #[test]
 fn the_three_placements_of_a_loop() {
     let [earliest, latest, hoisted] = scheduled(&common::parse(LOOP), &Flow::default());
-    assert_eq!(earliest, "start zero step enter | i head next result test | back | exit | unused");
-    assert_eq!(latest, "start zero enter | i head test | step next back | result exit | unused");
-    assert_eq!(hoisted, "start zero step enter | i head test | next back | result exit | unused");
+    assert_eq!(
+        earliest,
+        "start zero step enter | i head next result test | back | exit | unused"
+    );
+    assert_eq!(
+        latest,
+        "start zero enter | i head test | step next back | result exit | unused"
+    );
+    assert_eq!(
+        hoisted,
+        "start zero step enter | i head test | next back | result exit | unused"
+    );
 }
 
 #[test]
@@ -115,12 +160,23 @@ fn a_load_stays_before_the_store_that_overwrites_it() {
          %store = Go(uses: [], to: [%end])  %skip = Go(uses: [], to: [%end])  %end = Go(uses: [%load], to: [])
          %load = Op(uses: [%start])",
     );
-    assert_eq!(scheduled(&loaded, &Flow::default())[1], "start branch | store | skip | load end | ");
+    assert_eq!(
+        scheduled(&loaded, &Flow::default())[1],
+        "start branch | store | skip | load end | "
+    );
     let flow = Flow(vec![(loaded.names["store"], loaded.names["load"])]);
-    assert_eq!(scheduled(&loaded, &flow), ["start load branch | store | skip | end | "; 3]);
+    assert_eq!(
+        scheduled(&loaded, &flow),
+        ["start load branch | store | skip | end | "; 3]
+    );
     let sunk = Scheduler::new(Flow::default()).run(&loaded.graph).unwrap();
     let flow = Flow(vec![(loaded.names["branch"], loaded.names["load"])]);
-    assert!(sunk.check(&loaded.graph, &flow).unwrap_err().to_string().contains("must follow"));
+    assert!(
+        sunk.check(&loaded.graph, &flow)
+            .unwrap_err()
+            .to_string()
+            .contains("must follow")
+    );
 }
 
 #[test]
@@ -148,11 +204,24 @@ fn a_phi_with_one_predecessor_still_heads_a_block() {
 #[test]
 fn a_cycle_with_no_phi_is_an_error_that_names_its_nodes() {
     let floating = "%start = Go(uses: [%a], to: [])  %a = Op(uses: [%b])  %b = Op(uses: [%a])";
-    let through_control = "%start = Go(uses: [], to: [%a])  %a = Go(uses: [%b], to: [])  %b = Op(uses: [%a])";
+    let through_control =
+        "%start = Go(uses: [], to: [%a])  %a = Go(uses: [%b], to: [])  %b = Op(uses: [%a])";
     for loaded in [floating, through_control].map(common::parse) {
-        let error = Scheduler::new(Flow::default()).run(&loaded.graph).unwrap_err();
-        assert_eq!((error.kind(), error.nodes()), (ErrorKind::Cycle, &common::ids(&loaded, ["a", "b"])[..]));
-        assert!(Scheduler::new(Flow::default()).lenient(true).run(&loaded.graph).unwrap().unplaced().is_empty());
+        let error = Scheduler::new(Flow::default())
+            .run(&loaded.graph)
+            .unwrap_err();
+        assert_eq!(
+            (error.kind(), error.nodes()),
+            (ErrorKind::Cycle, &common::ids(&loaded, ["a", "b"])[..])
+        );
+        assert!(
+            Scheduler::new(Flow::default())
+                .lenient(true)
+                .run(&loaded.graph)
+                .unwrap()
+                .unplaced()
+                .is_empty()
+        );
     }
 }
 
@@ -163,10 +232,18 @@ fn the_checker_finds_each_kind_of_fault() {
     let moved = |name: &str, block, position| {
         let mut schedule = good.clone();
         schedule.move_node(loaded.names[name], BlockId::from_index(block), position);
-        schedule.check(&loaded.graph, &Flow::default()).unwrap_err().to_string()
+        schedule
+            .check(&loaded.graph, &Flow::default())
+            .unwrap_err()
+            .to_string()
     };
     let edited = |from: &str, to: &str| {
-        good.check(&common::parse(&LOOP.replace(from, to)).graph, &Flow::default()).unwrap_err().to_string()
+        good.check(
+            &common::parse(&LOOP.replace(from, to)).graph,
+            &Flow::default(),
+        )
+        .unwrap_err()
+        .to_string()
     };
     let faults = [
         moved("next", 3, 0),
@@ -185,15 +262,42 @@ fn the_checker_finds_each_kind_of_fault() {
 fn a_million_blocks_and_a_hub_need_no_stack_and_no_quadratic_step() {
     common::on_small_stack(|| {
         let mut graph = Graph::new();
-        let start = graph.add(After { from: vec![], uses: vec![] }).unwrap().into();
+        let start = graph
+            .add(After {
+                from: vec![],
+                uses: vec![],
+            })
+            .unwrap()
+            .into();
         let hub: NodeId = graph.add(Op { uses: vec![] }).unwrap().into();
         let (mut control, mut value) = (start, hub);
         for _ in 0..500_000 {
-            value = graph.add(Op { uses: vec![value, hub] }).unwrap().into();
-            graph.add(After { from: vec![control], uses: vec![hub] }).unwrap();
-            control = graph.add(After { from: vec![control], uses: vec![hub] }).unwrap().into();
+            value = graph
+                .add(Op {
+                    uses: vec![value, hub],
+                })
+                .unwrap()
+                .into();
+            graph
+                .add(After {
+                    from: vec![control],
+                    uses: vec![hub],
+                })
+                .unwrap();
+            control = graph
+                .add(After {
+                    from: vec![control],
+                    uses: vec![hub],
+                })
+                .unwrap()
+                .into();
         }
-        graph.add(After { from: vec![control], uses: vec![value] }).unwrap();
+        graph
+            .add(After {
+                from: vec![control],
+                uses: vec![value],
+            })
+            .unwrap();
         let schedule = Scheduler::new(Flow::default()).run(&graph).unwrap();
         assert_eq!(schedule.cfg().blocks().len(), 1_000_001);
         assert_eq!(
@@ -211,5 +315,8 @@ fn a_floating_store_does_not_rise_above_a_load_on_another_path() {
          %b = Go(uses: [%store], to: [%b])  %load = Op(uses: [%a])  %store = Op(uses: [])",
     );
     let flow = Flow(vec![(loaded.names["store"], loaded.names["load"])]);
-    assert_eq!(scheduled(&loaded, &flow), ["branch | a load end | store b | "; 3]);
+    assert_eq!(
+        scheduled(&loaded, &flow),
+        ["branch | a load end | store b | "; 3]
+    );
 }

@@ -45,13 +45,22 @@ where
 #[test]
 fn instantiations_are_distinct_classes_and_dispatch() -> PhaseResult {
     let mut graph = Graph::new();
-    let a = graph.unique::<Generic>(Generic { peers: [None; 2], factor: 3 })?;
-    let b = graph.unique(Generic { peers: [None; 1], factor: 3u8 })?;
+    let a = graph.unique::<Generic>(Generic {
+        peers: [None; 2],
+        factor: 3,
+    })?;
+    let b = graph.unique(Generic {
+        peers: [None; 1],
+        factor: 3u8,
+    })?;
     graph.set_at(a, Generic::PEERS, 1, a)?;
     assert!(graph.class_of(a) != graph.class_of(b) && graph.get::<dyn Scaled>(b).is_none());
     assert_eq!(graph.class_of(b).fields()[0].arity(), Arity::Array(1));
     let scaled: Id<dyn Scaled> = a.upcast();
-    assert_eq!((graph[scaled].factor(), scaled.vanish(&mut graph, "tag")), (3, ("Generic", "tag")));
+    assert_eq!(
+        (graph[scaled].factor(), scaled.vanish(&mut graph, "tag")),
+        (3, ("Generic", "tag"))
+    );
     Ok(())
 }
 
@@ -116,7 +125,12 @@ struct Empty {}
 
 #[derive(Node)]
 #[node(value_number)]
-struct Tuple(#[input] Option<NodeId>, Option<f32>, [Vec<f64>; 1], #[data(no_compare)] Private);
+struct Tuple(
+    #[input] Option<NodeId>,
+    Option<f32>,
+    [Vec<f64>; 1],
+    #[data(no_compare)] Private,
+);
 
 #[deprecated]
 #[derive(Node)]
@@ -144,18 +158,34 @@ fn descriptors_say_what_was_written() -> PhaseResult {
     let (class, field) = (Mixed::class(), Mixed::TYPE.field());
     assert_eq!(
         (class.doc(), class.module_path(), class.fields().len()),
-        ("Public, with private parts.\n\nAnd a second paragraph.", "shapes", 6)
+        (
+            "Public, with private parts.\n\nAnd a second paragraph.",
+            "shapes",
+            6
+        )
     );
     assert_eq!(
-        (field.name(), field.doc(), field.target_name(), field.is_required()),
+        (
+            field.name(),
+            field.doc(),
+            field.target_name(),
+            field.is_required()
+        ),
         ("type", "Its type.", Some("Scaled"), true)
     );
     assert!(
-        Associated::<std::ops::Range<u8>, NoTraits, NodeId>::class().inputs().count() == 1
+        Associated::<std::ops::Range<u8>, NoTraits, NodeId>::class()
+            .inputs()
+            .count()
+            == 1
             && Empty::class().fields().is_empty()
     );
     assert_eq!(
-        [Unbounded::<Empty>::_0.field(), Back::<dyn Scaled>::_0.field()].map(node_runtime::Field::target_name),
+        [
+            Unbounded::<Empty>::_0.field(),
+            Back::<dyn Scaled>::_0.field()
+        ]
+        .map(node_runtime::Field::target_name),
         [Some("Empty"), Some("Reference")]
     );
     assert_eq!(node_runtime::registry::class("Old")?.name(), "Old");
@@ -163,7 +193,11 @@ fn descriptors_say_what_was_written() -> PhaseResult {
     let mut graph = Graph::new();
     graph.add(Made { x: None })?;
     assert_eq!(graph.verify().unwrap_err()[0].message, "%0 = made.by(x: _)");
-    let mut tuple = |zero| graph.unique(Tuple(None, Some(f32::NAN), [vec![zero]], Private)).unwrap();
+    let mut tuple = |zero| {
+        graph
+            .unique(Tuple(None, Some(f32::NAN), [vec![zero]], Private))
+            .unwrap()
+    };
     assert!(tuple(0.0) == tuple(0.0) && tuple(0.0) != tuple(-0.0));
     Ok(())
 }
@@ -175,7 +209,10 @@ fn a_skipped_field_is_not_printed_and_is_reset_by_every_copy() -> PhaseResult {
     let mut graph = Graph::new();
     let id = graph.add(Counted(AtomicU32::new(5)))?;
     let copy = graph.deep_copy(id)?;
-    assert_eq!([&graph[id], &graph[copy], &graph.clone()[id]].map(|node| node.0.load(Ordering::Relaxed)), [5, 0, 0]);
+    assert_eq!(
+        [&graph[id], &graph[copy], &graph.clone()[id]].map(|node| node.0.load(Ordering::Relaxed)),
+        [5, 0, 0]
+    );
     assert_eq!(graph.display(id).to_string(), "%0 = Counted");
     Ok(())
 }
@@ -221,5 +258,11 @@ mod own_names {
 
 #[test]
 fn the_users_names_never_collide_with_ours() {
-    assert_eq!((own_names::Node::class(), own_names::Node::CLASS.field().name()), (7, "class"));
+    assert_eq!(
+        (
+            own_names::Node::class(),
+            own_names::Node::CLASS.field().name()
+        ),
+        (7, "class")
+    );
 }

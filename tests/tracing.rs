@@ -22,8 +22,19 @@ impl std::io::Write for Captured {
 fn nested_phases_are_nested_spans() {
     let captured = Captured::default();
     let writer = captured.clone();
-    tracing_subscriber::fmt().with_span_events(FmtSpan::ENTER).with_writer(move || writer.clone()).init();
-    Context::new().run(&mut Pipeline::new("Outer").then(ValueNumbering::new()), &mut Graph::new()).unwrap();
+    tracing_subscriber::fmt()
+        .with_span_events(FmtSpan::ENTER)
+        .with_writer(move || writer.clone())
+        .init();
+    Context::new()
+        .run(
+            &mut Pipeline::new("Outer").then(ValueNumbering::new()),
+            &mut Graph::new(),
+        )
+        .unwrap();
     let text = String::from_utf8(captured.0.lock().unwrap().clone()).unwrap();
-    assert!(text.contains(r#"phase{name="Outer" nodes_in=0}:phase{name="ValueNumbering" nodes_in=0}"#), "{text}");
+    assert!(
+        text.contains(r#"phase{name="Outer" nodes_in=0}:phase{name="ValueNumbering" nodes_in=0}"#),
+        "{text}"
+    );
 }

@@ -48,7 +48,12 @@ fn small_graphs(count: usize) -> u64 {
 fn on_threads(threads: usize, work: impl Fn() -> u64 + Sync) -> u64 {
     let uncounted = || (alloc_count::IgnoreGuard::new(), work()).1;
     std::thread::scope(|scope| {
-        (0..threads).map(|_| scope.spawn(uncounted)).collect::<Vec<_>>().into_iter().map(|it| it.join().unwrap()).sum()
+        (0..threads)
+            .map(|_| scope.spawn(uncounted))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|it| it.join().unwrap())
+            .sum()
     })
 }
 
@@ -62,8 +67,13 @@ impl Phase for Empty {
 }
 
 fn fold(graph: &mut Graph, id: Id<Add>) -> PhaseResult {
-    if let (Some(x), Some(y)) = (graph.get::<Const>(graph[id].x), graph.get::<Const>(graph[id].y)) {
-        let sum = graph.unique(Const { value: x.value.wrapping_add(y.value) })?;
+    if let (Some(x), Some(y)) = (
+        graph.get::<Const>(graph[id].x),
+        graph.get::<Const>(graph[id].y),
+    ) {
+        let sum = graph.unique(Const {
+            value: x.value.wrapping_add(y.value),
+        })?;
         graph.replace(id, sum)?;
     }
     Ok(())
@@ -89,19 +99,41 @@ type Shape = fn(usize, usize) -> Vec<usize>;
 
 const SHAPES: [(&str, Shape); 4] = [
     ("chain", |at, _| vec![at + 1]),
-    ("ladder", |at, _| [vec![at + 1, at + 2], vec![at + 2], vec![at + 1]][at % 3].clone()),
-    ("loop_nest", |at, n| if at < n / 2 { vec![at + 1] } else { vec![n - 1 - at, at + 1] }),
-    ("switch", |at, n| if at == 0 { (1..n - 1).collect() } else { vec![n] }),
+    ("ladder", |at, _| {
+        [vec![at + 1, at + 2], vec![at + 2], vec![at + 1]][at % 3].clone()
+    }),
+    ("loop_nest", |at, n| {
+        if at < n / 2 {
+            vec![at + 1]
+        } else {
+            vec![n - 1 - at, at + 1]
+        }
+    }),
+    ("switch", |at, n| {
+        if at == 0 {
+            (1..n - 1).collect()
+        } else {
+            vec![n]
+        }
+    }),
 ];
 
 fn control_flow(bench: &Bench, name: &str, shape: Shape, n: usize) {
     let edges: Vec<Vec<_>> = (0..=n)
-        .map(|at| if at == n { vec![] } else { shape(at, n).into_iter().map(|to| to.min(n)).collect() })
+        .map(|at| {
+            if at == n {
+                vec![]
+            } else {
+                shape(at, n).into_iter().map(|to| to.min(n)).collect()
+            }
+        })
         .collect();
     bench.query(&format!("dominators_{name}"), (n, n), || {
         let cfg = Cfg::new(0, |&at: &usize| edges[at].iter().copied());
         cfg.blocks()
-            .map(|it| cfg.dominators().depth(it) + cfg.post_dominators().depth(it) + cfg.loops().depth(it))
+            .map(|it| {
+                cfg.dominators().depth(it) + cfg.post_dominators().depth(it) + cfg.loops().depth(it)
+            })
             .sum::<usize>() as u64
     });
 
@@ -109,59 +141,130 @@ fn control_flow(bench: &Bench, name: &str, shape: Shape, n: usize) {
     let mut graph = Graph::new();
     let shared = graph.add(Const { value: 1 }).unwrap().into();
     let mut block = |_| {
-        graph.add(Add { x: shared, y: shared }).and_then(|value| graph.add(Branch(value.into(), Vec::new()))).unwrap()
+        graph
+            .add(Add {
+                x: shared,
+                y: shared,
+            })
+            .and_then(|value| graph.add(Branch(value.into(), Vec::new())))
+            .unwrap()
     };
     let blocks: Vec<_> = edges.iter().map(&mut block).collect();
     for (&from, targets) in blocks.iter().zip(&edges) {
-        targets.iter().for_each(|&to| graph.push(from, Branch::_1, blocks[to]).unwrap());
+        targets
+            .iter()
+            .for_each(|&to| graph.push(from, Branch::_1, blocks[to]).unwrap());
     }
     bench.query(&format!("schedule_{name}"), (n, n), || {
-        Scheduler::new(Flow).run(&graph).unwrap().cfg().blocks().len() as u64
+        Scheduler::new(Flow)
+            .run(&graph)
+            .unwrap()
+            .cfg()
+            .blocks()
+            .len() as u64
     });
     let schedule = Scheduler::new(Flow).run(&graph).unwrap();
-    bench.query(&format!("schedule_check_{name}"), (n, n), || schedule.check(&graph, &Flow).map(|()| 1).unwrap());
+    bench.query(&format!("schedule_check_{name}"), (n, n), || {
+        schedule.check(&graph, &Flow).map(|()| 1).unwrap()
+    });
 }
 
 fn whole_graphs(bench: &Bench, n: usize) {
-    let (graph, classes) = (State::<Graph>::made(n, State::mixed).graph, ClassMap::from_registry());
+    let (graph, classes) = (
+        State::<Graph>::made(n, State::mixed).graph,
+        ClassMap::from_registry(),
+    );
     bench.query("interface_dispatch", (n, n), || {
-        graph.nodes().filter_map(|id| graph.get::<dyn Value>(id)).map(Value::cost).sum()
+        graph
+            .nodes()
+            .filter_map(|id| graph.get::<dyn Value>(id))
+            .map(Value::cost)
+            .sum()
     });
-    let rewrite =
-        |graph: &mut Graph| _ = Context::new().run(&mut Rewriter::new("Fold").rule("fold", fold), graph).unwrap();
-    bench.row("rewrite", (n, n), || graph.clone(), rewrite, |graph| graph.len() as u64);
+    let rewrite = |graph: &mut Graph| {
+        _ = Context::new()
+            .run(&mut Rewriter::new("Fold").rule("fold", fold), graph)
+            .unwrap()
+    };
+    bench.row(
+        "rewrite",
+        (n, n),
+        || graph.clone(),
+        rewrite,
+        |graph| graph.len() as u64,
+    );
 
-    let roots: Vec<_> = graph.nodes().filter(|&id| graph.use_count(id) == 0).collect();
-    let (bytes, text) = (persist::to_bytes(&graph, &roots).unwrap(), persist::to_text(&graph, &roots).unwrap());
-    bench.query("save_binary", (n, n), || persist::to_bytes(&graph, &roots).unwrap().len() as u64);
-    bench.query("load_binary", (n, n), || persist::from_bytes(&bytes, &classes).unwrap().graph.len() as u64);
-    bench.query("save_text", (n, n), || persist::to_text(&graph, &roots).unwrap().len() as u64);
-    bench.query("load_text", (n, n), || persist::from_text(&text, &classes).unwrap().graph.len() as u64);
+    let roots: Vec<_> = graph
+        .nodes()
+        .filter(|&id| graph.use_count(id) == 0)
+        .collect();
+    let (bytes, text) = (
+        persist::to_bytes(&graph, &roots).unwrap(),
+        persist::to_text(&graph, &roots).unwrap(),
+    );
+    bench.query("save_binary", (n, n), || {
+        persist::to_bytes(&graph, &roots).unwrap().len() as u64
+    });
+    bench.query("load_binary", (n, n), || {
+        persist::from_bytes(&bytes, &classes).unwrap().graph.len() as u64
+    });
+    bench.query("save_text", (n, n), || {
+        persist::to_text(&graph, &roots).unwrap().len() as u64
+    });
+    bench.query("load_text", (n, n), || {
+        persist::from_text(&text, &classes).unwrap().graph.len() as u64
+    });
 }
 
 pub fn run(bench: &Bench) {
-    for (name, threads) in [("small_graphs_one_thread", 1), ("small_graphs_two_threads", 2)] {
-        bench.query(name, (10_000, 10_000 * 200), || on_threads(threads, || small_graphs(10_000 / threads)));
+    for (name, threads) in [
+        ("small_graphs_one_thread", 1),
+        ("small_graphs_two_threads", 2),
+    ] {
+        bench.query(name, (10_000, 10_000 * 200), || {
+            on_threads(threads, || small_graphs(10_000 / threads))
+        });
     }
     SIZES.into_iter().for_each(|n| whole_graphs(bench, n));
     for (name, shape) in SHAPES {
-        [10_000, 100_000, 1_000_000].into_iter().for_each(|n| control_flow(bench, name, shape, n));
+        [10_000, 100_000, 1_000_000]
+            .into_iter()
+            .for_each(|n| control_flow(bench, name, shape, n));
     }
 
     const RUNS: usize = 100_000;
-    let phases = |(cx, graph): &mut (Context, Graph)| (0..RUNS).for_each(|_| _ = cx.run(&mut Empty, graph).unwrap());
-    bench.row("empty_phase", (RUNS, RUNS), Default::default, phases, |(cx, _)| cx.report().phases[0].stats.runs);
+    let phases = |(cx, graph): &mut (Context, Graph)| {
+        (0..RUNS).for_each(|_| _ = cx.run(&mut Empty, graph).unwrap())
+    };
+    bench.row(
+        "empty_phase",
+        (RUNS, RUNS),
+        Default::default,
+        phases,
+        |(cx, _)| cx.report().phases[0].stats.runs,
+    );
     bench.query("two_clock_readings", (RUNS, RUNS), || {
-        (0..RUNS).map(|_| black_box((Instant::now(), Instant::now()))).fold(0, |runs, _| runs + 1)
+        (0..RUNS)
+            .map(|_| black_box((Instant::now(), Instant::now())))
+            .fold(0, |runs, _| runs + 1)
     });
 
     // Two threads, each asking two maps in turn.
     let classes = CLASSES.map(|class| class());
     let ask = |id: &(dyn Fn(usize, &'static NodeClass) -> usize + Sync)| {
-        on_threads(2, || (0..10 * RUNS).map(|i| id(i % 2, classes[i / 2 % 40]) as u64).sum())
+        on_threads(2, || {
+            (0..10 * RUNS)
+                .map(|i| id(i % 2, classes[i / 2 % 40]) as u64)
+                .sum()
+        })
     };
     let maps = [(); 2].map(|()| ClassMap::from_iter(classes));
-    bench.query("class_map_two_threads", (40, 10 * RUNS), || ask(&|map, class| maps[map].insert(class)));
-    let maps = [(); 2].map(|()| Mutex::new(classes.into_iter().zip(0..).collect::<HashMap<_, usize>>()));
-    bench.query("mutex_hash_map_two_threads", (40, 10 * RUNS), || ask(&|map, class| maps[map].lock().unwrap()[class]));
+    bench.query("class_map_two_threads", (40, 10 * RUNS), || {
+        ask(&|map, class| maps[map].insert(class))
+    });
+    let maps =
+        [(); 2].map(|()| Mutex::new(classes.into_iter().zip(0..).collect::<HashMap<_, usize>>()));
+    bench.query("mutex_hash_map_two_threads", (40, 10 * RUNS), || {
+        ask(&|map, class| maps[map].lock().unwrap()[class])
+    });
 }

@@ -75,7 +75,8 @@ impl Ir for Graph {
     fn step(&mut self, value: NodeId, previous: Option<NodeId>) -> NodeId {
         let step = self.add(Step { value, next: None }).unwrap();
         if let Some(previous) = previous {
-            self.set(self.downcast(previous).unwrap(), Step::NEXT, step).unwrap();
+            self.set(self.downcast(previous).unwrap(), Step::NEXT, step)
+                .unwrap();
         }
         step.into()
     }
@@ -99,25 +100,45 @@ impl Ir for Graph {
     }
 
     fn sum_of_inputs(&self) -> u64 {
-        self.nodes().flat_map(|id| self.inputs(id)).map(|input| input.index() as u64).sum()
+        self.nodes()
+            .flat_map(|id| self.inputs(id))
+            .map(|input| input.index() as u64)
+            .sum()
     }
 
     fn sum_of_input_use_counts(&self) -> u64 {
-        self.nodes().flat_map(|id| self.inputs(id)).map(|input| self.use_count(input) as u64).sum()
+        self.nodes()
+            .flat_map(|id| self.inputs(id))
+            .map(|input| self.use_count(input) as u64)
+            .sum()
     }
 
     fn sum_of_users(&self) -> u64 {
-        self.nodes().flat_map(|id| self.users(id)).map(|user| user.index() as u64).sum()
+        self.nodes()
+            .flat_map(|id| self.users(id))
+            .map(|user| user.index() as u64)
+            .sum()
     }
 
     fn sum_of_calls(&self) -> u64 {
-        self.nodes_of::<Call>().map(|call| call.index() as u64).sum()
+        self.nodes_of::<Call>()
+            .map(|call| call.index() as u64)
+            .sum()
     }
 
     fn describe(&self, mut node: impl FnMut(usize, usize, Option<i64>, &[usize])) {
         for id in self.nodes() {
-            let targets: Vec<_> = self.inputs(id).chain(self.successors(id)).map(NodeId::index).collect();
-            node(id.index(), self.use_count(id), self.get::<Const>(id).map(|it| it.value), &targets);
+            let targets: Vec<_> = self
+                .inputs(id)
+                .chain(self.successors(id))
+                .map(NodeId::index)
+                .collect();
+            node(
+                id.index(),
+                self.use_count(id),
+                self.get::<Const>(id).map(|it| it.value),
+                &targets,
+            );
         }
     }
 }
@@ -150,30 +171,76 @@ pub fn run(bench: &Bench) {
     // There is one level of verification, the full one.
     let verify = |prefix: &str, n, state: &State<Graph>| {
         let names = format!("{prefix}verify_default {prefix}verify_edges");
-        bench.row(&names, (n, state.graph.len()), || (), |()| state.graph.verify().unwrap(), |()| state.shape());
+        bench.row(
+            &names,
+            (n, state.graph.len()),
+            || (),
+            |()| state.graph.verify().unwrap(),
+            |()| state.shape(),
+        );
     };
     for n in SIZES {
         for (prefix, recipe) in recipes::recipes() {
             let state = State::made(n, recipe);
-            bench.query(&format!("{prefix}inputs_positions"), (n, state.edges()), || sum_of_positions(&state.graph));
+            bench.query(
+                &format!("{prefix}inputs_positions"),
+                (n, state.edges()),
+                || sum_of_positions(&state.graph),
+            );
         }
         verify("mixed_", n, &State::made(n, State::mixed));
-        bench.row("unique_miss", (n, n), || State::new(n), |it| unique_dag(it, n), State::shape);
-        bench.row("unique_hit", (n, n), || State::made(n, unique_dag), |it| unique_dag(it, n), State::shape);
+        bench.row(
+            "unique_miss",
+            (n, n),
+            || State::new(n),
+            |it| unique_dag(it, n),
+            State::shape,
+        );
+        bench.row(
+            "unique_hit",
+            (n, n),
+            || State::made(n, unique_dag),
+            |it| unique_dag(it, n),
+            State::shape,
+        );
         let constants = |state: &mut State<Graph>| {
             let mut random = Random::new();
-            (0..n).for_each(|_| _ = state.graph.unique(Const { value: random.below(n / 2) as i64 }).unwrap());
+            (0..n).for_each(|_| {
+                _ = state
+                    .graph
+                    .unique(Const {
+                        value: random.below(n / 2) as i64,
+                    })
+                    .unwrap()
+            });
         };
-        bench.row("unique_const", (n, n), || State::new(0), constants, State::shape);
+        bench.row(
+            "unique_const",
+            (n, n),
+            || State::new(0),
+            constants,
+            State::shape,
+        );
     }
     for n in HUB_SIZES {
         let dense = |State { graph, handles }: &mut State<Graph>| {
             let mut random = Random::new();
             (0..n).for_each(|_| {
-                _ = graph.unique(Add { x: handles[random.below(K)], y: handles[random.below(K)] }).unwrap()
+                _ = graph
+                    .unique(Add {
+                        x: handles[random.below(K)],
+                        y: handles[random.below(K)],
+                    })
+                    .unwrap()
             });
         };
-        bench.row("unique_dense", (n, n), || State::made(K, unique_dag), dense, State::shape);
+        bench.row(
+            "unique_dense",
+            (n, n),
+            || State::made(K, unique_dag),
+            dense,
+            State::shape,
+        );
     }
     for n in [2_000].into_iter().chain(HUB_SIZES) {
         verify("hub_", n, &State::made(n, State::hub));

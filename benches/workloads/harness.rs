@@ -7,7 +7,10 @@ use std::time::{Duration, Instant};
 static ALLOCATOR: alloc_count::AllocCounter = alloc_count::AllocCounter(std::alloc::System);
 
 /// Makes glibc keep freed memory, so that later runs meet no page faults, as on Java's pre-touched heap.
-const WARM: (&str, &str) = ("GLIBC_TUNABLES", "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736");
+const WARM: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736",
+);
 
 /// Runs `body` with warm memory, in a new process if this one was not started so.
 pub fn with_warm_memory(body: impl FnOnce()) -> ExitCode {
@@ -15,8 +18,16 @@ pub fn with_warm_memory(body: impl FnOnce()) -> ExitCode {
         body();
         return ExitCode::SUCCESS;
     }
-    let status = this_program().args(std::env::args().skip(1)).env(WARM.0, WARM.1).status().expect("a new process");
-    if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let status = this_program()
+        .args(std::env::args().skip(1))
+        .env(WARM.0, WARM.1)
+        .status()
+        .expect("a new process");
+    if status.success() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 pub fn this_program() -> Command {
@@ -35,7 +46,10 @@ impl Random {
 
     #[inline]
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         self.0 >> 33
     }
 
@@ -89,7 +103,9 @@ impl Bench {
                 break;
             }
         }
-        names.split(' ').for_each(|name| print_row(name, n, best.as_nanos() as f64 / ops as f64, sum));
+        names
+            .split(' ')
+            .for_each(|name| print_row(name, n, best.as_nanos() as f64 / ops as f64, sum));
     }
 
     /// A row that only reads, and whose result is its checksum.
@@ -109,7 +125,12 @@ impl Bench {
         if self.wants(name) {
             let before = alloc_count::AllocSnapshot::now();
             body(&mut state);
-            print_row(name, n, before.elapsed().net_bytes() as f64 / n as f64, checksum(&state));
+            print_row(
+                name,
+                n,
+                before.elapsed().net_bytes() as f64 / n as f64,
+                checksum(&state),
+            );
         }
     }
 }
@@ -118,6 +139,11 @@ impl Bench {
 pub fn print_row(name: &str, n: usize, figure: f64, checksum: u64) {
     let (key, checksum) = (format!("{name}\t{n}\t"), format!("{checksum:016x}"));
     println!("{key}{figure:.2}\t{checksum}");
-    let expected = include_str!("../expected.tsv").lines().find_map(|line| line.strip_prefix(&key));
-    assert!(expected.is_none_or(|expected| expected == checksum), "{name} should have the checksum {expected:?}");
+    let expected = include_str!("../expected.tsv")
+        .lines()
+        .find_map(|line| line.strip_prefix(&key));
+    assert!(
+        expected.is_none_or(|expected| expected == checksum),
+        "{name} should have the checksum {expected:?}"
+    );
 }

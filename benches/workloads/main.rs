@@ -22,9 +22,20 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     harness::with_warm_memory(|| {
-        let bench = Bench(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
+        let bench = Bench(
+            std::env::args()
+                .skip(1)
+                .filter(|argument| !argument.starts_with('-'))
+                .collect(),
+        );
         if bench.wants("build_cold") {
-            assert!(harness::this_program().arg("--cold").status().expect("a new process").success());
+            assert!(
+                harness::this_program()
+                    .arg("--cold")
+                    .status()
+                    .expect("a new process")
+                    .success()
+            );
         }
         graphs::run(&bench);
         trees::run(&bench);
@@ -36,5 +47,10 @@ fn main() -> ExitCode {
 fn cold_build() {
     let (n, clock) = (SIZES[1], Instant::now());
     let state = State::<Graph>::made(n, State::dag);
-    harness::print_row("build_cold", n, clock.elapsed().as_nanos() as f64 / n as f64, state.shape());
+    harness::print_row(
+        "build_cold",
+        n,
+        clock.elapsed().as_nanos() as f64 / n as f64,
+        state.shape(),
+    );
 }

@@ -35,7 +35,10 @@ pub struct State<G: Ir> {
 
 impl<G: Ir> State<G> {
     pub fn new(n: usize) -> Self {
-        State { graph: G::default(), handles: Vec::with_capacity(n) }
+        State {
+            graph: G::default(),
+            handles: Vec::with_capacity(n),
+        }
     }
 
     pub fn made(n: usize, recipe: impl Fn(&mut Self, usize)) -> Self {
@@ -58,7 +61,11 @@ impl<G: Ir> State<G> {
         for index in K..n {
             handles.push(match random.next() & 7 {
                 ..5 => graph.add(handles[random.near(index)], handles[random.near(index)]),
-                5 => graph.call((0..1 + random.below(6)).map(|_| handles[random.near(index)]).collect()),
+                5 => graph.call(
+                    (0..1 + random.below(6))
+                        .map(|_| handles[random.near(index)])
+                        .collect(),
+                ),
                 _ => *last.insert(graph.step(handles[random.near(index)], last)),
             });
         }
@@ -77,8 +84,12 @@ impl<G: Ir> State<G> {
     pub fn shape(&self) -> u64 {
         let mut hash = 0;
         self.graph.describe(|id, uses, value, targets| {
-            let numbers = [id as u64, uses as u64].into_iter().chain(value.map(|value| value as u64));
-            hash = numbers.chain(targets.iter().map(|&id| id as u64)).fold(hash, mix);
+            let numbers = [id as u64, uses as u64]
+                .into_iter()
+                .chain(value.map(|value| value as u64));
+            hash = numbers
+                .chain(targets.iter().map(|&id| id as u64))
+                .fold(hash, mix);
         });
         hash
     }
@@ -106,7 +117,13 @@ pub fn run<G: Ir>(bench: &Bench) {
             State::shape,
         );
         for n in SIZES {
-            bench.row(&format!("{prefix}build"), (n, n), || State::new(n), |it| recipe(it, n), State::shape);
+            bench.row(
+                &format!("{prefix}build"),
+                (n, n),
+                || State::new(n),
+                |it| recipe(it, n),
+                State::shape,
+            );
             reads(bench, prefix, n, &State::made(n, recipe));
         }
     }
@@ -115,8 +132,20 @@ pub fn run<G: Ir>(bench: &Bench) {
             let mut random = Random::new();
             (K..n).for_each(|index| graph.set_x(handles[index], handles[random.near(index)]));
         };
-        bench.row("rewire", (n, n - K), || State::made(n, State::dag), rewire, State::shape);
-        bench.row("delete_all", (n, n), || State::<G>::made(n, State::dag), |it| remove_backwards(it, n), State::shape);
+        bench.row(
+            "rewire",
+            (n, n - K),
+            || State::made(n, State::dag),
+            rewire,
+            State::shape,
+        );
+        bench.row(
+            "delete_all",
+            (n, n),
+            || State::<G>::made(n, State::dag),
+            |it| remove_backwards(it, n),
+            State::shape,
+        );
     }
     for n in HUB_SIZES {
         let hub = || State::<G>::made(n, State::hub);
@@ -127,37 +156,67 @@ pub fn run<G: Ir>(bench: &Bench) {
             |it| it.graph.replace_uses(it.handles[n], it.handles[n + 1]),
             State::shape,
         );
-        bench.row("hub_delete_reverse", (n, n), hub, |it| remove_backwards(it, n), State::shape);
+        bench.row(
+            "hub_delete_reverse",
+            (n, n),
+            hub,
+            |it| remove_backwards(it, n),
+            State::shape,
+        );
         let shuffled = || {
             let (mut state, mut random) = (hub(), Random::new());
-            (1..n).rev().for_each(|index| state.handles.swap(index, random.below(index + 1)));
+            (1..n)
+                .rev()
+                .for_each(|index| state.handles.swap(index, random.below(index + 1)));
             state
         };
         bench.row(
             "hub_delete_shuffled",
             (n, n),
             shuffled,
-            |it| it.handles[..n].iter().for_each(|&node| it.graph.remove(node)),
+            |it| {
+                it.handles[..n]
+                    .iter()
+                    .for_each(|&node| it.graph.remove(node))
+            },
             State::shape,
         );
     }
 }
 
 fn remove_backwards<G: Ir>(state: &mut State<G>, n: usize) {
-    state.handles[..n].iter().rev().for_each(|&node| state.graph.remove(node));
+    state.handles[..n]
+        .iter()
+        .rev()
+        .for_each(|&node| state.graph.remove(node));
 }
 
 fn reads<G: Ir>(bench: &Bench, prefix: &str, n: usize, state: &State<G>) {
     let (graph, sizes) = (&state.graph, (n, state.edges()));
-    bench.query(&format!("{prefix}inputs_iter {prefix}inputs_visitor"), sizes, || graph.sum_of_inputs());
-    bench.query(&format!("{prefix}inputs_deref"), sizes, || graph.sum_of_input_use_counts());
+    bench.query(
+        &format!("{prefix}inputs_iter {prefix}inputs_visitor"),
+        sizes,
+        || graph.sum_of_inputs(),
+    );
+    bench.query(&format!("{prefix}inputs_deref"), sizes, || {
+        graph.sum_of_input_use_counts()
+    });
     bench.query(&format!("{prefix}usages"), sizes, || graph.sum_of_users());
     if graph.duplicate().is_some() {
-        let copy = |it: &mut State<G>| it.graph = graph.duplicate().expect("it could be copied before");
-        bench.row(&format!("{prefix}copy"), (n, n), || State::new(0), copy, State::shape);
+        let copy =
+            |it: &mut State<G>| it.graph = graph.duplicate().expect("it could be copied before");
+        bench.row(
+            &format!("{prefix}copy"),
+            (n, n),
+            || State::new(0),
+            copy,
+            State::shape,
+        );
     }
     if !prefix.is_empty() {
-        bench.query("mixed_typed_iter", (n, calls_in_mixed(n)), || graph.sum_of_calls());
+        bench.query("mixed_typed_iter", (n, calls_in_mixed(n)), || {
+            graph.sum_of_calls()
+        });
     }
 }
 
@@ -165,7 +224,8 @@ fn calls_in_mixed(n: usize) -> usize {
     let mut random = Random::new();
     let mut is_call = || {
         let kind = random.next() & 7;
-        let draws = [2, 2, 2, 2, 2, 0, 1, 1][kind as usize] + if kind == 5 { 1 + random.below(6) } else { 0 };
+        let draws = [2, 2, 2, 2, 2, 0, 1, 1][kind as usize]
+            + if kind == 5 { 1 + random.below(6) } else { 0 };
         (0..draws).for_each(|_| _ = random.next());
         kind == 5
     };

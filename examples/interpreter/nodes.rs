@@ -99,12 +99,23 @@ pub struct GenericOp {
     operands: [Child; 2],
 }
 
-pub fn call(graph: &mut Graph, function: Id<Function>, arguments: &[Value], depth: usize) -> PhaseResult<Value> {
+pub fn call(
+    graph: &mut Graph,
+    function: Id<Function>,
+    arguments: &[Value],
+    depth: usize,
+) -> PhaseResult<Value> {
     let Function { name, body } = graph[function];
     if depth == MAX_CALLS {
         return Err(format!("{name}: more than {MAX_CALLS} nested calls").into());
     }
-    body.ok_or("the function has no body")?.execute(graph, &Frame { arguments, depth: depth + 1 })
+    body.ok_or("the function has no body")?.execute(
+        graph,
+        &Frame {
+            arguments,
+            depth: depth + 1,
+        },
+    )
 }
 
 impl Expression for Literal {
@@ -115,21 +126,35 @@ impl Expression for Literal {
 
 impl Expression for Argument {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
-        Ok(frame.arguments.get(graph[id].index).ok_or("too few arguments")?.clone())
+        Ok(frame
+            .arguments
+            .get(graph[id].index)
+            .ok_or("too few arguments")?
+            .clone())
     }
 }
 
 impl Expression for If {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
         // A morph keeps a node's id, so these stay right whatever the condition rewrites.
-        let If { condition, then, otherwise } = graph[id];
-        if condition.execute(graph, frame)? != Value::Integer(0) { then } else { otherwise }.execute(graph, frame)
+        let If {
+            condition,
+            then,
+            otherwise,
+        } = graph[id];
+        if condition.execute(graph, frame)? != Value::Integer(0) {
+            then
+        } else {
+            otherwise
+        }
+        .execute(graph, frame)
     }
 }
 
 impl Expression for Call {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
-        let values = (0..graph[id].arguments.len()).map(|index| graph[id].arguments[index].execute(graph, frame));
+        let values = (0..graph[id].arguments.len())
+            .map(|index| graph[id].arguments[index].execute(graph, frame));
         let values = values.collect::<PhaseResult<Vec<_>>>()?;
         call(graph, graph[id].callee, &values, frame.depth)
     }
@@ -139,10 +164,14 @@ impl Expression for UninitializedOp {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
         let UninitializedOp { op, operands } = graph[id];
         let values = execute_both(operands, graph, frame)?;
-        let Some(result) = op.on_integers(&values) else { return generalize(graph, id.into(), op, operands, &values) };
+        let Some(result) = op.on_integers(&values) else {
+            return generalize(graph, id.into(), op, operands, &values);
+        };
         // A recursive call may have rewritten this very node in the meantime.
         if graph.class_of(id).is::<Self>() {
-            graph.because("both operands are integers", |graph| graph.morph(id, IntegerOp { op, operands }))?;
+            graph.because("both operands are integers", |graph| {
+                graph.morph(id, IntegerOp { op, operands })
+            })?;
         }
         Ok(result)
     }
@@ -152,7 +181,8 @@ impl Expression for IntegerOp {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
         let IntegerOp { op, operands } = graph[id];
         let values = execute_both(operands, graph, frame)?;
-        op.on_integers(&values).map_or_else(|| generalize(graph, id.into(), op, operands, &values), Ok)
+        op.on_integers(&values)
+            .map_or_else(|| generalize(graph, id.into(), op, operands, &values), Ok)
     }
 }
 
@@ -163,13 +193,26 @@ impl Expression for GenericOp {
     }
 }
 
-fn execute_both([left, right]: [Child; 2], graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<[Value; 2]> {
+fn execute_both(
+    [left, right]: [Child; 2],
+    graph: &mut Graph,
+    frame: &Frame<'_>,
+) -> PhaseResult<[Value; 2]> {
     Ok([left.execute(graph, frame)?, right.execute(graph, frame)?])
 }
 
-fn generalize(graph: &mut Graph, id: NodeId, op: Op, operands: [Child; 2], values: &[Value; 2]) -> PhaseResult<Value> {
+fn generalize(
+    graph: &mut Graph,
+    id: NodeId,
+    op: Op,
+    operands: [Child; 2],
+    values: &[Value; 2],
+) -> PhaseResult<Value> {
     if !graph.class_of(id).is::<GenericOp>() {
-        let reason = format!("{op:?} of {:?} and {:?} is no integer", values[0], values[1]);
+        let reason = format!(
+            "{op:?} of {:?} and {:?} is no integer",
+            values[0], values[1]
+        );
         graph.because(reason, |graph| graph.morph(id, GenericOp { op, operands }))?;
     }
     op.on_anything(values)
@@ -177,7 +220,9 @@ fn generalize(graph: &mut Graph, id: NodeId, op: Op, operands: [Child; 2], value
 
 impl Op {
     fn on_integers(self, values: &[Value; 2]) -> Option<Value> {
-        let [Value::Integer(x), Value::Integer(y)] = *values else { return None };
+        let [Value::Integer(x), Value::Integer(y)] = *values else {
+            return None;
+        };
         match self {
             Op::Add => x.checked_add(y),
             Op::Sub => x.checked_sub(y),

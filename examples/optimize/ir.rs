@@ -147,7 +147,11 @@ impl Value for Phi {
 impl Phi {
     fn matches_merge(graph: &Graph, id: Id<Self>) -> Result<(), String> {
         let (values, jumps) = (graph[id].values.len(), graph[graph[id].merge].jumps.len());
-        if values == jumps { Ok(()) } else { Err(format!("{values} values for {jumps} jumps")) }
+        if values == jumps {
+            Ok(())
+        } else {
+            Err(format!("{values} values for {jumps} jumps"))
+        }
     }
 }
 
@@ -165,7 +169,10 @@ impl ControlFlow for Flow {
     }
 
     fn role(&self, graph: &Graph, node: NodeId) -> Role {
-        graph.get::<Phi>(node).map_or_else(|| Role::from_edges(graph, node), |phi| Role::Phi(phi.merge.into()))
+        graph.get::<Phi>(node).map_or_else(
+            || Role::from_edges(graph, node),
+            |phi| Role::Phi(phi.merge.into()),
+        )
     }
 
     fn predecessors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {

@@ -30,7 +30,11 @@ impl Token<'_> {
     }
 
     pub fn unexpected<T>(&self, wanted: &str) -> Result<T, SyntaxError> {
-        let found = if self.text.is_empty() { "the end of the file".to_owned() } else { format!("`{}`", self.text) };
+        let found = if self.text.is_empty() {
+            "the end of the file".to_owned()
+        } else {
+            format!("`{}`", self.text)
+        };
         self.error(format!("expected {wanted}, found {found}"))
     }
 }
@@ -38,7 +42,10 @@ impl Token<'_> {
 pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SyntaxError> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let (mut tokens, mut rest) = (Vec::new(), source);
-    let (mut position, mut end) = (Position { line: 1, column: 1 }, Position { line: 1, column: 1 });
+    let (mut position, mut end) = (
+        Position { line: 1, column: 1 },
+        Position { line: 1, column: 1 },
+    );
     while let Some(first) = rest.chars().next() {
         let (len, is_token) = match first {
             ' ' | '\t' | '\r' | '\n' => (1, false),
@@ -46,8 +53,15 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SyntaxError> {
             '=' | '!' | '<' | '>' if rest[1..].starts_with('=') => (2, true),
             _ if "=!<>+-*/(){};".contains(first) => (1, true),
             _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), true),
-            char::REPLACEMENT_CHARACTER => return Err(SyntaxError(position, "this is not UTF-8 text".into())),
-            _ => return Err(SyntaxError(position, format!("unexpected character `{}`", first.escape_debug()))),
+            char::REPLACEMENT_CHARACTER => {
+                return Err(SyntaxError(position, "this is not UTF-8 text".into()));
+            }
+            _ => {
+                return Err(SyntaxError(
+                    position,
+                    format!("unexpected character `{}`", first.escape_debug()),
+                ));
+            }
         };
         let text;
         (text, rest) = rest.split_at(len);
@@ -55,9 +69,15 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SyntaxError> {
         position.column += text.chars().count() as u32;
         end = if is_token { position } else { end };
         if first == '\n' || (first == '\r' && !rest.starts_with('\n')) {
-            position = Position { line: position.line + 1, column: 1 };
+            position = Position {
+                line: position.line + 1,
+                column: 1,
+            };
         }
     }
-    tokens.push(Token { text: "", position: end });
+    tokens.push(Token {
+        text: "",
+        position: end,
+    });
     Ok(tokens)
 }

@@ -85,7 +85,11 @@ impl Phase for Place<'_> {
 
 fn main() -> ExitCode {
     match run(Options::parse(), &mut io::stdout().lock()) {
-        Err(error) if error.downcast_ref::<io::Error>().is_none_or(|it| it.kind() != io::ErrorKind::BrokenPipe) => {
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_none_or(|it| it.kind() != io::ErrorKind::BrokenPipe) =>
+        {
             eprintln!("{error}");
             ExitCode::FAILURE
         }
@@ -102,14 +106,21 @@ fn run(mut options: Options, out: &mut impl Write) -> PhaseResult {
     let (mut cx, mut graph) = (context(&options, &scheduler)?, Graph::new());
     match (&options.load, &options.file) {
         (Some(path), _) => graph = load(path)?,
-        (None, Some(path)) => compile(&path.display().to_string(), &read(path)?, &mut graph, &mut cx)?,
+        (None, Some(path)) => compile(
+            &path.display().to_string(),
+            &read(path)?,
+            &mut graph,
+            &mut cx,
+        )?,
         (None, None) => {
             let sample = include_str!("sample.smp");
             compile("sample.smp", sample.as_bytes(), &mut graph, &mut cx)?;
             if !options.quiet {
                 writeln!(out, "== Source\n{sample}")?;
             }
-            options.arguments.extend(options.arguments.is_empty().then_some(3));
+            options
+                .arguments
+                .extend(options.arguments.is_empty().then_some(3));
         }
     }
     if !options.quiet {
@@ -121,7 +132,10 @@ fn run(mut options: Options, out: &mut impl Write) -> PhaseResult {
     let schedule: Arc<Schedule> = cx.analysis(&scheduler, &graph)?;
     schedule.check(&graph, &Flow)?;
     let report = cx.finish()?;
-    options.save.as_deref().map_or(Ok(()), |path| save(path, &graph))?;
+    options
+        .save
+        .as_deref()
+        .map_or(Ok(()), |path| save(path, &graph))?;
     if !options.quiet {
         writeln!(
             out,
@@ -147,7 +161,13 @@ fn context(options: &Options, scheduler: &Scheduler<Flow>) -> PhaseResult<Contex
     let mut cx = Context::new()
         .count_bytes_with(|| alloc_count::stats().bytes_allocated as u64)
         .verify_each(true)
-        .with_check(move |graph| if graph.is_empty() { Ok(()) } else { Ok(checked.run(graph)?.check(graph, &Flow)?) })
+        .with_check(move |graph| {
+            if graph.is_empty() {
+                Ok(())
+            } else {
+                Ok(checked.run(graph)?.check(graph, &Flow)?)
+            }
+        })
         .stop_after(options.stop_after.unwrap_or(u64::MAX));
     for path in options.dump.iter().chain(&options.report) {
         cx = cx.observe(Dump::create(path)?.with_blocks(scheduler.clone()));
@@ -160,7 +180,8 @@ fn read(path: &Path) -> Result<Vec<u8>, String> {
 }
 
 fn compile(file: &str, source: &[u8], graph: &mut Graph, cx: &mut Context) -> PhaseResult {
-    let program = parser::parse(&encoding_rs::UTF_8.decode(source).0).map_err(|error| format!("{file}:{error}"))?;
+    let program = parser::parse(&encoding_rs::UTF_8.decode(source).0)
+        .map_err(|error| format!("{file}:{error}"))?;
     cx.run(&mut Lower(&program, file), graph)?;
     Ok(())
 }
@@ -172,16 +193,25 @@ fn load(path: &Path) -> PhaseResult<Graph> {
     } else {
         (persist::from_text(&bytes, &classes), "")
     };
-    let graph = loaded.map_err(|error| format!("{}:{gap}{error}", path.display()))?.graph;
-    graph.verify().map_err(|faults| format!("{}: {faults}", path.display()))?;
+    let graph = loaded
+        .map_err(|error| format!("{}:{gap}{error}", path.display()))?
+        .graph;
+    graph
+        .verify()
+        .map_err(|faults| format!("{}: {faults}", path.display()))?;
     Ok(graph)
 }
 
 fn save(path: &Path, graph: &Graph) -> PhaseResult {
     let roots: Vec<_> = graph.nodes_of::<Start>().map(NodeId::from).collect();
     let is_text = path.extension().is_some_and(|ending| ending == "txt");
-    let bytes = if is_text { persist::to_text(graph, &roots)?.into() } else { persist::to_bytes(graph, &roots)? };
-    let written = OutputFile::create(path).and_then(|mut file| file.write_all(&bytes).and_then(|()| file.commit()));
+    let bytes = if is_text {
+        persist::to_text(graph, &roots)?.into()
+    } else {
+        persist::to_bytes(graph, &roots)?
+    };
+    let written = OutputFile::create(path)
+        .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.commit()));
     Ok(written.map_err(|error| format!("{}: {error}", path.display()))?)
 }
 

@@ -13,8 +13,13 @@ pub fn optimizer() -> Pipeline<'static> {
         .rule("trivial phi", trivial_phi)
         .rule("dead branch", dead_branch)
         .rule("trivial merge", trivial_merge);
-    let cleanup = Pipeline::new("Fixpoint").then(simplify).then(DeadCode::new().keep_all::<Start>()).until_stable(100);
-    Pipeline::new("Optimize").then(ValueNumbering::new()).then(cleanup)
+    let cleanup = Pipeline::new("Fixpoint")
+        .then(simplify)
+        .then(DeadCode::new().keep_all::<Start>())
+        .until_stable(100);
+    Pipeline::new("Optimize")
+        .then(ValueNumbering::new())
+        .then(cleanup)
 }
 
 fn constant(graph: &Graph, id: ValueId) -> Option<i64> {
@@ -37,8 +42,12 @@ fn fold(graph: &mut Graph, id: ValueId) -> PhaseResult {
 fn identity(graph: &mut Graph, id: Id<Binary>) -> PhaseResult {
     let Binary { op, x, y } = graph[id];
     match (constant(graph, x), op, constant(graph, y)) {
-        (_, Op::Add | Op::Sub, Some(0)) | (_, Op::Mul | Op::Div, Some(1)) => Ok(graph.replace(id, x)?),
-        (_, Op::Mul | Op::Div, Some(0)) | (Some(0), Op::Div, _) => replace_by_constant(graph, id, 0),
+        (_, Op::Add | Op::Sub, Some(0)) | (_, Op::Mul | Op::Div, Some(1)) => {
+            Ok(graph.replace(id, x)?)
+        }
+        (_, Op::Mul | Op::Div, Some(0)) | (Some(0), Op::Div, _) => {
+            replace_by_constant(graph, id, 0)
+        }
         (_, Op::Sub | Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge, _) if x == y => {
             replace_by_constant(graph, id, op.apply(0, 0))
         }
@@ -65,8 +74,15 @@ fn reassociate(graph: &mut Graph, id: Id<Binary>) -> PhaseResult {
 
 /// A phi that only ever sees one value, apart from itself, is that value.
 fn trivial_phi(graph: &mut Graph, id: Id<Phi>) -> PhaseResult {
-    let mut others = graph[id].values.iter().copied().filter(|&value| value != id.upcast());
-    if let Some(only) = others.next().filter(|&first| others.all(|value| value == first)) {
+    let mut others = graph[id]
+        .values
+        .iter()
+        .copied()
+        .filter(|&value| value != id.upcast());
+    if let Some(only) = others
+        .next()
+        .filter(|&first| others.all(|value| value == first))
+    {
         graph.replace(id, only)?;
     }
     Ok(())
@@ -74,7 +90,9 @@ fn trivial_phi(graph: &mut Graph, id: Id<Phi>) -> PhaseResult {
 
 /// A merge with one way in and no phis left.
 fn trivial_merge(graph: &mut Graph, id: Id<Merge>) -> PhaseResult {
-    let (&[jump], Some(next)) = (graph[id].jumps.as_slice(), graph[id].next) else { return Ok(()) };
+    let (&[jump], Some(next)) = (graph[id].jumps.as_slice(), graph[id].next) else {
+        return Ok(());
+    };
     if graph.use_count(id) == 0 {
         graph.remove_at(id, Merge::JUMPS, 0)?;
         graph.replace(jump, next)?;
@@ -85,9 +103,22 @@ fn trivial_merge(graph: &mut Graph, id: Id<Merge>) -> PhaseResult {
 
 /// Removes the code behind a branch that is never taken, at once, so that no rule meets half a loop.
 fn dead_branch(graph: &mut Graph, id: Id<If>) -> PhaseResult {
-    let If { condition, then: Some(then), otherwise: Some(otherwise) } = graph[id] else { return Ok(()) };
-    let Some(value) = constant(graph, condition) else { return Ok(()) };
-    let (taken, untaken) = if value != 0 { (then, otherwise) } else { (otherwise, then) };
+    let If {
+        condition,
+        then: Some(then),
+        otherwise: Some(otherwise),
+    } = graph[id]
+    else {
+        return Ok(());
+    };
+    let Some(value) = constant(graph, condition) else {
+        return Ok(());
+    };
+    let (taken, untaken) = if value != 0 {
+        (then, otherwise)
+    } else {
+        (otherwise, then)
+    };
     graph.replace(id, taken)?;
 
     let (mut dead, mut pending) = (Vec::new(), vec![untaken]);
@@ -104,9 +135,13 @@ fn dead_branch(graph: &mut Graph, id: Id<If>) -> PhaseResult {
 
 /// Takes a dead jump from its merge. Returns the merge if that has thereby died.
 fn cut(graph: &mut Graph, jump: Id<Jump>) -> Result<Option<NodeId>> {
-    let Some(merge) = graph[jump].target else { return Ok(None) };
+    let Some(merge) = graph[jump].target else {
+        return Ok(None);
+    };
     let Merge { jumps, is_loop, .. } = &graph[merge];
-    let Some(index) = jumps.iter().position(|&other| other == jump) else { return Ok(None) };
+    let Some(index) = jumps.iter().position(|&other| other == jump) else {
+        return Ok(None);
+    };
     if jumps.len() == 1 || (*is_loop && index == 0) {
         return Ok(Some(merge.into()));
     }
@@ -126,12 +161,17 @@ mod tests {
     /// Optimises a graph that has `%start` as its root.
     fn optimized(text: &str) -> String {
         let mut loaded = persist::from_text(text, &ClassMap::from_registry()).unwrap();
-        Context::new().verify_each(true).run(&mut optimizer(), &mut loaded.graph).unwrap();
+        Context::new()
+            .verify_each(true)
+            .run(&mut optimizer(), &mut loaded.graph)
+            .unwrap();
         persist::to_text(&loaded.graph, &[loaded.names["start"]]).unwrap()
     }
 
     fn returning(values: &str) -> String {
-        optimized(&format!("%start = Start(next: %end) %end = Return(value: %result) %arg = Arg {values}"))
+        optimized(&format!(
+            "%start = Start(next: %end) %end = Return(value: %result) %arg = Arg {values}"
+        ))
     }
 
     #[test]

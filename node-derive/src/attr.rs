@@ -41,7 +41,13 @@ pub fn class_options(attributes: &[Attribute], errors: &mut Errors) -> Options {
     let mut options = Options::default();
     for attribute in attributes {
         if let Some(kind) = Kind::of(attribute) {
-            errors.at(attribute, format!("`#[{}]` belongs on a field, not on the struct", kind.attribute()));
+            errors.at(
+                attribute,
+                format!(
+                    "`#[{}]` belongs on a field, not on the struct",
+                    kind.attribute()
+                ),
+            );
         } else if attribute.path().is_ident("node") {
             read_keys(attribute, "node", &mut options, errors);
         }
@@ -50,23 +56,36 @@ pub fn class_options(attributes: &[Attribute], errors: &mut Errors) -> Options {
 }
 
 /// The field's kind and the attribute that gave it, if it has one.
-pub fn field_options<'a>(attributes: &'a [Attribute], errors: &mut Errors) -> (Option<(Kind, &'a Attribute)>, Options) {
+pub fn field_options<'a>(
+    attributes: &'a [Attribute],
+    errors: &mut Errors,
+) -> (Option<(Kind, &'a Attribute)>, Options) {
     let mut options = Options::default();
     let mut found: Option<(Kind, &Attribute)> = None;
     for attribute in attributes {
         if attribute.path().is_ident("node") {
-            let message =
-                "`#[node]` belongs on the struct; a field takes `#[input]`, `#[successor]`, `#[child]` or `#[data]`";
+            let message = "`#[node]` belongs on the struct; a field takes `#[input]`, `#[successor]`, `#[child]` or `#[data]`";
             errors.at(attribute, message);
         }
-        let Some(kind) = Kind::of(attribute) else { continue };
+        let Some(kind) = Kind::of(attribute) else {
+            continue;
+        };
         let name = kind.attribute();
         if let Some((first, _)) = found {
-            errors.at(attribute, format!("this field is already `#[{}]`; a field has one kind", first.attribute()));
+            errors.at(
+                attribute,
+                format!(
+                    "this field is already `#[{}]`; a field has one kind",
+                    first.attribute()
+                ),
+            );
             continue;
         }
         if !attribute.path().is_ident(name) {
-            errors.at(attribute, format!("write `#[{name}]`, for a list too: the type says how many there are"));
+            errors.at(
+                attribute,
+                format!("write `#[{name}]`, for a list too: the type says how many there are"),
+            );
         }
         read_keys(attribute, name, &mut options, errors);
         found = Some((kind, attribute));
@@ -78,7 +97,10 @@ fn read_keys(attribute: &Attribute, name: &str, options: &mut Options, errors: &
     match &attribute.meta {
         Meta::Path(_) => {}
         Meta::List(list) => options.read(name, list.tokens.clone(), errors),
-        Meta::NameValue(_) => errors.at(attribute, format!("expected `#[{name}]` or `#[{name}(..)]`")),
+        Meta::NameValue(_) => errors.at(
+            attribute,
+            format!("expected `#[{name}]` or `#[{name}(..)]`"),
+        ),
     }
 }
 
@@ -93,9 +115,14 @@ pub fn doc(attributes: &[Attribute]) -> TokenStream {
 }
 
 fn doc_line(attribute: &Attribute) -> Option<TokenStream> {
-    let Meta::NameValue(pair) = &attribute.meta else { return None };
+    let Meta::NameValue(pair) = &attribute.meta else {
+        return None;
+    };
     pair.path.is_ident("doc").then(|| match &pair.value {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => {
             let text = text.value();
             text.strip_prefix(' ').unwrap_or(&text).to_token_stream()
         }
@@ -111,5 +138,9 @@ pub fn allow_deprecated<'a>(mut attributes: impl Iterator<Item = &'a Attribute>)
         }
         meta => meta.path().is_ident("deprecated"),
     });
-    if needed { quote!(#[allow(deprecated)]) } else { quote!() }
+    if needed {
+        quote!(#[allow(deprecated)])
+    } else {
+        quote!()
+    }
 }

@@ -28,10 +28,18 @@ pub fn class(class: &Class) -> TokenStream {
             }
         )
     } else {
-        [edge_visitors(class), data_access(class), copy(class), comparison(class)].into_iter().collect()
+        [
+            edge_visitors(class),
+            data_access(class),
+            copy(class),
+            comparison(class),
+        ]
+        .into_iter()
+        .collect()
     };
     let keys: Vec<_> = class.edges().filter_map(key).collect();
-    let keys = (!keys.is_empty()).then(|| quote!(impl #parameters #ident #arguments #bounds { #(#keys)* }));
+    let keys = (!keys.is_empty())
+        .then(|| quote!(impl #parameters #ident #arguments #bounds { #(#keys)* }));
     let interfaces = class.options.implements.iter().map(|interface| {
         let this = quote_spanned!(interface.span()=> __node);
         quote! {
@@ -107,19 +115,32 @@ fn bounded_generics(class: &Class) -> Generics {
 
 fn descriptor(class: &Class) -> TokenStream {
     let (name, doc) = (class.name(), attr::doc(&class.input.attrs));
-    let fields = class.fields.iter().filter(|_| !class.is_stub).map(field_descriptor);
+    let fields = class
+        .fields
+        .iter()
+        .filter(|_| !class.is_stub)
+        .map(field_descriptor);
     let interfaces = class
         .options
         .implements
         .iter()
         .map(|interface| quote_spanned!(interface.span()=> __rt::interface_entry::<Self, dyn #interface>()));
-    let value_number = class.options.value_number.as_ref().map(|_| quote!(.__value_numbered()));
+    let value_number = class
+        .options
+        .value_number
+        .as_ref()
+        .map(|_| quote!(.__value_numbered()));
     let verify = class.options.verify.as_ref().map(|rule| {
         let run = quote_spanned!(rule.span()=> __rt::run_rule::<Self>(#rule, __graph, __id));
         let parameters = quote_spanned!(rule.span()=> |__graph, __id|);
         quote!(.__with_rule(#parameters #run))
     });
-    let persist = class.options.persist.as_ref().filter(|_| !class.is_stub).map(|_| quote!(.__persistent::<Self>()));
+    let persist = class
+        .options
+        .persist
+        .as_ref()
+        .filter(|_| !class.is_stub)
+        .map(|_| quote!(.__persistent::<Self>()));
     quote! {
         __rt::NodeClass::__new::<Self>(
             #name,
@@ -132,10 +153,17 @@ fn descriptor(class: &Class) -> TokenStream {
 }
 
 fn field_descriptor(field: &Field) -> TokenStream {
-    let (name, doc, ty) = (&field.name, attr::doc(&field.syntax.attrs), &field.syntax.ty);
+    let (name, doc, ty) = (
+        &field.name,
+        attr::doc(&field.syntax.attrs),
+        &field.syntax.ty,
+    );
     let Field { options, .. } = field;
     if field.kind == Kind::Data {
-        let (skipped, compared) = (options.skip.is_some(), options.skip.is_none() && options.no_compare.is_none());
+        let (skipped, compared) = (
+            options.skip.is_some(),
+            options.skip.is_none() && options.no_compare.is_none(),
+        );
         return quote!(__rt::Field::__data::<#ty>(#name, #doc, #skipped, #compared));
     }
     let (kind, required, edge) = (kind(field), options.required.is_some(), as_edge(field));
@@ -166,8 +194,13 @@ fn as_data(field: &Field) -> TokenStream {
 }
 
 fn key(field: &Field) -> Option<TokenStream> {
-    let (key, index, syn::Field { vis, ty, .. }) = (field.key.as_ref()?, index(field), field.syntax);
-    let doc = format!("The key of the {} `{}`.", field.kind.attribute(), field.name);
+    let (key, index, syn::Field { vis, ty, .. }) =
+        (field.key.as_ref()?, index(field), field.syntax);
+    let doc = format!(
+        "The key of the {} `{}`.",
+        field.kind.attribute(),
+        field.name
+    );
     Some(quote!(#[doc = #doc] #vis const #key: __rt::Key<Self, #ty> = __rt::Key::__new(#index);))
 }
 
@@ -182,7 +215,10 @@ fn edge_visitors(class: &Class) -> TokenStream {
         };
         class.edges().map(call).collect()
     };
-    let (read, write) = (calls(quote!(__visit), quote!(&)), calls(quote!(__visit_mut), quote!(&mut)));
+    let (read, write) = (
+        calls(quote!(__visit), quote!(&)),
+        calls(quote!(__visit_mut), quote!(&mut)),
+    );
     quote! {
         #[inline(always)]
         fn __edges<__V: __rt::Visit>(&self, __visitor: &mut __V) { #read }
@@ -208,7 +244,11 @@ fn data_access(class: &Class) -> TokenStream {
 
 /// Also the home of the checks on field types, which compile to nothing.
 fn copy(class: &Class) -> TokenStream {
-    let checks: Vec<_> = class.fields.iter().filter_map(|field| type_check(class, field)).collect();
+    let checks: Vec<_> = class
+        .fields
+        .iter()
+        .filter_map(|field| type_check(class, field))
+        .collect();
     let values = class.fields.iter().map(|field| {
         let (member, ty) = (&field.member, &field.syntax.ty);
         let value = match field.kind {
@@ -288,9 +328,13 @@ fn persistence(class: &Class) -> TokenStream {
     let loads = class.fields.iter().map(|field| {
         let (member, index, ty) = (&field.member, index(field), &field.syntax.ty);
         match field.kind {
-            Kind::Data if field.options.skip.is_some() => quote!(#member: <#ty as __rt::Skipped>::reset()),
+            Kind::Data if field.options.skip.is_some() => {
+                quote!(#member: <#ty as __rt::Skipped>::reset())
+            }
             Kind::Data => quote!(#member: <#ty as __rt::Saved>::load(__record, #index)?),
-            _ => quote!(#member: <#ty as __rt::EdgeField>::__from_targets(__record.targets(#index))),
+            _ => {
+                quote!(#member: <#ty as __rt::EdgeField>::__from_targets(__record.targets(#index)))
+            }
         }
     });
     quote! {

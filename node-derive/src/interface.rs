@@ -3,7 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{FnArg, GenericArgument, ItemTrait, PathArguments, Signature, TraitItem, TraitItemFn, Type, parse_quote};
+use syn::{
+    FnArg, GenericArgument, ItemTrait, PathArguments, Signature, TraitItem, TraitItemFn, Type,
+    parse_quote,
+};
 
 use crate::errors::Errors;
 use crate::options::Options;
@@ -14,7 +17,10 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     let mut options = Options::default();
     options.read("interface", keys, &mut errors);
     let Ok(mut interface) = syn::parse2::<ItemTrait>(item.clone()) else {
-        errors.at(item.clone().into_iter().next(), "`#[interface]` belongs on a trait");
+        errors.at(
+            item.clone().into_iter().next(),
+            "`#[interface]` belongs on a trait",
+        );
         return errors.prepend_to(item);
     };
     let runtime = options.runtime();
@@ -23,18 +29,23 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     // As a supertrait, `Implements` both allows the upcast and makes a class that forgets the other interface an error.
     for other in &options.implements {
         interface.colon_token.get_or_insert_default();
-        interface.supertraits.push(parse_quote!(#private::Implements<dyn #other>));
+        interface
+            .supertraits
+            .push(parse_quote!(#private::Implements<dyn #other>));
     }
     let Some(methods) = id_methods(&mut interface, &private, &mut errors) else {
         return errors.prepend_to(interface.into_token_stream());
     };
     let mut generics = interface.generics.clone();
-    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
+    generics
+        .type_params_mut()
+        .for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let ident = interface.ident.clone();
     let name = ident.unraw().to_string();
     let allow = attr::allow_deprecated(interface.attrs.iter());
-    let dispatch = (!methods.is_empty()).then(|| dispatch(&mut interface, &generics, &methods, &private));
+    let dispatch =
+        (!methods.is_empty()).then(|| dispatch(&mut interface, &generics, &methods, &private));
     errors.prepend_to(quote! {
         #interface
         #dispatch
@@ -59,22 +70,39 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Finds the methods that take `Id<Self>` first and keeps them out of the vtable.
 /// Returns nothing if `dyn Trait` cannot be named.
-fn id_methods(interface: &mut ItemTrait, private: &TokenStream, errors: &mut Errors) -> Option<Vec<TraitItemFn>> {
+fn id_methods(
+    interface: &mut ItemTrait,
+    private: &TokenStream,
+    errors: &mut Errors,
+) -> Option<Vec<TraitItemFn>> {
     let mut is_nameable = true;
     for lifetime in interface.generics.lifetimes() {
-        errors.at(lifetime, "an interface cannot have a lifetime parameter; put it on the methods");
+        errors.at(
+            lifetime,
+            "an interface cannot have a lifetime parameter; put it on the methods",
+        );
         is_nameable = false;
     }
     let mut methods = Vec::new();
     for item in &mut interface.items {
         match item {
-            TraitItem::Type(syn::TraitItemType { ident, .. }) | TraitItem::Const(syn::TraitItemConst { ident, .. }) => {
+            TraitItem::Type(syn::TraitItemType { ident, .. })
+            | TraitItem::Const(syn::TraitItemConst { ident, .. }) => {
                 errors.at(ident, "an interface is used as `dyn Trait`, so it has only methods; make this a method");
                 is_nameable = false;
             }
             TraitItem::Fn(method) if method.sig.inputs.first().is_some_and(is_own_id) => {
-                if method.sig.inputs.iter().nth(1).is_none_or(|graph| !is_reference(graph)) {
-                    errors.at(&method.sig.ident, "after `Id<Self>` comes the graph; add `graph: &mut Graph`");
+                if method
+                    .sig
+                    .inputs
+                    .iter()
+                    .nth(1)
+                    .is_none_or(|graph| !is_reference(graph))
+                {
+                    errors.at(
+                        &method.sig.ident,
+                        "after `Id<Self>` comes the graph; add `graph: &mut Graph`",
+                    );
                 } else if !is_dispatchable(&method.sig) {
                     let message = "a method that takes `Id<Self>` cannot be async or generic; take a `&dyn` or a `fn`";
                     errors.at(&method.sig.ident, message);
@@ -84,7 +112,12 @@ fn id_methods(interface: &mut ItemTrait, private: &TokenStream, errors: &mut Err
                 } else {
                     methods.push(method.clone());
                 }
-                method.sig.generics.make_where_clause().predicates.push(parse_quote!(Self: #private::Node));
+                method
+                    .sig
+                    .generics
+                    .make_where_clause()
+                    .predicates
+                    .push(parse_quote!(Self: #private::Node));
             }
             _ => {}
         }
@@ -93,7 +126,9 @@ fn id_methods(interface: &mut ItemTrait, private: &TokenStream, errors: &mut Err
 }
 
 fn argument_type(argument: &FnArg) -> Option<&Type> {
-    let FnArg::Typed(argument) = argument else { return None };
+    let FnArg::Typed(argument) = argument else {
+        return None;
+    };
     let mut ty = &*argument.ty;
     while let Type::Group(group) = ty {
         ty = &group.elem;
@@ -102,8 +137,12 @@ fn argument_type(argument: &FnArg) -> Option<&Type> {
 }
 
 fn is_own_id(argument: &FnArg) -> bool {
-    let Some(Type::Path(ty)) = argument_type(argument) else { return false };
-    let Some(PathArguments::AngleBracketed(list)) = ty.path.segments.last().map(|last| &last.arguments) else {
+    let Some(Type::Path(ty)) = argument_type(argument) else {
+        return false;
+    };
+    let Some(PathArguments::AngleBracketed(list)) =
+        ty.path.segments.last().map(|last| &last.arguments)
+    else {
         return false;
     };
     matches!(list.args.first(), Some(GenericArgument::Type(Type::Path(it))) if it.path.is_ident("Self"))
@@ -119,9 +158,14 @@ fn mentions_self_again(Signature { inputs, output, .. }: &Signature) -> bool {
 }
 
 fn is_dispatchable(signature: &Signature) -> bool {
-    let takes_impl = signature.inputs.iter().any(|it| matches!(argument_type(it), Some(Type::ImplTrait(_))));
+    let takes_impl = signature
+        .inputs
+        .iter()
+        .any(|it| matches!(argument_type(it), Some(Type::ImplTrait(_))));
     let generics = &signature.generics;
-    signature.asyncness.is_none() && !takes_impl && generics.params.len() == generics.lifetimes().count()
+    signature.asyncness.is_none()
+        && !takes_impl
+        && generics.params.len() == generics.lifetimes().count()
 }
 
 /// A hidden supertrait gives each method's function pointer from a `&dyn Trait`. The pointer does not borrow the
@@ -133,28 +177,49 @@ fn dispatch(
     private: &TokenStream,
 ) -> TokenStream {
     let ItemTrait { vis, ident, .. } = interface.clone();
-    let (table, public) = (format_ident!("__{}Methods", ident), format_ident!("{}Dispatch", ident));
+    let (table, public) = (
+        format_ident!("__{}Methods", ident),
+        format_ident!("{}Dispatch", ident),
+    );
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (own_parameters, _, own_bounds) = interface.generics.split_for_impl();
     let table_head = quote!(#table #own_parameters #own_bounds);
     let mut blanket = interface.generics.clone();
-    blanket.params.push(parse_quote!(__N: #ident #arguments + #private::Node));
+    blanket
+        .params
+        .push(parse_quote!(__N: #ident #arguments + #private::Node));
     let (blanket_parameters, _, blanket_bounds) = blanket.split_for_impl();
     interface.colon_token.get_or_insert_default();
     interface.supertraits.push(parse_quote!(#table #arguments));
 
     let [mut getters, mut getter_bodies, mut calls, mut call_bodies] = [const { Vec::new() }; 4];
     for method in methods {
-        let Signature { ident: name, inputs, output, generics, .. } = &method.sig;
+        let Signature {
+            ident: name,
+            inputs,
+            output,
+            generics,
+            ..
+        } = &method.sig;
         let getter = format_ident!("__{}_of_{}", name, ident.unraw().to_string().to_lowercase());
         let types: Vec<_> = inputs.iter().skip(1).filter_map(argument_type).collect();
-        let names: Vec<_> = inputs.iter().skip(1).enumerate().map(argument_name).collect();
+        let names: Vec<_> = inputs
+            .iter()
+            .skip(1)
+            .enumerate()
+            .map(argument_name)
+            .collect();
         let graph = &names[0];
         let lifetimes = generics.lifetimes().map(|it| &it.lifetime);
         let pointer = quote!(for<#(#lifetimes),*> fn(#private::NodeId, #(#types),*) #output);
-        let cfgs: Vec<_> = method.attrs.iter().filter(|it| it.path().is_ident("cfg")).collect();
+        let cfgs: Vec<_> = method
+            .attrs
+            .iter()
+            .filter(|it| it.path().is_ident("cfg"))
+            .collect();
         let call = quote!(fn #name #generics(self, #(#names: #types),*) #output);
-        let doc = format!("Calls [`{ident}::{name}`] on the node's class. Panics if the node is dead.");
+        let doc =
+            format!("Calls [`{ident}::{name}`] on the node's class. Panics if the node is dead.");
 
         getters.push(quote!(#(#cfgs)* fn #getter(&self) -> #pointer;));
         getter_bodies.push(quote! {
@@ -173,8 +238,14 @@ fn dispatch(
             }
         });
     }
-    let doc = format!("The methods of [`{ident}`] that take an id, callable on an `Id<dyn {ident}>`.");
-    let allow = attr::allow_deprecated(interface.attrs.iter().chain(methods.iter().flat_map(|it| &it.attrs)));
+    let doc =
+        format!("The methods of [`{ident}`] that take an id, callable on an `Id<dyn {ident}>`.");
+    let allow = attr::allow_deprecated(
+        interface
+            .attrs
+            .iter()
+            .chain(methods.iter().flat_map(|it| &it.attrs)),
+    );
     quote! {
         #[doc(hidden)]
         #vis trait #table_head { #(#getters)* }

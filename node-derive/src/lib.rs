@@ -15,7 +15,10 @@ mod types;
 use proc_macro::TokenStream;
 
 // The plural attributes are claimed only to answer them with a helpful error.
-#[proc_macro_derive(Node, attributes(node, input, successor, child, data, inputs, successors, children))]
+#[proc_macro_derive(
+    Node,
+    attributes(node, input, successor, child, data, inputs, successors, children)
+)]
 pub fn derive_node(input: TokenStream) -> TokenStream {
     derive(input.into()).into()
 }

@@ -33,14 +33,28 @@ impl<'a> Class<'a> {
     pub fn new(input: &'a DeriveInput, errors: &mut Errors) -> Self {
         let options = attr::class_options(&input.attrs, errors);
         let fields = match &input.data {
-            Data::Struct(data) => data.fields.iter().enumerate().map(|(i, it)| Field::new(i, it, errors)).collect(),
+            Data::Struct(data) => data
+                .fields
+                .iter()
+                .enumerate()
+                .map(|(i, it)| Field::new(i, it, errors))
+                .collect(),
             _ => Vec::new(),
         };
-        Class { input, runtime: options.runtime(), options, fields, is_stub: false }
+        Class {
+            input,
+            runtime: options.runtime(),
+            options,
+            fields,
+            is_stub: false,
+        }
     }
 
     pub fn name(&self) -> String {
-        self.options.name.as_ref().map_or_else(|| self.input.ident.unraw().to_string(), |name| name.value())
+        self.options
+            .name
+            .as_ref()
+            .map_or_else(|| self.input.ident.unraw().to_string(), |name| name.value())
     }
 
     pub fn edges(&self) -> impl Iterator<Item = &Field<'a>> {
@@ -49,11 +63,14 @@ impl<'a> Class<'a> {
 
     /// The data that is printed and saved.
     pub fn data(&self) -> impl Iterator<Item = &Field<'a>> {
-        self.fields.iter().filter(|field| field.kind == Kind::Data && field.options.skip.is_none())
+        self.fields
+            .iter()
+            .filter(|field| field.kind == Kind::Data && field.options.skip.is_none())
     }
 
     pub fn compared_data(&self) -> impl Iterator<Item = &Field<'a>> {
-        self.data().filter(|field| field.options.no_compare.is_none())
+        self.data()
+            .filter(|field| field.options.no_compare.is_none())
     }
 }
 
@@ -64,11 +81,24 @@ impl<'a> Field<'a> {
         let (member, name, key) = match &syntax.ident {
             Some(ident) => {
                 let name = ident.unraw().to_string();
-                (Member::from(ident.clone()), name.clone(), name.to_uppercase())
+                (
+                    Member::from(ident.clone()),
+                    name.clone(),
+                    name.to_uppercase(),
+                )
             }
             None => (Member::from(index), index.to_string(), format!("_{index}")),
         };
         let key = (kind != Kind::Data).then(|| Ident::new(&key, Span::call_site()));
-        Field { syntax, index, member, name, kind, attribute: found.map(|(_, it)| it), options, key }
+        Field {
+            syntax,
+            index,
+            member,
+            name,
+            kind,
+            attribute: found.map(|(_, it)| it),
+            options,
+            key,
+        }
     }
 }

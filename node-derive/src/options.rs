@@ -12,10 +12,18 @@ use crate::errors::Errors;
 const KEYS: &[(&str, &str, &[&str])] = &[
     ("name", "name = \"..\"", &["node", "phase"]),
     ("value_number", "value_number", &["node"]),
-    ("implements", "implements(Trait, ..)", &["node", "interface"]),
+    (
+        "implements",
+        "implements(Trait, ..)",
+        &["node", "interface"],
+    ),
     ("verify", "verify = path", &["node"]),
     ("persist", "persist", &["node"]),
-    ("required", "required", &["input", "successor", "child", "phase"]),
+    (
+        "required",
+        "required",
+        &["input", "successor", "child", "phase"],
+    ),
     ("no_compare", "no_compare", &["data"]),
     ("skip", "skip", &["data"]),
     ("crate", "crate = path", &["node", "interface", "phase"]),
@@ -41,15 +49,25 @@ impl Options {
     pub fn read(&mut self, attribute: &str, tokens: TokenStream, errors: &mut Errors) {
         for entry in split_at_commas(tokens) {
             let Some((TokenTree::Ident(key), value)) = entry.split_first() else {
-                errors.at(quote!(#(#entry)*), format!("expected a key; {}", accepted_by(attribute)));
+                errors.at(
+                    quote!(#(#entry)*),
+                    format!("expected a key; {}", accepted_by(attribute)),
+                );
                 continue;
             };
             let Some(&(name, form, places)) = KEYS.iter().find(|(name, ..)| key == name) else {
-                errors.at(key, format!("unknown key `{key}`; {}", accepted_by(attribute)));
+                errors.at(
+                    key,
+                    format!("unknown key `{key}`; {}", accepted_by(attribute)),
+                );
                 continue;
             };
             if !places.contains(&attribute) {
-                let place = if places[0] == "node" { "the struct" } else { "a field" };
+                let place = if places[0] == "node" {
+                    "the struct"
+                } else {
+                    "a field"
+                };
                 let home = places[0];
                 errors.at(key, format!("`{key}` is no key of `#[{attribute}]`; write `#[{home}({form})]` on {place}"));
             } else if self.seen.contains(&name) {
@@ -61,13 +79,18 @@ impl Options {
             }
         }
         if let Some(name) = self.name.take_if(|name| name.value().trim().is_empty()) {
-            errors.at(name, "the name is empty; give one, or leave the key out to use the type's");
+            errors.at(
+                name,
+                "the name is empty; give one, or leave the key out to use the type's",
+            );
         }
     }
 
     /// The path of `node-runtime` in the user's crate.
     pub fn runtime(&self) -> TokenStream {
-        self.runtime.as_ref().map_or_else(|| quote!(::node_runtime), |path| quote!(#path))
+        self.runtime
+            .as_ref()
+            .map_or_else(|| quote!(::node_runtime), |path| quote!(#path))
     }
 
     fn set(&mut self, name: &str, key: &Ident, value: TokenStream) -> syn::Result<()> {
@@ -93,11 +116,15 @@ fn assigned<T: syn::parse::Parse>(tokens: TokenStream) -> syn::Result<T> {
 fn paths(input: ParseStream) -> syn::Result<Vec<Path>> {
     let list;
     syn::parenthesized!(list in input);
-    Ok(Punctuated::<Path, Token![,]>::parse_terminated(&list)?.into_iter().collect())
+    Ok(Punctuated::<Path, Token![,]>::parse_terminated(&list)?
+        .into_iter()
+        .collect())
 }
 
 fn accepted_by(attribute: &str) -> String {
-    let keys = KEYS.iter().filter(|(.., places)| places.contains(&attribute));
+    let keys = KEYS
+        .iter()
+        .filter(|(.., places)| places.contains(&attribute));
     let forms: Vec<_> = keys.map(|(_, form, _)| format!("`{form}`")).collect();
     format!("`#[{attribute}]` takes {}", forms.join(", "))
 }
@@ -118,7 +145,9 @@ fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
                 continue;
             }
             TokenTree::Punct(punct) if punct.as_char() == '<' => angle_depth += 1,
-            TokenTree::Punct(punct) if punct.as_char() == '>' => angle_depth = angle_depth.saturating_sub(1),
+            TokenTree::Punct(punct) if punct.as_char() == '>' => {
+                angle_depth = angle_depth.saturating_sub(1)
+            }
             _ => {}
         }
         entry.push(token);

@@ -12,12 +12,21 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let mut options = Options::default();
     options.read("phase", keys, &mut errors);
-    let Some(mut block) = syn::parse2::<ItemImpl>(item.clone()).ok().filter(|block| block.trait_.is_some()) else {
-        errors.at(item.clone().into_iter().next(), "`#[phase]` belongs on `impl Phase for ..`");
+    let Some(mut block) = syn::parse2::<ItemImpl>(item.clone())
+        .ok()
+        .filter(|block| block.trait_.is_some())
+    else {
+        errors.at(
+            item.clone().into_iter().next(),
+            "`#[phase]` belongs on `impl Phase for ..`",
+        );
         return errors.prepend_to(item);
     };
     let runtime = options.runtime();
-    let name = options.name.as_ref().map_or_else(|| type_name(&block.self_ty), |name| name.value());
+    let name = options
+        .name
+        .as_ref()
+        .map_or_else(|| type_name(&block.self_ty), |name| name.value());
     let required = options.required.is_some();
     block.items.push(parse_quote! {
         fn __add_the_phase_attribute(&self) -> &'static #runtime::PhaseType {
@@ -33,7 +42,12 @@ fn type_name(ty: &Type) -> String {
     match ty {
         Type::Group(group) => type_name(&group.elem),
         Type::Reference(reference) => type_name(&reference.elem),
-        Type::Path(it) => it.path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default(),
+        Type::Path(it) => it
+            .path
+            .segments
+            .last()
+            .map(|last| last.ident.unraw().to_string())
+            .unwrap_or_default(),
         other => other.to_token_stream().to_string(),
     }
 }

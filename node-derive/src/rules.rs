@@ -31,14 +31,24 @@ fn check_shape(class: &mut Class, errors: &mut Errors) {
         Data::Union(data) => refuse(&data.union_token, "a node class is a struct, not a union"),
     }
     for lifetime in input.generics.lifetimes() {
-        refuse(lifetime, "a node class cannot borrow, as the graph owns it; use owned data, `Arc` or `&'static`");
+        refuse(
+            lifetime,
+            "a node class cannot borrow, as the graph owns it; use owned data, `Arc` or `&'static`",
+        );
     }
     for attribute in &input.attrs {
         if let Meta::List(list) = &attribute.meta
             && list.path.is_ident("repr")
-            && list.tokens.clone().into_iter().any(|token| token.to_string() == "packed")
+            && list
+                .tokens
+                .clone()
+                .into_iter()
+                .any(|token| token.to_string() == "packed")
         {
-            refuse(attribute, "a node class cannot be packed, as the graph borrows its fields; remove `packed`");
+            refuse(
+                attribute,
+                "a node class cannot be packed, as the graph borrows its fields; remove `packed`",
+            );
         }
     }
 }
@@ -47,7 +57,11 @@ fn check_value_number(class: &mut Class, errors: &mut Errors) {
     if class.options.value_number.is_none() {
         return;
     }
-    for field in class.fields.iter().filter(|field| matches!(field.kind, Kind::Successor | Kind::Child)) {
+    for field in class
+        .fields
+        .iter()
+        .filter(|field| matches!(field.kind, Kind::Successor | Kind::Child))
+    {
         let kind = field.kind.attribute();
         let message = format!(
             "a `value_number` class cannot have a {kind}, as equal nodes are merged; \
@@ -62,17 +76,31 @@ fn check_value_number(class: &mut Class, errors: &mut Errors) {
 fn check_data_keys(class: &Class, errors: &mut Errors) {
     for field in &class.fields {
         if let (Some(_), Some(no_compare)) = (&field.options.skip, &field.options.no_compare) {
-            errors.at(no_compare, "a `skip` field is never compared; remove `no_compare`");
+            errors.at(
+                no_compare,
+                "a `skip` field is never compared; remove `no_compare`",
+            );
         }
     }
 }
 
 fn check_distinct_keys(class: &mut Class, errors: &mut Errors) {
     for index in 0..class.fields.len() {
-        let (earlier, [field, ..]) = class.fields.split_at_mut(index) else { continue };
-        if let Some(twin) = earlier.iter().find(|twin| twin.key.is_some() && twin.key == field.key) {
+        let (earlier, [field, ..]) = class.fields.split_at_mut(index) else {
+            continue;
+        };
+        if let Some(twin) = earlier
+            .iter()
+            .find(|twin| twin.key.is_some() && twin.key == field.key)
+        {
             let key = field.key.take().to_token_stream();
-            errors.at(&field.member, format!("`{}` already has the key `{key}`; rename one of the fields", twin.name));
+            errors.at(
+                &field.member,
+                format!(
+                    "`{}` already has the key `{key}`; rename one of the fields",
+                    twin.name
+                ),
+            );
         }
     }
 }

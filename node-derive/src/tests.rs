@@ -48,5 +48,8 @@ fn interface_with_an_editing_method() {
 #[test]
 fn named_phase() {
     let item = quote!(impl Phase for Fold<'_> {});
-    insta::assert_snapshot!(pretty(crate::phase::expand(quote!(name = "fold", required), item)));
+    insta::assert_snapshot!(pretty(crate::phase::expand(
+        quote!(name = "fold", required),
+        item
+    )));
 }

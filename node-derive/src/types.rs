@@ -6,16 +6,20 @@ use syn::visit::{self, Visit};
 use syn::{GenericArgument, Generics, Type};
 
 pub fn mentions(tokens: impl ToTokens, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
-    tokens.into_token_stream().into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions(group.stream(), is_wanted),
-        TokenTree::Ident(ident) => is_wanted(&ident),
-        _ => false,
-    })
+    tokens
+        .into_token_stream()
+        .into_iter()
+        .any(|token| match token {
+            TokenTree::Group(group) => mentions(group.stream(), is_wanted),
+            TokenTree::Ident(ident) => is_wanted(&ident),
+            _ => false,
+        })
 }
 
 pub fn mentions_parameter(ty: &Type, generics: &Generics) -> bool {
     mentions(ty, &|name| {
-        generics.type_params().any(|it| it.ident == *name) || generics.const_params().any(|it| it.ident == *name)
+        generics.type_params().any(|it| it.ident == *name)
+            || generics.const_params().any(|it| it.ident == *name)
     })
 }
 
@@ -27,7 +31,15 @@ pub fn held_parts<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a Type> {
         fn visit_type(&mut self, ty: &'a Type) {
             match ty {
                 Type::FnPtr(_) | Type::TraitObject(_) => return,
-                Type::Path(it) if it.path.segments.last().is_some_and(|last| last.ident == "PhantomData") => return,
+                Type::Path(it)
+                    if it
+                        .path
+                        .segments
+                        .last()
+                        .is_some_and(|last| last.ident == "PhantomData") =>
+                {
+                    return;
+                }
                 Type::Path(it) if it.qself.is_some() => return self.0.push(ty),
                 Type::Path(_) | Type::Macro(_) => self.0.push(ty),
                 _ => {}
@@ -53,16 +65,31 @@ pub fn held_parts<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a Type> {
 /// Whether `ty` could be a constant: in `ArrayVec<u8, LIMIT>` syn takes `LIMIT` for a type.
 fn may_be_constant(ty: &Type, generics: &Generics) -> bool {
     let Type::Path(path) = ty else { return false };
-    let Some(last) = path.path.segments.last().filter(|last| last.arguments.is_none()) else { return false };
-    generics.const_params().any(|it| it.ident == last.ident) || !last.ident.to_string().contains(char::is_lowercase)
+    let Some(last) = path
+        .path
+        .segments
+        .last()
+        .filter(|last| last.arguments.is_none())
+    else {
+        return false;
+    };
+    generics.const_params().any(|it| it.ident == last.ident)
+        || !last.ident.to_string().contains(char::is_lowercase)
 }
 
 /// Whether `ty` has no generic type in it but `Id`, `Option` and `Vec`. A bound on any other could lead back to the
 /// class itself, which rustc cannot solve.
 pub fn is_safe_to_bound(ty: &Type, generics: &Generics) -> bool {
-    held_parts(ty, generics).into_iter().chain([ty]).all(|part| {
-        let Type::Path(part) = part else { return true };
-        let is_known = |name: &syn::Ident| ["Id", "Option", "Vec"].iter().any(|known| name == known);
-        part.path.segments.iter().all(|it| it.ident != "Self" && (it.arguments.is_none() || is_known(&it.ident)))
-    })
+    held_parts(ty, generics)
+        .into_iter()
+        .chain([ty])
+        .all(|part| {
+            let Type::Path(part) = part else { return true };
+            let is_known =
+                |name: &syn::Ident| ["Id", "Option", "Vec"].iter().any(|known| name == known);
+            part.path
+                .segments
+                .iter()
+                .all(|it| it.ident != "Self" && (it.arguments.is_none() || is_known(&it.ident)))
+        })
 }

@@ -10,7 +10,9 @@ use crate::snapshot::{FileBlock, RawEdge, Snapshot};
 use crate::value::{Interner, Properties, Value};
 
 /// Viewers give these properties a meaning, so a data field of such a name becomes `data.name`.
-const RESERVED: [&str; 8] = ["name", "id", "idx", "class", "block", "category", "location", "label"];
+const RESERVED: [&str; 8] = [
+    "name", "id", "idx", "class", "block", "category", "location", "label",
+];
 
 impl Snapshot {
     /// Describes a graph of any classes: class names, edges named by field, data as properties in its `Debug` form,
@@ -18,23 +20,48 @@ impl Snapshot {
     ///
     /// # Panics
     /// If the graph has given out 2^31 ids or more.
-    pub fn capture(name: impl Into<String>, graph: &Graph, schedule: Option<&Schedule>) -> Snapshot {
+    pub fn capture(
+        name: impl Into<String>,
+        graph: &Graph,
+        schedule: Option<&Schedule>,
+    ) -> Snapshot {
         let (mut classes, mut texts) = (FxHashMap::default(), Interner::default());
         let (mut nodes, mut edges, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
         for id in graph.nodes() {
             let class = graph.class_of(id);
-            pairs.push((texts.intern("name"), Value::text(texts.intern(class.name()))));
+            pairs.push((
+                texts.intern("name"),
+                Value::text(texts.intern(class.name())),
+            ));
             for (field, value) in graph.data(id) {
-                let prefix = if RESERVED.contains(&field.name()) { "data." } else { "" };
-                pairs.push((texts.intern(&format!("{prefix}{}", field.name())), Value::text(format!("{value:?}"))));
+                let prefix = if RESERVED.contains(&field.name()) {
+                    "data."
+                } else {
+                    ""
+                };
+                pairs.push((
+                    texts.intern(&format!("{prefix}{}", field.name())),
+                    Value::text(format!("{value:?}")),
+                ));
             }
             pairs.extend(
-                graph.location(id).map(|location| (texts.intern("location"), Value::text(location.to_string()))),
+                graph
+                    .location(id)
+                    .map(|location| (texts.intern("location"), Value::text(location.to_string()))),
             );
             let described = classes.entry(class).or_insert_with(|| describe(class));
-            nodes.push(DumpNode::new(file_id(id), Properties::take(&mut pairs), described.clone()));
+            nodes.push(DumpNode::new(
+                file_id(id),
+                Properties::take(&mut pairs),
+                described.clone(),
+            ));
             push_edges(&mut edges, graph, id, class.inputs());
-            push_edges(&mut edges, graph, id, class.successors().chain(class.children()));
+            push_edges(
+                &mut edges,
+                graph,
+                id,
+                class.successors().chain(class.children()),
+            );
         }
         let mut snapshot = Snapshot::assemble(nodes, edges, &mut Vec::new());
         (snapshot.name, snapshot.is_captured) = (name.into(), true);
@@ -58,19 +85,46 @@ fn describe(class: &node_runtime::NodeClass) -> Value {
             _ => Value::default(),
         },
     };
-    let (inputs, successors) =
-        (class.inputs().map(port).collect(), class.successors().chain(class.children()).map(port).collect());
-    Entity::NodeClass(NodeClass { class: Entity::class(class.name()), template: "{p#name}".into(), inputs, successors })
-        .into_value()
+    let (inputs, successors) = (
+        class.inputs().map(port).collect(),
+        class
+            .successors()
+            .chain(class.children())
+            .map(port)
+            .collect(),
+    );
+    Entity::NodeClass(NodeClass {
+        class: Entity::class(class.name()),
+        template: "{p#name}".into(),
+        inputs,
+        successors,
+    })
+    .into_value()
 }
 
-fn push_edges(edges: &mut Vec<RawEdge>, graph: &Graph, id: NodeId, fields: impl Iterator<Item = &'static Field>) {
+fn push_edges(
+    edges: &mut Vec<RawEdge>,
+    graph: &Graph,
+    id: NodeId,
+    fields: impl Iterator<Item = &'static Field>,
+) {
     let first = edges.len();
     for (field, port) in fields.zip(0..) {
         for target in graph.targets(id, field) {
-            let (slot, is_successor) =
-                (Slot { index: (edges.len() - first) as i32, port, label: None }, field.kind() != FieldKind::Input);
-            edges.push(RawEdge { holder: file_id(id), target: target.map(file_id), is_successor, slot });
+            let (slot, is_successor) = (
+                Slot {
+                    index: (edges.len() - first) as i32,
+                    port,
+                    label: None,
+                },
+                field.kind() != FieldKind::Input,
+            );
+            edges.push(RawEdge {
+                holder: file_id(id),
+                target: target.map(file_id),
+                is_successor,
+                slot,
+            });
         }
     }
 }
@@ -79,7 +133,12 @@ fn blocks(schedule: &Schedule) -> Vec<FileBlock> {
     let block = |block: node_runtime::flow::BlockId| FileBlock {
         name: block.index().to_string(),
         nodes: schedule.nodes(block).iter().copied().map(file_id).collect(),
-        successors: schedule.cfg().successors(block).iter().map(|next| next.index().to_string()).collect(),
+        successors: schedule
+            .cfg()
+            .successors(block)
+            .iter()
+            .map(|next| next.index().to_string())
+            .collect(),
         extras: Vec::new(),
     };
     schedule.cfg().blocks().map(block).collect()

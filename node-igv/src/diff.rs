@@ -58,8 +58,15 @@ impl Snapshot {
     /// What changed from this snapshot to `later`. Properties that only keep a compiler's books, such as `idx` and
     /// `block`, are left out, and so is a captured node's location.
     pub fn diff(&self, later: &Snapshot) -> Diff {
-        let removed = self.nodes().map(|(_, node)| node.id).filter(|&id| later.node(id).is_none()).collect();
-        let mut diff = Diff { removed, ..Diff::default() };
+        let removed = self
+            .nodes()
+            .map(|(_, node)| node.id)
+            .filter(|&id| later.node(id).is_none())
+            .collect();
+        let mut diff = Diff {
+            removed,
+            ..Diff::default()
+        };
         for (_, new) in later.nodes() {
             let Some(old) = self.node(new.id).map(|id| &self.graph()[id]) else {
                 diff.added.push(new.id);
@@ -70,7 +77,14 @@ impl Snapshot {
                 continue;
             }
             let mut unmatched: FxHashMap<_, _> = before.iter().cloned().collect();
-            let mut change = |what, before, after| diff.changes.push(NodeChange { node: new.id, what, before, after });
+            let mut change = |what, before, after| {
+                diff.changes.push(NodeChange {
+                    node: new.id,
+                    what,
+                    before,
+                    after,
+                })
+            };
             for (what, value) in after {
                 let former = unmatched.remove(&what);
                 if former.as_ref() != Some(&value) {
@@ -86,15 +100,33 @@ impl Snapshot {
     }
 
     fn facets(&self, node: &DumpNode) -> Vec<(String, String)> {
-        let class = node.class.node_class().filter(|_| node.properties.get("name").is_none());
-        let mut facets = Vec::from_iter(class.map(|class| ("node class".to_owned(), class.short_name().to_owned())));
-        let ignored: &[_] = if self.is_captured { &["location"] } else { &BOOKKEEPING };
-        let properties = node.properties.iter().filter(|(key, _)| !ignored.contains(key));
+        let class = node
+            .class
+            .node_class()
+            .filter(|_| node.properties.get("name").is_none());
+        let mut facets = Vec::from_iter(
+            class.map(|class| ("node class".to_owned(), class.short_name().to_owned())),
+        );
+        let ignored: &[_] = if self.is_captured {
+            &["location"]
+        } else {
+            &BOOKKEEPING
+        };
+        let properties = node
+            .properties
+            .iter()
+            .filter(|(key, _)| !ignored.contains(key));
         facets.extend(properties.map(|(key, value)| (key.to_owned(), value.to_string())));
         let edges: Vec<_> = node.edges().collect();
         for alike in edges.chunk_by(|a, b| (a.kind, &a.label) == (b.kind, &b.label)) {
-            let targets: Vec<_> = alike.iter().map(|edge| self.graph()[edge.target].id.to_string()).collect();
-            facets.push((format!("{} {}", alike[0].kind, alike[0].label), targets.join(", ")));
+            let targets: Vec<_> = alike
+                .iter()
+                .map(|edge| self.graph()[edge.target].id.to_string())
+                .collect();
+            facets.push((
+                format!("{} {}", alike[0].kind, alike[0].label),
+                targets.join(", "),
+            ));
         }
         facets
     }

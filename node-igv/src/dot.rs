@@ -25,11 +25,22 @@ impl Snapshot {
     /// # Panics
     /// If `schedule` is of another snapshot.
     pub fn to_dot(&self, schedule: Option<&DumpSchedule>) -> String {
-        let mut dot = format!("digraph {{\n  label={};\n  labelloc=t;\n", quoted(&clipped(self.name(), 200)));
-        dot.push_str("  node [shape=box, fontname=Helvetica];\n  edge [fontname=Helvetica, fontsize=9];\n");
+        let mut dot = format!(
+            "digraph {{\n  label={};\n  labelloc=t;\n",
+            quoted(&clipped(self.name(), 200))
+        );
+        dot.push_str(
+            "  node [shape=box, fontname=Helvetica];\n  edge [fontname=Helvetica, fontsize=9];\n",
+        );
         let statement = |dot: &mut String, indent: &str, id: Id<DumpNode>| {
-            let (node, style) =
-                (&self.graph()[id], if self.is_control(id) { "filled, fillcolor=\"#fbe3d6\"" } else { "rounded" });
+            let (node, style) = (
+                &self.graph()[id],
+                if self.is_control(id) {
+                    "filled, fillcolor=\"#fbe3d6\""
+                } else {
+                    "rounded"
+                },
+            );
             _ = writeln!(
                 dot,
                 "{indent}\"{}\" [label={}, style={style}];",
@@ -43,22 +54,38 @@ impl Snapshot {
                 "  subgraph cluster_{position} {{\n    label={};",
                 quoted(&block_title(&clipped(&block.name, 200)))
             );
-            block.nodes.iter().for_each(|&id| statement(&mut dot, "    ", id));
+            block
+                .nodes
+                .iter()
+                .for_each(|&id| statement(&mut dot, "    ", id));
             dot.push_str("  }\n");
         }
-        let loose = schedule.map_or_else(|| self.graph().nodes_of().collect(), |it| it.unplaced.clone());
-        loose.into_iter().for_each(|id| statement(&mut dot, "  ", id));
+        let loose = schedule.map_or_else(
+            || self.graph().nodes_of().collect(),
+            |it| it.unplaced.clone(),
+        );
+        loose
+            .into_iter()
+            .for_each(|id| statement(&mut dot, "  ", id));
         let is_control: Vec<_> = self.nodes().map(|(id, _)| self.is_control(id)).collect();
         for (id, node) in self.nodes() {
             for edge in node.edges() {
                 let other = self.graph()[edge.target].id;
-                let (from, to) = if edge.kind == FieldKind::Input { (other, node.id) } else { (node.id, other) };
+                let (from, to) = if edge.kind == FieldKind::Input {
+                    (other, node.id)
+                } else {
+                    (node.id, other)
+                };
                 let style = match self.stroke(id, &edge, &is_control) {
                     Stroke::Data => "color=\"#0072b2\"",
                     Stroke::Control => "color=\"#d55e00\", style=bold",
                     Stroke::Child => "style=dashed",
                 };
-                _ = writeln!(dot, "  \"{from}\" -> \"{to}\" [label={}, {style}];", quoted(&clipped(&edge.label, 200)));
+                _ = writeln!(
+                    dot,
+                    "  \"{from}\" -> \"{to}\" [label={}, {style}];",
+                    quoted(&clipped(&edge.label, 200))
+                );
             }
         }
         dot + "}\n"
@@ -73,7 +100,12 @@ impl Snapshot {
     }
 
     /// C2 has no successor edges: there, control is an input from one control node to another.
-    pub(crate) fn stroke(&self, holder: Id<DumpNode>, edge: &DumpEdge<'_>, is_control: &[bool]) -> Stroke {
+    pub(crate) fn stroke(
+        &self,
+        holder: Id<DumpNode>,
+        edge: &DumpEdge<'_>,
+        is_control: &[bool],
+    ) -> Stroke {
         let is_control_input = || {
             let input = &self.graph()[edge.target];
             let ends_block = input.properties.text("category") == Some("end");
@@ -91,12 +123,22 @@ impl Snapshot {
     pub(crate) fn caption(&self, node: &DumpNode, limit: usize) -> String {
         let mut caption = clipped(&node.name(), limit);
         let is_telling = |&(key, _): &(&str, _)| {
-            if self.is_captured { key != "name" && key != "location" } else { key == "short_name" }
+            if self.is_captured {
+                key != "name" && key != "location"
+            } else {
+                key == "short_name"
+            }
         };
         for (key, value) in node.properties.iter().filter(is_telling).take(limit) {
             match value.as_str().unwrap_or_default() {
                 "false" => {}
-                text => _ = write!(caption, " {}", clipped(if text == "true" { key } else { text }, limit)),
+                text => {
+                    _ = write!(
+                        caption,
+                        " {}",
+                        clipped(if text == "true" { key } else { text }, limit)
+                    )
+                }
             }
         }
         clipped(&caption, limit)
@@ -104,7 +146,11 @@ impl Snapshot {
 }
 
 pub fn block_title(name: &str) -> String {
-    if name.starts_with(|c: char| c.is_ascii_digit()) { format!("B{name}") } else { name.to_owned() }
+    if name.starts_with(|c: char| c.is_ascii_digit()) {
+        format!("B{name}")
+    } else {
+        name.to_owned()
+    }
 }
 
 fn clipped(text: &str, limit: usize) -> String {
@@ -122,7 +168,9 @@ fn quoted(text: &str) -> String {
             '"' | '\\' => label.extend(['\\', c]),
             '&' => label.push_str("&amp;"),
             '\n' => label.push_str("\\n"),
-            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => _ = write!(label, "\\\\u{:04x}", c as u32),
+            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                _ = write!(label, "\\\\u{:04x}", c as u32)
+            }
             _ => label.push(c),
         }
     }

@@ -41,20 +41,32 @@ impl Dump {
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let sink = open(&path).map_err(|error| error.at(path.display()))?;
-        Ok(Dump { path, sink: Some(sink), schedule: None, only_changes: false, last: None })
+        Ok(Dump {
+            path,
+            sink: Some(sink),
+            schedule: None,
+            only_changes: false,
+            last: None,
+        })
     }
 
     /// Leaves out the phases after which the graph is as it was last dumped.
     #[must_use]
     pub fn only_changes(self) -> Self {
-        Dump { only_changes: true, ..self }
+        Dump {
+            only_changes: true,
+            ..self
+        }
     }
 
     /// Adds blocks to each graph that has an entry. The scheduler is made [lenient](Scheduler::lenient).
     #[must_use]
     pub fn with_blocks<F: ControlFlow + Send + 'static>(self, scheduler: Scheduler<F>) -> Self {
         let scheduler = scheduler.lenient(true);
-        Dump { schedule: Some(Box::new(move |graph| scheduler.run(graph).ok())), ..self }
+        Dump {
+            schedule: Some(Box::new(move |graph| scheduler.run(graph).ok())),
+            ..self
+        }
     }
 
     /// `run` is absent for the graph at the start.
@@ -70,11 +82,17 @@ impl Dump {
         let capture = |graph| {
             // The user's description may rely on what a failed phase has broken.
             let is_sound = self.schedule.is_some() && Graph::verify(graph).is_ok();
-            let schedule = self.schedule.as_ref().filter(|_| is_sound).and_then(|schedule| schedule(graph));
+            let schedule = self
+                .schedule
+                .as_ref()
+                .filter(|_| is_sound)
+                .and_then(|schedule| schedule(graph));
             Snapshot::capture(name, graph, schedule.as_ref())
         };
         match &mut self.sink {
-            Some(Sink::Viewer(writer)) => graph.map_or(Ok(()), |graph| writer.write(&capture(graph))),
+            Some(Sink::Viewer(writer)) => {
+                graph.map_or(Ok(()), |graph| writer.write(&capture(graph)))
+            }
             Some(Sink::Page(report, _)) => {
                 report.add_run(run, graph.filter(|_| !is_same).map(capture));
                 Ok(())
@@ -87,12 +105,20 @@ impl Dump {
 
 fn open(path: &Path) -> Result<Sink> {
     let title = path.file_stem().unwrap_or_default().to_string_lossy();
-    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm"))
-    {
-        return Ok(Sink::Page(Box::new(HtmlReport::new(title)), OutputFile::create(path)?));
+    if path.extension().is_some_and(|ending| {
+        ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
+    }) {
+        return Ok(Sink::Page(
+            Box::new(HtmlReport::new(title)),
+            OutputFile::create(path)?,
+        ));
     }
-    let format = Format::of_path(path)
-        .map_err(|_| Error::new(ErrorKind::Unsupported, "the name must end in .xml, .bgv or .html"))?;
+    let format = Format::of_path(path).map_err(|_| {
+        Error::new(
+            ErrorKind::Unsupported,
+            "the name must end in .xml, .bgv or .html",
+        )
+    })?;
     let mut writer = Writer::new(File::create(path)?, format);
     writer.start_group(title);
     Ok(Sink::Viewer(Box::new(writer)))
@@ -101,7 +127,10 @@ fn open(path: &Path) -> Result<Sink> {
 impl Observer for Dump {
     fn before(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
         // Also a graph that was edited between two outermost phases, so that neither is blamed for it.
-        if let Some(graph) = run.graph.filter(|graph| run.depth == 0 && self.last != Some(graph.version())) {
+        if let Some(graph) = run
+            .graph
+            .filter(|graph| run.depth == 0 && self.last != Some(graph.version()))
+        {
             self.record(Some(graph), None)?;
         }
         Ok(())
@@ -114,9 +143,10 @@ impl Observer for Dump {
     fn finish(&mut self) -> PhaseResult {
         let result = match self.sink.take() {
             Some(Sink::Viewer(writer)) => writer.finish().map(drop),
-            Some(Sink::Page(report, mut file)) => {
-                report.write(&mut file).and_then(|()| file.commit()).map_err(Error::from)
-            }
+            Some(Sink::Page(report, mut file)) => report
+                .write(&mut file)
+                .and_then(|()| file.commit())
+                .map_err(Error::from),
             None => Ok(()),
         };
         Ok(result.map_err(|error| error.at(self.path.display()))?)
@@ -125,6 +155,8 @@ impl Observer for Dump {
 
 impl fmt::Debug for Dump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Dump").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("Dump")
+            .field("path", &self.path)
+            .finish_non_exhaustive()
     }
 }

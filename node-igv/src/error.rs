@@ -48,8 +48,11 @@ impl Error {
 
     /// Finds again an error of ours that had to pass through `Read`.
     pub(crate) fn from_io(error: &io::Error) -> Self {
-        let own = error.get_ref().and_then(|inner| inner.downcast_ref::<Error>());
-        own.cloned().unwrap_or_else(|| Error::new(ErrorKind::Io(error.kind()), error.to_string()))
+        let own = error
+            .get_ref()
+            .and_then(|inner| inner.downcast_ref::<Error>());
+        own.cloned()
+            .unwrap_or_else(|| Error::new(ErrorKind::Io(error.kind()), error.to_string()))
     }
 }
 

@@ -21,11 +21,18 @@ pub const RATIO_GRACE: u64 = 128 << 20;
 impl Limit {
     #[inline]
     pub fn check(self, amount: impl TryInto<u64>) -> Result<()> {
-        if amount.try_into().is_ok_and(|amount| amount <= self.0) { Ok(()) } else { Err(self.exceeded()) }
+        if amount.try_into().is_ok_and(|amount| amount <= self.0) {
+            Ok(())
+        } else {
+            Err(self.exceeded())
+        }
     }
 
     #[cold]
     fn exceeded(self) -> Error {
-        Error::new(ErrorKind::TooLarge, format!("past the limit of {} {}", self.0, self.1))
+        Error::new(
+            ErrorKind::TooLarge,
+            format!("past the limit of {} {}", self.0, self.1),
+        )
     }
 }

@@ -108,16 +108,28 @@ impl DumpNode {
         const MAX_NAME: usize = 1000;
         let (mut name, mut rest) = (String::new(), class.template.as_str());
         while let Some((before, after)) = rest.split_once('{').filter(|_| name.len() < MAX_NAME) {
-            let Some((placeholder, after)) = after.split_once('}') else { break };
+            let Some((placeholder, after)) = after.split_once('}') else {
+                break;
+            };
             name.push_str(before);
-            let key = placeholder.strip_prefix("p#").and_then(|key| key.split('/').next());
+            let key = placeholder
+                .strip_prefix("p#")
+                .and_then(|key| key.split('/').next());
             if let Some(value) = key.and_then(|key| self.properties.get(key)) {
                 _ = write!(name, "{value}");
             }
-            rest = if key.is_some() { after } else { after.strip_prefix(", ").unwrap_or(after) };
+            rest = if key.is_some() {
+                after
+            } else {
+                after.strip_prefix(", ").unwrap_or(after)
+            };
         }
         name.push_str(rest);
-        if name.trim().is_empty() { class.short_name().to_owned() } else { name }
+        if name.trim().is_empty() {
+            class.short_name().to_owned()
+        } else {
+            name
+        }
     }
 
     /// The inputs and then the successors, without empty slots.
@@ -128,30 +140,53 @@ impl DumpNode {
                 (true, CHILD_TYPE) => FieldKind::Child,
                 (true, _) => FieldKind::Successor,
             };
-            let label = if link.name.is_empty() { link.slot.index.to_string().into() } else { link.label() };
-            DumpEdge { target: link.target, kind, label }
+            let label = if link.name.is_empty() {
+                link.slot.index.to_string().into()
+            } else {
+                link.label()
+            };
+            DumpEdge {
+                target: link.target,
+                kind,
+                label,
+            }
         })
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = Link<'_>> {
         let class = self.class.node_class();
         let mut run = (None, 0);
-        self.inputs.iter().chain(&self.successors).zip(&self.slots).enumerate().filter_map(
-            move |(position, (target, slot))| {
+        self.inputs
+            .iter()
+            .chain(&self.successors)
+            .zip(&self.slots)
+            .enumerate()
+            .filter_map(move |(position, (target, slot))| {
                 let is_successor = position >= self.inputs.len();
                 let port_key = Some((is_successor, slot.port));
                 run = (port_key, if run.0 == port_key { run.1 + 1 } else { 0 });
-                let port = class
-                    .map(|class| &(if is_successor { &class.successors } else { &class.inputs })[slot.port as usize]);
+                let port = class.map(|class| {
+                    &(if is_successor {
+                        &class.successors
+                    } else {
+                        &class.inputs
+                    })[slot.port as usize]
+                });
                 let (name, type_name) = match (port, &slot.label) {
                     (Some(port), _) => (port.name.part_name(), port.kind.as_str().unwrap_or("")),
                     (None, Some(label)) => (&*label.0, &*label.1),
                     (None, None) => ("", ""),
                 };
                 let list_index = port.filter(|port| port.is_list).map(|_| run.1);
-                Some(Link { target: (*target)?, slot, is_successor, name, type_name, list_index })
-            },
-        )
+                Some(Link {
+                    target: (*target)?,
+                    slot,
+                    is_successor,
+                    name,
+                    type_name,
+                    list_index,
+                })
+            })
     }
 
     pub(crate) fn successor_type(&self, index: usize) -> &str {
@@ -167,13 +202,27 @@ impl DumpNode {
     pub(crate) fn is_control(&self) -> bool {
         let is_marked = matches!(
             self.properties.text("category"),
-            Some("control" | "mixed" | "begin" | "merge" | "end" | "fixed" | "controlSplit" | "controlSink")
+            Some(
+                "control"
+                    | "mixed"
+                    | "begin"
+                    | "merge"
+                    | "end"
+                    | "fixed"
+                    | "controlSplit"
+                    | "controlSink"
+            )
         );
         let is_c2_exit = self.class.node_class().is_none()
-            && matches!(self.properties.text("name"), Some("Halt" | "Return" | "Rethrow"));
+            && matches!(
+                self.properties.text("name"),
+                Some("Halt" | "Return" | "Rethrow")
+            );
         is_marked
             || is_c2_exit
             || self.properties.get("is_block_start").is_some()
-            || self.links().any(|it| it.is_successor && it.type_name != CHILD_TYPE)
+            || self
+                .links()
+                .any(|it| it.is_successor && it.type_name != CHILD_TYPE)
     }
 }

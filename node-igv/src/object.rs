@@ -12,13 +12,41 @@ pub struct Object {
 }
 
 pub enum Entity {
-    Class { name: String, constants: Option<Vec<Value>> },
-    Constant { class: Value, ordinal: i32 },
-    Method { class: Value, name: Value, signature: Value, modifiers: i32, code: Option<Vec<u8>> },
-    Field { class: Value, name: Value, type_name: Value, modifiers: i32 },
-    Signature { parameters: Vec<Value>, result: Value },
-    Position { method: Value, bci: i32, locations: Vec<SourceRange>, caller: Value },
-    Node { id: i32, class: Value },
+    Class {
+        name: String,
+        constants: Option<Vec<Value>>,
+    },
+    Constant {
+        class: Value,
+        ordinal: i32,
+    },
+    Method {
+        class: Value,
+        name: Value,
+        signature: Value,
+        modifiers: i32,
+        code: Option<Vec<u8>>,
+    },
+    Field {
+        class: Value,
+        name: Value,
+        type_name: Value,
+        modifiers: i32,
+    },
+    Signature {
+        parameters: Vec<Value>,
+        result: Value,
+    },
+    Position {
+        method: Value,
+        bci: i32,
+        locations: Vec<SourceRange>,
+        caller: Value,
+    },
+    Node {
+        id: i32,
+        class: Value,
+    },
     NodeClass(NodeClass),
 }
 
@@ -47,17 +75,48 @@ pub struct Port {
 
 impl Entity {
     pub fn into_value(self) -> Value {
-        let height = |value: &Value| if let Repr::Object(object) = &value.0 { object.height } else { 0 };
+        let height = |value: &Value| {
+            if let Repr::Object(object) = &value.0 {
+                object.height
+            } else {
+                0
+            }
+        };
         let highest = match &self {
             Entity::Class { constants, .. } => constants.iter().flatten().map(height).max(),
             Entity::Constant { class, .. } | Entity::Node { class, .. } => Some(height(class)),
-            Entity::Method { class, name, signature: third, .. }
-            | Entity::Field { class, name, type_name: third, .. } => [class, name, third].into_iter().map(height).max(),
-            Entity::Signature { parameters, result } => parameters.iter().chain([result]).map(height).max(),
-            Entity::Position { method, locations, caller, .. } => {
-                locations.iter().map(|it| &it.uri).chain([method, caller]).map(height).max()
+            Entity::Method {
+                class,
+                name,
+                signature: third,
+                ..
             }
-            Entity::NodeClass(NodeClass { class, inputs, successors, .. }) => inputs
+            | Entity::Field {
+                class,
+                name,
+                type_name: third,
+                ..
+            } => [class, name, third].into_iter().map(height).max(),
+            Entity::Signature { parameters, result } => {
+                parameters.iter().chain([result]).map(height).max()
+            }
+            Entity::Position {
+                method,
+                locations,
+                caller,
+                ..
+            } => locations
+                .iter()
+                .map(|it| &it.uri)
+                .chain([method, caller])
+                .map(height)
+                .max(),
+            Entity::NodeClass(NodeClass {
+                class,
+                inputs,
+                successors,
+                ..
+            }) => inputs
                 .iter()
                 .chain(successors)
                 .flat_map(|port| [&port.name, &port.kind])
@@ -65,26 +124,48 @@ impl Entity {
                 .map(height)
                 .max(),
         };
-        Value(Repr::Object(Object { entity: self, height: highest.unwrap_or(0) + 1 }.into()))
+        Value(Repr::Object(
+            Object {
+                entity: self,
+                height: highest.unwrap_or(0) + 1,
+            }
+            .into(),
+        ))
     }
 
     pub fn class(name: impl Into<String>) -> Value {
-        Entity::Class { name: name.into(), constants: None }.into_value()
+        Entity::Class {
+            name: name.into(),
+            constants: None,
+        }
+        .into_value()
     }
 }
 
 impl Value {
     pub(crate) fn entity(&self) -> Option<&Entity> {
-        if let Repr::Object(object) = &self.0 { Some(&object.entity) } else { None }
+        if let Repr::Object(object) = &self.0 {
+            Some(&object.entity)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn node_class(&self) -> Option<&NodeClass> {
-        if let Entity::NodeClass(class) = self.entity()? { Some(class) } else { None }
+        if let Entity::NodeClass(class) = self.entity()? {
+            Some(class)
+        } else {
+            None
+        }
     }
 
     /// The text of a part that should be a string or a class. It never recurses.
     pub(crate) fn part_name(&self) -> &str {
-        if let Some(Entity::Class { name, .. }) = self.entity() { name } else { self.as_str().unwrap_or("?") }
+        if let Some(Entity::Class { name, .. }) = self.entity() {
+            name
+        } else {
+            self.as_str().unwrap_or("?")
+        }
     }
 }
 
@@ -93,14 +174,21 @@ impl NodeClass {
     pub fn short_name(&self) -> &str {
         let name = self.class.part_name();
         let simple = name.rsplit(['.', '$']).next().unwrap_or(name);
-        simple.strip_suffix("Node").filter(|rest| !rest.is_empty()).unwrap_or(simple)
+        simple
+            .strip_suffix("Node")
+            .filter(|rest| !rest.is_empty())
+            .unwrap_or(simple)
     }
 }
 
 impl Object {
     pub fn constant_name(&self) -> Option<&str> {
-        let Entity::Constant { class, ordinal } = &self.entity else { return None };
-        let Entity::Class { constants, .. } = class.entity()? else { return None };
+        let Entity::Constant { class, ordinal } = &self.entity else {
+            return None;
+        };
+        let Entity::Class { constants, .. } = class.entity()? else {
+            return None;
+        };
         if let Repr::Text(name) = &constants.as_ref()?.get(usize::try_from(*ordinal).ok()?)?.0 {
             Some(name)
         } else {
@@ -119,11 +207,17 @@ impl fmt::Display for Object {
             }
             Entity::Signature { parameters, result } => {
                 f.write_str("(")?;
-                parameters.iter().try_for_each(|parameter| f.write_str(parameter.part_name()))?;
+                parameters
+                    .iter()
+                    .try_for_each(|parameter| f.write_str(parameter.part_name()))?;
                 write!(f, "){}", result.part_name())
             }
             Entity::Position { .. } => write_frames(f, &self.entity),
-            Entity::Node { id, class } => write!(f, "{id}|{}", class.node_class().map_or("?", NodeClass::short_name)),
+            Entity::Node { id, class } => write!(
+                f,
+                "{id}|{}",
+                class.node_class().map_or("?", NodeClass::short_name)
+            ),
             Entity::NodeClass(class) => f.write_str(class.class.part_name()),
         }
     }
@@ -131,11 +225,19 @@ impl fmt::Display for Object {
 
 fn write_frames(f: &mut fmt::Formatter<'_>, position: &Entity) -> fmt::Result {
     let mut frame = Some(position);
-    while let Some(Entity::Position { method, bci, locations, caller }) = frame {
+    while let Some(Entity::Position {
+        method,
+        bci,
+        locations,
+        caller,
+    }) = frame
+    {
         if let Some(Entity::Method { class, name, .. }) = method.entity() {
             write!(f, "{}.{}", class.part_name(), name.part_name())?;
         }
-        locations.iter().try_for_each(|range| write!(f, " ({}:{})", range.uri.part_name(), range.numbers[0]))?;
+        locations
+            .iter()
+            .try_for_each(|range| write!(f, " ({}:{})", range.uri.part_name(), range.numbers[0]))?;
         frame = caller.entity();
         write!(f, " [bci {bci}]{}", if frame.is_some() { "\n" } else { "" })?;
     }
@@ -145,8 +247,11 @@ fn write_frames(f: &mut fmt::Formatter<'_>, position: &Entity) -> fmt::Result {
 /// The type of a plain input. Viewers expect a constant of an enum here.
 pub fn value_input() -> Value {
     static VALUE: std::sync::LazyLock<Value> = std::sync::LazyLock::new(|| {
-        let class =
-            Entity::Class { name: "InputType".into(), constants: Some(vec![Value::text("Value")]) }.into_value();
+        let class = Entity::Class {
+            name: "InputType".into(),
+            constants: Some(vec![Value::text("Value")]),
+        }
+        .into_value();
         Entity::Constant { class, ordinal: 0 }.into_value()
     });
     VALUE.clone()

@@ -25,13 +25,20 @@ impl OutputFile {
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = fs::canonicalize(&path).or_else(|_| std::path::absolute(&path))?;
         let existing = fs::metadata(&path).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        if existing
+            .as_ref()
+            .is_some_and(|metadata| !metadata.is_file())
+        {
             return File::create(path).map(|file| OutputFile(Destination::Direct(file)));
         }
         // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
         let open = |path: &Path| File::create_new(path);
-        let file = tempfile::Builder::new().prefix(".node-igv").make_in(path.parent().unwrap_or(&path), open)?;
-        existing.map_or(Ok(()), |metadata| file.as_file().set_permissions(metadata.permissions()))?;
+        let file = tempfile::Builder::new()
+            .prefix(".node-igv")
+            .make_in(path.parent().unwrap_or(&path), open)?;
+        existing.map_or(Ok(()), |metadata| {
+            file.as_file().set_permissions(metadata.permissions())
+        })?;
         Ok(OutputFile(Destination::Staged(file, path)))
     }
 
@@ -41,9 +48,10 @@ impl OutputFile {
     /// If it cannot be moved there.
     pub fn commit(self) -> io::Result<()> {
         match self.0 {
-            Destination::Staged(file, path) => {
-                file.as_file().sync_all().and_then(|()| Ok(file.persist(path).map(drop)?))
-            }
+            Destination::Staged(file, path) => file
+                .as_file()
+                .sync_all()
+                .and_then(|()| Ok(file.persist(path).map(drop)?)),
             Destination::Direct(_) => Ok(()),
         }
     }

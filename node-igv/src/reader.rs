@@ -50,7 +50,8 @@ impl<'a> Reader<'a> {
         let mut warnings = Vec::new();
         let parser = if start.is_empty() && !is_gzip_cut.get() {
             return Err(Error::malformed("the file is empty"));
-        } else if start.len() < bgv::HEADER_LEN && start.iter().zip(bgv::MAGIC).all(|(a, b)| a == b) {
+        } else if start.len() < bgv::HEADER_LEN && start.iter().zip(bgv::MAGIC).all(|(a, b)| a == b)
+        {
             warnings.push(Error::cut_short());
             Parser::Done
         } else if start.starts_with(bgv::MAGIC) {
@@ -58,7 +59,12 @@ impl<'a> Reader<'a> {
         } else {
             Parser::Xml(Box::new(xml::Parser::new(&start, stream)?))
         };
-        Ok(Reader { parser, warnings, is_gzip_cut, graphs: 0 })
+        Ok(Reader {
+            parser,
+            warnings,
+            is_gzip_cut,
+            graphs: 0,
+        })
     }
 
     /// Takes the warnings so far: of dangling edges, and at the end of a file that is cut short.
@@ -67,7 +73,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn bgv_major_version(&self) -> Option<u8> {
-        if let Parser::Bgv(parser) = &self.parser { Some(parser.major) } else { None }
+        if let Parser::Bgv(parser) = &self.parser {
+            Some(parser.major)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn next_record(&mut self) -> Result<Option<Record>> {
@@ -79,21 +89,30 @@ impl<'a> Reader<'a> {
         };
         match &result {
             Ok(Some(Record::Graph(_))) => {
-                self.warnings
-                    .extend(warnings.into_iter().map(|warning| warning.at(format_args!("graph {}", self.graphs))));
+                self.warnings.extend(
+                    warnings
+                        .into_iter()
+                        .map(|warning| warning.at(format_args!("graph {}", self.graphs))),
+                );
                 self.graphs += 1;
             }
             Ok(Some(_)) => {}
             Ok(None) | Err(_) => self.parser = Parser::Done,
         }
         if matches!(result, Ok(None)) && self.is_gzip_cut.get() {
-            result = Err(Error::new(ErrorKind::CutShort, "the gzip data is cut short"));
+            result = Err(Error::new(
+                ErrorKind::CutShort,
+                "the gzip data is cut short",
+            ));
         }
         result.or_else(|error| {
             if error.kind() != ErrorKind::CutShort {
                 return Err(error);
             }
-            self.warnings.push(Error::new(error.kind(), format!("{error}; read {} complete graph(s)", self.graphs)));
+            self.warnings.push(Error::new(
+                error.kind(),
+                format!("{error}; read {} complete graph(s)", self.graphs),
+            ));
             Ok(None)
         })
     }
@@ -115,6 +134,8 @@ impl Iterator for Reader<'_> {
 
 impl fmt::Debug for Reader<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("graphs", &self.graphs).finish_non_exhaustive()
+        f.debug_struct("Reader")
+            .field("graphs", &self.graphs)
+            .finish_non_exhaustive()
     }
 }

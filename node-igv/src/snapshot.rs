@@ -92,7 +92,10 @@ impl Snapshot {
 
     /// How many inputs and successors are set.
     pub fn edge_count(&self) -> usize {
-        self.graph.nodes().map(|id| self.graph.inputs(id).count() + self.graph.successors(id).count()).sum()
+        self.graph
+            .nodes()
+            .map(|id| self.graph.inputs(id).count() + self.graph.successors(id).count())
+            .sum()
     }
 
     /// How many blocks the file gives.
@@ -101,7 +104,9 @@ impl Snapshot {
     }
 
     pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = (Id<DumpNode>, &DumpNode)> + Clone {
-        self.graph.nodes_of::<DumpNode>().map(|id| (id, &self.graph[id]))
+        self.graph
+            .nodes_of::<DumpNode>()
+            .map(|id| (id, &self.graph[id]))
     }
 
     /// # Panics
@@ -112,20 +117,32 @@ impl Snapshot {
 
     /// A snapshot of `nodes`, where the last of an id counts, with `edges`, which are in their order for each node.
     /// An edge with a missing end is warned of and left empty.
-    pub(crate) fn assemble(mut nodes: Vec<DumpNode>, mut edges: Vec<RawEdge>, warnings: &mut Vec<Error>) -> Self {
+    pub(crate) fn assemble(
+        mut nodes: Vec<DumpNode>,
+        mut edges: Vec<RawEdge>,
+        warnings: &mut Vec<Error>,
+    ) -> Self {
         keep_last_of_each(&mut nodes, |node| node.id);
         let mut snapshot = Snapshot::default();
         snapshot.by_file_id.reserve(nodes.len());
         for node in nodes {
             let file_id = node.id;
-            snapshot.by_file_id.insert(file_id, snapshot.graph.add(node).expect("the node has no edges yet"));
+            snapshot.by_file_id.insert(
+                file_id,
+                snapshot.graph.add(node).expect("the node has no edges yet"),
+            );
         }
-        let Snapshot { graph, by_file_id, .. } = &mut snapshot;
+        let Snapshot {
+            graph, by_file_id, ..
+        } = &mut snapshot;
         let (mut dangling, mut first_dangling) = (0, None);
         edges.sort_by_key(|edge| (edge.holder, edge.is_successor));
         for own in edges.chunk_by_mut(|a, b| a.holder == b.holder) {
             let holder = by_file_id.get(&own[0].holder).copied();
-            let mut targets: Vec<_> = own.iter().map(|edge| by_file_id.get(&edge.target?).copied()).collect();
+            let mut targets: Vec<_> = own
+                .iter()
+                .map(|edge| by_file_id.get(&edge.target?).copied())
+                .collect();
             for (edge, _) in own
                 .iter()
                 .zip(&targets)
@@ -138,13 +155,17 @@ impl Snapshot {
             let linked = graph.update(holder, |node| {
                 node.successors = targets.split_off(own.partition_point(|edge| !edge.is_successor));
                 node.inputs = targets;
-                node.slots = own.iter_mut().map(|edge| std::mem::take(&mut edge.slot)).collect();
+                node.slots = own
+                    .iter_mut()
+                    .map(|edge| std::mem::take(&mut edge.slot))
+                    .collect();
             });
             linked.expect("inputs and successors may point at any live node");
         }
         if let Some((holder, target)) = first_dangling {
-            let message =
-                format!("left out {dangling} dangling edge(s), the first between nodes {holder} and {target}");
+            let message = format!(
+                "left out {dangling} dangling edge(s), the first between nodes {holder} and {target}"
+            );
             warnings.push(Error::malformed(message));
         }
         snapshot
@@ -171,6 +192,9 @@ pub fn keep_last_of_each<T, K: Ord>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {
 
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Snapshot").field("name", &self.name).field("nodes", &self.graph.len()).finish_non_exhaustive()
+        f.debug_struct("Snapshot")
+            .field("name", &self.name)
+            .field("nodes", &self.graph.len())
+            .finish_non_exhaustive()
     }
 }

@@ -24,7 +24,11 @@ pub fn decompressed<'a>(stream: Stream<'a>, is_cut: Rc<Cell<bool>>) -> Result<St
     if start != [0x1f, 0x8b] {
         return Ok(stream);
     }
-    Ok(Box::new(Gunzip { decoder: MultiGzDecoder::new(stream.take(u64::MAX)), produced: 0, is_cut }))
+    Ok(Box::new(Gunzip {
+        decoder: MultiGzDecoder::new(stream.take(u64::MAX)),
+        produced: 0,
+        is_cut,
+    }))
 }
 
 struct Gunzip<'a> {
@@ -42,14 +46,23 @@ impl Read for Gunzip<'_> {
                 0
             }
             Err(error) if error.kind() == io::ErrorKind::InvalidInput => {
-                return Err(io::Error::other(Error::malformed(format!("the gzip data is damaged: {error}"))));
+                return Err(io::Error::other(Error::malformed(format!(
+                    "the gzip data is damaged: {error}"
+                ))));
             }
             result => result?,
         };
         self.produced += len as u64;
         let consumed = u64::MAX - self.decoder.get_ref().limit();
-        let ratio = if self.produced > limits::RATIO_GRACE { self.produced / consumed } else { 0 };
-        limits::FILE_BYTES.check(self.produced).and(limits::RATIO.check(ratio)).map_err(io::Error::other)?;
+        let ratio = if self.produced > limits::RATIO_GRACE {
+            self.produced / consumed
+        } else {
+            0
+        };
+        limits::FILE_BYTES
+            .check(self.produced)
+            .and(limits::RATIO.check(ratio))
+            .map_err(io::Error::other)?;
         Ok(len)
     }
 }
@@ -90,7 +103,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn line(&self) -> u64 {
-        1 + self.earlier_lines + memchr::memchr_iter(b'\n', &self.buffer[..self.position]).count() as u64
+        1 + self.earlier_lines
+            + memchr::memchr_iter(b'\n', &self.buffer[..self.position]).count() as u64
     }
 
     #[inline]
@@ -107,7 +121,9 @@ impl<'a> Source<'a> {
         (self.earlier_lines, self.earlier_bytes) = (self.line() - 1, self.offset());
         (self.position, self.filled) = (0, 0);
         let token = limits::TOKEN_BYTES.check(self.offset() - self.token_start);
-        token.and(limits::GRAPH_BYTES.check(self.offset() - self.graph_start)).map_err(io::Error::other)?;
+        token
+            .and(limits::GRAPH_BYTES.check(self.offset() - self.graph_start))
+            .map_err(io::Error::other)?;
         self.filled = loop {
             match self.stream.read(&mut self.buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

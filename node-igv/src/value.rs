@@ -57,7 +57,11 @@ impl Value {
 
     /// The nested graph, if the value is one.
     pub fn as_graph(&self) -> Option<&Snapshot> {
-        if let Repr::Graph(graph) = &self.0 { Some(graph) } else { None }
+        if let Repr::Graph(graph) = &self.0 {
+            Some(graph)
+        } else {
+            None
+        }
     }
 }
 
@@ -74,10 +78,9 @@ impl fmt::Display for Value {
             Repr::Double(value) => write!(f, "{value:?}"),
             Repr::Array(_, items) => {
                 f.write_str("[")?;
-                items
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(i, item)| write!(f, "{}{item}", if i > 0 { ", " } else { "" }))?;
+                items.iter().enumerate().try_for_each(|(i, item)| {
+                    write!(f, "{}{item}", if i > 0 { ", " } else { "" })
+                })?;
                 f.write_str("]")
             }
             Repr::Graph(graph) => write!(f, "(a graph of {} nodes)", graph.graph().len()),
@@ -103,14 +106,19 @@ impl Properties {
     pub(crate) fn take(pairs: &mut Vec<(Text, Value)>) -> Self {
         if may_repeat(pairs) {
             let mut last: FxHashMap<_, _> = pairs.iter().cloned().collect();
-            pairs.retain_mut(|(name, value)| last.remove(name).map(|latest| *value = latest).is_some());
+            pairs.retain_mut(|(name, value)| {
+                last.remove(name).map(|latest| *value = latest).is_some()
+            });
         }
         Properties(pairs.drain(..).collect())
     }
 
     /// The value of this name. It costs the number of properties.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find(|(key, _)| **key == *name).map(|(_, value)| value)
+        self.0
+            .iter()
+            .find(|(key, _)| **key == *name)
+            .map(|(_, value)| value)
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
@@ -132,9 +140,14 @@ fn may_repeat(pairs: &[(Text, Value)]) -> bool {
     let mut seen = [0u64; 4];
     pairs.len() > 64
         || pairs.iter().enumerate().any(|(index, (name, _))| {
-            let ends = name.bytes().next().unwrap_or(0) as usize * 7 + name.bytes().next_back().unwrap_or(0) as usize;
-            let (word, bit) = (&mut seen[name.len() % 4], 1 << ((ends + name.len() * 3) % 64));
-            std::mem::replace(word, *word | bit) & bit != 0 && pairs[..index].iter().any(|(earlier, _)| earlier == name)
+            let ends = name.bytes().next().unwrap_or(0) as usize * 7
+                + name.bytes().next_back().unwrap_or(0) as usize;
+            let (word, bit) = (
+                &mut seen[name.len() % 4],
+                1 << ((ends + name.len() * 3) % 64),
+            );
+            std::mem::replace(word, *word | bit) & bit != 0
+                && pairs[..index].iter().any(|(earlier, _)| earlier == name)
         })
 }
 
@@ -156,10 +169,18 @@ impl Interner {
             bytes if bytes.len() > 16 => return text.into(),
             &[a, b, c, d, e, f, g, h, ..] => ends::<8>([a, b, c, d, e, f, g, h], text),
             &[a, b, c, d, ..] => ends::<4>([a, b, c, d], text),
-            bytes => (bytes.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)), 0),
+            bytes => (
+                bytes
+                    .iter()
+                    .fold(0, |packed, &byte| packed << 8 | u64::from(byte)),
+                0,
+            ),
         };
         let key = (head, tail, text.len() as u8);
-        self.0.get(&key).cloned().unwrap_or_else(|| self.0.entry(key).or_insert(text.into()).clone())
+        self.0
+            .get(&key)
+            .cloned()
+            .unwrap_or_else(|| self.0.entry(key).or_insert(text.into()).clone())
     }
 
     /// Call between graphs, so that memory follows the graph and not the file.
@@ -172,7 +193,13 @@ impl Interner {
 
 #[inline(always)]
 fn ends<const N: usize>(head: [u8; N], text: &str) -> (u64, u64) {
-    let number =
-        |bytes: &[u8; N]| u64::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)));
-    (number(&head), text.as_bytes().last_chunk().map_or(0, number))
+    let number = |bytes: &[u8; N]| {
+        u64::from_le_bytes(std::array::from_fn(|index| {
+            bytes.get(index).copied().unwrap_or(0)
+        }))
+    };
+    (
+        number(&head),
+        text.as_bytes().last_chunk().map_or(0, number),
+    )
 }

@@ -26,10 +26,17 @@ impl Format {
     /// # Errors
     /// [`Unsupported`](ErrorKind::Unsupported) for any other ending.
     pub fn of_path(path: impl AsRef<Path>) -> Result<Format> {
-        match path.as_ref().extension().map(|ending| ending.to_ascii_lowercase()) {
+        match path
+            .as_ref()
+            .extension()
+            .map(|ending| ending.to_ascii_lowercase())
+        {
             Some(ending) if ending == "xml" => Ok(Format::Xml),
             Some(ending) if ending == "bgv" => Ok(Format::Bgv),
-            _ => Err(Error::new(ErrorKind::Unsupported, "the name must end in .xml or .bgv")),
+            _ => Err(Error::new(
+                ErrorKind::Unsupported,
+                "the name must end in .xml or .bgv",
+            )),
         }
     }
 }
@@ -56,13 +63,25 @@ impl<W: Write> Writer<W> {
             Format::Xml => Encoder::Xml(xml::Encoder::default()),
             Format::Bgv => Encoder::Bgv(bgv::Encoder::default()),
         };
-        let default_group = Arc::new(Group { name: "Graphs".into(), ..Group::default() });
-        Writer { out, encoder, buffer: Vec::new(), open: Vec::new(), default_group }
+        let default_group = Arc::new(Group {
+            name: "Graphs".into(),
+            ..Group::default()
+        });
+        Writer {
+            out,
+            encoder,
+            buffer: Vec::new(),
+            open: Vec::new(),
+            default_group,
+        }
     }
 
     /// Puts the captured snapshots that follow in a new group, such as one for each compiled function.
     pub fn start_group(&mut self, name: impl Into<String>) {
-        self.default_group = Arc::new(Group { name: name.into(), ..Group::default() });
+        self.default_group = Arc::new(Group {
+            name: name.into(),
+            ..Group::default()
+        });
     }
 
     /// Writes one graph, inside the groups that it was read from.
@@ -71,11 +90,21 @@ impl<W: Write> Writer<W> {
     /// If writing fails, or [`Unsupported`](ErrorKind::Unsupported) if BGV cannot hold the graph: it has a negative
     /// id, or a node with over 65,534 properties. The dump is then unusable.
     pub fn write(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let groups =
-            if snapshot.groups.is_empty() { vec![self.default_group.clone()] } else { snapshot.groups.clone() };
-        let shared = self.open.iter().zip(&groups).take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
+        let groups = if snapshot.groups.is_empty() {
+            vec![self.default_group.clone()]
+        } else {
+            snapshot.groups.clone()
+        };
+        let shared = self
+            .open
+            .iter()
+            .zip(&groups)
+            .take_while(|(a, b)| Arc::ptr_eq(a, b))
+            .count();
         self.close_to(shared)?;
-        groups[shared..].iter().try_for_each(|group| self.record(&Record::Open(group.clone())))?;
+        groups[shared..]
+            .iter()
+            .try_for_each(|group| self.record(&Record::Open(group.clone())))?;
         match &mut self.encoder {
             Encoder::Xml(encoder) => encoder.graph(&mut self.buffer, snapshot),
             Encoder::Bgv(encoder) => encoder.graph(&mut self.buffer, snapshot)?,
@@ -94,7 +123,10 @@ impl<W: Write> Writer<W> {
         }
         while let Some(record) = reader.next_record()? {
             if matches!(&record, Record::Open(_))
-                && self.open.first().is_some_and(|it| Arc::ptr_eq(it, &self.default_group))
+                && self
+                    .open
+                    .first()
+                    .is_some_and(|it| Arc::ptr_eq(it, &self.default_group))
             {
                 self.close_to(0)?;
             }

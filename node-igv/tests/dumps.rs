@@ -13,12 +13,23 @@ const NASTY: &str = "</script><b>\"'&amp;]]>%s\\N\n名\u{1}";
 fn read(bytes: &[u8]) -> (Vec<Snapshot>, Vec<String>) {
     let mut reader = Reader::new(bytes).unwrap();
     let snapshots: Vec<_> = reader.by_ref().map(Result::unwrap).collect();
-    snapshots.iter().for_each(|snapshot| snapshot.graph().verify().unwrap());
-    (snapshots, reader.take_warnings().iter().map(ToString::to_string).collect())
+    snapshots
+        .iter()
+        .for_each(|snapshot| snapshot.graph().verify().unwrap());
+    (
+        snapshots,
+        reader
+            .take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
+    )
 }
 
 fn failure(bytes: &[u8]) -> node_igv::Error {
-    Reader::new(bytes).and_then(|reader| reader.collect::<Result<Vec<_>, _>>()).unwrap_err()
+    Reader::new(bytes)
+        .and_then(|reader| reader.collect::<Result<Vec<_>, _>>())
+        .unwrap_err()
 }
 
 fn convert(bytes: &[u8], format: Format) -> Vec<u8> {
@@ -40,13 +51,23 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn property(snapshot: &Snapshot, node: i32, name: &str) -> String {
-    snapshot.graph()[snapshot.node(node).unwrap()].properties().get(name).unwrap().to_string()
+    snapshot.graph()[snapshot.node(node).unwrap()]
+        .properties()
+        .get(name)
+        .unwrap()
+        .to_string()
 }
 
 fn blocks(snapshot: &Snapshot, source: BlockSource) -> Vec<Vec<i32>> {
     let schedule = snapshot.schedule(source);
-    let lists = schedule.blocks.iter().map(|block| &block.nodes).chain([&schedule.unplaced]);
-    lists.map(|nodes| nodes.iter().map(|&id| snapshot.graph()[id].id()).collect()).collect()
+    let lists = schedule
+        .blocks
+        .iter()
+        .map(|block| &block.nodes)
+        .chain([&schedule.unplaced]);
+    lists
+        .map(|nodes| nodes.iter().map(|&id| snapshot.graph()[id].id()).collect())
+        .collect()
 }
 
 #[test]
@@ -58,10 +79,21 @@ fn a_difference_group_builds_on_the_graph_before() {
             .map(|it| (it.name(), it.graph().len(), it.edge_count()))
             .eq([("After Parsing", 12, 18), ("Final Code", 12, 18)])
     );
-    assert_eq!((property(&graphs[0], 9, "dump_spec").as_str(), warnings.len()), ("x < y & z", 0));
+    assert_eq!(
+        (
+            property(&graphs[0], 9, "dump_spec").as_str(),
+            warnings.len()
+        ),
+        ("x < y & z", 0)
+    );
     let diff = graphs[0].diff(&graphs[1]);
     assert_eq!((diff.added, diff.removed), (vec![12], vec![11]));
-    assert!(diff.changes.iter().map(|it| &it.what).eq(["name", "input 2", "dump_spec"]));
+    assert!(
+        diff.changes
+            .iter()
+            .map(|it| &it.what)
+            .eq(["name", "input 2", "dump_spec"])
+    );
 }
 
 #[test]
@@ -90,12 +122,12 @@ fn graal_phi_values_go_to_their_predecessors() {
         "floating",
         "floating",
     ];
-    let nodes = categories
-        .iter()
-        .enumerate()
-        .map(|(id, it)| format!("<node id='{id}'><properties><p name='category'>{it}</p></properties></node>"));
-    let control = [(0, 1), (2, 3), (3, 4), (3, 6), (4, 5), (6, 7)]
-        .map(|(from, to)| format!("<edge from='{from}' to='{to}' fromIndex='{to}' type='Successor'/>"));
+    let nodes = categories.iter().enumerate().map(|(id, it)| {
+        format!("<node id='{id}'><properties><p name='category'>{it}</p></properties></node>")
+    });
+    let control = [(0, 1), (2, 3), (3, 4), (3, 6), (4, 5), (6, 7)].map(|(from, to)| {
+        format!("<edge from='{from}' to='{to}' fromIndex='{to}' type='Successor'/>")
+    });
     let inputs = [
         (1, 2, "ends[0]"),
         (2, 5, "loopBegin"),
@@ -104,7 +136,8 @@ fn graal_phi_values_go_to_their_predecessors() {
         (10, 8, "values[1]"),
         (8, 10, "x"),
     ];
-    let inputs = inputs.map(|(from, to, label)| format!("<edge from='{from}' to='{to}' label='{label}'/>"));
+    let inputs =
+        inputs.map(|(from, to, label)| format!("<edge from='{from}' to='{to}' label='{label}'/>"));
     let xml = format!(
         "<graph><nodes>{}</nodes><edges>{}{}</edges></graph>",
         nodes.collect::<String>(),
@@ -112,30 +145,49 @@ fn graal_phi_values_go_to_their_predecessors() {
         inputs.concat()
     );
     let expected: [&[i32]; 5] = [&[0, 9, 1], &[8, 2, 3], &[4, 10, 5], &[6, 7], &[]];
-    assert_eq!(blocks(&read(xml.as_bytes()).0[0], BlockSource::Computed), expected);
+    assert_eq!(
+        blocks(&read(xml.as_bytes()).0[0], BlockSource::Computed),
+        expected
+    );
 }
 
 #[test]
 fn any_legal_spelling_of_the_xml_reads_alike() {
     let source = C2.replace("AddI", "Größe");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}<?xml version='1.0' encoding='UTF-16'?>{source}").encode_utf16().flat_map(bytes).collect()
+        format!("\u{feff}<?xml version='1.0' encoding='UTF-16'?>{source}")
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect()
     };
-    let latin1 = format!("<?xml version='1.0' encoding='ISO-8859-1'?>\n{source}").chars().map(|c| c as u8).collect();
+    let latin1 = format!("<?xml version='1.0' encoding='ISO-8859-1'?>\n{source}")
+        .chars()
+        .map(|c| c as u8)
+        .collect();
     let entities = format!(
         "<!DOCTYPE graphDocument [<!ENTITY o '&#246;'><!ENTITY n \"name\">]>{}",
         source.replace('ö', "&o;").replace("'name'", "'&n;'")
     );
-    let spaced =
-        source.replace("name=", "\n name = ").replace("<nodes>", "<!-- c --><?pi?><nodes>stray<x><node id='77'/></x>");
+    let spaced = source.replace("name=", "\n name = ").replace(
+        "<nodes>",
+        "<!-- c --><?pi?><nodes>stray<x><node id='77'/></x>",
+    );
     let variants: [Vec<u8>; 7] = [
-        format!("\u{feff}{}", source.replace('\n', "\r\n").replace('\'', "\"")).into(),
+        format!(
+            "\u{feff}{}",
+            source.replace('\n', "\r\n").replace('\'', "\"")
+        )
+        .into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         latin1,
         entities.into(),
         spaced.replace("Größe", "Gr<![CDATA[öß]]>e").into(),
-        [gzip(&source.as_bytes()[..500]), gzip(&source.as_bytes()[500..])].concat(),
+        [
+            gzip(&source.as_bytes()[..500]),
+            gzip(&source.as_bytes()[500..]),
+        ]
+        .concat(),
     ];
     for variant in variants {
         assert_eq!(
@@ -148,7 +200,10 @@ fn any_legal_spelling_of_the_xml_reads_alike() {
 #[test]
 fn converting_keeps_groups_methods_properties_and_blocks() {
     let xml = String::from_utf8(convert(C2.as_bytes(), Format::Xml)).unwrap();
-    assert!(xml.contains("no graphs") && xml.contains("<bytecodes>0 iload_0 &lt;a &amp; b&gt;</bytecodes>"));
+    assert!(
+        xml.contains("no graphs")
+            && xml.contains("<bytecodes>0 iload_0 &lt;a &amp; b&gt;</bytecodes>")
+    );
     for format in [Format::Xml, Format::Bgv] {
         let bytes = convert(C2.as_bytes(), format);
         assert_eq!(convert(&bytes, format), bytes);
@@ -157,7 +212,10 @@ fn converting_keeps_groups_methods_properties_and_blocks() {
                 copy.groups().eq(["static jint Toy.pick(jint)"])
                     && property(copy, 9, "name") == property(&original, 9, "name")
             );
-            assert_eq!(blocks(copy, BlockSource::FileOrComputed), blocks(&original, BlockSource::FileOrComputed));
+            assert_eq!(
+                blocks(copy, BlockSource::FileOrComputed),
+                blocks(&original, BlockSource::FileOrComputed)
+            );
         }
     }
 }
@@ -167,7 +225,10 @@ fn a_file_cut_anywhere_gives_its_complete_graphs_and_a_warning() {
     let xml = C2.trim_end().as_bytes();
     for len in 1..xml.len() {
         let (graphs, warnings) = read(&xml[..len]);
-        assert!(graphs.len() == C2[..len].matches("</graph>").count() && warnings[0].contains("cut short"));
+        assert!(
+            graphs.len() == C2[..len].matches("</graph>").count()
+                && warnings[0].contains("cut short")
+        );
     }
     for bytes in [convert(xml, Format::Bgv), gzip(xml)] {
         let counts: Vec<_> = (2..bytes.len())
@@ -185,9 +246,15 @@ fn a_file_cut_anywhere_gives_its_complete_graphs_and_a_warning() {
 
 #[test]
 fn a_dangling_edge_is_left_out_with_a_warning() {
-    let (graphs, warnings) = read(C2.replace("<edge from='12' to='9'", "<edge from='77' to='9'").as_bytes());
+    let (graphs, warnings) = read(
+        C2.replace("<edge from='12' to='9'", "<edge from='77' to='9'")
+            .as_bytes(),
+    );
     assert_eq!(graphs[1].edge_count(), 17);
-    assert_eq!(warnings, ["graph 1: left out 1 dangling edge(s), the first between nodes 9 and 77"]);
+    assert_eq!(
+        warnings,
+        ["graph 1: left out 1 dangling edge(s), the first between nodes 9 and 77"]
+    );
 }
 
 #[test]
@@ -202,7 +269,10 @@ fn unreadable_input_gives_the_place_and_the_cause() {
         failure(C2.replace("<node id='5'>", "<node>").as_bytes()),
         failure(C2.replace("index='5'", "index='five'").as_bytes()),
         failure(C2.replace("&lt;", "&less;").as_bytes()),
-        failure(C2.replace("<removeNode id='11'/>", "<removeNode id=\"11/>").as_bytes()),
+        failure(
+            C2.replace("<removeNode id='11'/>", "<removeNode id=\"11/>")
+                .as_bytes(),
+        ),
         failure(b"BIGV\x09\x00"),
         failure(b"BIGV\x07\x00\x09"),
         failure(b"BIGV\x07\x00\x00\x01\x00\x07"),
@@ -213,16 +283,28 @@ fn unreadable_input_gives_the_place_and_the_cause() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    let laughs: String = (1..30).map(|n| format!("<!ENTITY e{n} '&e{0};&e{0};&e{0};'>", n - 1)).collect();
+    let laughs: String = (1..30)
+        .map(|n| format!("<!ENTITY e{n} '&e{0};&e{0};&e{0};'>", n - 1))
+        .collect();
     let inputs: [Vec<u8>; 6] = [
         format!("<graphDocument>{}", "<group>".repeat(100_000)).into(),
         format!("<!DOCTYPE g [<!ENTITY e0 'ha'>{laughs}]><graphDocument/>").into(),
-        [gzip(b"<graphDocument>"), gzip(&[b' '; 1 << 20]).repeat(100_000)].concat(),
-        [&b"BIGV\x07\x00\x00"[..], &b"\x00\x00\x01\x09\x05\0\0\0\0\x05".repeat(100_000)].concat(),
+        [
+            gzip(b"<graphDocument>"),
+            gzip(&[b' '; 1 << 20]).repeat(100_000),
+        ]
+        .concat(),
+        [
+            &b"BIGV\x07\x00\x00"[..],
+            &b"\x00\x00\x01\x09\x05\0\0\0\0\x05".repeat(100_000),
+        ]
+        .concat(),
         b"BIGV\x02\x00\x01\x05\x00\x00\x7f\xff\xff\xff".into(),
         b"BIGV\x07\x00\x00\x00\x00\x01\x01\x7f\xff\xff\xff".into(),
     ];
-    inputs.iter().for_each(|input| assert_eq!(failure(input).kind(), ErrorKind::TooLarge));
+    inputs
+        .iter()
+        .for_each(|input| assert_eq!(failure(input).kind(), ErrorKind::TooLarge));
 }
 
 #[derive(Node)]
@@ -255,22 +337,45 @@ fn own_graph(arguments: u32) -> Graph {
         .into_iter()
         .chain((2..2 + arguments).map(|value| Some(graph.add(Leaf(value)).unwrap().into())))
         .collect();
-    graph.add(Nasty { args, next: end, body, name: "<i>" }).unwrap();
+    graph
+        .add(Nasty {
+            args,
+            next: end,
+            body,
+            name: "<i>",
+        })
+        .unwrap();
     graph
 }
 
 #[test]
 fn any_graph_is_written_with_its_text_kept_as_text() {
     let graph = own_graph(1);
-    let snapshot = Snapshot::capture(NASTY, &graph, Some(&Scheduler::new(Flow).run(&graph).unwrap()));
-    for (format, name) in [(Format::Bgv, NASTY.to_owned()), (Format::Xml, NASTY.replace('\u{1}', "\\u0001"))] {
+    let snapshot = Snapshot::capture(
+        NASTY,
+        &graph,
+        Some(&Scheduler::new(Flow).run(&graph).unwrap()),
+    );
+    for (format, name) in [
+        (Format::Bgv, NASTY.to_owned()),
+        (Format::Xml, NASTY.replace('\u{1}', "\\u0001")),
+    ] {
         let copy = &read(&written(&snapshot, format)).0[0];
         let node = &copy.graph()[copy.node(3).unwrap()];
         assert_eq!(
-            (copy.name(), &*node.name(), &*property(copy, 3, "data.name"), copy.block_count()),
+            (
+                copy.name(),
+                &*node.name(),
+                &*property(copy, 3, "data.name"),
+                copy.block_count()
+            ),
             (&*name, &*name, "\"<i>\"", 1)
         );
-        assert!(node.edges().map(|edge| edge.label).eq(["args[1]", "next", "body"]));
+        assert!(
+            node.edges()
+                .map(|edge| edge.label)
+                .eq(["args[1]", "next", "body"])
+        );
     }
     insta::assert_snapshot!(snapshot.to_dot(Some(&snapshot.schedule(BlockSource::default()))));
 
@@ -283,8 +388,15 @@ fn any_graph_is_written_with_its_text_kept_as_text() {
 
 #[test]
 fn bgv_holds_more_edges_and_strings_than_its_16_bit_counts() {
-    let copy = &read(&written(&Snapshot::capture("wide", &own_graph(70_000), None), Format::Bgv)).0[0];
-    assert_eq!((copy.edge_count(), &*property(copy, 69_999, "0")), (70_002, "69999"));
+    let copy = &read(&written(
+        &Snapshot::capture("wide", &own_graph(70_000), None),
+        Format::Bgv,
+    ))
+    .0[0];
+    assert_eq!(
+        (copy.edge_count(), &*property(copy, 69_999, "0")),
+        (70_002, "69999")
+    );
 }
 
 struct Cut(bool);
@@ -302,10 +414,16 @@ impl Phase for Cut {
 #[test]
 fn the_observer_records_each_phase_and_a_failing_one() -> PhaseResult {
     let folder = tempfile::tempdir()?;
-    let [all, changes, page] = ["all.xml", "changes.bgv", "page.html"].map(|name| folder.path().join(name));
-    let cx = Context::new().verify_each(true).observe(Dump::create(&all)?.with_blocks(Scheduler::new(Flow)));
-    let (mut cx, mut graph) =
-        (cx.observe(Dump::create(&changes)?.only_changes()).observe(Dump::create(&page)?), own_graph(1));
+    let [all, changes, page] =
+        ["all.xml", "changes.bgv", "page.html"].map(|name| folder.path().join(name));
+    let cx = Context::new()
+        .verify_each(true)
+        .observe(Dump::create(&all)?.with_blocks(Scheduler::new(Flow)));
+    let (mut cx, mut graph) = (
+        cx.observe(Dump::create(&changes)?.only_changes())
+            .observe(Dump::create(&page)?),
+        own_graph(1),
+    );
     cx.run(&mut Cut(false), &mut graph)?;
     assert!(cx.run(&mut Cut(true), &mut graph).is_err());
     drop(cx);
@@ -316,7 +434,10 @@ fn the_observer_records_each_phase_and_a_failing_one() -> PhaseResult {
         ("After Cut", 0)
     ]));
     assert!(changes.0.len() == 2 && all.1.is_empty() && changes.1.is_empty());
-    assert!(std::fs::read_to_string(page)?.contains(r#""faults":[[3,"successor `next` is required but not set"]]"#));
+    assert!(
+        std::fs::read_to_string(page)?
+            .contains(r#""faults":[[3,"successor `next` is required but not set"]]"#)
+    );
     Ok(())
 }
 
@@ -325,5 +446,8 @@ fn an_id_that_is_no_integer_is_numbered_and_kept() {
     let xml =
         b"<graph><nodes><node id='entry'/><node id='0'/></nodes><edges><edge from='entry' to='0'/></edges></graph>";
     let copy = &read(&convert(xml, Format::Xml)).0[0];
-    assert_eq!((copy.edge_count(), &*property(copy, i32::MAX, "xmlId")), (1, "entry"));
+    assert_eq!(
+        (copy.edge_count(), &*property(copy, i32::MAX, "xmlId")),
+        (1, "entry")
+    );
 }

@@ -25,7 +25,12 @@ impl Appender<'_> {
 
     #[inline(always)]
     fn append_kind<T: Node>(&mut self, node: &T, kind: FieldKind) {
-        let mut measure = Measure { kind, len: 0, has_field: false, spans: self.spans };
+        let mut measure = Measure {
+            kind,
+            len: 0,
+            has_field: false,
+            spans: self.spans,
+        };
         node.__edges(&mut measure);
         let (Measure { len, has_field, .. }, source) = (measure, self.id);
         if !has_field {
@@ -36,15 +41,36 @@ impl Appender<'_> {
             table.tidy();
         }
         let start = table.targets.len();
-        assert!(start + len < NONE as usize, "a graph holds fewer than 2^32 - 1 edges of each kind");
+        assert!(
+            start + len < NONE as usize,
+            "a graph holds fewer than 2^32 - 1 edges of each kind"
+        );
         table.cover(self.id_bound);
         table.targets.extend(std::iter::repeat_n(None, len));
         if kind != FieldKind::Child {
-            table.links.extend(std::iter::repeat_n(Link { source, previous: NONE, next: NONE }, len));
+            table.links.extend(std::iter::repeat_n(
+                Link {
+                    source,
+                    previous: NONE,
+                    next: NONE,
+                },
+                len,
+            ));
         }
-        let (heads, links, targets) = (&mut table.heads[..], &mut table.links[..], &mut table.targets[..]);
+        let (heads, links, targets) = (
+            &mut table.heads[..],
+            &mut table.links[..],
+            &mut table.targets[..],
+        );
         (heads[source.index()].start, heads[source.index()].len) = (start as u32, len as u32);
-        node.__edges(&mut Fill { kind, source, slot: start, heads, links, targets });
+        node.__edges(&mut Fill {
+            kind,
+            source,
+            slot: start,
+            heads,
+            links,
+            targets,
+        });
     }
 }
 
@@ -61,7 +87,10 @@ impl Visit for Measure<'_> {
         if field.kind() == self.kind {
             (self.len, self.has_field) = (self.len + slots.len(), true);
             if field.is_list() {
-                self.spans.push(Span { len: slots.len() as u32, capacity: slots.len() as u32 });
+                self.spans.push(Span {
+                    len: slots.len() as u32,
+                    capacity: slots.len() as u32,
+                });
             }
         }
     }

@@ -98,7 +98,10 @@ impl NodeClass {
     }
 
     #[inline]
-    pub(crate) fn fields_of(&self, kind: FieldKind) -> impl Iterator<Item = &'static Field> + Clone + use<> {
+    pub(crate) fn fields_of(
+        &self,
+        kind: FieldKind,
+    ) -> impl Iterator<Item = &'static Field> + Clone + use<> {
         self.fields.iter().filter(move |field| field.kind == kind)
     }
 
@@ -138,12 +141,18 @@ impl NodeClass {
 
     #[doc(hidden)]
     pub const fn __value_numbered(self) -> Self {
-        NodeClass { is_value_numbered: true, ..self }
+        NodeClass {
+            is_value_numbered: true,
+            ..self
+        }
     }
 
     #[doc(hidden)]
     pub const fn __with_rule(self, rule: Rule) -> Self {
-        NodeClass { rule: Some(rule), ..self }
+        NodeClass {
+            rule: Some(rule),
+            ..self
+        }
     }
 
     #[doc(hidden)]
@@ -176,7 +185,10 @@ impl Hash for NodeClass {
 
 impl fmt::Debug for NodeClass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NodeClass").field("name", &self.name).field("fields", &self.fields).finish_non_exhaustive()
+        f.debug_struct("NodeClass")
+            .field("name", &self.name)
+            .field("fields", &self.fields)
+            .finish_non_exhaustive()
     }
 }
 
@@ -201,7 +213,8 @@ pub enum FieldKind {
 }
 
 impl FieldKind {
-    pub(crate) const EDGES: [FieldKind; 3] = [FieldKind::Input, FieldKind::Successor, FieldKind::Child];
+    pub(crate) const EDGES: [FieldKind; 3] =
+        [FieldKind::Input, FieldKind::Successor, FieldKind::Child];
 }
 
 impl fmt::Display for FieldKind {
@@ -305,7 +318,11 @@ impl Field {
     /// Whether this is an edge field that may point at a node of `class`.
     #[inline]
     pub fn accepts(&self, class: &NodeClass) -> bool {
-        self.is_edge() && self.shape.target.is_none_or(|target| (target.accepts)(class))
+        self.is_edge()
+            && self
+                .shape
+                .target
+                .is_none_or(|target| (target.accepts)(class))
     }
 
     /// Whether the field's slots may be empty: it is an `Option`, or a `Vec` or array of them.
@@ -353,7 +370,11 @@ impl Field {
 
     /// `x`, or `args[2]`.
     pub(crate) fn slot_name(&self, index: usize) -> String {
-        if self.is_indexed() { format!("{}[{index}]", self.name) } else { self.name.to_owned() }
+        if self.is_indexed() {
+            format!("{}[{index}]", self.name)
+        } else {
+            self.name.to_owned()
+        }
     }
 
     #[doc(hidden)]
@@ -389,9 +410,23 @@ impl Field {
     }
 
     #[doc(hidden)]
-    pub const fn __data<T>(name: &'static str, doc: &'static str, is_skipped: bool, is_compared: bool) -> Self {
-        let shape = EdgeShape { arity: Arity::One, is_optional: false, target: None, type_name: type_name::<T> };
-        Field { is_skipped, is_compared, ..Field::__edge(name, doc, FieldKind::Data, false, shape) }
+    pub const fn __data<T>(
+        name: &'static str,
+        doc: &'static str,
+        is_skipped: bool,
+        is_compared: bool,
+    ) -> Self {
+        let shape = EdgeShape {
+            arity: Arity::One,
+            is_optional: false,
+            target: None,
+            type_name: type_name::<T>,
+        };
+        Field {
+            is_skipped,
+            is_compared,
+            ..Field::__edge(name, doc, FieldKind::Data, false, shape)
+        }
     }
 }
 
@@ -436,7 +471,10 @@ impl Hash for Field {
 impl fmt::Debug for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Field");
-        fields.field("name", &self.name).field("kind", &self.kind).field("arity", &self.arity());
+        fields
+            .field("name", &self.name)
+            .field("kind", &self.kind)
+            .field("arity", &self.arity());
         fields.finish_non_exhaustive()
     }
 }

@@ -94,7 +94,11 @@ impl ClassMap {
     #[inline]
     pub fn id(&self, class: &NodeClass) -> Option<usize> {
         // A writer may fill an empty slot with another class after `slot` has seen it.
-        self.generation()?.slot(class).get().filter(|(held, _)| *held == class).map(|&(_, id)| id)
+        self.generation()?
+            .slot(class)
+            .get()
+            .filter(|(held, _)| *held == class)
+            .map(|&(_, id)| id)
     }
 
     /// The class with this id. O(1).
@@ -123,7 +127,9 @@ impl ClassMap {
         };
         let generation = self.generations[current].get_or_init(|| {
             let generation = Generation::new(32 << current);
-            self.iter().enumerate().for_each(|(id, class)| put(&generation, id, class));
+            self.iter()
+                .enumerate()
+                .for_each(|(id, class)| put(&generation, id, class));
             generation
         });
         put(generation, id, class);
@@ -162,6 +168,8 @@ impl Clone for ClassMap {
 
 impl fmt::Debug for ClassMap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.iter().map(NodeClass::name)).finish()
+        f.debug_list()
+            .entries(self.iter().map(NodeClass::name))
+            .finish()
     }
 }

@@ -92,15 +92,23 @@ impl<T: Serialize + DeserializeOwned> Saved for T {
     }
 
     fn save(&self, out: ValueWriter<'_>) -> SaveResult {
-        static ONE_LINE: LazyLock<PrettyConfig> = LazyLock::new(|| PrettyConfig::new().depth_limit(0));
+        static ONE_LINE: LazyLock<PrettyConfig> =
+            LazyLock::new(|| PrettyConfig::new().depth_limit(0));
         match out {
-            ValueWriter::Postcard(bytes) => postcard::to_io(self, bytes).map(drop).map_err(|error| error.to_string()),
+            ValueWriter::Postcard(bytes) => postcard::to_io(self, bytes)
+                .map(drop)
+                .map_err(|error| error.to_string()),
             ValueWriter::Ron(text) => {
                 let start = text.len();
-                ron::ser::to_writer_pretty(&mut *text, self, ONE_LINE.clone()).map_err(|error| error.to_string())?;
-                let copy: T =
-                    from_ron(&text[start..]).map_err(|cause| format!("it could not be loaded again: {cause}"))?;
-                if content(&copy) == content(self) { Ok(()) } else { Err(ALTERED.to_owned()) }
+                ron::ser::to_writer_pretty(&mut *text, self, ONE_LINE.clone())
+                    .map_err(|error| error.to_string())?;
+                let copy: T = from_ron(&text[start..])
+                    .map_err(|cause| format!("it could not be loaded again: {cause}"))?;
+                if content(&copy) == content(self) {
+                    Ok(())
+                } else {
+                    Err(ALTERED.to_owned())
+                }
             }
         }
     }
@@ -109,7 +117,10 @@ impl<T: Serialize + DeserializeOwned> Saved for T {
         match record.values[field] {
             Value::Postcard(bytes) => match postcard::take_from_bytes(bytes) {
                 // A set that was a list has dropped its repeats, and is shorter.
-                Ok((value, [])) if postcard::serialize_with_flavor(&value, Size::default()) == Ok(bytes.len()) => {
+                Ok((value, []))
+                    if postcard::serialize_with_flavor(&value, Size::default())
+                        == Ok(bytes.len()) =>
+                {
                     Ok(value)
                 }
                 Ok(_) => Err("the type does not hold all of the saved value".to_owned()),
@@ -134,7 +145,13 @@ fn content(value: &impl Serialize) -> Option<Vec<u8>> {
 fn from_ron<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code.to_string())?;
     let mut unknown = None;
-    let value = serde_ignored::deserialize(&mut reader, |path| _ = unknown.get_or_insert_with(|| path.to_string()));
-    let value = value.and_then(|value| reader.end().map(|()| value)).map_err(|error| error.to_string())?;
-    unknown.map_or(Ok(value), |path| Err(format!("the type has no field `{path}`")))
+    let value = serde_ignored::deserialize(&mut reader, |path| {
+        _ = unknown.get_or_insert_with(|| path.to_string())
+    });
+    let value = value
+        .and_then(|value| reader.end().map(|()| value))
+        .map_err(|error| error.to_string())?;
+    unknown.map_or(Ok(value), |path| {
+        Err(format!("the type has no field `{path}`"))
+    })
 }

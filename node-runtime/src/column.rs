@@ -16,7 +16,13 @@ use crate::table::{NodeSlots, Span, Tables};
 pub trait Column: Any + Send + Sync {
     fn copy(&self) -> Box<dyn Column>;
     /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, edges: Appender<'_>);
+    fn push_copy(
+        &mut self,
+        from: Option<&dyn Column>,
+        row: usize,
+        map: &IdMap,
+        edges: Appender<'_>,
+    );
     fn reserve_exact(&mut self, more: usize);
     fn swap_remove(&mut self, row: usize);
     fn shrink_to_fit(&mut self);
@@ -44,12 +50,16 @@ pub fn new_column<T: Node>() -> Box<dyn Column> {
 
 #[inline(always)]
 pub fn rows<T: Node>(column: &dyn Column) -> &Vec<T> {
-    (column as &dyn Any).downcast_ref().expect("a column holds its own class")
+    (column as &dyn Any)
+        .downcast_ref()
+        .expect("a column holds its own class")
 }
 
 #[inline(always)]
 pub fn rows_mut<T: Node>(column: &mut dyn Column) -> &mut Vec<T> {
-    (column as &mut dyn Any).downcast_mut().expect("a column holds its own class")
+    (column as &mut dyn Any)
+        .downcast_mut()
+        .expect("a column holds its own class")
 }
 
 impl<T: Node> Column for Vec<T> {
@@ -57,7 +67,13 @@ impl<T: Node> Column for Vec<T> {
         Box::new(self.iter().map(T::__copy).collect::<Vec<T>>())
     }
 
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, edges: Appender<'_>) {
+    fn push_copy(
+        &mut self,
+        from: Option<&dyn Column>,
+        row: usize,
+        map: &IdMap,
+        edges: Appender<'_>,
+    ) {
         let mut copy = from.map_or(&*self, rows::<T>)[row].__copy();
         copy.__edges_mut(&mut Remap(map));
         edges.append(&copy);
@@ -104,7 +120,14 @@ impl<T: Node> Column for Vec<T> {
         let lists = T::__CLASS.lists;
         let mut rows = Vec::new();
         for (row, (node, &id)) in self.iter().zip(ids).enumerate() {
-            if !has_edges(node, NodeSlots { tables, id, spans: &spans[row * lists..][..lists] }) {
+            if !has_edges(
+                node,
+                NodeSlots {
+                    tables,
+                    id,
+                    spans: &spans[row * lists..][..lists],
+                },
+            ) {
                 rows.push(row);
             }
         }
@@ -129,7 +152,9 @@ pub fn write_slot<T: Node>(node: &mut T, field: usize, index: usize, edit: SlotE
             }
             match (edit, value.__list_mut()) {
                 (SlotEdit::Set(target), _) => value.__slots_mut()[index] = F::Slot::__new(target),
-                (SlotEdit::Insert(target), Some(list)) => list.insert(index, F::Slot::__new(target)),
+                (SlotEdit::Insert(target), Some(list)) => {
+                    list.insert(index, F::Slot::__new(target))
+                }
                 (SlotEdit::Remove, Some(list)) => _ = list.remove(index),
                 (_, None) => {}
             }
@@ -147,8 +172,15 @@ pub fn has_edges<T: Node>(node: &T, slots: NodeSlots<'_>) -> bool {
     impl Visit for Compare<'_> {
         #[inline(always)]
         fn slots<S: EdgeSlot>(&mut self, field: &'static Field, own: &[S]) {
-            let theirs = self.0.tables[field.kind()].targets.get(self.0.range(field)).unwrap_or_default();
-            self.1 &= own.len() == theirs.len() && own.iter().zip(theirs).all(|(own, theirs)| own.__get() == *theirs);
+            let theirs = self.0.tables[field.kind()]
+                .targets
+                .get(self.0.range(field))
+                .unwrap_or_default();
+            self.1 &= own.len() == theirs.len()
+                && own
+                    .iter()
+                    .zip(theirs)
+                    .all(|(own, theirs)| own.__get() == *theirs);
         }
     }
 
@@ -160,10 +192,14 @@ pub fn has_edges<T: Node>(node: &T, slots: NodeSlots<'_>) -> bool {
 /// Data without an equality of its own is compared as it prints.
 #[inline]
 pub fn same_data<T: Node>(a: &T, b: &T) -> bool {
-    T::__CLASS.fields_of(FieldKind::Data).filter(|field| field.is_compared()).all(|field| {
-        let index = field.index();
-        a.__same_data(b, index).unwrap_or_else(|| prints_alike(a.__data(index), b.__data(index)))
-    })
+    T::__CLASS
+        .fields_of(FieldKind::Data)
+        .filter(|field| field.is_compared())
+        .all(|field| {
+            let index = field.index();
+            a.__same_data(b, index)
+                .unwrap_or_else(|| prints_alike(a.__data(index), b.__data(index)))
+        })
 }
 
 fn prints_alike(a: Option<&dyn Debug>, b: Option<&dyn Debug>) -> bool {
@@ -173,7 +209,9 @@ fn prints_alike(a: Option<&dyn Debug>, b: Option<&dyn Debug>) -> bool {
 impl Visit for NodeHasher {
     #[inline(always)]
     fn slots<S: EdgeSlot>(&mut self, _: &'static Field, slots: &[S]) {
-        slots.iter().for_each(|slot| self.0.write_u32(NodeId::pack(slot.__get())));
+        slots
+            .iter()
+            .for_each(|slot| self.0.write_u32(NodeId::pack(slot.__get())));
     }
 }
 
@@ -207,7 +245,9 @@ impl EdgeImage {
 
     pub fn read_slots(&mut self, class: &NodeClass, slots: NodeSlots<'_>) {
         self.reset(class);
-        class.edge_fields().for_each(|field| self.slots(field, slots.of(field)));
+        class
+            .edge_fields()
+            .for_each(|field| self.slots(field, slots.of(field)));
     }
 
     /// Gives `field` the targets that were pushed since there were `start`.
@@ -223,7 +263,10 @@ impl EdgeImage {
     }
 
     /// Each filled slot: its field, index and target.
-    pub fn edges(&self, class: &NodeClass) -> impl Iterator<Item = (&'static Field, usize, NodeId)> {
+    pub fn edges(
+        &self,
+        class: &NodeClass,
+    ) -> impl Iterator<Item = (&'static Field, usize, NodeId)> {
         class.edge_fields().flat_map(move |field| {
             self.of(field.index())
                 .iter()
@@ -248,7 +291,10 @@ impl VisitMut for Remap<'_> {
     #[inline(always)]
     fn field<F: EdgeField>(&mut self, _: &'static Field, value: &mut F) {
         for slot in value.__slots_mut() {
-            *slot = F::Slot::__new(slot.__get().map(|target| self.0.get(target).unwrap_or(target)));
+            *slot = F::Slot::__new(
+                slot.__get()
+                    .map(|target| self.0.get(target).unwrap_or(target)),
+            );
         }
     }
 }
@@ -260,7 +306,10 @@ impl VisitMut for WriteImage<'_> {
     fn field<F: EdgeField>(&mut self, field: &'static Field, value: &mut F) {
         let (targets, slots) = (self.0.of(field.index()), value.__slots_mut());
         if slots.len() == targets.len() {
-            slots.iter_mut().zip(targets).for_each(|(slot, &target)| *slot = F::Slot::__new(target));
+            slots
+                .iter_mut()
+                .zip(targets)
+                .for_each(|(slot, &target)| *slot = F::Slot::__new(target));
         } else {
             *value = F::__from_targets(targets);
         }

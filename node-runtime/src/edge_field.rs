@@ -41,7 +41,10 @@ impl AnyId for NodeId {
 }
 
 impl<T: View + ?Sized> AnyId for Id<T> {
-    const __TARGET: Option<Target> = Some(Target { name: T::__name, accepts: T::__accepts });
+    const __TARGET: Option<Target> = Some(Target {
+        name: T::__name,
+        accepts: T::__accepts,
+    });
 
     #[inline]
     fn __from_node(id: NodeId) -> Self {

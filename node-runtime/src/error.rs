@@ -63,7 +63,12 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error(Box::new(Details { kind, message: message.into(), nodes: Vec::new(), line_and_column: None }))
+        Error(Box::new(Details {
+            kind,
+            message: message.into(),
+            nodes: Vec::new(),
+            line_and_column: None,
+        }))
     }
 
     pub(crate) fn with_hint(mut self, hint: &str) -> Self {

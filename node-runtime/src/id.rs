@@ -22,7 +22,10 @@ impl NodeId {
     /// If `index` is `u32::MAX` or more.
     #[inline]
     pub const fn from_index(index: usize) -> Self {
-        assert!(index < u32::MAX as usize, "a graph holds fewer than 2^32 - 1 nodes");
+        assert!(
+            index < u32::MAX as usize,
+            "a graph holds fewer than 2^32 - 1 nodes"
+        );
         NodeId(NonZeroU32::MIN.saturating_add(index as u32))
     }
 

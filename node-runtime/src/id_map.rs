@@ -19,11 +19,20 @@ pub struct IdMap {
 impl IdMap {
     /// An empty map that suits these keys.
     pub(crate) fn for_keys(keys: &[NodeId]) -> Self {
-        let (low, high) =
-            keys.iter().fold((usize::MAX, 0), |(low, high), id| (low.min(id.index()), high.max(id.index())));
+        let (low, high) = keys.iter().fold((usize::MAX, 0), |(low, high), id| {
+            (low.min(id.index()), high.max(id.index()))
+        });
         let span = (high + 1).saturating_sub(low);
-        let window = if span <= 16 * keys.len() { vec![None; span] } else { Vec::new() };
-        IdMap { window, base: low, others: FxHashMap::default() }
+        let window = if span <= 16 * keys.len() {
+            vec![None; span]
+        } else {
+            Vec::new()
+        };
+        IdMap {
+            window,
+            base: low,
+            others: FxHashMap::default(),
+        }
     }
 
     #[inline]
@@ -48,8 +57,9 @@ impl IdMap {
     /// Each old id with its new one, in the order of the old.
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, NodeId)> + use<> {
         let window = self.window.iter().enumerate();
-        let mut pairs: Vec<_> =
-            window.filter_map(|(i, new)| Some((NodeId::from_index(self.base + i), (*new)?))).collect();
+        let mut pairs: Vec<_> = window
+            .filter_map(|(i, new)| Some((NodeId::from_index(self.base + i), (*new)?)))
+            .collect();
         pairs.extend(self.others.iter().map(|(&old, &new)| (old, new)));
         pairs.sort_unstable();
         pairs.into_iter()

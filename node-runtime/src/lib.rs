@@ -91,8 +91,8 @@ pub use crate::id_map::IdMap;
 pub use crate::location::Location;
 pub use crate::node::{Implements, Interface, Node, View};
 pub use crate::phase::{
-    Analysis, Context, Counter, DeadCode, Observer, Outcome, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats,
-    PhaseType, Pipeline, Report, ReportRow, Rewriter, Unit, ValueNumbering,
+    Analysis, Context, Counter, DeadCode, Observer, Outcome, Phase, PhaseError, PhaseResult,
+    PhaseRun, PhaseStats, PhaseType, Pipeline, Report, ReportRow, Rewriter, Unit, ValueNumbering,
 };
 pub use crate::side_table::{NodeMap, NodeSet};
 

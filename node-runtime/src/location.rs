@@ -18,7 +18,11 @@ pub struct Location {
 impl Location {
     /// A location.
     pub fn new(file: impl Into<Arc<str>>, line: u32, column: u32) -> Self {
-        Location { file: file.into(), line, column }
+        Location {
+            file: file.into(),
+            line,
+            column,
+        }
     }
 }
 

@@ -9,7 +9,10 @@ use crate::id::NodeId;
 use crate::probe::NodeHasher;
 
 /// A node class. Implement it with [`#[derive(Node)]`](macro@crate::Node), never by hand.
-#[diagnostic::on_unimplemented(message = "`{Self}` is no node class", note = "add `#[derive(Node)]` to the struct")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no node class",
+    note = "add `#[derive(Node)]` to the struct"
+)]
 pub trait Node: Sized + Send + Sync + 'static {
     /// The class's descriptor, a constant.
     #[inline]
@@ -114,12 +117,19 @@ impl<T: Node> View for T {
     #[inline]
     fn __view(place: Place<'_>) -> Option<&T> {
         // Comparing first spares a miss the virtual call.
-        if Self::__accepts(place.class) { place.column.downcast_ref::<Vec<T>>()?.get(place.row) } else { None }
+        if Self::__accepts(place.class) {
+            place.column.downcast_ref::<Vec<T>>()?.get(place.row)
+        } else {
+            None
+        }
     }
 }
 
 /// `dyn Trait`, for a trait marked [`#[interface]`](macro@crate::interface). Only that macro implements it.
-#[diagnostic::on_unimplemented(message = "`{Self}` is no interface", note = "add `#[interface]` to the trait")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no interface",
+    note = "add `#[interface]` to the trait"
+)]
 pub trait Interface: View {}
 
 /// A class or interface that lists the interface `I` under `implements(..)`. Only the macros implement it.
@@ -138,19 +148,31 @@ struct Cast<I: ?Sized>(fn(&dyn Any, usize) -> Option<&I>);
 
 /// What the descriptor of `T` lists for its interface `I`.
 pub const fn interface_entry<T: Node + Implements<I>, I: Interface + ?Sized>() -> InterfaceEntry {
-    let cast = const { &Cast::<I>(|column, row| column.downcast_ref::<Vec<T>>()?.get(row).map(T::__upcast)) };
-    InterfaceEntry { type_id: TypeId::of::<I>(), cast }
+    let cast = const {
+        &Cast::<I>(|column, row| column.downcast_ref::<Vec<T>>()?.get(row).map(T::__upcast))
+    };
+    InterfaceEntry {
+        type_id: TypeId::of::<I>(),
+        cast,
+    }
 }
 
 /// `View::__accepts` for an interface.
 #[inline]
 pub fn has_interface<I: ?Sized + 'static>(class: &NodeClass) -> bool {
-    class.interfaces.iter().any(|entry| entry.type_id == TypeId::of::<I>())
+    class
+        .interfaces
+        .iter()
+        .any(|entry| entry.type_id == TypeId::of::<I>())
 }
 
 /// `View::__view` for an interface.
 #[inline]
 pub fn view_interface<I: ?Sized + 'static>(place: Place<'_>) -> Option<&I> {
-    let entry = place.class.interfaces.iter().find(|entry| entry.type_id == TypeId::of::<I>())?;
+    let entry = place
+        .class
+        .interfaces
+        .iter()
+        .find(|entry| entry.type_id == TypeId::of::<I>())?;
     (entry.cast.downcast_ref::<Cast<I>>()?.0)(place.column, place.row)
 }

@@ -19,7 +19,9 @@ pub use crate::probe::{Data, NodeHasher, Numbered, Probe, Skipped, fallbacks};
 pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
 #[cfg(feature = "persist")]
 pub use crate::shape::Shape;
-pub use crate::{EdgeField, Field, FieldKind, Id, Implements, Interface, Key, Node, NodeClass, NodeId, View};
+pub use crate::{
+    EdgeField, Field, FieldKind, Id, Implements, Interface, Key, Node, NodeClass, NodeId, View,
+};
 
 #[cfg(not(feature = "persist"))]
 pub trait Saved {}

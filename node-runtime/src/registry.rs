@@ -27,7 +27,9 @@ pub(crate) mod entries {
 pub fn classes() -> impl ExactSizeIterator<Item = &'static NodeClass> + Clone {
     static SORTED: OnceLock<Vec<&NodeClass>> = OnceLock::new();
     let sorted = SORTED.get_or_init(|| {
-        let mut classes: Vec<_> = inventory::iter::<RegisteredClass>().map(|entry| entry.0).collect();
+        let mut classes: Vec<_> = inventory::iter::<RegisteredClass>()
+            .map(|entry| entry.0)
+            .collect();
         classes.sort_by_key(|class| (class.name(), class.module_path(), class.type_name()));
         let mut seen = FxHashSet::default();
         classes.retain(|&class| seen.insert(class));
@@ -48,7 +50,10 @@ pub(crate) fn find_class(
     classes: impl Iterator<Item = &'static NodeClass> + Clone,
     name: &str,
 ) -> Result<&'static NodeClass> {
-    let mut matches: Vec<_> = classes.clone().filter(|class| class.name() == name).collect();
+    let mut matches: Vec<_> = classes
+        .clone()
+        .filter(|class| class.name() == name)
+        .collect();
     if matches.is_empty() {
         matches.extend(classes.filter(|class| class.type_name() == name));
     }
@@ -62,22 +67,32 @@ pub(crate) fn find_class(
             ),
         )),
         _ => {
-            let names: Vec<_> = matches.iter().map(|class| format!("`{}`", class.type_name())).collect();
-            Err(Error::new(ErrorKind::AmbiguousClass, format!("`{name}` could be {}", names.join(" or "))))
+            let names: Vec<_> = matches
+                .iter()
+                .map(|class| format!("`{}`", class.type_name()))
+                .collect();
+            Err(Error::new(
+                ErrorKind::AmbiguousClass,
+                format!("`{name}` could be {}", names.join(" or ")),
+            ))
         }
     }
 }
 
 /// The phase types, sorted by name and then by module path.
 pub fn phases() -> impl ExactSizeIterator<Item = &'static PhaseType> + Clone {
-    let mut phases: Vec<_> = inventory::iter::<RegisteredPhase>().map(|entry| entry.0).collect();
+    let mut phases: Vec<_> = inventory::iter::<RegisteredPhase>()
+        .map(|entry| entry.0)
+        .collect();
     phases.sort_by_key(|phase| (phase.name(), phase.module_path()));
     phases.into_iter()
 }
 
 /// The counters, sorted by name and then by module path.
 pub fn counters() -> impl ExactSizeIterator<Item = &'static Counter> + Clone {
-    let mut counters: Vec<_> = inventory::iter::<RegisteredCounter>().map(|entry| entry.0).collect();
+    let mut counters: Vec<_> = inventory::iter::<RegisteredCounter>()
+        .map(|entry| entry.0)
+        .collect();
     counters.sort_by_key(|counter| (counter.name(), counter.module_path()));
     counters.into_iter()
 }

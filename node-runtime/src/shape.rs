@@ -4,7 +4,9 @@
 //! stack on an enum whose first variant is recursive, which IR types often are.
 
 use serde::de::value::{Error, MapAccessDeserializer, StrDeserializer};
-use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    DeserializeOwned, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor,
+};
 
 /// A data type's name in a binary file, such as `seq<(i64,Span)>`. A struct or enum is given by its name alone.
 #[derive(Clone, Debug)]
@@ -16,20 +18,35 @@ pub struct Shape {
 
 impl Shape {
     /// For a field that holds no saved data.
-    pub const UNKNOWN: Shape = Shape { text: String::new(), is_plain: false };
+    pub const UNKNOWN: Shape = Shape {
+        text: String::new(),
+        is_plain: false,
+    };
 
     /// To get past an enum takes a sample of it, so each attempt tries another variant. If none gives a sample,
     /// the text ends there.
     pub(crate) fn of<T: DeserializeOwned>() -> Shape {
         let mut text = String::new();
         for variant in 0..MAX_ATTEMPTS {
-            let mut trace = Trace { text: String::new(), is_plain: true, depth: 0, steps: 0, variant };
+            let mut trace = Trace {
+                text: String::new(),
+                is_plain: true,
+                depth: 0,
+                steps: 0,
+                variant,
+            };
             if T::deserialize(Tracer(&mut trace)).is_ok() {
-                return Shape { text: trace.text, is_plain: trace.is_plain };
+                return Shape {
+                    text: trace.text,
+                    is_plain: trace.is_plain,
+                };
             }
             text = trace.text;
         }
-        Shape { text, is_plain: false }
+        Shape {
+            text,
+            is_plain: false,
+        }
     }
 }
 
@@ -73,7 +90,11 @@ impl Tracer<'_> {
         result
     }
 
-    fn named<T>(self, name: &str, inside: impl FnOnce(&mut Trace) -> Result<T, Error>) -> Result<T, Error> {
+    fn named<T>(
+        self,
+        name: &str,
+        inside: impl FnOnce(&mut Trace) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.enclose(name, "", |trace| {
             (trace.is_plain, trace.depth) = (false, trace.depth + 1);
             let result = inside(trace);
@@ -127,15 +148,28 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         self.deserialize_unit_struct("()", visitor)
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.named(name, |_| visitor.visit_unit())
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.named(name, |trace| visitor.visit_newtype_struct(Tracer(trace)))
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'de>>(self, name: &str, len: usize, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.named(name, |trace| visitor.visit_seq(Elements(trace, len)))
     }
 
@@ -148,7 +182,12 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         self.deserialize_tuple_struct(name, fields.len(), visitor)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, name: &str, variants: &[&str], visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &str,
+        variants: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.named(name, |trace| {
             let variant = variants.iter().cycle().nth(trace.variant).copied();
             visitor.visit_enum(MapAccessDeserializer::new(Variant(trace, variant)))
@@ -157,12 +196,18 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.enclose("option<", ">", |trace| {
-            if trace.depth > 0 { visitor.visit_none() } else { visitor.visit_some(Tracer(trace)) }
+            if trace.depth > 0 {
+                visitor.visit_none()
+            } else {
+                visitor.visit_some(Tracer(trace))
+            }
         })
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.enclose("seq<", ">", |trace| visitor.visit_seq(Elements::unless_unwritten(trace, 1)))
+        self.enclose("seq<", ">", |trace| {
+            visitor.visit_seq(Elements::unless_unwritten(trace, 1))
+        })
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Error> {
@@ -171,7 +216,9 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.enclose("map<", ">", |trace| visitor.visit_map(Elements::unless_unwritten(trace, 2)))
+        self.enclose("map<", ">", |trace| {
+            visitor.visit_map(Elements::unless_unwritten(trace, 2))
+        })
     }
 
     fn is_human_readable(&self) -> bool {
@@ -185,8 +232,14 @@ struct Variant<'a>(&'a mut Trace, Option<&'a str>);
 impl<'de> MapAccess<'de> for Variant<'_> {
     type Error = Error;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        self.1.take().map(|name| seed.deserialize(StrDeserializer::new(name))).transpose()
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        self.1
+            .take()
+            .map(|name| seed.deserialize(StrDeserializer::new(name)))
+            .transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
@@ -207,8 +260,13 @@ impl<'a> Elements<'a> {
 impl<'de> SeqAccess<'de> for Elements<'_> {
     type Error = Error;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        let Some(remaining) = self.1.checked_sub(1) else { return Ok(None) };
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        let Some(remaining) = self.1.checked_sub(1) else {
+            return Ok(None);
+        };
         self.1 = remaining;
         let value = seed.deserialize(Tracer(self.0))?;
         self.0.write(if remaining > 0 { "," } else { "" });
@@ -219,11 +277,15 @@ impl<'de> SeqAccess<'de> for Elements<'_> {
 impl<'de> MapAccess<'de> for Elements<'_> {
     type Error = Error;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
         self.next_element_seed(seed)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        self.next_element_seed(seed)?.ok_or_else(|| Error::custom("a value with no key"))
+        self.next_element_seed(seed)?
+            .ok_or_else(|| Error::custom("a value with no key"))
     }
 }

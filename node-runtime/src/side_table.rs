@@ -18,7 +18,10 @@ pub struct NodeMap<V> {
 impl<V> NodeMap<V> {
     /// An empty map. It allocates nothing.
     pub const fn new() -> Self {
-        NodeMap { values: Vec::new(), len: 0 }
+        NodeMap {
+            values: Vec::new(),
+            len: 0,
+        }
     }
 
     /// How many nodes have a value.
@@ -50,7 +53,11 @@ impl<V> NodeMap<V> {
     }
 
     /// The node's value, made first if it has none.
-    pub fn get_or_insert_with(&mut self, id: impl Into<NodeId>, make: impl FnOnce() -> V) -> &mut V {
+    pub fn get_or_insert_with(
+        &mut self,
+        id: impl Into<NodeId>,
+        make: impl FnOnce() -> V,
+    ) -> &mut V {
         let id = id.into();
         if !self.contains_key(id) {
             self.insert(id, make());
@@ -73,7 +80,10 @@ impl<V> NodeMap<V> {
     /// Takes the node's value.
     #[inline]
     pub fn remove(&mut self, id: impl Into<NodeId>) -> Option<V> {
-        self.values.get_mut(id.into().index())?.take().inspect(|_| self.len -= 1)
+        self.values
+            .get_mut(id.into().index())?
+            .take()
+            .inspect(|_| self.len -= 1)
     }
 
     /// Drops all values and keeps the memory.
@@ -84,13 +94,19 @@ impl<V> NodeMap<V> {
 
     /// The entries in id order.
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, &V)> {
-        self.values.iter().enumerate().filter_map(|(index, value)| Some((NodeId::from_index(index), value.as_ref()?)))
+        self.values
+            .iter()
+            .enumerate()
+            .filter_map(|(index, value)| Some((NodeId::from_index(index), value.as_ref()?)))
     }
 
     /// Follows a compaction: moves each value to its node's new id, and drops those of nodes that have none.
     pub fn remap(&mut self, ids: &IdMap) {
         let entries = std::mem::take(self).values.into_iter().enumerate();
-        self.extend(entries.filter_map(|(index, value)| Some((ids.get(NodeId::from_index(index))?, value?))));
+        self.extend(
+            entries
+                .filter_map(|(index, value)| Some((ids.get(NodeId::from_index(index))?, value?))),
+        );
     }
 }
 
@@ -109,7 +125,9 @@ impl<V, I: Into<NodeId>> Index<I> for NodeMap<V> {
     #[track_caller]
     fn index(&self, id: I) -> &V {
         let id = id.into();
-        let Some(value) = self.get(id) else { no_value(id) };
+        let Some(value) = self.get(id) else {
+            no_value(id)
+        };
         value
     }
 }
@@ -119,7 +137,9 @@ impl<V, I: Into<NodeId>> IndexMut<I> for NodeMap<V> {
     #[track_caller]
     fn index_mut(&mut self, id: I) -> &mut V {
         let id = id.into();
-        let Some(value) = self.get_mut(id) else { no_value(id) };
+        let Some(value) = self.get_mut(id) else {
+            no_value(id)
+        };
         value
     }
 }
@@ -132,7 +152,9 @@ fn no_value(id: NodeId) -> ! {
 
 impl<V, I: Into<NodeId>> Extend<(I, V)> for NodeMap<V> {
     fn extend<T: IntoIterator<Item = (I, V)>>(&mut self, entries: T) {
-        entries.into_iter().for_each(|(id, value)| _ = self.insert(id, value));
+        entries
+            .into_iter()
+            .for_each(|(id, value)| _ = self.insert(id, value));
     }
 }
 
@@ -173,7 +195,10 @@ fn word_and_bit(id: NodeId) -> (usize, u64) {
 impl NodeSet {
     /// An empty set. It allocates nothing.
     pub const fn new() -> Self {
-        NodeSet { words: Vec::new(), len: 0 }
+        NodeSet {
+            words: Vec::new(),
+            len: 0,
+        }
     }
 
     /// How many nodes are in the set.

@@ -22,7 +22,12 @@ pub struct Head {
     pub count: u32,
 }
 
-const NO_EDGES: Head = Head { start: 0, len: 0, first: NONE, count: 0 };
+const NO_EDGES: Head = Head {
+    start: 0,
+    len: 0,
+    first: NONE,
+    count: 0,
+};
 
 impl Head {
     /// In the table of children: notes the slot that holds this node, and that slot's node.
@@ -103,7 +108,10 @@ impl Table {
     /// The index of the next slot.
     #[inline]
     pub fn end(&self) -> u32 {
-        assert!(self.targets.len() < NONE as usize, "a graph holds fewer than 2^32 - 1 edges of each kind");
+        assert!(
+            self.targets.len() < NONE as usize,
+            "a graph holds fewer than 2^32 - 1 edges of each kind"
+        );
         self.targets.len() as u32
     }
 
@@ -112,7 +120,14 @@ impl Table {
         let start = self.end();
         self.targets.resize(start as usize + len, None);
         if !self.is_owning {
-            self.links.resize(self.end() as usize, Link { source, previous: NONE, next: NONE });
+            self.links.resize(
+                self.end() as usize,
+                Link {
+                    source,
+                    previous: NONE,
+                    next: NONE,
+                },
+            );
         }
         start
     }
@@ -148,7 +163,9 @@ impl Table {
     /// Empties all slots of `id`. With `is_final` its range becomes garbage.
     #[inline(always)]
     pub fn unlink_all(&mut self, id: NodeId, is_final: bool) {
-        let Some(head) = self.heads.get_mut(id.index()).filter(|head| head.len != 0) else { return };
+        let Some(head) = self.heads.get_mut(id.index()).filter(|head| head.len != 0) else {
+            return;
+        };
         let slots = head.slots();
         if is_final {
             self.garbage += std::mem::take(&mut head.len) as usize;
@@ -172,14 +189,22 @@ impl Table {
 
     /// Points every input or successor slot that holds `old` at `new`, telling `moved` of each. There must be one.
     #[inline]
-    pub fn move_incoming(&mut self, old: NodeId, new: NodeId, mut moved: impl FnMut(NodeId, usize)) {
+    pub fn move_incoming(
+        &mut self,
+        old: NodeId,
+        new: NodeId,
+        mut moved: impl FnMut(NodeId, usize),
+    ) {
         let Head { first, count, .. } = self.head(old);
 
         self.cover(new.index() + 1);
         let (mut slot, mut last) = (first, first);
         while let Some(link) = self.links.get(slot as usize) {
             self.targets[slot as usize] = Some(new);
-            moved(link.source, (slot - self.heads[link.source.index()].start) as usize);
+            moved(
+                link.source,
+                (slot - self.heads[link.source.index()].start) as usize,
+            );
             (last, slot) = (slot, link.next);
         }
         (self.heads[old.index()].first, self.heads[old.index()].count) = (NONE, 0);
@@ -207,26 +232,43 @@ impl Table {
         for head in &mut self.heads {
             let slots = head.slots();
             head.start = targets.len() as u32;
-            moved_to[slots.clone()].iter_mut().zip(head.start..).for_each(|(entry, slot)| *entry = slot);
+            moved_to[slots.clone()]
+                .iter_mut()
+                .zip(head.start..)
+                .for_each(|(entry, slot)| *entry = slot);
             targets.extend_from_slice(&self.targets[slots.clone()]);
             links.extend_from_slice(self.links.get(slots).unwrap_or_default());
         }
         let follow = |slot: u32| moved_to.get(slot as usize).copied().unwrap_or(NONE);
-        self.heads.iter_mut().for_each(|head| head.first = follow(head.first));
-        links.iter_mut().for_each(|link| (link.previous, link.next) = (follow(link.previous), follow(link.next)));
+        self.heads
+            .iter_mut()
+            .for_each(|head| head.first = follow(head.first));
+        links.iter_mut().for_each(|link| {
+            (link.previous, link.next) = (follow(link.previous), follow(link.next))
+        });
         (self.targets, self.links, self.garbage) = (targets, links, 0);
     }
 }
 
 /// Makes `slot` the first in `target`'s list. It takes slices, which unlike a `Vec`'s fields stay in registers.
 #[inline(always)]
-pub fn link_first(heads: &mut [Head], links: &mut [Link], slot: usize, source: NodeId, target: NodeId) {
+pub fn link_first(
+    heads: &mut [Head],
+    links: &mut [Link],
+    slot: usize,
+    source: NodeId,
+    target: NodeId,
+) {
     let head = &mut heads[target.index()];
     head.count += 1;
     let next = std::mem::replace(&mut head.first, slot as u32);
     // An empty list is common but unpredictable, so the write then goes to `slot` and is overwritten.
     links[if next == NONE { slot } else { next as usize }].previous = slot as u32;
-    links[slot] = Link { source, previous: NONE, next };
+    links[slot] = Link {
+        source,
+        previous: NONE,
+        next,
+    };
 }
 
 #[inline(always)]
@@ -235,7 +277,9 @@ fn unlink_from(heads: &mut [Head], links: &mut [Link], slot: usize, target: Node
     head.count -= 1;
     // As above, a missing neighbour is stood in for by `slot`, whose link no longer matters.
     links[if next == NONE { slot } else { next as usize }].previous = previous;
-    *links.get_mut(previous as usize).map_or(&mut head.first, |link| &mut link.next) = next;
+    *links
+        .get_mut(previous as usize)
+        .map_or(&mut head.first, |link| &mut link.next) = next;
 }
 
 /// Follows one linked list, and gives each slot with its source.
@@ -248,7 +292,10 @@ impl Iterator for Incoming<'_> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let link = self.0.get(self.1)?;
-        Some((std::mem::replace(&mut self.1, link.next as usize), link.source))
+        Some((
+            std::mem::replace(&mut self.1, link.next as usize),
+            link.source,
+        ))
     }
 }
 
@@ -258,7 +305,10 @@ pub struct Tables([Table; 3]);
 
 impl Default for Tables {
     fn default() -> Self {
-        Tables(FieldKind::EDGES.map(|kind| Table { is_owning: kind == FieldKind::Child, ..Table::default() }))
+        Tables(FieldKind::EDGES.map(|kind| Table {
+            is_owning: kind == FieldKind::Child,
+            ..Table::default()
+        }))
     }
 }
 
@@ -281,7 +331,11 @@ impl std::ops::IndexMut<FieldKind> for Tables {
 /// The slots that `field` takes, padding included.
 #[inline(always)]
 pub fn room(field: &Field, spans: &[Span]) -> u32 {
-    if field.is_list() { spans[field.list as usize].capacity } else { field.width }
+    if field.is_list() {
+        spans[field.list as usize].capacity
+    } else {
+        field.width
+    }
 }
 
 /// Where `field`'s edges lie in the range of a node whose lists have these `spans`.
@@ -290,9 +344,18 @@ pub fn offsets(field: &Field, spans: &[Span]) -> Range<usize> {
     let mut start = field.offset as usize;
     if field.first_list != field.list {
         let before = &spans[field.first_list as usize..field.list as usize];
-        start += before.iter().map(|span| span.capacity as usize).sum::<usize>();
+        start += before
+            .iter()
+            .map(|span| span.capacity as usize)
+            .sum::<usize>();
     }
-    start..start + if field.is_list() { spans[field.list as usize].len } else { field.width } as usize
+    start
+        ..start
+            + if field.is_list() {
+                spans[field.list as usize].len
+            } else {
+                field.width
+            } as usize
 }
 
 /// The edges of one node, as the tables have them.
@@ -306,7 +369,10 @@ pub struct NodeSlots<'a> {
 impl<'a> NodeSlots<'a> {
     #[inline(always)]
     pub fn range(self, field: &Field) -> Range<usize> {
-        let (start, offsets) = (self.tables[field.kind()].head(self.id).start as usize, offsets(field, self.spans));
+        let (start, offsets) = (
+            self.tables[field.kind()].head(self.id).start as usize,
+            offsets(field, self.spans),
+        );
         start + offsets.start..start + offsets.end
     }
 

@@ -17,15 +17,25 @@ struct Dice<'a>(std::slice::Iter<'a, u16>, &'a Naive);
 
 impl Dice<'_> {
     fn below(&mut self, limit: usize) -> usize {
-        self.0.next().map_or(0, |&number| number as usize % limit.max(1))
+        self.0
+            .next()
+            .map_or(0, |&number| number as usize % limit.max(1))
     }
 
     /// Now and then a dead one.
     fn id(&mut self) -> NodeId {
         let Naive { nodes, next } = self.1;
-        let live = nodes.keys().nth(self.below(nodes.len())).filter(|_| self.below(20) > 0);
-        live.copied()
-            .unwrap_or_else(|| if *next == 0 { NodeId::from_index(999) } else { NodeId::from_index(self.below(*next)) })
+        let live = nodes
+            .keys()
+            .nth(self.below(nodes.len()))
+            .filter(|_| self.below(20) > 0);
+        live.copied().unwrap_or_else(|| {
+            if *next == 0 {
+                NodeId::from_index(999)
+            } else {
+                NodeId::from_index(self.below(*next))
+            }
+        })
     }
 
     fn maybe(&mut self) -> Option<NodeId> {
@@ -33,7 +43,9 @@ impl Dice<'_> {
     }
 
     fn list(&mut self) -> Vec<NodeId> {
-        (0..self.below(5).saturating_sub(2)).map(|_| self.id()).collect()
+        (0..self.below(5).saturating_sub(2))
+            .map(|_| self.id())
+            .collect()
     }
 
     fn wide(&mut self) -> Wide {
@@ -49,17 +61,40 @@ impl Dice<'_> {
     }
 }
 
-fn naive_wide(Wide { args, body, guard, exits, state, items }: &Wide) -> NaiveNode {
+fn naive_wide(
+    Wide {
+        args,
+        body,
+        guard,
+        exits,
+        state,
+        items,
+    }: &Wide,
+) -> NaiveNode {
     let filled = |ids: &Vec<NodeId>| ids.iter().copied().map(Some).collect();
-    let fields = vec![filled(args), vec![*body], vec![*guard], filled(exits), state.clone(), filled(items)];
-    NaiveNode { class: Wide::class(), data: String::new(), fields }
+    let fields = vec![
+        filled(args),
+        vec![*body],
+        vec![*guard],
+        filled(exits),
+        state.clone(),
+        filled(items),
+    ];
+    NaiveNode {
+        class: Wide::class(),
+        data: String::new(),
+        fields,
+    }
 }
 
 fn naive<T: Node>(data: &str, fields: &[&[NodeId]]) -> NaiveNode {
     NaiveNode {
         class: T::class(),
         data: data.into(),
-        fields: fields.iter().map(|ids| ids.iter().copied().map(Some).collect()).collect(),
+        fields: fields
+            .iter()
+            .map(|ids| ids.iter().copied().map(Some).collect())
+            .collect(),
     }
 }
 
@@ -74,7 +109,10 @@ fn make<T: Node>(
     match dice.below(4) {
         0 => {
             let id = dice.id();
-            (graph.morph(id, node).is_ok(), model.nodes.insert(id, twin).map(drop))
+            (
+                graph.morph(id, node).is_ok(),
+                model.nodes.insert(id, twin).map(drop),
+            )
         }
         1 | 2 if T::class().is_value_numbered() => {
             let equal: Vec<_> = model
@@ -105,45 +143,82 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
     let wide = graph.nodes_of::<Wide>().nth(dice.below(2));
     let lists = [Wide::ARGS, Wide::EXITS, Wide::ITEMS];
     let (key, index) = (lists[dice.below(3)], dice.below(4));
-    let list = wide.map(|id| &mut model.nodes.get_mut(&id.into()).unwrap().fields[key.field().index()]);
+    let list =
+        wide.map(|id| &mut model.nodes.get_mut(&id.into()).unwrap().fields[key.field().index()]);
     match (choice, wide.zip(list)) {
-        (0..=2, _) => {
-            make(graph, model, dice, Const { value: index as i64 }, naive::<Const>(&index.to_string(), &[&[]]))
-        }
-        (3..=5, _) => make(graph, model, dice, Add { x: a, y: b }, naive::<Add>("", &[&[a], &[b]])),
-        (6, _) if graph.downcast::<dyn Value>(a).is_some() => {
-            make(graph, model, dice, Neg { x: graph.downcast(a).unwrap() }, naive::<Neg>("", &[&[a]]))
-        }
-        (7, _) => make(graph, model, dice, Pair { halves: [a, b] }, naive::<Pair>("", &[&[a, b]])),
+        (0..=2, _) => make(
+            graph,
+            model,
+            dice,
+            Const {
+                value: index as i64,
+            },
+            naive::<Const>(&index.to_string(), &[&[]]),
+        ),
+        (3..=5, _) => make(
+            graph,
+            model,
+            dice,
+            Add { x: a, y: b },
+            naive::<Add>("", &[&[a], &[b]]),
+        ),
+        (6, _) if graph.downcast::<dyn Value>(a).is_some() => make(
+            graph,
+            model,
+            dice,
+            Neg {
+                x: graph.downcast(a).unwrap(),
+            },
+            naive::<Neg>("", &[&[a]]),
+        ),
+        (7, _) => make(
+            graph,
+            model,
+            dice,
+            Pair { halves: [a, b] },
+            naive::<Pair>("", &[&[a, b]]),
+        ),
         (8 | 9, Some((id, list))) => {
             list.push(Some(a));
             (graph.push(id, key, a).is_ok(), Some(()))
         }
-        (10, Some((id, list))) => {
-            (graph.insert(id, key, index, a).is_ok(), (index <= list.len()).then(|| list.insert(index, Some(a))))
-        }
-        (11, Some((id, list))) => {
-            (graph.remove_at(id, key, index).is_ok(), (index < list.len()).then(|| _ = list.remove(index)))
-        }
-        (12, Some((id, list))) => {
-            (graph.set_at(id, key, index, a).is_ok(), list.get_mut(index).map(|slot| *slot = Some(a)))
-        }
+        (10, Some((id, list))) => (
+            graph.insert(id, key, index, a).is_ok(),
+            (index <= list.len()).then(|| list.insert(index, Some(a))),
+        ),
+        (11, Some((id, list))) => (
+            graph.remove_at(id, key, index).is_ok(),
+            (index < list.len()).then(|| _ = list.remove(index)),
+        ),
+        (12, Some((id, list))) => (
+            graph.set_at(id, key, index, a).is_ok(),
+            list.get_mut(index).map(|slot| *slot = Some(a)),
+        ),
         (13, Some((id, _))) => {
             let new = dice.wide();
             model.nodes.insert(id.into(), naive_wide(&new));
             (graph.update(id, |node| *node = new).is_ok(), Some(()))
         }
         (14, _) if graph.contains(a) && graph.edges(a).next().is_some() => {
-            let (edge, target) =
-                (graph.edges(a).cycle().nth(index).unwrap(), dice.maybe().or(Some(b).filter(|_| index > 0)));
+            let (edge, target) = (
+                graph.edges(a).cycle().nth(index).unwrap(),
+                dice.maybe().or(Some(b).filter(|_| index > 0)),
+            );
             model.nodes.get_mut(&a).unwrap().fields[edge.field.index()][edge.index] = target;
-            (graph.set_edge(edge, target).is_ok(), (target.is_some() || edge.field.is_optional()).then_some(()))
+            (
+                graph.set_edge(edge, target).is_ok(),
+                (target.is_some() || edge.field.is_optional()).then_some(()),
+            )
         }
         (15, _) => {
             let passes = |source: NodeId| index < 2 || source.index().is_multiple_of(2);
-            model.redirect(
-                |source, kind, it| if kind == FieldKind::Input && it == a && passes(source) { b } else { it },
-            );
+            model.redirect(|source, kind, it| {
+                if kind == FieldKind::Input && it == a && passes(source) {
+                    b
+                } else {
+                    it
+                }
+            });
             let done = if index < 2 {
                 graph.replace_uses(a, b)
             } else {
@@ -156,14 +231,25 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
             let detached = if stays { model.detach(a) } else { Some(()) };
             model.nodes.retain(|&id, _| id != a || a == b);
             model.redirect(|_, _, it| if it == a { b } else { it });
-            (if choice == 16 { graph.replace(a, b) } else { graph.supersede(a, b) }.is_ok(), are_live.and(detached))
+            (
+                if choice == 16 {
+                    graph.replace(a, b)
+                } else {
+                    graph.supersede(a, b)
+                }
+                .is_ok(),
+                are_live.and(detached),
+            )
         }
         (18, _) => (graph.remove(a).is_ok(), model.nodes.remove(&a).map(drop)),
         (19, _) => {
             model.nodes.retain(|&id, _| id != a && id != b);
             (graph.remove_all([a, b, a]).is_ok(), are_live)
         }
-        (20, _) if index < 2 => (graph.detach(a).is_ok(), model.detach(a).filter(|()| graph.contains(a))),
+        (20, _) if index < 2 => (
+            graph.detach(a).is_ok(),
+            model.detach(a).filter(|()| graph.contains(a)),
+        ),
         (20, _) if graph.contains(a) => {
             let (subtree, detached) = (model.subtree(a), model.detach(a));
             model.nodes.retain(|id, _| !subtree.contains(id));
@@ -171,35 +257,78 @@ fn edit(graph: &mut Graph, model: &mut Naive, dice: &mut Dice) -> (bool, Option<
         }
         (21, _) if graph.contains(a) => {
             let wrapper = NodeId::from_index(model.next);
-            model.redirect(|_, kind, it| if kind == FieldKind::Child && it == a { wrapper } else { it });
+            model.redirect(|_, kind, it| {
+                if kind == FieldKind::Child && it == a {
+                    wrapper
+                } else {
+                    it
+                }
+            });
             model.add(naive::<Pair>("", &[&[a, b]]));
-            (graph.wrap(a, |child| Pair { halves: [child, b] }).is_ok(), Some(()))
+            (
+                graph.wrap(a, |child| Pair { halves: [child, b] }).is_ok(),
+                Some(()),
+            )
         }
         (22, _) if are_live.is_some() => {
-            let (set, substitutes) =
-                if index < 2 { (model.subtree_by_levels(a), vec![]) } else { (vec![a], vec![(dice.id(), b)]) };
-            let possible = substitutes.iter().all(|&(old, _)| graph.contains(old)).then_some(());
-            let copied: Vec<_> = set.iter().copied().filter(|&id| substitutes.iter().all(|it| it.0 != id)).collect();
-            let map: Vec<_> =
-                copied.iter().copied().zip((model.next..).map(NodeId::from_index)).chain(substitutes.clone()).collect();
+            let (set, substitutes) = if index < 2 {
+                (model.subtree_by_levels(a), vec![])
+            } else {
+                (vec![a], vec![(dice.id(), b)])
+            };
+            let possible = substitutes
+                .iter()
+                .all(|&(old, _)| graph.contains(old))
+                .then_some(());
+            let copied: Vec<_> = set
+                .iter()
+                .copied()
+                .filter(|&id| substitutes.iter().all(|it| it.0 != id))
+                .collect();
+            let map: Vec<_> = copied
+                .iter()
+                .copied()
+                .zip((model.next..).map(NodeId::from_index))
+                .chain(substitutes.clone())
+                .collect();
             for id in &copied {
                 let mut copy = model.nodes[id].clone();
                 copy.slots_mut().for_each(|(_, slot)| {
-                    *slot = slot.map(|it| map.iter().find(|pair| pair.0 == it).map_or(it, |pair| pair.1))
+                    *slot = slot.map(|it| {
+                        map.iter()
+                            .find(|pair| pair.0 == it)
+                            .map_or(it, |pair| pair.1)
+                    })
                 });
                 model.add(copy);
             }
-            (if index < 2 { graph.deep_copy(a).is_ok() } else { graph.copy(set, &substitutes).is_ok() }, possible)
+            (
+                if index < 2 {
+                    graph.deep_copy(a).is_ok()
+                } else {
+                    graph.copy(set, &substitutes).is_ok()
+                },
+                possible,
+            )
         }
         (23, _) if index == 0 => {
             let order: Vec<_> = model.nodes.keys().copied().collect();
             let renumber = |id| NodeId::from_index(order.binary_search(&id).unwrap());
             model.redirect(|_, _, it| renumber(it));
             *model = Naive {
-                nodes: model.nodes.iter().map(|(&id, node)| (renumber(id), node.clone())).collect(),
+                nodes: model
+                    .nodes
+                    .iter()
+                    .map(|(&id, node)| (renumber(id), node.clone()))
+                    .collect(),
                 next: order.len(),
             };
-            assert!(graph.compact().iter().eq(order.iter().map(|&id| (id, renumber(id)))));
+            assert!(
+                graph
+                    .compact()
+                    .iter()
+                    .eq(order.iter().map(|&id| (id, renumber(id))))
+            );
             (true, Some(()))
         }
         _ => {
@@ -223,21 +352,42 @@ fn check_queries(graph: &mut Graph, model: &Naive) {
     assert!(graph.nodes_of::<Add>().is_sorted());
     for (&id, node) in &model.nodes {
         let sorted = |edges: &mut dyn Iterator<Item = Edge>| {
-            Vec::from_iter(BTreeSet::from_iter(edges.map(|it| (it.source, it.field.index(), it.index, it.target))))
+            Vec::from_iter(BTreeSet::from_iter(
+                edges.map(|it| (it.source, it.field.index(), it.index, it.target)),
+            ))
         };
-        assert_eq!(sorted(&mut graph.uses(id)), model.incoming(id, FieldKind::Input));
-        assert_eq!(sorted(&mut graph.predecessors(id)), model.incoming(id, FieldKind::Successor));
-        assert_eq!(sorted(&mut graph.parent_edge(id).into_iter()), model.incoming(id, FieldKind::Child));
+        assert_eq!(
+            sorted(&mut graph.uses(id)),
+            model.incoming(id, FieldKind::Input)
+        );
+        assert_eq!(
+            sorted(&mut graph.predecessors(id)),
+            model.incoming(id, FieldKind::Successor)
+        );
+        assert_eq!(
+            sorted(&mut graph.parent_edge(id).into_iter()),
+            model.incoming(id, FieldKind::Child)
+        );
         assert!(
             graph.subtree(id).eq(model.subtree(id))
-                && graph.input_edges(id).eq(graph.edges(id).filter(|it| it.field.kind() == FieldKind::Input))
+                && graph.input_edges(id).eq(graph
+                    .edges(id)
+                    .filter(|it| it.field.kind() == FieldKind::Input))
         );
-        assert!(graph.nodes().all(
-            |other| graph.same_value(id, other) == (node.class.is_value_numbered() && model.nodes[&other] == *node)
-        ));
-        let is_twin = |other: NodeId| other != id && model.nodes[&other] == *node && graph.parent(other).is_none();
-        let twins: Vec<_> = graph.nodes().filter(|&other| node.class.is_value_numbered() && is_twin(other)).collect();
-        assert!(graph.find_equal(id).map_or(twins.is_empty(), |found| twins.contains(&found)));
+        assert!(graph.nodes().all(|other| graph.same_value(id, other)
+            == (node.class.is_value_numbered() && model.nodes[&other] == *node)));
+        let is_twin = |other: NodeId| {
+            other != id && model.nodes[&other] == *node && graph.parent(other).is_none()
+        };
+        let twins: Vec<_> = graph
+            .nodes()
+            .filter(|&other| node.class.is_value_numbered() && is_twin(other))
+            .collect();
+        assert!(
+            graph
+                .find_equal(id)
+                .map_or(twins.is_empty(), |found| twins.contains(&found))
+        );
     }
 }
 
@@ -251,12 +401,16 @@ fn check_changes(changes: &[Change], before: &Naive, after: &Naive) {
         let (old, new) = (before.nodes.get(&id), after.nodes.get(&id));
         assert_eq!(changes.contains(&Change::Added(id)), old.is_none());
         assert_eq!(changes.contains(&Change::Removed(id)), new.is_none());
-        assert_eq!(changes.contains(&Change::Unused(id)), new.is_some() && is_used(before, id) && !is_used(after, id));
-        let is_morphed = changes.iter().any(|change| matches!(change, Change::Replaced(it) if it.old == id));
-        assert!(
-            old.zip(new)
-                .is_none_or(|(old, new)| old == new || is_morphed || changes.contains(&Change::EdgeChanged(id)))
+        assert_eq!(
+            changes.contains(&Change::Unused(id)),
+            new.is_some() && is_used(before, id) && !is_used(after, id)
         );
+        let is_morphed = changes
+            .iter()
+            .any(|change| matches!(change, Change::Replaced(it) if it.old == id));
+        assert!(old.zip(new).is_none_or(|(old, new)| old == new
+            || is_morphed
+            || changes.contains(&Change::EdgeChanged(id))));
     }
 }
 
@@ -264,10 +418,18 @@ fn run(steps: &[Vec<u16>], is_checked: bool) -> Graph {
     let (mut graph, mut model) = (Graph::new(), Naive::default());
     for (number, step) in steps.iter().enumerate() {
         let (before, version) = (model.clone(), graph.version());
-        let mut apply = |graph: &mut Graph| edit(graph, &mut model, &mut Dice(step.iter(), &before));
-        let ((is_accepted, possible), changes) =
-            if number % 2 == 0 { graph.track(apply) } else { (apply(&mut graph), Vec::new()) };
-        assert_eq!(is_accepted, possible.is_some() && model.is_sound(), "step {number} of\n{graph}\nto {model:?}");
+        let mut apply =
+            |graph: &mut Graph| edit(graph, &mut model, &mut Dice(step.iter(), &before));
+        let ((is_accepted, possible), changes) = if number % 2 == 0 {
+            graph.track(apply)
+        } else {
+            (apply(&mut graph), Vec::new())
+        };
+        assert_eq!(
+            is_accepted,
+            possible.is_some() && model.is_sound(),
+            "step {number} of\n{graph}\nto {model:?}"
+        );
         if !is_accepted {
             model = before.clone();
             assert!(changes.is_empty() && graph.version() == version);

@@ -20,8 +20,19 @@ pub struct NaiveNode {
 impl NaiveNode {
     pub fn read(graph: &Graph, id: NodeId) -> Self {
         let class = graph.class_of(id);
-        let fields = class.fields().iter().map(|field| graph.targets(id, field).collect()).collect();
-        NaiveNode { class, data: graph.data(id).map(|(_, value)| format!("{value:?}")).collect(), fields }
+        let fields = class
+            .fields()
+            .iter()
+            .map(|field| graph.targets(id, field).collect())
+            .collect();
+        NaiveNode {
+            class,
+            data: graph
+                .data(id)
+                .map(|(_, value)| format!("{value:?}"))
+                .collect(),
+            fields,
+        }
     }
 
     pub fn slots_mut(&mut self) -> impl Iterator<Item = (FieldKind, &mut Option<NodeId>)> {
@@ -44,7 +55,13 @@ pub type NaiveEdge = (NodeId, usize, usize, NodeId);
 
 impl Naive {
     pub fn read(graph: &Graph) -> Self {
-        Naive { nodes: graph.nodes().map(|id| (id, NaiveNode::read(graph, id))).collect(), next: graph.id_bound() }
+        Naive {
+            nodes: graph
+                .nodes()
+                .map(|id| (id, NaiveNode::read(graph, id)))
+                .collect(),
+            next: graph.id_bound(),
+        }
     }
 
     pub fn add(&mut self, node: NaiveNode) -> NodeId {
@@ -56,25 +73,43 @@ impl Naive {
     pub fn edges(&self, kind: FieldKind) -> Vec<NaiveEdge> {
         let mut edges = Vec::new();
         for (&id, node) in &self.nodes {
-            for field in node.class.fields().iter().filter(|field| field.kind() == kind) {
+            for field in node
+                .class
+                .fields()
+                .iter()
+                .filter(|field| field.kind() == kind)
+            {
                 let slots = node.fields[field.index()].iter().enumerate();
-                edges.extend(slots.filter_map(|(index, slot)| Some((id, field.index(), index, (*slot)?))));
+                edges.extend(
+                    slots.filter_map(|(index, slot)| Some((id, field.index(), index, (*slot)?))),
+                );
             }
         }
         edges
     }
 
     pub fn incoming(&self, id: NodeId, kind: FieldKind) -> Vec<NaiveEdge> {
-        self.edges(kind).into_iter().filter(|edge| edge.3 == id).collect()
+        self.edges(kind)
+            .into_iter()
+            .filter(|edge| edge.3 == id)
+            .collect()
     }
 
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
-        self.incoming(id, FieldKind::Child).first().map(|edge| edge.0)
+        self.incoming(id, FieldKind::Child)
+            .first()
+            .map(|edge| edge.0)
     }
 
     pub fn subtree(&self, root: NodeId) -> Vec<NodeId> {
-        let children = self.edges(FieldKind::Child).into_iter().filter(|edge| edge.0 == root);
-        [root].into_iter().chain(children.flat_map(|edge| self.subtree(edge.3))).collect()
+        let children = self
+            .edges(FieldKind::Child)
+            .into_iter()
+            .filter(|edge| edge.0 == root);
+        [root]
+            .into_iter()
+            .chain(children.flat_map(|edge| self.subtree(edge.3)))
+            .collect()
     }
 
     pub fn subtree_by_levels(&self, root: NodeId) -> Vec<NodeId> {
@@ -85,7 +120,8 @@ impl Naive {
 
     pub fn redirect(&mut self, mut to: impl FnMut(NodeId, FieldKind, NodeId) -> NodeId) {
         for (&id, node) in &mut self.nodes {
-            node.slots_mut().for_each(|(kind, slot)| *slot = slot.map(|target| to(id, kind, target)));
+            node.slots_mut()
+                .for_each(|(kind, slot)| *slot = slot.map(|target| to(id, kind, target)));
         }
     }
 
@@ -102,16 +138,21 @@ impl Naive {
     }
 
     pub fn is_sound(&self) -> bool {
-        let all = [FieldKind::Input, FieldKind::Successor, FieldKind::Child].map(|kind| self.edges(kind));
+        let all =
+            [FieldKind::Input, FieldKind::Successor, FieldKind::Child].map(|kind| self.edges(kind));
         let fits = |&(source, .., target): &NaiveEdge| {
-            self.nodes
-                .get(&target)
-                .is_some_and(|it| !self.nodes[&source].class.is::<Neg>() || it.class.is::<dyn Value>())
+            self.nodes.get(&target).is_some_and(|it| {
+                !self.nodes[&source].class.is::<Neg>() || it.class.is::<dyn Value>()
+            })
         };
         let parents: BTreeMap<_, _> = all[2].iter().map(|edge| (edge.3, edge.0)).collect();
         let reaches_a_root = |&id: &NodeId| {
-            std::iter::successors(Some(id), |id| parents.get(id).copied()).nth(self.nodes.len()).is_none()
+            std::iter::successors(Some(id), |id| parents.get(id).copied())
+                .nth(self.nodes.len())
+                .is_none()
         };
-        all.iter().flatten().all(fits) && parents.len() == all[2].len() && self.nodes.keys().all(reaches_a_root)
+        all.iter().flatten().all(fits)
+            && parents.len() == all[2].len()
+            && self.nodes.keys().all(reaches_a_root)
     }
 }

@@ -42,9 +42,20 @@ impl Arena {
         let (user, first_input) = (self.nodes.len() as u32, self.uses.len() as u32);
         for (&target, slot) in inputs.iter().zip(first_input..) {
             let next = self.prepend(slot, target);
-            self.uses.push(Use { user, target, previous: NONE, next });
+            self.uses.push(Use {
+                user,
+                target,
+                previous: NONE,
+                next,
+            });
         }
-        self.nodes.push(Node { kind, first_input, inputs: inputs.len() as u32, first_use: NONE, uses: 0 });
+        self.nodes.push(Node {
+            kind,
+            first_input,
+            inputs: inputs.len() as u32,
+            first_use: NONE,
+            uses: 0,
+        });
         user
     }
 
@@ -61,10 +72,18 @@ impl Arena {
 
     #[inline(always)]
     fn unlink(&mut self, slot: u32) {
-        let Use { target, previous, next, .. } = self.uses[slot as usize];
+        let Use {
+            target,
+            previous,
+            next,
+            ..
+        } = self.uses[slot as usize];
         let node = &mut self.nodes[target as usize];
         node.uses -= 1;
-        *self.uses.get_mut(previous as usize).map_or(&mut node.first_use, |link| &mut link.next) = next;
+        *self
+            .uses
+            .get_mut(previous as usize)
+            .map_or(&mut node.first_use, |link| &mut link.next) = next;
         if let Some(link) = self.uses.get_mut(next as usize) {
             link.previous = previous;
         }
@@ -74,15 +93,25 @@ impl Arena {
     fn retarget(&mut self, slot: u32, target: u32) {
         self.unlink(slot);
         let next = self.prepend(slot, target);
-        self.uses[slot as usize] = Use { target, previous: NONE, next, ..self.uses[slot as usize] };
+        self.uses[slot as usize] = Use {
+            target,
+            previous: NONE,
+            next,
+            ..self.uses[slot as usize]
+        };
     }
 
     fn live(&self) -> impl Iterator<Item = (usize, &Node)> {
-        self.nodes.iter().enumerate().filter(|(_, node)| !matches!(node.kind, Kind::Dead))
+        self.nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| !matches!(node.kind, Kind::Dead))
     }
 
     fn inputs(&self, node: &Node) -> impl Iterator<Item = usize> {
-        self.uses[node.first_input as usize..][..node.inputs as usize].iter().map(|it| it.target as usize)
+        self.uses[node.first_input as usize..][..node.inputs as usize]
+            .iter()
+            .map(|it| it.target as usize)
     }
 }
 
@@ -104,8 +133,16 @@ impl Ir for Arena {
 
     #[inline]
     fn step(&mut self, value: u32, previous: Option<u32>) -> u32 {
-        let step = self.push(Kind::Step { next: NONE, predecessor: previous.unwrap_or(NONE) }, &[value]);
-        if let Some(Kind::Step { next, .. }) = previous.map(|previous| &mut self.nodes[previous as usize].kind) {
+        let step = self.push(
+            Kind::Step {
+                next: NONE,
+                predecessor: previous.unwrap_or(NONE),
+            },
+            &[value],
+        );
+        if let Some(Kind::Step { next, .. }) =
+            previous.map(|previous| &mut self.nodes[previous as usize].kind)
+        {
             *next = step;
         }
         step
@@ -118,7 +155,12 @@ impl Ir for Arena {
 
     #[inline]
     fn remove(&mut self, id: u32) {
-        let Node { kind, first_input, inputs, .. } = self.nodes[id as usize];
+        let Node {
+            kind,
+            first_input,
+            inputs,
+            ..
+        } = self.nodes[id as usize];
         debug_assert!(!matches!(kind, Kind::Step { predecessor, .. } if predecessor != NONE));
         (first_input..first_input + inputs).for_each(|slot| self.unlink(slot));
         self.nodes[id as usize].kind = Kind::Dead;
@@ -135,22 +177,36 @@ impl Ir for Arena {
     }
 
     fn sum_of_inputs(&self) -> u64 {
-        self.live().flat_map(|(_, node)| self.inputs(node)).map(|input| input as u64).sum()
+        self.live()
+            .flat_map(|(_, node)| self.inputs(node))
+            .map(|input| input as u64)
+            .sum()
     }
 
     fn sum_of_input_use_counts(&self) -> u64 {
-        self.live().flat_map(|(_, node)| self.inputs(node)).map(|input| u64::from(self.nodes[input].uses)).sum()
+        self.live()
+            .flat_map(|(_, node)| self.inputs(node))
+            .map(|input| u64::from(self.nodes[input].uses))
+            .sum()
     }
 
     fn sum_of_users(&self) -> u64 {
         let uses = |node: &Node| {
-            std::iter::successors(self.uses.get(node.first_use as usize), |it| self.uses.get(it.next as usize))
+            std::iter::successors(self.uses.get(node.first_use as usize), |it| {
+                self.uses.get(it.next as usize)
+            })
         };
-        self.live().flat_map(|(_, node)| uses(node)).map(|it| u64::from(it.user)).sum()
+        self.live()
+            .flat_map(|(_, node)| uses(node))
+            .map(|it| u64::from(it.user))
+            .sum()
     }
 
     fn sum_of_calls(&self) -> u64 {
-        self.live().filter(|(_, node)| matches!(node.kind, Kind::Call)).map(|(id, _)| id as u64).sum()
+        self.live()
+            .filter(|(_, node)| matches!(node.kind, Kind::Call))
+            .map(|(id, _)| id as u64)
+            .sum()
     }
 
     fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
@@ -160,7 +216,12 @@ impl Ir for Arena {
                 Kind::Step { next, .. } if next != NONE => (None, Some(next as usize)),
                 _ => (None, None),
             };
-            describe(id, node.uses as usize, value, &self.inputs(node).chain(next).collect::<Vec<_>>());
+            describe(
+                id,
+                node.uses as usize,
+                value,
+                &self.inputs(node).chain(next).collect::<Vec<_>>(),
+            );
         }
     }
 }

@@ -22,12 +22,17 @@ impl Stable {
     #[inline(always)]
     fn push(&mut self, kind: Kind, inputs: &[NodeIndex]) -> NodeIndex {
         let node = self.0.add_node(kind);
-        inputs.iter().zip(0..).for_each(|(&input, position)| _ = self.0.add_edge(node, input, position));
+        inputs
+            .iter()
+            .zip(0..)
+            .for_each(|(&input, position)| _ = self.0.add_edge(node, input, position));
         node
     }
 
     fn all_inputs(&self) -> impl Iterator<Item = NodeIndex> {
-        self.0.node_indices().flat_map(|node| self.0.neighbors(node))
+        self.0
+            .node_indices()
+            .flat_map(|node| self.0.neighbors(node))
     }
 
     fn use_count(&self, node: NodeIndex) -> usize {
@@ -54,13 +59,20 @@ impl Ir for Stable {
     #[inline]
     fn step(&mut self, value: NodeIndex, previous: Option<NodeIndex>) -> NodeIndex {
         let step = self.push(Kind::Step(None), &[value]);
-        previous.into_iter().for_each(|previous| self.0[previous] = Kind::Step(Some(step)));
+        previous
+            .into_iter()
+            .for_each(|previous| self.0[previous] = Kind::Step(Some(step)));
         step
     }
 
     #[inline]
     fn set_x(&mut self, add: NodeIndex, x: NodeIndex) {
-        let edge = self.0.edges(add).find(|edge| *edge.weight() == 0).unwrap().id();
+        let edge = self
+            .0
+            .edges(add)
+            .find(|edge| *edge.weight() == 0)
+            .unwrap()
+            .id();
         self.0.remove_edge(edge);
         self.0.add_edge(add, x, 0);
     }
@@ -71,8 +83,11 @@ impl Ir for Stable {
     }
 
     fn replace_uses(&mut self, old: NodeIndex, new: NodeIndex) {
-        while let Some((edge, user)) =
-            self.0.edges_directed(old, Incoming).next().map(|edge| (edge.id(), edge.source()))
+        while let Some((edge, user)) = self
+            .0
+            .edges_directed(old, Incoming)
+            .next()
+            .map(|edge| (edge.id(), edge.source()))
         {
             let position = self.0.remove_edge(edge).unwrap();
             self.0.add_edge(user, new, position);
@@ -88,7 +103,9 @@ impl Ir for Stable {
     }
 
     fn sum_of_input_use_counts(&self) -> u64 {
-        self.all_inputs().map(|input| self.use_count(input) as u64).sum()
+        self.all_inputs()
+            .map(|input| self.use_count(input) as u64)
+            .sum()
     }
 
     fn sum_of_users(&self) -> u64 {
@@ -111,12 +128,25 @@ impl Ir for Stable {
         for (node, kind) in self.0.node_references() {
             let mut edges: Vec<_> = self.0.edges(node).collect();
             edges.sort_by_key(|edge| *edge.weight());
-            let next = if let Kind::Step(next) = kind { *next } else { None };
-            let targets: Vec<_> = edges.iter().map(|edge| edge.target()).chain(next).map(NodeIndex::index).collect();
+            let next = if let Kind::Step(next) = kind {
+                *next
+            } else {
+                None
+            };
+            let targets: Vec<_> = edges
+                .iter()
+                .map(|edge| edge.target())
+                .chain(next)
+                .map(NodeIndex::index)
+                .collect();
             describe(
                 node.index(),
                 self.use_count(node),
-                if let Kind::Const(value) = kind { Some(*value) } else { None },
+                if let Kind::Const(value) = kind {
+                    Some(*value)
+                } else {
+                    None
+                },
                 &targets,
             );
         }

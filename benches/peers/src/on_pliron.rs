@@ -35,7 +35,11 @@ pub struct Pliron {
 impl Default for Pliron {
     fn default() -> Self {
         let context = Context::new();
-        Pliron { integer: IntegerType::get(&context, 64, Signedness::Signed).into(), context, operations: Vec::new() }
+        Pliron {
+            integer: IntegerType::get(&context, 64, Signedness::Signed).into(),
+            context,
+            operations: Vec::new(),
+        }
     }
 }
 
@@ -65,14 +69,24 @@ fn definition(value: Value) -> Ptr<Operation> {
 
 impl Pliron {
     fn push<T: Op>(&mut self, operands: Vec<Value>, extra: Option<i64>) -> Value {
-        let operation =
-            Operation::new(&mut self.context, T::get_concrete_op_info(), vec![self.integer], operands, vec![], 0);
+        let operation = Operation::new(
+            &mut self.context,
+            T::get_concrete_op_info(),
+            vec![self.integer],
+            operands,
+            vec![],
+            0,
+        );
         self.operations.push((Some(operation), extra));
         operation.deref(&self.context).get_result(0)
     }
 
     fn sum(&self, of: impl Fn(&Operation) -> usize) -> u64 {
-        self.operations.iter().filter_map(|it| it.0).map(|operation| of(&operation.deref(&self.context)) as u64).sum()
+        self.operations
+            .iter()
+            .filter_map(|it| it.0)
+            .map(|operation| of(&operation.deref(&self.context)) as u64)
+            .sum()
     }
 }
 
@@ -93,7 +107,9 @@ impl Ir for Pliron {
 
     fn step(&mut self, value: Value, previous: Option<Value>) -> Value {
         let next = self.operations.len() as i64;
-        previous.into_iter().for_each(|previous| self.operations[id(definition(previous))].1 = Some(next));
+        previous
+            .into_iter()
+            .for_each(|previous| self.operations[id(definition(previous))].1 = Some(next));
         self.push::<StepOp>(vec![value], None)
     }
 
@@ -115,11 +131,21 @@ impl Ir for Pliron {
     }
 
     fn sum_of_inputs(&self) -> u64 {
-        self.sum(|operation| operation.operands().map(|input| id(definition(input))).sum())
+        self.sum(|operation| {
+            operation
+                .operands()
+                .map(|input| id(definition(input)))
+                .sum()
+        })
     }
 
     fn sum_of_input_use_counts(&self) -> u64 {
-        self.sum(|operation| operation.operands().map(|input| input.num_uses(&self.context)).sum())
+        self.sum(|operation| {
+            operation
+                .operands()
+                .map(|input| input.num_uses(&self.context))
+                .sum()
+        })
     }
 
     fn sum_of_users(&self) -> u64 {
@@ -136,12 +162,27 @@ impl Ir for Pliron {
     }
 
     fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
-        for (pointer, extra) in self.operations.iter().filter_map(|&(pointer, extra)| Some((pointer?, extra))) {
-            let (operation, is_constant) =
-                (pointer.deref(&self.context), Operation::is_op::<ConstOp>(pointer, &self.context));
+        for (pointer, extra) in self
+            .operations
+            .iter()
+            .filter_map(|&(pointer, extra)| Some((pointer?, extra)))
+        {
+            let (operation, is_constant) = (
+                pointer.deref(&self.context),
+                Operation::is_op::<ConstOp>(pointer, &self.context),
+            );
             let next = extra.filter(|_| !is_constant).map(|next| next as usize);
-            let targets: Vec<_> = operation.operands().map(|input| id(definition(input))).chain(next).collect();
-            describe(id(pointer), operation.num_uses(), extra.filter(|_| is_constant), &targets);
+            let targets: Vec<_> = operation
+                .operands()
+                .map(|input| id(definition(input)))
+                .chain(next)
+                .collect();
+            describe(
+                id(pointer),
+                operation.num_uses(),
+                extra.filter(|_| is_constant),
+                &targets,
+            );
         }
     }
 }

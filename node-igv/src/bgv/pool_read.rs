@@ -18,7 +18,12 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(source: Source<'a>) -> Self {
-        Input { source, major: 0, pool: Vec::new(), depth: 0 }
+        Input {
+            source,
+            major: 0,
+            pool: Vec::new(),
+            depth: 0,
+        }
     }
 
     #[inline]
@@ -34,8 +39,15 @@ impl<'a> Input<'a> {
     /// The length comes from the file, so memory grows only as bytes arrive.
     fn bytes(&mut self, len: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(len.min(1 << 12));
-        self.source.by_ref().take(len as u64).read_to_end(&mut bytes)?;
-        if bytes.len() == len { Ok(bytes) } else { Err(Error::cut_short()) }
+        self.source
+            .by_ref()
+            .take(len as u64)
+            .read_to_end(&mut bytes)?;
+        if bytes.len() == len {
+            Ok(bytes)
+        } else {
+            Err(Error::cut_short())
+        }
     }
 
     pub fn u8(&mut self) -> Result<u8> {
@@ -52,7 +64,8 @@ impl<'a> Input<'a> {
 
     pub fn count(&mut self, limit: Limit) -> Result<usize> {
         let count = self.i32()?;
-        let count = usize::try_from(count).map_err(|_| Error::malformed(format!("a count is {count}")))?;
+        let count =
+            usize::try_from(count).map_err(|_| Error::malformed(format!("a count is {count}")))?;
         limit.check(count).map(|()| count)
     }
 
@@ -60,16 +73,24 @@ impl<'a> Input<'a> {
         match self.i32()? {
             -1 => Ok(None),
             len @ ..-1 => Err(Error::malformed(format!("a length is {len}"))),
-            len => limits::TOKEN_BYTES.check(len).and_then(|()| self.bytes(len as usize)).map(Some),
+            len => limits::TOKEN_BYTES
+                .check(len)
+                .and_then(|()| self.bytes(len as usize))
+                .map(Some),
         }
     }
 
     pub fn string(&mut self) -> Result<String> {
         let bytes = self.optional_bytes()?.unwrap_or_default();
-        Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
     }
 
-    pub fn list<T>(&mut self, count: usize, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        count: usize,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         (0..count).map(|_| item(self)).collect()
     }
 
@@ -79,9 +100,17 @@ impl<'a> Input<'a> {
             kind::NULL => return Ok(Value::default()),
             kind::DEFINITION => return self.definition(),
             used if used <= kind::NODE => self.u16()?,
-            other => return Err(Error::malformed(format!("unknown kind of pool reference {other}"))),
+            other => {
+                return Err(Error::malformed(format!(
+                    "unknown kind of pool reference {other}"
+                )));
+            }
         };
-        self.pool.get(id).cloned().flatten().ok_or_else(|| Error::malformed(format!("pool entry {id} is not defined")))
+        self.pool
+            .get(id)
+            .cloned()
+            .flatten()
+            .ok_or_else(|| Error::malformed(format!("pool entry {id} is not defined")))
     }
 
     fn definition(&mut self) -> Result<Value> {
@@ -110,8 +139,15 @@ impl<'a> Input<'a> {
             kind::METHOD | kind::FIELD => self.member(kind == kind::METHOD),
             kind::NODE_CLASS => self.node_class(),
             kind::SIGNATURE => self.signature(),
-            kind::NODE => self.i32().and_then(|id| Ok(Entity::Node { id, class: self.reference()? })),
-            _ => Err(Error::malformed(format!("unknown kind of pool entry {kind}"))),
+            kind::NODE => self.i32().and_then(|id| {
+                Ok(Entity::Node {
+                    id,
+                    class: self.reference()?,
+                })
+            }),
+            _ => Err(Error::malformed(format!(
+                "unknown kind of pool entry {kind}"
+            ))),
         }
     }
 
@@ -121,26 +157,58 @@ impl<'a> Input<'a> {
 
     fn class(&mut self) -> Result<Entity> {
         let name = self.string()?;
-        let count = if self.u8()? == 0 { None } else { Some(self.count(limits::ITEMS)?) };
-        Ok(Entity::Class { name, constants: count.map(|count| self.list(count, Self::reference)).transpose()? })
+        let count = if self.u8()? == 0 {
+            None
+        } else {
+            Some(self.count(limits::ITEMS)?)
+        };
+        Ok(Entity::Class {
+            name,
+            constants: count
+                .map(|count| self.list(count, Self::reference))
+                .transpose()?,
+        })
     }
 
     fn member(&mut self, is_method: bool) -> Result<Entity> {
-        let (class, name, third, modifiers) = (self.reference()?, self.reference()?, self.reference()?, self.i32()?);
+        let (class, name, third, modifiers) = (
+            self.reference()?,
+            self.reference()?,
+            self.reference()?,
+            self.i32()?,
+        );
         Ok(if is_method {
-            Entity::Method { class, name, signature: third, modifiers, code: self.optional_bytes()? }
+            Entity::Method {
+                class,
+                name,
+                signature: third,
+                modifiers,
+                code: self.optional_bytes()?,
+            }
         } else {
-            Entity::Field { class, name, type_name: third, modifiers }
+            Entity::Field {
+                class,
+                name,
+                type_name: third,
+                modifiers,
+            }
         })
     }
 
     fn signature(&mut self) -> Result<Entity> {
         let count = self.u16()?;
-        Ok(Entity::Signature { parameters: self.list(count, Self::reference)?, result: self.reference()? })
+        Ok(Entity::Signature {
+            parameters: self.list(count, Self::reference)?,
+            result: self.reference()?,
+        })
     }
 
     fn node_class(&mut self) -> Result<Entity> {
-        let class = if self.major >= 3 { self.reference()? } else { Entity::class(self.string()?) };
+        let class = if self.major >= 3 {
+            self.reference()?
+        } else {
+            Entity::class(self.string()?)
+        };
         Ok(Entity::NodeClass(NodeClass {
             class,
             template: self.string()?,
@@ -153,13 +221,27 @@ impl<'a> Input<'a> {
         let count = self.u16()?;
         self.list(count, |input| {
             let (is_list, name) = (input.u8()? != 0, input.reference()?);
-            Ok(Port { is_list, name, kind: if has_kind { input.reference()? } else { Value::default() } })
+            Ok(Port {
+                is_list,
+                name,
+                kind: if has_kind {
+                    input.reference()?
+                } else {
+                    Value::default()
+                },
+            })
         })
     }
 
     fn position(&mut self) -> Result<Value> {
         let (method, bci, locations) = (self.reference()?, self.i32()?, self.locations()?);
-        Ok(Entity::Position { method, bci, locations, caller: self.reference()? }.into_value())
+        Ok(Entity::Position {
+            method,
+            bci,
+            locations,
+            caller: self.reference()?,
+        }
+        .into_value())
     }
 
     fn locations(&mut self) -> Result<Vec<SourceRange>> {
@@ -170,7 +252,11 @@ impl<'a> Input<'a> {
                 return Ok(locations);
             }
             if self.major < 6 {
-                return Ok(vec![SourceRange { uri, language: "Java".into(), numbers: [self.i32()?, -1, -1] }]);
+                return Ok(vec![SourceRange {
+                    uri,
+                    language: "Java".into(),
+                    numbers: [self.i32()?, -1, -1],
+                }]);
             }
             locations.push(SourceRange {
                 uri,

@@ -21,8 +21,12 @@ impl Put for Vec<u8> {
     }
 
     fn u16(&mut self, count: usize, what: &str) -> Result<()> {
-        let count = u16::try_from(count)
-            .map_err(|_| Error::new(ErrorKind::Unsupported, format!("BGV cannot hold {count} {what}")))?;
+        let count = u16::try_from(count).map_err(|_| {
+            Error::new(
+                ErrorKind::Unsupported,
+                format!("BGV cannot hold {count} {what}"),
+            )
+        })?;
         self.extend(count.to_be_bytes());
         Ok(())
     }
@@ -55,11 +59,17 @@ impl Pool {
         let next = self.strings.len() + self.objects.len();
         let (id, kind) = match &value.0 {
             Repr::Text(text) => (
-                self.strings.get(text).copied().unwrap_or_else(|| *self.strings.entry(text.clone()).or_insert(next)),
+                self.strings
+                    .get(text)
+                    .copied()
+                    .unwrap_or_else(|| *self.strings.entry(text.clone()).or_insert(next)),
                 kind::STRING,
             ),
             Repr::Object(object) => (
-                self.objects.entry(Arc::as_ptr(object).addr()).or_insert_with(|| (next, object.clone())).0,
+                self.objects
+                    .entry(Arc::as_ptr(object).addr())
+                    .or_insert_with(|| (next, object.clone()))
+                    .0,
                 kind_of(&object.entity),
             ),
             _ => {
@@ -79,8 +89,14 @@ impl Pool {
         Ok(())
     }
 
-    fn parts<'a>(&mut self, out: &mut Vec<u8>, values: impl IntoIterator<Item = &'a Value>) -> Result<()> {
-        values.into_iter().try_for_each(|value| self.part(out, value))
+    fn parts<'a>(
+        &mut self,
+        out: &mut Vec<u8>,
+        values: impl IntoIterator<Item = &'a Value>,
+    ) -> Result<()> {
+        values
+            .into_iter()
+            .try_for_each(|value| self.part(out, value))
     }
 
     fn define(&mut self, out: &mut Vec<u8>, entity: &Entity) -> Result<()> {
@@ -88,27 +104,45 @@ impl Pool {
             Entity::Class { name, constants } => {
                 out.bytes(name);
                 out.push(constants.is_some().into());
-                constants.iter().for_each(|constants| out.i32(constants.len() as i32));
+                constants
+                    .iter()
+                    .for_each(|constants| out.i32(constants.len() as i32));
                 self.parts(out, constants.iter().flatten())
             }
-            Entity::Constant { class, ordinal } => self.part(out, class).map(|()| out.i32(*ordinal)),
-            Entity::Method { class, name, signature, modifiers, code } => {
-                self.parts(out, [class, name, signature]).map(|()| {
-                    out.i32(*modifiers);
-                    match code {
-                        Some(code) => out.bytes(code),
-                        None => out.i32(-1),
-                    }
-                })
+            Entity::Constant { class, ordinal } => {
+                self.part(out, class).map(|()| out.i32(*ordinal))
             }
-            Entity::Field { class, name, type_name, modifiers } => {
-                self.parts(out, [class, name, type_name]).map(|()| out.i32(*modifiers))
-            }
+            Entity::Method {
+                class,
+                name,
+                signature,
+                modifiers,
+                code,
+            } => self.parts(out, [class, name, signature]).map(|()| {
+                out.i32(*modifiers);
+                match code {
+                    Some(code) => out.bytes(code),
+                    None => out.i32(-1),
+                }
+            }),
+            Entity::Field {
+                class,
+                name,
+                type_name,
+                modifiers,
+            } => self
+                .parts(out, [class, name, type_name])
+                .map(|()| out.i32(*modifiers)),
             Entity::Signature { parameters, result } => {
                 out.u16(parameters.len(), "parameters")?;
                 self.parts(out, parameters.iter().chain([result]))
             }
-            Entity::Position { method, bci, locations, caller } => {
+            Entity::Position {
+                method,
+                bci,
+                locations,
+                caller,
+            } => {
                 self.part(out, method)?;
                 out.i32(*bci);
                 for range in locations {
@@ -123,7 +157,12 @@ impl Pool {
                 out.i32(*id);
                 self.part(out, class)
             }
-            Entity::NodeClass(NodeClass { class, template, inputs, successors }) => {
+            Entity::NodeClass(NodeClass {
+                class,
+                template,
+                inputs,
+                successors,
+            }) => {
                 self.part(out, class)?;
                 out.bytes(template);
                 self.ports(out, inputs, true)?;
@@ -136,7 +175,12 @@ impl Pool {
         out.u16(ports.len(), "ports")?;
         ports.iter().try_for_each(|port| {
             out.push(port.is_list.into());
-            self.parts(out, [&port.name].into_iter().chain(has_kind.then_some(&port.kind)))
+            self.parts(
+                out,
+                [&port.name]
+                    .into_iter()
+                    .chain(has_kind.then_some(&port.kind)),
+            )
         })
     }
 }

@@ -23,9 +23,16 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(source: Source<'a>) -> Result<Self> {
-        let mut parser =
-            Parser { input: Input::new(source), major: 0, groups: Vec::new(), graph_depth: 0, warnings: Vec::new() };
-        parser.header::<{ super::HEADER_LEN }>().map_err(|error| error.at("byte 4"))?;
+        let mut parser = Parser {
+            input: Input::new(source),
+            major: 0,
+            groups: Vec::new(),
+            graph_depth: 0,
+            warnings: Vec::new(),
+        };
+        parser
+            .header::<{ super::HEADER_LEN }>()
+            .map_err(|error| error.at("byte 4"))?;
         Ok(parser)
     }
 
@@ -47,7 +54,9 @@ impl<'a> Parser<'a> {
     }
 
     pub fn next(&mut self, warnings: &mut Vec<Error>) -> Result<Option<Record>> {
-        let record = self.record().map_err(|error| error.at(format_args!("byte {}", self.input.source.offset())));
+        let record = self
+            .record()
+            .map_err(|error| error.at(format_args!("byte {}", self.input.source.offset())));
         warnings.append(&mut self.warnings);
         record
     }
@@ -56,8 +65,15 @@ impl<'a> Parser<'a> {
         loop {
             self.input.source.start_graph();
             if self.input.source.fill_buf()?.is_empty() {
-                let open = Error::new(ErrorKind::CutShort, "the file ends inside a group, so it may be cut short");
-                return if self.groups.is_empty() { Ok(None) } else { Err(open) };
+                let open = Error::new(
+                    ErrorKind::CutShort,
+                    "the file ends inside a group, so it may be cut short",
+                );
+                return if self.groups.is_empty() {
+                    Ok(None)
+                } else {
+                    Err(open)
+                };
             }
             return Ok(Some(match self.input.u8()? {
                 record::OPEN_GROUP => Record::Open(self.group()?),
@@ -77,9 +93,16 @@ impl<'a> Parser<'a> {
 
     fn group(&mut self) -> Result<Arc<Group>> {
         let input = &mut self.input;
-        let (name, origin) =
-            (input.reference()?.part_name().to_owned(), (input.reference()?, input.reference()?, input.i32()?));
-        let group = Arc::new(Group { name, properties: self.properties()?, origin: Some(origin), extras: Vec::new() });
+        let (name, origin) = (
+            input.reference()?.part_name().to_owned(),
+            (input.reference()?, input.reference()?, input.i32()?),
+        );
+        let group = Arc::new(Group {
+            name,
+            properties: self.properties()?,
+            origin: Some(origin),
+            extras: Vec::new(),
+        });
         self.groups.push(group.clone());
         limits::NESTING.check(self.groups.len()).map(|()| group)
     }
@@ -89,7 +112,9 @@ impl<'a> Parser<'a> {
             (self.input.reference()?.part_name().to_owned(), None)
         } else {
             let (id, format) = (self.input.i32()?, self.input.string()?);
-            let arguments = (0..self.input.count(limits::ITEMS)?).map(|_| self.value()).collect::<Result<Vec<_>>>()?;
+            let arguments = (0..self.input.count(limits::ITEMS)?)
+                .map(|_| self.value())
+                .collect::<Result<Vec<_>>>()?;
             (fill_in(&format, &arguments)?, Some((id, format, arguments)))
         };
         let mut snapshot = self.body()?;
@@ -105,12 +130,18 @@ impl<'a> Parser<'a> {
         }
         nodes.sort_by_key(|node| node.id);
         if let Some(twins) = nodes.windows(2).find(|pair| pair[0].id == pair[1].id) {
-            return Err(Error::malformed(format!("two nodes have the id {}", twins[0].id)));
+            return Err(Error::malformed(format!(
+                "two nodes have the id {}",
+                twins[0].id
+            )));
         }
         let count = self.input.count(limits::ITEMS)?;
         let blocks = self.input.list(count, |input| {
-            let ids =
-                |input: &mut Input<'a>| input.count(limits::ITEMS).and_then(|count| input.list(count, Input::i32));
+            let ids = |input: &mut Input<'a>| {
+                input
+                    .count(limits::ITEMS)
+                    .and_then(|count| input.list(count, Input::i32))
+            };
             let (name, nodes) = (input.i32()?.to_string(), ids(input)?);
             Ok(FileBlock {
                 name,
@@ -125,14 +156,24 @@ impl<'a> Parser<'a> {
     }
 
     fn node(&mut self, edges: &mut Vec<RawEdge>) -> Result<DumpNode> {
-        let (id, class, has_predecessor) = (self.input.i32()?, self.input.reference()?, self.input.u8()? != 0);
-        let ports = class.node_class().ok_or_else(|| Error::malformed(format!("node {id} has no node class")))?;
+        let (id, class, has_predecessor) = (
+            self.input.i32()?,
+            self.input.reference()?,
+            self.input.u8()? != 0,
+        );
+        let ports = class
+            .node_class()
+            .ok_or_else(|| Error::malformed(format!("node {id} has no node class")))?;
         let properties = self.properties()?;
         for (ports, is_successor) in [(&ports.inputs, false), (&ports.successors, true)] {
             let first = edges.len();
             for (port, number) in ports.iter().zip(0..) {
                 for _ in 0..if port.is_list { self.input.u16()? } else { 1 } {
-                    let slot = Slot { index: (edges.len() - first) as i32, port: number, label: None };
+                    let slot = Slot {
+                        index: (edges.len() - first) as i32,
+                        port: number,
+                        label: None,
+                    };
                     edges.push(RawEdge {
                         holder: id,
                         target: Some(self.input.i32()?).filter(|&id| id >= 0),
@@ -143,7 +184,10 @@ impl<'a> Parser<'a> {
                 limits::EDGES.check(edges.len())?;
             }
         }
-        Ok(DumpNode { has_predecessor, ..DumpNode::new(id, properties, class) })
+        Ok(DumpNode {
+            has_predecessor,
+            ..DumpNode::new(id, properties, class)
+        })
     }
 
     fn properties(&mut self) -> Result<Properties> {
@@ -168,7 +212,12 @@ impl<'a> Parser<'a> {
                 if !matches!(element, tag::POOLED | tag::INT | tag::DOUBLE) {
                     return Err(Error::malformed(format!("unknown type of array {element}")));
                 }
-                Ok(Value(Repr::Array(element, self.input.list(count, |input| scalar(input, element))?.into())))
+                Ok(Value(Repr::Array(
+                    element,
+                    self.input
+                        .list(count, |input| scalar(input, element))?
+                        .into(),
+                )))
             }
             tag::GRAPH => {
                 self.graph_depth += 1;
@@ -196,11 +245,18 @@ fn scalar(input: &mut Input<'_>, tag: u8) -> Result<Value> {
 
 /// Java's `String.format`, for the conversions that dumps use. Surplus arguments are ignored.
 fn fill_in(format: &str, arguments: &[Value]) -> Result<String> {
-    let (mut title, mut arguments, mut characters) =
-        (Title(String::new()), arguments.iter(), format.chars().peekable());
+    let (mut title, mut arguments, mut characters) = (
+        Title(String::new()),
+        arguments.iter(),
+        format.chars().peekable(),
+    );
     while let Some(character) = characters.next() {
-        let conversion = characters.next_if(|next| character == '%' && matches!(next, 's' | 'd' | '%'));
-        _ = match conversion.filter(|&it| it != '%').map(|it| (it, arguments.next())) {
+        let conversion =
+            characters.next_if(|next| character == '%' && matches!(next, 's' | 'd' | '%'));
+        _ = match conversion
+            .filter(|&it| it != '%')
+            .map(|it| (it, arguments.next()))
+        {
             Some((_, Some(argument))) => write!(title, "{argument}"),
             Some((conversion, None)) => write!(title, "%{conversion}"),
             None => title.write_char(character),
@@ -216,6 +272,8 @@ struct Title(String);
 impl Write for Title {
     fn write_str(&mut self, text: &str) -> std::fmt::Result {
         self.0.push_str(text);
-        limits::TOKEN_BYTES.check(self.0.len()).map_err(|_| std::fmt::Error)
+        limits::TOKEN_BYTES
+            .check(self.0.len())
+            .map_err(|_| std::fmt::Error)
     }
 }

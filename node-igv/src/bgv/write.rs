@@ -47,9 +47,15 @@ impl Encoder {
             }
             Record::Open(group) => {
                 let name = Value::text(group.name.as_str());
-                let (short_name, method, bci) = group.origin.clone().unwrap_or((name.clone(), Value::default(), 0));
+                let (short_name, method, bci) =
+                    group
+                        .origin
+                        .clone()
+                        .unwrap_or((name.clone(), Value::default(), 0));
                 out.push(record::OPEN_GROUP);
-                [name, short_name, method].iter().try_for_each(|value| self.pool.reference(out, value))?;
+                [name, short_name, method]
+                    .iter()
+                    .try_for_each(|value| self.pool.reference(out, value))?;
                 out.i32(bci);
                 self.properties(out, &group.properties)?;
             }
@@ -62,7 +68,11 @@ impl Encoder {
 
     pub fn graph(&mut self, out: &mut Vec<u8>, snapshot: &Snapshot) -> Result<()> {
         // As an argument, a name is safe from being read as a format.
-        let own_title = (self.graphs, "%s".to_owned(), vec![Value::text(snapshot.name())]);
+        let own_title = (
+            self.graphs,
+            "%s".to_owned(),
+            vec![Value::text(snapshot.name())],
+        );
         let (id, format, arguments) = snapshot.title.as_ref().unwrap_or(&own_title);
         self.graphs += 1;
         self.classes.clear();
@@ -70,14 +80,19 @@ impl Encoder {
         out.i32(*id);
         out.bytes(format);
         out.i32(arguments.len() as i32);
-        arguments.iter().try_for_each(|argument| self.value(out, argument))?;
-        self.body(out, snapshot).map_err(|error| error.at(format_args!("graph `{}`", snapshot.name())))
+        arguments
+            .iter()
+            .try_for_each(|argument| self.value(out, argument))?;
+        self.body(out, snapshot)
+            .map_err(|error| error.at(format_args!("graph `{}`", snapshot.name())))
     }
 
     fn body(&mut self, out: &mut Vec<u8>, snapshot: &Snapshot) -> Result<()> {
         self.properties(out, &snapshot.properties)?;
         out.i32(snapshot.graph().len() as i32);
-        snapshot.nodes().try_for_each(|(id, _)| self.node(out, snapshot, id))?;
+        snapshot
+            .nodes()
+            .try_for_each(|(id, _)| self.node(out, snapshot, id))?;
         write_blocks(out, &snapshot.blocks);
         Ok(())
     }
@@ -85,11 +100,17 @@ impl Encoder {
     fn node(&mut self, out: &mut Vec<u8>, snapshot: &Snapshot, id: Id<DumpNode>) -> Result<()> {
         let (graph, node) = (snapshot.graph(), &snapshot.graph()[id]);
         if node.id < 0 {
-            return Err(Error::new(ErrorKind::Unsupported, format!("BGV cannot hold the negative id {}", node.id)));
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                format!("BGV cannot hold the negative id {}", node.id),
+            ));
         }
         let (mut class, mut lists) = match node.class.node_class() {
             Some(class) => (node.class.clone(), by_port(node, class)),
-            None => (self.class_named(&node.name()), vec![by_slot(node), node.successors.clone()]),
+            None => (
+                self.class_named(&node.name()),
+                vec![by_slot(node), node.successors.clone()],
+            ),
         };
         if lists.iter().any(|list| list.len() > MAX_LIST) {
             (class, lists) = split_long_lists(&class, &lists);
@@ -98,26 +119,48 @@ impl Encoder {
         self.pool.reference(out, &class)?;
         out.push((node.has_predecessor || graph.predecessors(id).next().is_some()).into());
         self.properties(out, &node.properties)?;
-        for (port, list) in class.node_class().iter().flat_map(|it| it.inputs.iter().chain(&it.successors)).zip(lists) {
+        for (port, list) in class
+            .node_class()
+            .iter()
+            .flat_map(|it| it.inputs.iter().chain(&it.successors))
+            .zip(lists)
+        {
             if port.is_list {
                 out.u16(list.len(), "edges in a list")?;
             }
-            list.iter().for_each(|target| out.i32(target.map_or(-1, |target| graph[target].id)));
+            list.iter()
+                .for_each(|target| out.i32(target.map_or(-1, |target| graph[target].id)));
         }
         Ok(())
     }
 
     fn class_named(&mut self, name: &str) -> Value {
-        let port = |name: &str, kind| vec![Port { is_list: true, name: Value::text(name), kind }];
-        let make = || {
-            let (inputs, successors) = (port("inputs", value_input()), port("successors", Value::default()));
-            Entity::NodeClass(NodeClass { class: Entity::class(name), template: "{p#name}".into(), inputs, successors })
-                .into_value()
+        let port = |name: &str, kind| {
+            vec![Port {
+                is_list: true,
+                name: Value::text(name),
+                kind,
+            }]
         };
-        self.classes
-            .get(name)
-            .cloned()
-            .unwrap_or_else(|| self.classes.entry(name.to_owned()).or_insert_with(make).clone())
+        let make = || {
+            let (inputs, successors) = (
+                port("inputs", value_input()),
+                port("successors", Value::default()),
+            );
+            Entity::NodeClass(NodeClass {
+                class: Entity::class(name),
+                template: "{p#name}".into(),
+                inputs,
+                successors,
+            })
+            .into_value()
+        };
+        self.classes.get(name).cloned().unwrap_or_else(|| {
+            self.classes
+                .entry(name.to_owned())
+                .or_insert_with(make)
+                .clone()
+        })
     }
 
     fn properties(&mut self, out: &mut Vec<u8>, properties: &Properties) -> Result<()> {
@@ -129,7 +172,9 @@ impl Encoder {
             out.u16(pairs.len(), "properties in version 7")?;
         }
         pairs.iter().try_for_each(|(name, value)| {
-            self.pool.reference(out, &Value::text(name.clone())).and_then(|()| self.value(out, value))
+            self.pool
+                .reference(out, &Value::text(name.clone()))
+                .and_then(|()| self.value(out, value))
         })
     }
 
@@ -169,8 +214,20 @@ impl Encoder {
 
 fn by_port(node: &DumpNode, class: &NodeClass) -> Vec<Targets> {
     let mut lists = vec![Vec::new(); class.inputs.len() + class.successors.len()];
-    for (position, (&target, slot)) in node.inputs.iter().chain(&node.successors).zip(&node.slots).enumerate() {
-        lists[slot.port as usize + if position < node.inputs.len() { 0 } else { class.inputs.len() }].push(target);
+    for (position, (&target, slot)) in node
+        .inputs
+        .iter()
+        .chain(&node.successors)
+        .zip(&node.slots)
+        .enumerate()
+    {
+        lists[slot.port as usize
+            + if position < node.inputs.len() {
+                0
+            } else {
+                class.inputs.len()
+            }]
+        .push(target);
     }
     lists
 }
@@ -179,7 +236,9 @@ fn by_port(node: &DumpNode, class: &NodeClass) -> Vec<Targets> {
 fn by_slot(node: &DumpNode) -> Targets {
     let mut list = Vec::new();
     for (&target, slot) in node.inputs.iter().zip(&node.slots) {
-        let index = usize::try_from(slot.index).ok().filter(|&index| index < list.len() + 256);
+        let index = usize::try_from(slot.index)
+            .ok()
+            .filter(|&index| index < list.len() + 256);
         list.resize(list.len().max(index.unwrap_or(0)), None);
         list.push(target);
     }
@@ -187,11 +246,17 @@ fn by_slot(node: &DumpNode) -> Targets {
 }
 
 fn split_long_lists(class: &Value, lists: &[Targets]) -> (Value, Vec<Targets>) {
-    let mut class = class.node_class().expect("every node is given a class").clone();
+    let mut class = class
+        .node_class()
+        .expect("every node is given a class")
+        .clone();
     let (mut lists, mut pieces) = (lists.iter(), Vec::new());
     for ports in [&mut class.inputs, &mut class.successors] {
         for (port, list) in std::mem::take(ports).into_iter().zip(&mut lists) {
-            for piece in list.chunks(MAX_LIST).chain(list.is_empty().then_some(&[][..])) {
+            for piece in list
+                .chunks(MAX_LIST)
+                .chain(list.is_empty().then_some(&[][..]))
+            {
                 ports.push(port.clone());
                 pieces.push(piece.to_vec());
             }
@@ -202,14 +267,35 @@ fn split_long_lists(class: &Value, lists: &[Targets]) -> (Value, Vec<Targets>) {
 
 /// BGV names blocks by number. If any name is no plain number, all are numbered in order.
 fn write_blocks(out: &mut Vec<u8>, blocks: &[FileBlock]) {
-    let as_number = |name: &str| name.parse::<i32>().ok().filter(|number| number.to_string() == name);
+    let as_number = |name: &str| {
+        name.parse::<i32>()
+            .ok()
+            .filter(|number| number.to_string() == name)
+    };
     let are_numbers = blocks.iter().all(|block| as_number(&block.name).is_some());
-    let positions: FxHashMap<_, _> = blocks.iter().map(|block| block.name.as_str()).zip(0..).collect();
-    let number = |name: &str| if are_numbers { as_number(name) } else { positions.get(name).copied() };
+    let positions: FxHashMap<_, _> = blocks
+        .iter()
+        .map(|block| block.name.as_str())
+        .zip(0..)
+        .collect();
+    let number = |name: &str| {
+        if are_numbers {
+            as_number(name)
+        } else {
+            positions.get(name).copied()
+        }
+    };
     out.i32(blocks.len() as i32);
     for block in blocks {
         out.i32(number(&block.name).unwrap_or_default());
-        for ids in [&block.nodes, &block.successors.iter().filter_map(|name| number(name)).collect()] {
+        for ids in [
+            &block.nodes,
+            &block
+                .successors
+                .iter()
+                .filter_map(|name| number(name))
+                .collect(),
+        ] {
             out.i32(ids.len() as i32);
             ids.iter().for_each(|&id| out.i32(id));
         }

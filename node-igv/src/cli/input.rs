@@ -37,19 +37,33 @@ impl Input {
         };
         // The bar hides itself unless standard error is a terminal.
         let is_wanted = len >= LONG_FILE && !(prints && io::stdout().is_terminal());
-        let progress = if is_wanted { ProgressBar::new(len) } else { ProgressBar::hidden() };
+        let progress = if is_wanted {
+            ProgressBar::new(len)
+        } else {
+            ProgressBar::hidden()
+        };
         let progress = progress
-            .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?)
+            .with_style(ProgressStyle::with_template(
+                "{wide_bar} {bytes}/{total_bytes}",
+            )?)
             .with_finish(ProgressFinish::AndClear);
-        let reader = Reader::new(progress.wrap_read(stream)).map_err(|error| named(&name, error))?;
-        Ok(Input { name, reader, progress, graphs: 0 })
+        let reader =
+            Reader::new(progress.wrap_read(stream)).map_err(|error| named(&name, error))?;
+        Ok(Input {
+            name,
+            reader,
+            progress,
+            graphs: 0,
+        })
     }
 
     /// The next graph and its index.
     pub fn next(&mut self) -> Result<Option<(usize, Snapshot)>, Failure> {
         let next = self.reader.next().transpose();
         self.warn();
-        let Some(snapshot) = next.map_err(|error| named(&self.name, error))? else { return Ok(None) };
+        let Some(snapshot) = next.map_err(|error| named(&self.name, error))? else {
+            return Ok(None);
+        };
         self.graphs += 1;
         Ok(Some((self.graphs - 1, snapshot)))
     }
@@ -61,15 +75,26 @@ impl Input {
                 return Ok(snapshot);
             }
         }
-        Err(named(&self.name, format!("there is no graph {wanted}: the file has {}, counted from 0", self.graphs)))
+        Err(named(
+            &self.name,
+            format!(
+                "there is no graph {wanted}: the file has {}, counted from 0",
+                self.graphs
+            ),
+        ))
     }
 
     /// Prints the new warnings, and returns whether there were any.
     pub fn warn(&mut self) -> bool {
         let warnings = self.reader.take_warnings();
         for warning in &warnings {
-            self.progress
-                .suspend(|| _ = writeln!(io::stderr(), "node-igv: warning: {}", Plain(named(&self.name, warning))));
+            self.progress.suspend(|| {
+                _ = writeln!(
+                    io::stderr(),
+                    "node-igv: warning: {}",
+                    Plain(named(&self.name, warning))
+                )
+            });
         }
         !warnings.is_empty()
     }

@@ -12,10 +12,13 @@ pub struct Plain<T>(pub T);
 
 impl<T: Display> Display for Plain<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .to_string()
-            .chars()
-            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { write!(f, "{c}") })
+        self.0.to_string().chars().try_for_each(|c| {
+            if c.is_control() {
+                write!(f, "{}", c.escape_default())
+            } else {
+                write!(f, "{c}")
+            }
+        })
     }
 }
 
@@ -27,7 +30,15 @@ pub struct JsonArray {
 
 impl JsonArray {
     pub fn push(&mut self, out: &mut impl Write, item: &Value) -> io::Result<()> {
-        write!(out, "{}\n{item}", if std::mem::replace(&mut self.has_items, true) { ',' } else { '[' })
+        write!(
+            out,
+            "{}\n{item}",
+            if std::mem::replace(&mut self.has_items, true) {
+                ','
+            } else {
+                '['
+            }
+        )
     }
 
     pub fn close(self, out: &mut impl Write) -> io::Result<()> {
@@ -36,7 +47,11 @@ impl JsonArray {
 }
 
 pub fn summary(index: usize, snapshot: &Snapshot) -> Value {
-    let (nodes, edges, blocks) = (snapshot.graph().len(), snapshot.edge_count(), snapshot.block_count());
+    let (nodes, edges, blocks) = (
+        snapshot.graph().len(),
+        snapshot.edge_count(),
+        snapshot.block_count(),
+    );
     let groups: Vec<_> = snapshot.groups().collect();
     json!({"index": index, "name": snapshot.name(), "nodes": nodes, "edges": edges, "blocks": blocks, "groups": groups})
 }
@@ -44,16 +59,29 @@ pub fn summary(index: usize, snapshot: &Snapshot) -> Value {
 pub fn write_summaries(out: &mut impl Write, rows: &[Value], as_json: bool) -> io::Result<()> {
     if as_json {
         let mut array = JsonArray::default();
-        return rows.iter().try_for_each(|row| array.push(out, row)).and_then(|()| array.close(out));
+        return rows
+            .iter()
+            .try_for_each(|row| array.push(out, row))
+            .and_then(|()| array.close(out));
     }
-    writeln!(out, "{:>7} {:>8} {:>8} {:>7}  name", "index", "nodes", "edges", "blocks")?;
+    writeln!(
+        out,
+        "{:>7} {:>8} {:>8} {:>7}  name",
+        "index", "nodes", "edges", "blocks"
+    )?;
     let mut groups = &json!([]);
     for row in rows {
         if std::mem::replace(&mut groups, &row["groups"]) != groups {
-            let names: Vec<_> = groups.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            let names: Vec<_> = groups
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .collect();
             writeln!(out, "{}", Plain(names.join(" / ")))?;
         }
-        let [index, nodes, edges, blocks] = ["index", "nodes", "edges", "blocks"].map(|key| row[key].to_string());
+        let [index, nodes, edges, blocks] =
+            ["index", "nodes", "edges", "blocks"].map(|key| row[key].to_string());
         writeln!(
             out,
             "{index:>7} {nodes:>8} {edges:>8} {blocks:>7}  {}",
@@ -71,16 +99,29 @@ fn title(node: &DumpNode) -> String {
 fn line(snapshot: &Snapshot, id: Id<DumpNode>) -> String {
     let (graph, node) = (snapshot.graph(), &snapshot.graph()[id]);
     let list = |are_inputs: bool| {
-        let edges = node.edges().filter(|edge| (edge.kind == FieldKind::Input) == are_inputs);
-        edges.map(|edge| format!("{}: {}", Plain(&edge.label), graph[edge.target].id())).collect::<Vec<_>>().join(", ")
+        let edges = node
+            .edges()
+            .filter(|edge| (edge.kind == FieldKind::Input) == are_inputs);
+        edges
+            .map(|edge| format!("{}: {}", Plain(&edge.label), graph[edge.target].id()))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
-    let around =
-        |before: &str, list: String, after: &str| if list.is_empty() { list } else { format!("{before}{list}{after}") };
+    let around = |before: &str, list: String, after: &str| {
+        if list.is_empty() {
+            list
+        } else {
+            format!("{before}{list}{after}")
+        }
+    };
     title(node) + &around(" (", list(true), ")") + &around(" -> ", list(false), "")
 }
 
 fn properties_json(properties: &Properties) -> Value {
-    properties.iter().map(|(key, value)| (key, value.to_string())).collect()
+    properties
+        .iter()
+        .map(|(key, value)| (key, value.to_string()))
+        .collect()
 }
 
 fn node_json(snapshot: &Snapshot, node: &DumpNode) -> Value {
@@ -90,10 +131,17 @@ fn node_json(snapshot: &Snapshot, node: &DumpNode) -> Value {
     json!({"id": node.id(), "name": node.name(), "properties": properties_json(node.properties()), "edges": edges.collect::<Value>()})
 }
 
-pub fn write_graph(out: &mut impl Write, index: usize, snapshot: &Snapshot, as_json: bool) -> io::Result<()> {
+pub fn write_graph(
+    out: &mut impl Write,
+    index: usize,
+    snapshot: &Snapshot,
+    as_json: bool,
+) -> io::Result<()> {
     let mut ids = snapshot.graph().nodes_of::<DumpNode>();
     if as_json {
-        let nodes: Value = ids.map(|id| node_json(snapshot, &snapshot.graph()[id])).collect();
+        let nodes: Value = ids
+            .map(|id| node_json(snapshot, &snapshot.graph()[id]))
+            .collect();
         let properties = properties_json(snapshot.properties());
         return writeln!(
             out,
@@ -102,16 +150,34 @@ pub fn write_graph(out: &mut impl Write, index: usize, snapshot: &Snapshot, as_j
         );
     }
     writeln!(out, "graph {index}: {}", Plain(snapshot.name()))?;
-    snapshot.properties().iter().try_for_each(|(key, value)| writeln!(out, "  {} = {}", Plain(key), Plain(value)))?;
+    snapshot
+        .properties()
+        .iter()
+        .try_for_each(|(key, value)| writeln!(out, "  {} = {}", Plain(key), Plain(value)))?;
     ids.try_for_each(|id| writeln!(out, "{}", line(snapshot, id)))
 }
 
-pub fn write_node(out: &mut impl Write, snapshot: &Snapshot, id: Id<DumpNode>, as_json: bool) -> io::Result<()> {
+pub fn write_node(
+    out: &mut impl Write,
+    snapshot: &Snapshot,
+    id: Id<DumpNode>,
+    as_json: bool,
+) -> io::Result<()> {
     let (graph, node) = (snapshot.graph(), &snapshot.graph()[id]);
-    let sources: NodeSet = graph.users(id).chain(graph.predecessors(id).map(|edge| edge.source)).collect();
-    let sources = sources.iter().filter_map(|source| graph.get::<DumpNode>(source));
+    let sources: NodeSet = graph
+        .users(id)
+        .chain(graph.predecessors(id).map(|edge| edge.source))
+        .collect();
+    let sources = sources
+        .iter()
+        .filter_map(|source| graph.get::<DumpNode>(source));
     let incoming: Vec<_> = sources
-        .flat_map(|source| source.edges().filter(|edge| edge.target == id).map(move |edge| (edge, source)))
+        .flat_map(|source| {
+            source
+                .edges()
+                .filter(|edge| edge.target == id)
+                .map(move |edge| (edge, source))
+        })
         .collect();
     if as_json {
         let mut object = node_json(snapshot, node);
@@ -122,8 +188,13 @@ pub fn write_node(out: &mut impl Write, snapshot: &Snapshot, id: Id<DumpNode>, a
         return writeln!(out, "{object}");
     }
     writeln!(out, "{}\nproperties", title(node))?;
-    node.properties().iter().try_for_each(|(key, value)| writeln!(out, "  {} = {}", Plain(key), Plain(value)))?;
-    let outgoing: Vec<_> = node.edges().map(|edge| (edge.clone(), &graph[edge.target])).collect();
+    node.properties()
+        .iter()
+        .try_for_each(|(key, value)| writeln!(out, "  {} = {}", Plain(key), Plain(value)))?;
+    let outgoing: Vec<_> = node
+        .edges()
+        .map(|edge| (edge.clone(), &graph[edge.target]))
+        .collect();
     let sections = [
         ("inputs", &outgoing, true),
         ("uses", &incoming, true),
@@ -131,17 +202,27 @@ pub fn write_node(out: &mut impl Write, snapshot: &Snapshot, id: Id<DumpNode>, a
         ("predecessors", &incoming, false),
     ];
     for (heading, edges, are_inputs) in sections {
-        let mut edges = edges.iter().filter(|(edge, _)| (edge.kind == FieldKind::Input) == are_inputs).peekable();
+        let mut edges = edges
+            .iter()
+            .filter(|(edge, _)| (edge.kind == FieldKind::Input) == are_inputs)
+            .peekable();
         if are_inputs || edges.peek().is_some() {
             writeln!(out, "{heading}")?;
         }
-        edges.try_for_each(|(edge, other)| writeln!(out, "  {}: {}", Plain(&edge.label), title(other)))?;
+        edges.try_for_each(|(edge, other)| {
+            writeln!(out, "  {}: {}", Plain(&edge.label), title(other))
+        })?;
     }
     Ok(())
 }
 
 pub fn schedule_json(index: usize, snapshot: &Snapshot, schedule: &DumpSchedule) -> Value {
-    let ids = |nodes: &[Id<DumpNode>]| nodes.iter().map(|&id| snapshot.graph()[id].id()).collect::<Value>();
+    let ids = |nodes: &[Id<DumpNode>]| {
+        nodes
+            .iter()
+            .map(|&id| snapshot.graph()[id].id())
+            .collect::<Value>()
+    };
     let name = |position: usize| schedule.blocks[position].name.as_str();
     let blocks = schedule.blocks.iter().map(|block| {
         let successors: Value = block.successors.iter().copied().map(name).collect();
@@ -161,31 +242,62 @@ pub fn write_schedule(
     for (position, block) in schedule.blocks.iter().enumerate() {
         write!(out, "block {}", name(position))?;
         if !block.successors.is_empty() {
-            write!(out, " -> {}", block.successors.iter().copied().map(name).collect::<Vec<_>>().join(", "))?;
+            write!(
+                out,
+                " -> {}",
+                block
+                    .successors
+                    .iter()
+                    .copied()
+                    .map(name)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )?;
         }
-        writeln!(out, "{}", block.dominator.map_or(String::new(), |above| format!(" (idom {})", name(above))))?;
-        block.nodes.iter().try_for_each(|&id| writeln!(out, "  {}", line(snapshot, id)))?;
+        writeln!(
+            out,
+            "{}",
+            block
+                .dominator
+                .map_or(String::new(), |above| format!(" (idom {})", name(above)))
+        )?;
+        block
+            .nodes
+            .iter()
+            .try_for_each(|&id| writeln!(out, "  {}", line(snapshot, id)))?;
     }
     if !schedule.unplaced.is_empty() {
         writeln!(out, "(no block)")?;
     }
-    schedule.unplaced.iter().try_for_each(|&id| writeln!(out, "  {}", line(snapshot, id)))
+    schedule
+        .unplaced
+        .iter()
+        .try_for_each(|&id| writeln!(out, "  {}", line(snapshot, id)))
 }
 
-pub fn write_diff(out: &mut impl Write, earlier: &Snapshot, later: &Snapshot, as_json: bool) -> io::Result<()> {
+pub fn write_diff(
+    out: &mut impl Write,
+    earlier: &Snapshot,
+    later: &Snapshot,
+    as_json: bool,
+) -> io::Result<()> {
     let diff = earlier.diff(later);
     if as_json {
-        let changes = diff
-            .changes
-            .iter()
-            .map(|it| json!({"node": it.node, "what": it.what, "before": it.before, "after": it.after}));
+        let changes = diff.changes.iter().map(
+            |it| json!({"node": it.node, "what": it.what, "before": it.before, "after": it.after}),
+        );
         return writeln!(
             out,
             "{}",
             json!({"added": diff.added, "removed": diff.removed, "changes": changes.collect::<Value>()})
         );
     }
-    writeln!(out, "--- {}\n+++ {}", Plain(earlier.name()), Plain(later.name()))?;
+    writeln!(
+        out,
+        "--- {}\n+++ {}",
+        Plain(earlier.name()),
+        Plain(later.name())
+    )?;
     for (sign, snapshot, ids) in [('-', earlier, &diff.removed), ('+', later, &diff.added)] {
         ids.iter()
             .filter_map(|&id| snapshot.node(id))
@@ -193,12 +305,20 @@ pub fn write_diff(out: &mut impl Write, earlier: &Snapshot, later: &Snapshot, as
     }
     let changed = diff.changes.chunk_by(|a, b| a.node == b.node);
     for changes in changed.clone() {
-        later.node(changes[0].node).map_or(Ok(()), |id| writeln!(out, "~ {}", title(&later.graph()[id])))?;
+        later.node(changes[0].node).map_or(Ok(()), |id| {
+            writeln!(out, "~ {}", title(&later.graph()[id]))
+        })?;
         for change in changes {
-            let [before, after] =
-                [&change.before, &change.after].map(|value| Plain(value.as_deref().unwrap_or("(none)")));
+            let [before, after] = [&change.before, &change.after]
+                .map(|value| Plain(value.as_deref().unwrap_or("(none)")));
             writeln!(out, "    {}: {before} => {after}", Plain(&change.what))?;
         }
     }
-    writeln!(out, "{} added, {} removed, {} changed", diff.added.len(), diff.removed.len(), changed.count())
+    writeln!(
+        out,
+        "{} added, {} removed, {} changed",
+        diff.added.len(),
+        diff.removed.len(),
+        changed.count()
+    )
 }

@@ -20,42 +20,88 @@ pub struct Strings(FxHashMap<String, usize>);
 impl Strings {
     fn number(&mut self, text: &str) -> usize {
         let next = self.0.len();
-        self.0.get(text).copied().unwrap_or_else(|| *self.0.entry(text.to_owned()).or_insert(next))
+        self.0
+            .get(text)
+            .copied()
+            .unwrap_or_else(|| *self.0.entry(text.to_owned()).or_insert(next))
     }
 
     pub fn list(&self) -> Vec<&str> {
         let mut list = vec![""; self.0.len()];
-        self.0.iter().for_each(|(text, &number)| list[number] = text);
+        self.0
+            .iter()
+            .for_each(|(text, &number)| list[number] = text);
         list
     }
 }
 
-pub fn graph_data(snapshot: &Snapshot, blocks: BlockSource, diff: Option<&Diff>, strings: &mut Strings) -> Value {
-    let is_control: Vec<_> = snapshot.nodes().map(|(id, _)| snapshot.is_control(id)).collect();
-    let (mut nodes, mut widths, mut edges, mut arrows) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+pub fn graph_data(
+    snapshot: &Snapshot,
+    blocks: BlockSource,
+    diff: Option<&Diff>,
+    strings: &mut Strings,
+) -> Value {
+    let is_control: Vec<_> = snapshot
+        .nodes()
+        .map(|(id, _)| snapshot.is_control(id))
+        .collect();
+    let (mut nodes, mut widths, mut edges, mut arrows) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (id, node) in snapshot.nodes() {
         let caption = snapshot.caption(node, CAPTION);
-        widths.push(format!("{} {caption}", node.id).chars().map(|c| if c < '\u{1100}' { 1 } else { 2 }).sum());
-        let properties =
-            node.properties.iter().flat_map(|(key, value)| [strings.number(key), strings.number(&value.to_string())]);
+        widths.push(
+            format!("{} {caption}", node.id)
+                .chars()
+                .map(|c| if c < '\u{1100}' { 1 } else { 2 })
+                .sum(),
+        );
+        let properties = node
+            .properties
+            .iter()
+            .flat_map(|(key, value)| [strings.number(key), strings.number(&value.to_string())]);
         let properties: Value = properties.collect();
-        nodes.push(json!([node.id, strings.number(&caption), u8::from(is_control[id.index()]), properties]));
+        nodes.push(json!([
+            node.id,
+            strings.number(&caption),
+            u8::from(is_control[id.index()]),
+            properties
+        ]));
         for edge in node.edges() {
-            let (stroke, is_input) = (snapshot.stroke(id, &edge, &is_control), edge.kind == FieldKind::Input);
+            let (stroke, is_input) = (
+                snapshot.stroke(id, &edge, &is_control),
+                edge.kind == FieldKind::Input,
+            );
             let (holder, target) = (id.index(), edge.target.index());
-            edges.extend([holder, target, edge.kind as usize, stroke as usize, strings.number(&edge.label)]);
-            let (from, to) = if is_input { (target, holder) } else { (holder, target) };
-            arrows.push(Arrow { from, to, is_control: stroke == Stroke::Control });
+            edges.extend([
+                holder,
+                target,
+                edge.kind as usize,
+                stroke as usize,
+                strings.number(&edge.label),
+            ]);
+            let (from, to) = if is_input {
+                (target, holder)
+            } else {
+                (holder, target)
+            };
+            arrows.push(Arrow {
+                from,
+                to,
+                is_control: stroke == Stroke::Control,
+            });
         }
     }
 
     let schedule = snapshot.schedule(blocks);
     let indexes = |ids: &[node_runtime::Id<_>]| ids.iter().map(|id| id.index()).collect::<Value>();
-    let blocks: Value =
-        schedule.blocks.iter().map(|it| json!([block_title(&it.name), it.successors, indexes(&it.nodes)])).collect();
+    let blocks: Value = schedule
+        .blocks
+        .iter()
+        .map(|it| json!([block_title(&it.name), it.successors, indexes(&it.nodes)]))
+        .collect();
     let changes = diff.iter().flat_map(|diff| &diff.changes).map(|change| {
-        let [before, after] =
-            [&change.before, &change.after].map(|text| text.as_ref().map(|text| strings.number(text)));
+        let [before, after] = [&change.before, &change.after]
+            .map(|text| text.as_ref().map(|text| strings.number(text)));
         json!([change.node, strings.number(&change.what), before, after])
     });
     json!({

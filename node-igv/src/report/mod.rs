@@ -39,7 +39,10 @@ impl HtmlReport {
 
     /// Appends a graph. It is compared with the one before, if that is of the same group.
     pub fn add(&mut self, snapshot: Snapshot, blocks: BlockSource) {
-        let (name, group) = (snapshot.name().to_owned(), snapshot.groups().collect::<Vec<_>>().join(" / "));
+        let (name, group) = (
+            snapshot.name().to_owned(),
+            snapshot.groups().collect::<Vec<_>>().join(" / "),
+        );
         let mut step = self.graph_step(Some(snapshot), blocks);
         (step["name"], step["group"]) = (name.into(), group.into());
         self.steps.push(step);
@@ -49,7 +52,14 @@ impl HtmlReport {
     pub(crate) fn add_run(&mut self, run: Option<&PhaseRun<'_>>, snapshot: Option<Snapshot>) {
         let mut step = self.graph_step(snapshot, BlockSource::FileOrComputed);
         step["name"] = run.map_or("Start", |run| run.name).into();
-        if let Some(PhaseRun { depth, changed, stats, error, .. }) = run {
+        if let Some(PhaseRun {
+            depth,
+            changed,
+            stats,
+            error,
+            ..
+        }) = run
+        {
             step["depth"] = json!(depth);
             step["changed"] = json!(changed);
             step["stats"] = json!({
@@ -63,9 +73,12 @@ impl HtmlReport {
                 .flatten()
                 .map(|fault| json!([fault.node.index(), fault.message]));
             let refusal = error.and_then(|error| error.downcast_ref::<node_runtime::Error>());
-            let refused = refusal
-                .iter()
-                .flat_map(|error| error.nodes().iter().map(move |node| json!([node.index(), error.to_string()])));
+            let refused = refusal.iter().flat_map(|error| {
+                error
+                    .nodes()
+                    .iter()
+                    .map(move |node| json!([node.index(), error.to_string()]))
+            });
             step["faults"] = faults.chain(refused).collect();
         }
         self.steps.push(step);
@@ -77,14 +90,24 @@ impl HtmlReport {
             return json!({"graph": last, "nodes": self.previous.as_ref().map_or(0, |it| it.graph().len()), "changed": false});
         };
         let group = |snapshot: &Snapshot| snapshot.groups.last().map(std::sync::Arc::as_ptr);
-        let diff = self.previous.take().filter(|it| group(it) == group(&snapshot)).map(|it| it.diff(&snapshot));
-        let mut step = json!({"graph": self.graphs.len(), "nodes": snapshot.graph().len(), "changed": true});
+        let diff = self
+            .previous
+            .take()
+            .filter(|it| group(it) == group(&snapshot))
+            .map(|it| it.diff(&snapshot));
+        let mut step =
+            json!({"graph": self.graphs.len(), "nodes": snapshot.graph().len(), "changed": true});
         if let Some(diff) = &diff {
             let changed = diff.changes.chunk_by(|a, b| a.node == b.node).count();
             (step["previous"], step["changed"]) = (json!(last), json!(!diff.is_empty()));
             step["counts"] = json!([diff.added.len(), diff.removed.len(), changed]);
         }
-        self.graphs.push(script_safe(&graph_data(&snapshot, blocks, diff.as_ref(), &mut self.strings)));
+        self.graphs.push(script_safe(&graph_data(
+            &snapshot,
+            blocks,
+            diff.as_ref(),
+            &mut self.strings,
+        )));
         self.previous = Some(snapshot);
         step
     }
@@ -96,15 +119,29 @@ impl HtmlReport {
     pub fn write(&self, out: impl Write) -> io::Result<()> {
         let mut out = io::BufWriter::new(out);
         let page = include_str!("page.html").replace("/* page.css */", include_str!("page.css"));
-        let script =
-            [include_str!("model.js"), include_str!("drawing.js"), include_str!("panels.js"), include_str!("page.js")]
-                .join("\n");
+        let script = [
+            include_str!("model.js"),
+            include_str!("drawing.js"),
+            include_str!("panels.js"),
+            include_str!("page.js"),
+        ]
+        .join("\n");
         let page = page.replace("/* page.js */", &script);
-        let (before, after) = page.split_once("<!-- data -->").expect("the page has a place for the data");
-        let index = script_safe(&json!({"title": self.title, "steps": self.steps, "strings": self.strings.list()}));
-        writeln!(out, r#"{before}<script type="application/json" id="index">{index}</script>"#)?;
+        let (before, after) = page
+            .split_once("<!-- data -->")
+            .expect("the page has a place for the data");
+        let index = script_safe(
+            &json!({"title": self.title, "steps": self.steps, "strings": self.strings.list()}),
+        );
+        writeln!(
+            out,
+            r#"{before}<script type="application/json" id="index">{index}</script>"#
+        )?;
         for (number, graph) in self.graphs.iter().enumerate() {
-            writeln!(out, r#"<script type="application/json" id="graph-{number}">{graph}</script>"#)?;
+            writeln!(
+                out,
+                r#"<script type="application/json" id="graph-{number}">{graph}</script>"#
+            )?;
         }
         out.write_all(after.as_bytes()).and_then(|()| out.flush())
     }

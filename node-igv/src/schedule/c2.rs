@@ -14,9 +14,14 @@ pub fn blocks(snapshot: &Snapshot) -> Option<Vec<ScheduledBlock>> {
     // C2 lists it with the branch.
     for block in schedule.cfg().blocks() {
         let head = *schedule.cfg().label(block);
-        if let (true, [branch]) = (flow.facts[head.index()].is_branch_projection, schedule.cfg().predecessors(block)) {
+        if let (true, [branch]) = (
+            flow.facts[head.index()].is_branch_projection,
+            schedule.cfg().predecessors(block),
+        ) {
             blocks[block.index()].nodes.retain(|&id| id != head);
-            blocks[branch.index()].nodes.extend(snapshot.graph().downcast(head));
+            blocks[branch.index()]
+                .nodes
+                .extend(snapshot.graph().downcast(head));
         }
     }
     Some(blocks)
@@ -53,13 +58,31 @@ struct C2<'a> {
 
 impl<'a> C2<'a> {
     fn new(snapshot: &'a Snapshot) -> Option<Self> {
-        let facts: Vec<_> = snapshot.nodes().map(|(_, node)| facts(&node.properties)).collect();
+        let facts: Vec<_> = snapshot
+            .nodes()
+            .map(|(_, node)| facts(&node.properties))
+            .collect();
         let root = NodeId::from_index(facts.iter().position(|facts| facts.kind == Kind::Root)?);
-        let mut flow = C2 { snapshot, facts, root, control: NodeSet::new() };
+        let mut flow = C2 {
+            snapshot,
+            facts,
+            root,
+            control: NodeSet::new(),
+        };
         flow.add_control(vec![root]);
         // In mid-parse no path may lead back from Root to Start yet.
-        if !flow.control.iter().any(|id| flow.facts[id.index()].kind == Kind::Start) {
-            flow.add_control(snapshot.graph().nodes().filter(|id| flow.facts[id.index()].is_marked_control).collect());
+        if !flow
+            .control
+            .iter()
+            .any(|id| flow.facts[id.index()].kind == Kind::Start)
+        {
+            flow.add_control(
+                snapshot
+                    .graph()
+                    .nodes()
+                    .filter(|id| flow.facts[id.index()].is_marked_control)
+                    .collect(),
+            );
         }
         Some(flow)
     }
@@ -75,26 +98,38 @@ impl<'a> C2<'a> {
     /// In the order of their slots.
     fn inputs(&self, id: NodeId) -> impl Iterator<Item = (i32, NodeId)> + use<'a> {
         let node = self.snapshot.at(id);
-        node.inputs.iter().zip(&node.slots).filter_map(|(input, slot)| Some((slot.index, (*input)?.into())))
+        node.inputs
+            .iter()
+            .zip(&node.slots)
+            .filter_map(|(input, slot)| Some((slot.index, (*input)?.into())))
     }
 
     fn control_inputs(&self, id: NodeId) -> impl Iterator<Item = (i32, NodeId)> {
         let is_start = self.facts[id.index()].is_start;
-        self.inputs(id)
-            .filter(move |&(slot, input)| (slot > 0) == is_start && self.facts[input.index()].kind != Kind::Top)
+        self.inputs(id).filter(move |&(slot, input)| {
+            (slot > 0) == is_start && self.facts[input.index()].kind != Kind::Top
+        })
     }
 
     fn first_input(&self, id: NodeId) -> Option<NodeId> {
-        self.inputs(id).next().filter(|&(slot, input)| slot == 0 && input != id).map(|(_, input)| input)
+        self.inputs(id)
+            .next()
+            .filter(|&(slot, input)| slot == 0 && input != id)
+            .map(|(_, input)| input)
     }
 
     /// Each value of a phi, with the control node in the same slot of its region.
     fn arrivals(&self, phi: NodeId, region: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         let mut sources = self.control_inputs(region).peekable();
-        self.inputs(phi).filter(|&(slot, _)| slot > 0).filter_map(move |(slot, value)| {
-            while sources.next_if(|&(other, _)| other < slot).is_some() {}
-            sources.peek().filter(|&&(other, _)| other == slot).map(|&(_, source)| (source, value))
-        })
+        self.inputs(phi)
+            .filter(|&(slot, _)| slot > 0)
+            .filter_map(move |(slot, value)| {
+                while sources.next_if(|&(other, _)| other < slot).is_some() {}
+                sources
+                    .peek()
+                    .filter(|&&(other, _)| other == slot)
+                    .map(|&(_, source)| (source, value))
+            })
     }
 }
 
@@ -119,7 +154,10 @@ fn facts(properties: &crate::value::Properties) -> Facts {
             _ => {}
         }
     }
-    Facts { is_branch_projection: facts.is_flagged && has_output, ..facts }
+    Facts {
+        is_branch_projection: facts.is_flagged && has_output,
+        ..facts
+    }
 }
 
 impl ControlFlow for C2<'_> {
@@ -134,11 +172,17 @@ impl ControlFlow for C2<'_> {
         match (self.facts[id.index()].kind, self.first_input(id)) {
             (Kind::Phi, Some(region)) if self.control.contains(region) => {
                 // A region with one way in shares a block with its projection, which a true phi would split.
-                if self.control_inputs(region).nth(1).is_some() { Role::Phi(region) } else { Role::Pinned(region) }
+                if self.control_inputs(region).nth(1).is_some() {
+                    Role::Phi(region)
+                } else {
+                    Role::Pinned(region)
+                }
             }
             (Kind::Phi, _) => Role::Ignored,
             (Kind::Projection, Some(tuple)) => Role::Pinned(tuple),
-            (_, Some(control)) if self.control.contains(control) && graph.users(id).all(|user| user == id) => {
+            (_, Some(control))
+                if self.control.contains(control) && graph.users(id).all(|user| user == id) =>
+            {
                 Role::Pinned(control)
             }
             _ => Role::Floating,
@@ -166,7 +210,12 @@ impl ControlFlow for C2<'_> {
 
     fn starts_block(&self, _: &Graph, id: NodeId) -> bool {
         let own = self.facts[id.index()];
-        let before = self.control_inputs(id).next().map(|(_, source)| self.facts[source.index()]).unwrap_or_default();
-        own.is_branch_projection || ((own.is_start || before.is_flagged) && !before.is_branch_projection)
+        let before = self
+            .control_inputs(id)
+            .next()
+            .map(|(_, source)| self.facts[source.index()])
+            .unwrap_or_default();
+        own.is_branch_projection
+            || ((own.is_start || before.is_flagged) && !before.is_branch_projection)
     }
 }

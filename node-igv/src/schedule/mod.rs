@@ -55,40 +55,76 @@ impl Snapshot {
         let blocks = if source == BlockSource::FileOrComputed && has_blocks {
             self.file_blocks()
         } else {
-            graal::blocks(self).or_else(|| c2::blocks(self)).unwrap_or_default()
+            graal::blocks(self)
+                .or_else(|| c2::blocks(self))
+                .unwrap_or_default()
         };
-        let placed: NodeSet = blocks.iter().flat_map(|block| &block.nodes).copied().collect();
-        DumpSchedule { blocks, unplaced: self.graph().nodes_of().filter(|&id| !placed.contains(id)).collect() }
+        let placed: NodeSet = blocks
+            .iter()
+            .flat_map(|block| &block.nodes)
+            .copied()
+            .collect();
+        DumpSchedule {
+            blocks,
+            unplaced: self
+                .graph()
+                .nodes_of()
+                .filter(|&id| !placed.contains(id))
+                .collect(),
+        }
     }
 
     fn file_blocks(&self) -> Vec<ScheduledBlock> {
-        let positions: FxHashMap<_, _> = self.blocks.iter().map(|block| block.name.as_str()).zip(0..).collect();
+        let positions: FxHashMap<_, _> = self
+            .blocks
+            .iter()
+            .map(|block| block.name.as_str())
+            .zip(0..)
+            .collect();
         let mut placed = NodeSet::new();
         let mut blocks: Vec<_> = (self.blocks.iter())
             .map(|block| ScheduledBlock {
                 name: block.name.clone(),
-                nodes: block.nodes.iter().filter_map(|&id| self.node(id)).filter(|&id| placed.insert(id)).collect(),
-                successors: block.successors.iter().filter_map(|name| positions.get(name.as_str()).copied()).collect(),
+                nodes: block
+                    .nodes
+                    .iter()
+                    .filter_map(|&id| self.node(id))
+                    .filter(|&id| placed.insert(id))
+                    .collect(),
+                successors: block
+                    .successors
+                    .iter()
+                    .filter_map(|name| positions.get(name.as_str()).copied())
+                    .collect(),
                 dominator: None,
             })
             .collect();
         for (id, node) in self.nodes().filter(|&(id, _)| !placed.contains(id)) {
-            if let Some(&position) =
-                node.properties.get("block").and_then(|name| positions.get(name.to_string().as_str()))
+            if let Some(&position) = node
+                .properties
+                .get("block")
+                .and_then(|name| positions.get(name.to_string().as_str()))
             {
                 blocks[position].nodes.push(id);
             }
         }
         let cfg = Cfg::new(0, |&position: &usize| blocks[position].successors.clone());
         for block in cfg.blocks() {
-            blocks[*cfg.label(block)].dominator = cfg.dominators().immediate(block).map(|above| *cfg.label(above));
+            blocks[*cfg.label(block)].dominator = cfg
+                .dominators()
+                .immediate(block)
+                .map(|above| *cfg.label(above));
         }
         blocks
     }
 }
 
 fn run(snapshot: &Snapshot, flow: impl ControlFlow) -> Option<Schedule> {
-    Scheduler::new(flow).placement(Placement::Latest).lenient(true).run(snapshot.graph()).ok()
+    Scheduler::new(flow)
+        .placement(Placement::Latest)
+        .lenient(true)
+        .run(snapshot.graph())
+        .ok()
 }
 
 fn to_blocks(snapshot: &Snapshot, schedule: &Schedule) -> Vec<ScheduledBlock> {
@@ -96,7 +132,11 @@ fn to_blocks(snapshot: &Snapshot, schedule: &Schedule) -> Vec<ScheduledBlock> {
     let block = |block: node_runtime::flow::BlockId| ScheduledBlock {
         name: block.index().to_string(),
         nodes: schedule.nodes(block).iter().filter_map(typed).collect(),
-        successors: cfg.successors(block).iter().map(|next| next.index()).collect(),
+        successors: cfg
+            .successors(block)
+            .iter()
+            .map(|next| next.index())
+            .collect(),
         dominator: cfg.dominators().immediate(block).map(|above| above.index()),
     };
     cfg.blocks().map(block).collect()

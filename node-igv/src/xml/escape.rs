@@ -16,9 +16,12 @@ struct Escaper<'a, 'f>(&'a mut fmt::Formatter<'f>);
 impl Write for Escaper<'_, '_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let mut done = 0;
-        for (index, special) in
-            text.match_indices(|c| matches!(c, '\0'..' ' | '<' | '>' | '&' | '"' | '\u{fffe}' | '\u{ffff}'))
-        {
+        for (index, special) in text.match_indices(|c| {
+            matches!(
+                c,
+                '\0'..' ' | '<' | '>' | '&' | '"' | '\u{fffe}' | '\u{ffff}'
+            )
+        }) {
             self.0.write_str(&text[done..index])?;
             done = index + special.len();
             special.chars().try_for_each(|c| match c {

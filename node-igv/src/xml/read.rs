@@ -62,15 +62,19 @@ enum Element {
 fn element(tag: Tag<'_>) -> Result<Element> {
     Ok(match tag.name() {
         "graphDocument" => Element::Document,
-        "group" => {
-            Element::Group { is_difference: matches!(tag.optional("difference")?.as_deref(), Some("true" | "1")) }
-        }
-        "graph" => Element::Graph { name: tag.optional("name")?.map(Into::into) },
+        "group" => Element::Group {
+            is_difference: matches!(tag.optional("difference")?.as_deref(), Some("true" | "1")),
+        },
+        "graph" => Element::Graph {
+            name: tag.optional("name")?.map(Into::into),
+        },
         "properties" => Element::Properties,
         "nodes" => Element::Nodes,
         "edges" => Element::Edges,
         "controlFlow" => Element::ControlFlow,
-        "block" => Element::Block { name: tag.required("name")?.into() },
+        "block" => Element::Block {
+            name: tag.required("name")?.into(),
+        },
         "successors" => Element::Successors,
         "method" | "liveRanges" | "liveOut" | "graphStates" => Element::Carried(tag.opening()?),
         _ => Element::Unknown,
@@ -102,10 +106,9 @@ impl Names {
         let (mut label, mut type_name) = (None, None);
         tag.each_attribute(|key, value| {
             let number = || {
-                value
-                    .trim()
-                    .parse::<i32>()
-                    .map_err(|_| Error::malformed(format!("`{key}` is `{value}`, which is no integer")))
+                value.trim().parse::<i32>().map_err(|_| {
+                    Error::malformed(format!("`{key}` is `{value}`, which is no integer"))
+                })
             };
             match key {
                 "from" => from = Some(self.id(&value)?),
@@ -121,8 +124,16 @@ impl Names {
         })?;
         let label = (label.is_some() || type_name.is_some())
             .then(|| Arc::new((label.unwrap_or_default(), type_name.unwrap_or_default())));
-        let slot = Slot { index: to_index.or(index).unwrap_or(0), port, label };
-        Ok(XmlEdge { from: from.ok_or_else(|| tag.missing("from"))?, to: to.ok_or_else(|| tag.missing("to"))?, slot })
+        let slot = Slot {
+            index: to_index.or(index).unwrap_or(0),
+            port,
+            label,
+        };
+        Ok(XmlEdge {
+            from: from.ok_or_else(|| tag.missing("from"))?,
+            to: to.ok_or_else(|| tag.missing("to"))?,
+            slot,
+        })
     }
 }
 
@@ -130,42 +141,67 @@ impl<'a> Parser<'a> {
     pub fn new(start: &[u8], stream: Stream<'a>) -> Result<Self> {
         let (names, groups, text, pairs) = Default::default();
         let tokens = Tokens::new(start, stream)?;
-        Ok(Parser { tokens, names, groups, is_in_document: false, has_document: false, waiting: None, text, pairs })
+        Ok(Parser {
+            tokens,
+            names,
+            groups,
+            is_in_document: false,
+            has_document: false,
+            waiting: None,
+            text,
+            pairs,
+        })
     }
 
     pub fn next(&mut self, warnings: &mut Vec<Error>) -> Result<Option<Record>> {
-        self.record(warnings).map_err(|error| error.at(format_args!("line {}", self.tokens.source().line())))
+        self.record(warnings)
+            .map_err(|error| error.at(format_args!("line {}", self.tokens.source().line())))
     }
 
     fn record(&mut self, warnings: &mut Vec<Error>) -> Result<Option<Record>> {
         loop {
             self.tokens.source().start_graph();
             let is_outside = !self.is_in_document && self.groups.is_empty();
-            let found = self.waiting.take().map_or_else(|| self.tokens.child(element), Ok)?;
-            self.has_document |=
-                matches!(found, Some(Element::Document | Element::Group { .. } | Element::Graph { .. }));
+            let found = self
+                .waiting
+                .take()
+                .map_or_else(|| self.tokens.child(element), Ok)?;
+            self.has_document |= matches!(
+                found,
+                Some(Element::Document | Element::Group { .. } | Element::Graph { .. })
+            );
             if !self.has_document {
-                return Err(Error::malformed("this XML is no IGV dump: expected <graphDocument>"));
+                return Err(Error::malformed(
+                    "this XML is no IGV dump: expected <graphDocument>",
+                ));
             }
             match found {
                 None if self.groups.pop().is_some() => return Ok(Some(Record::Close)),
                 None if is_outside => return Ok(None),
                 None => self.is_in_document = false,
                 Some(Element::Document) if is_outside => self.is_in_document = true,
-                Some(Element::Graph { name }) => return Ok(Some(Record::Graph(Box::new(self.graph(name, warnings)?)))),
+                Some(Element::Graph { name }) => {
+                    return Ok(Some(Record::Graph(Box::new(self.graph(name, warnings)?))));
+                }
                 Some(Element::Group { is_difference }) => {
                     let group = Arc::new(self.group_parts()?);
-                    self.groups
-                        .push(OpenGroup { group: group.clone(), previous: is_difference.then(Contents::default) });
+                    self.groups.push(OpenGroup {
+                        group: group.clone(),
+                        previous: is_difference.then(Contents::default),
+                    });
                     return Ok(Some(Record::Open(group)));
                 }
                 Some(Element::Properties) if self.groups.is_empty() => {
                     self.properties()?;
                     return Ok(Some(Record::Document(Properties::take(&mut self.pairs))));
                 }
-                Some(part @ (Element::Properties | Element::Carried(_))) if !self.groups.is_empty() => {
+                Some(part @ (Element::Properties | Element::Carried(_)))
+                    if !self.groups.is_empty() =>
+                {
                     self.waiting = Some(Some(part));
-                    return self.group_parts().map(|parts| Some(Record::Addendum(parts)));
+                    return self
+                        .group_parts()
+                        .map(|parts| Some(Record::Addendum(parts)));
                 }
                 Some(_) => self.tokens.skip()?,
             }
@@ -175,28 +211,46 @@ impl<'a> Parser<'a> {
     /// Reads the group's own parts, up to its next graph or group or its end.
     fn group_parts(&mut self) -> Result<Group> {
         let mut extras = Vec::new();
-        while self.waiting.is_none() || matches!(self.waiting, Some(Some(Element::Properties | Element::Carried(_)))) {
-            match self.waiting.take().map_or_else(|| self.tokens.child(element), Ok)? {
+        while self.waiting.is_none()
+            || matches!(
+                self.waiting,
+                Some(Some(Element::Properties | Element::Carried(_)))
+            )
+        {
+            match self
+                .waiting
+                .take()
+                .map_or_else(|| self.tokens.child(element), Ok)?
+            {
                 Some(Element::Properties) => self.properties()?,
                 Some(Element::Carried(opening)) => extras.push(self.tokens.markup(opening)?),
-                other @ (None | Some(Element::Graph { .. } | Element::Group { .. })) => self.waiting = Some(other),
+                other @ (None | Some(Element::Graph { .. } | Element::Group { .. })) => {
+                    self.waiting = Some(other)
+                }
                 Some(_) => self.tokens.skip()?,
             }
         }
         let properties = Properties::take(&mut self.pairs);
-        Ok(Group { name: properties.text("name").unwrap_or_default().to_owned(), properties, origin: None, extras })
+        Ok(Group {
+            name: properties.text("name").unwrap_or_default().to_owned(),
+            properties,
+            origin: None,
+            extras,
+        })
     }
 
     /// Appends to `pairs`.
     fn properties(&mut self) -> Result<()> {
         let texts = &mut self.names.texts;
-        while let Some(name) = self
-            .tokens
-            .child(|tag| (tag.name() == "p").then(|| Ok(texts.intern(&tag.required("name")?))).transpose())?
-        {
+        while let Some(name) = self.tokens.child(|tag| {
+            (tag.name() == "p")
+                .then(|| Ok(texts.intern(&tag.required("name")?)))
+                .transpose()
+        })? {
             self.tokens.text(&mut self.text)?;
             if let Some(name) = name {
-                self.pairs.push((name, Value::text(texts.intern(self.text.trim_ascii()))));
+                self.pairs
+                    .push((name, Value::text(texts.intern(self.text.trim_ascii()))));
             }
         }
         Ok(())
@@ -204,7 +258,10 @@ impl<'a> Parser<'a> {
 
     fn graph(&mut self, name: Option<String>, warnings: &mut Vec<Error>) -> Result<Snapshot> {
         self.names.texts.trim();
-        let previous = self.groups.last_mut().and_then(|group| group.previous.take());
+        let previous = self
+            .groups
+            .last_mut()
+            .and_then(|group| group.previous.take());
         let (is_difference, mut contents) = (previous.is_some(), previous.unwrap_or_default());
         let (mut pairs, mut blocks, mut extras) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(child) = self.tokens.child(element)? {
@@ -218,8 +275,12 @@ impl<'a> Parser<'a> {
             }
         }
         keep_last_of_each(&mut contents.nodes, |(id, _)| *id);
-        keep_last_of_each(&mut contents.edges, |(edge, _)| (edge.to, edge.slot.index, edge.from, edge.slot.port));
-        contents.nodes.retain(|(_, properties)| properties.is_some());
+        keep_last_of_each(&mut contents.edges, |(edge, _)| {
+            (edge.to, edge.slot.index, edge.from, edge.slot.port)
+        });
+        contents
+            .nodes
+            .retain(|(_, properties)| properties.is_some());
         contents.edges.retain(|&(_, is_present)| is_present);
         if let Some(group) = self.groups.last_mut().filter(|_| is_difference) {
             group.previous = Some(contents.clone());
@@ -229,13 +290,22 @@ impl<'a> Parser<'a> {
             .nodes
             .into_iter()
             .filter_map(|(id, properties)| Some(DumpNode::new(id, properties?, Value::default())));
-        let mut edges: Vec<_> = contents.edges.into_iter().map(|(edge, _)| raw_edge(edge)).collect();
+        let mut edges: Vec<_> = contents
+            .edges
+            .into_iter()
+            .map(|(edge, _)| raw_edge(edge))
+            .collect();
         if edges.iter().any(|edge| edge.is_successor) {
             edges.sort_by_key(|edge| if edge.is_successor { edge.slot.port } else { 0 });
         }
         let mut snapshot = Snapshot::assemble(nodes.collect(), edges, warnings);
         snapshot.properties = Properties::take(&mut pairs);
-        snapshot.name = snapshot.properties.text("name").map(str::to_owned).or(name).unwrap_or_default();
+        snapshot.name = snapshot
+            .properties
+            .text("name")
+            .map(str::to_owned)
+            .or(name)
+            .unwrap_or_default();
         snapshot.groups = self.groups.iter().map(|open| open.group.clone()).collect();
         (snapshot.blocks, snapshot.extras) = (blocks, extras);
         Ok(snapshot)
@@ -246,7 +316,9 @@ impl<'a> Parser<'a> {
         let names = &mut self.names;
         loop {
             let read = |tag: Tag<'_>| match tag.name() {
-                name @ ("node" | "removeNode") => Ok(Some((names.id(&tag.required("id")?)?, name == "node"))),
+                name @ ("node" | "removeNode") => {
+                    Ok(Some((names.id(&tag.required("id")?)?, name == "node")))
+                }
                 _ => Ok(None),
             };
             match self.tokens.child(read)? {
@@ -258,13 +330,23 @@ impl<'a> Parser<'a> {
 
     fn nodes(&mut self, nodes: &mut Vec<(i32, Option<Properties>)>) -> Result<()> {
         while let Some((id, is_present)) = self.next_node()? {
-            while let Some(is_properties) = self.tokens.child(|tag| Ok(tag.name() == "properties"))? {
-                if is_properties { self.properties()? } else { self.tokens.skip()? }
+            while let Some(is_properties) =
+                self.tokens.child(|tag| Ok(tag.name() == "properties"))?
+            {
+                if is_properties {
+                    self.properties()?
+                } else {
+                    self.tokens.skip()?
+                }
             }
             if let Some(spelling) = self.names.spellings.get(i32::MAX.abs_diff(id) as usize) {
-                self.pairs.push(("xmlId".into(), Value::text(spelling.clone())));
+                self.pairs
+                    .push(("xmlId".into(), Value::text(spelling.clone())));
             }
-            nodes.push((id, Some(Properties::take(&mut self.pairs)).filter(|_| is_present)));
+            nodes.push((
+                id,
+                Some(Properties::take(&mut self.pairs)).filter(|_| is_present),
+            ));
             limits::NODES.check(nodes.len())?;
         }
         Ok(())
@@ -296,7 +378,10 @@ impl<'a> Parser<'a> {
     }
 
     fn block(&mut self, name: String) -> Result<FileBlock> {
-        let mut block = FileBlock { name, ..FileBlock::default() };
+        let mut block = FileBlock {
+            name,
+            ..FileBlock::default()
+        };
         while let Some(child) = self.tokens.child(element)? {
             match child {
                 Element::Nodes => {
@@ -307,7 +392,9 @@ impl<'a> Parser<'a> {
                 }
                 Element::Successors => {
                     let read = |tag: Tag<'_>| {
-                        (tag.name() == "successor").then(|| tag.required("name").map(String::from)).transpose()
+                        (tag.name() == "successor")
+                            .then(|| tag.required("name").map(String::from))
+                            .transpose()
                     };
                     while let Some(successor) = self.tokens.child(read)? {
                         block.successors.extend(successor);
@@ -324,7 +411,15 @@ impl<'a> Parser<'a> {
 
 /// XML has only inputs. An edge whose type says otherwise, as those that we write do, becomes a successor again.
 fn raw_edge(XmlEdge { from, to, slot }: XmlEdge) -> RawEdge {
-    let is_successor = slot.label.as_ref().is_some_and(|label| matches!(&*label.1, SUCCESSOR_TYPE | CHILD_TYPE));
+    let is_successor = slot
+        .label
+        .as_ref()
+        .is_some_and(|label| matches!(&*label.1, SUCCESSOR_TYPE | CHILD_TYPE));
     let (holder, target) = if is_successor { (from, to) } else { (to, from) };
-    RawEdge { holder, target: Some(target), is_successor, slot }
+    RawEdge {
+        holder,
+        target: Some(target),
+        is_successor,
+        slot,
+    }
 }

@@ -54,18 +54,32 @@ impl Entities {
     }
 
     fn explain(&self, error: impl std::error::Error) -> Error {
-        self.check().err().unwrap_or_else(|| Error::malformed(root_cause(&error)))
+        self.check()
+            .err()
+            .unwrap_or_else(|| Error::malformed(root_cause(&error)))
     }
 
     /// Takes the entities of a `DOCTYPE` that stand for plain text. No external one is ever fetched.
     fn declare(&mut self, doctype: &str) -> Result<()> {
         for declaration in doctype.split("<!ENTITY").skip(1) {
-            let Some((name, rest)) = declaration.trim_start().split_once(char::is_whitespace) else { continue };
+            let Some((name, rest)) = declaration.trim_start().split_once(char::is_whitespace)
+            else {
+                continue;
+            };
             let mut rest = rest.trim_start().chars();
-            let Some(quote @ ('"' | '\'')) = rest.next() else { continue };
-            if let Some((value, _)) = rest.as_str().split_once(quote).filter(|(value, _)| !value.contains('<')) {
-                let value = unescape_with(value, |name| self.resolve(name)).map_err(|error| self.explain(error))?;
-                self.values.entry(name.to_owned()).or_insert(value.into_owned());
+            let Some(quote @ ('"' | '\'')) = rest.next() else {
+                continue;
+            };
+            if let Some((value, _)) = rest
+                .as_str()
+                .split_once(quote)
+                .filter(|(value, _)| !value.contains('<'))
+            {
+                let value = unescape_with(value, |name| self.resolve(name))
+                    .map_err(|error| self.explain(error))?;
+                self.values
+                    .entry(name.to_owned())
+                    .or_insert(value.into_owned());
             }
         }
         Ok(())
@@ -79,35 +93,61 @@ impl<'a> Tag<'a> {
     }
 
     #[inline]
-    pub fn each_attribute(&self, mut visit: impl FnMut(&'a str, Cow<'a, str>) -> Result<()>) -> Result<()> {
+    pub fn each_attribute(
+        &self,
+        mut visit: impl FnMut(&'a str, Cow<'a, str>) -> Result<()>,
+    ) -> Result<()> {
         for attribute in self.start.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|error| Error::malformed(format!("in <{}>: {error}", self.name())))?;
-            let is_plain = attribute.value.bytes().all(|byte| byte != b'&' && byte >= b' ');
-            visit(attribute.key.0, if is_plain { attribute.value } else { self.normalized(&attribute)? })?;
+            let attribute = attribute
+                .map_err(|error| Error::malformed(format!("in <{}>: {error}", self.name())))?;
+            let is_plain = attribute
+                .value
+                .bytes()
+                .all(|byte| byte != b'&' && byte >= b' ');
+            visit(
+                attribute.key.0,
+                if is_plain {
+                    attribute.value
+                } else {
+                    self.normalized(&attribute)?
+                },
+            )?;
         }
         Ok(())
     }
 
     fn normalized(&self, attribute: &Attribute<'a>) -> Result<Cow<'a, str>> {
-        let value = attribute.normalized_value_with(XmlVersion::Implicit1_0, 2, |name| self.entities.resolve(name));
+        let value = attribute.normalized_value_with(XmlVersion::Implicit1_0, 2, |name| {
+            self.entities.resolve(name)
+        });
         value.map_err(|error| self.entities.explain(error))
     }
 
     #[inline]
     pub fn optional(&self, name: &str) -> Result<Option<Cow<'a, str>>> {
         // Nearly every tag is `<p name='..'>` or `<node id='..'>`, and the general parser would double their cost.
-        let only =
-            self.start.attributes_raw().strip_prefix(' ').and_then(|rest| rest.strip_prefix(name)).map(str::as_bytes);
+        let only = self
+            .start
+            .attributes_raw()
+            .strip_prefix(' ')
+            .and_then(|rest| rest.strip_prefix(name))
+            .map(str::as_bytes);
         if let Some([b'=', quote @ (b'"' | b'\''), value @ .., last]) = only
             && quote == last
-            && value.iter().all(|byte| byte != quote && *byte != b'&' && *byte >= b' ')
+            && value
+                .iter()
+                .all(|byte| byte != quote && *byte != b'&' && *byte >= b' ')
         {
             let raw = self.start.attributes_raw();
             return Ok(Some(raw[name.len() + 3..raw.len() - 1].into()));
         }
         let mut found = None;
         self.each_attribute(|key, value| {
-            found = if key == name { Some(value) } else { found.take() };
+            found = if key == name {
+                Some(value)
+            } else {
+                found.take()
+            };
             Ok(())
         })?;
         Ok(found)
@@ -125,7 +165,9 @@ impl<'a> Tag<'a> {
     /// The start tag, written again.
     pub fn opening(&self) -> Result<Markup> {
         let mut markup = format!("<{}", self.name());
-        self.each_attribute(|key, value| write!(markup, r#" {key}="{}""#, Escaped(value)).or(Ok(())))?;
+        self.each_attribute(|key, value| {
+            write!(markup, r#" {key}="{}""#, Escaped(value)).or(Ok(()))
+        })?;
         Ok(markup + ">")
     }
 }
@@ -138,7 +180,14 @@ enum Token<T> {
 impl<'a> Tokens<'a> {
     pub fn new(start: &[u8], stream: Stream<'a>) -> Result<Self> {
         let encoding = declared_encoding(start)?;
-        if encoding.decode(start).0.trim_start().chars().next().is_some_and(|first| first != '<') {
+        if encoding
+            .decode(start)
+            .0
+            .trim_start()
+            .chars()
+            .next()
+            .is_some_and(|first| first != '<')
+        {
             return Err(Error::malformed(
                 "this is neither IGV XML, which starts with `<`, nor BGV, which starts with `BIGV`",
             ));
@@ -150,7 +199,13 @@ impl<'a> Tokens<'a> {
             .strip_bom(true)
             .build_with_buffer(stream, vec![0; 1 << 16])?;
         let reader = quick_xml::Reader::from_reader(Source::new(Box::new(stream)));
-        Ok(Tokens { reader, buffer: Vec::new(), entities: Entities::default(), depth: 0, is_empty: false })
+        Ok(Tokens {
+            reader,
+            buffer: Vec::new(),
+            entities: Entities::default(),
+            depth: 0,
+            is_empty: false,
+        })
     }
 
     pub fn source(&mut self) -> &mut Source<'a> {
@@ -159,7 +214,11 @@ impl<'a> Tokens<'a> {
 
     /// The next tag. Text before it goes to `text`, if that is given. The end of the file ends the document.
     #[inline(always)]
-    fn next<T>(&mut self, mut text: Option<&mut String>, read: impl FnOnce(Tag<'_>) -> Result<T>) -> Result<Token<T>> {
+    fn next<T>(
+        &mut self,
+        mut text: Option<&mut String>,
+        read: impl FnOnce(Tag<'_>) -> Result<T>,
+    ) -> Result<Token<T>> {
         if std::mem::take(&mut self.is_empty) {
             return Ok(Token::End);
         }
@@ -180,21 +239,39 @@ impl<'a> Tokens<'a> {
                     self.is_empty = matches!(event, Event::Empty(_));
                     self.depth += usize::from(!self.is_empty);
                     limits::NESTING.check(self.depth)?;
-                    return read(Tag { start, entities: &self.entities }).map(Token::Start);
+                    return read(Tag {
+                        start,
+                        entities: &self.entities,
+                    })
+                    .map(Token::Start);
                 }
                 (Event::End(_), _) => {
                     self.depth -= 1;
                     return Ok(Token::End);
                 }
-                (Event::Eof, _) => return if self.depth == 0 { Ok(Token::End) } else { Err(Error::cut_short()) },
-                (Event::Text(part), Some(text)) if !part.as_bytes().contains(&b'\r') => text.push_str(part),
+                (Event::Eof, _) => {
+                    return if self.depth == 0 {
+                        Ok(Token::End)
+                    } else {
+                        Err(Error::cut_short())
+                    };
+                }
+                (Event::Text(part), Some(text)) if !part.as_bytes().contains(&b'\r') => {
+                    text.push_str(part)
+                }
                 (Event::Text(part), Some(text)) => text.push_str(&part.xml10_content()),
                 (Event::CData(part), Some(text)) => text.push_str(&part.xml10_content()),
                 (Event::GeneralRef(name), Some(text)) => {
-                    match name.resolve_char_ref().map_err(|error| self.entities.explain(error))? {
+                    match name
+                        .resolve_char_ref()
+                        .map_err(|error| self.entities.explain(error))?
+                    {
                         Some(character) => text.push(character),
                         None => text.push_str(self.entities.resolve(name).ok_or_else(|| {
-                            self.entities.explain(Error::malformed(format!("unknown entity `&{};`", &**name)))
+                            self.entities.explain(Error::malformed(format!(
+                                "unknown entity `&{};`",
+                                &**name
+                            )))
                         })?),
                     }
                 }
@@ -207,7 +284,11 @@ impl<'a> Tokens<'a> {
     /// Shows the next child of the open element to `read`, or consumes the element's end.
     #[inline]
     pub fn child<T>(&mut self, read: impl FnOnce(Tag<'_>) -> Result<T>) -> Result<Option<T>> {
-        Ok(if let Token::Start(value) = self.next(None, read)? { Some(value) } else { None })
+        Ok(if let Token::Start(value) = self.next(None, read)? {
+            Some(value)
+        } else {
+            None
+        })
     }
 
     /// Skips the rest of the open element.
@@ -215,7 +296,11 @@ impl<'a> Tokens<'a> {
     pub fn skip(&mut self) -> Result<()> {
         let mut open = usize::from(!std::mem::take(&mut self.is_empty));
         while open > 0 {
-            open = if self.any_child()? { open + 1 } else { open - 1 };
+            open = if self.any_child()? {
+                open + 1
+            } else {
+                open - 1
+            };
         }
         Ok(())
     }
@@ -237,13 +322,19 @@ impl<'a> Tokens<'a> {
 
     /// The whole open element, whose start tag was `opening`.
     pub fn markup(&mut self, opening: Markup) -> Result<Markup> {
-        let closing = |opening: &str| format!("</{}>", opening[1..].split([' ', '>']).next().unwrap_or_default());
-        let (mut closings, mut markup, mut text) = (vec![closing(&opening)], opening, String::new());
+        let closing = |opening: &str| {
+            format!(
+                "</{}>",
+                opening[1..].split([' ', '>']).next().unwrap_or_default()
+            )
+        };
+        let (mut closings, mut markup, mut text) =
+            (vec![closing(&opening)], opening, String::new());
         while !closings.is_empty() {
             let token = self.next(Some(&mut text), |tag| tag.opening())?;
-            text.split('\n')
-                .enumerate()
-                .for_each(|(i, line)| _ = write!(markup, "{}{}", if i > 0 { "\n" } else { "" }, Escaped(line)));
+            text.split('\n').enumerate().for_each(|(i, line)| {
+                _ = write!(markup, "{}{}", if i > 0 { "\n" } else { "" }, Escaped(line))
+            });
             text.clear();
             match token {
                 Token::Start(opening) => {
@@ -264,11 +355,21 @@ fn declared_encoding(start: &[u8]) -> Result<&'static Encoding> {
         [0, b'<', ..] => return Ok(UTF_16BE),
         _ => {}
     }
-    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(start).read_event() else { return Ok(UTF_8) };
-    let Some(Ok(label)) = declaration.encoding() else { return Ok(UTF_8) };
+    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(start).read_event() else {
+        return Ok(UTF_8);
+    };
+    let Some(Ok(label)) = declaration.encoding() else {
+        return Ok(UTF_8);
+    };
     // A declaration that could be read as bytes is not UTF-16, whatever it says.
-    let encoding = Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
-    encoding.ok_or_else(|| Error::new(ErrorKind::Unsupported, format!("line 1: unknown encoding `{label}`")))
+    let encoding =
+        Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
+    encoding.ok_or_else(|| {
+        Error::new(
+            ErrorKind::Unsupported,
+            format!("line 1: unknown encoding `{label}`"),
+        )
+    })
 }
 
 /// quick-xml's own message is only a heading, such as "ill-formed XML".
@@ -285,5 +386,7 @@ fn unfinished(token: &[u8], last_line: u64) -> Error {
         return Error::cut_short();
     }
     let line = last_line - token.matches('\n').count() as u64;
-    Error::malformed(format!("the tag that starts on line {line} never ends; a quote or a bracket is missing"))
+    Error::malformed(format!(
+        "the tag that starts on line {line} never ends; a quote or a bracket is missing"
+    ))
 }

@@ -22,9 +22,18 @@ pub enum Detail {
 
 pub fn canonical_order(graph: &Graph, roots: &[NodeId], detail: Detail) -> Vec<NodeId> {
     let mut root_rank = vec![usize::MAX; graph.id_bound()];
-    roots.iter().enumerate().for_each(|(rank, root)| root_rank[root.index()] = rank);
+    roots
+        .iter()
+        .enumerate()
+        .for_each(|(rank, root)| root_rank[root.index()] = rank);
     let cycle_size = component_sizes(graph);
-    let colour = |id: NodeId| (root_rank[id.index()], appearance(graph, id, detail), cycle_size[id.index()]);
+    let colour = |id: NodeId| {
+        (
+            root_rank[id.index()],
+            appearance(graph, id, detail),
+            cycle_size[id.index()],
+        )
+    };
     let mut coloured: Vec<_> = graph.nodes().map(|id| (colour(id), id)).collect();
     coloured.sort_unstable();
 
@@ -36,7 +45,10 @@ pub fn canonical_order(graph: &Graph, roots: &[NodeId], detail: Detail) -> Vec<N
     for start in 0..partition.order.len() {
         // Every earlier cell is a single node by now, so a cell starts here.
         while partition.end[start] > start + 1 {
-            partition.split(start, &[(start, 0, partition.order[partition.end[start] - 1])]);
+            partition.split(
+                start,
+                &[(start, 0, partition.order[partition.end[start] - 1])],
+            );
             partition.refine();
         }
     }
@@ -47,12 +59,17 @@ pub fn canonical_order(graph: &Graph, roots: &[NodeId], detail: Detail) -> Vec<N
 fn appearance(graph: &Graph, id: NodeId, detail: Detail) -> String {
     let class = graph.class_of(id);
     let mut text = format!("{class}\0");
-    for (_, value) in graph.data(id).filter(|(field, _)| field.is_compared() || detail != Detail::Compared) {
+    for (_, value) in graph
+        .data(id)
+        .filter(|(field, _)| field.is_compared() || detail != Detail::Compared)
+    {
         _ = write!(text, "{value:?}\0");
     }
     for field in class.edge_fields() {
         text.extend(
-            graph.targets(id, field).map(|slot| slot.map_or('_', |target| if target == id { 's' } else { 'e' })),
+            graph
+                .targets(id, field)
+                .map(|slot| slot.map_or('_', |target| if target == id { 's' } else { 'e' })),
         );
         text.push('\0');
     }
@@ -69,11 +86,18 @@ fn component_sizes(graph: &Graph) -> Vec<usize> {
     let order: Vec<_> = graph.post_order(graph.nodes(), Along::AllEdges).collect();
     let mut members = Vec::new();
     for &root in order.iter().rev() {
-        let mut claim = |id: NodeId| sizes[id.index()] == 0 && std::mem::replace(&mut sizes[id.index()], 1) == 0;
+        let mut claim = |id: NodeId| {
+            sizes[id.index()] == 0 && std::mem::replace(&mut sizes[id.index()], 1) == 0
+        };
         members.extend(claim(root).then_some(root));
         let mut next = 0;
         while let Some(&id) = members.get(next) {
-            members.extend(graph.all_incoming(id).map(|edge| edge.source).filter(|&source| claim(source)));
+            members.extend(
+                graph
+                    .all_incoming(id)
+                    .map(|edge| edge.source)
+                    .filter(|&source| claim(source)),
+            );
             next += 1;
         }
         members.drain(..).for_each(|id| sizes[id.index()] = next);
@@ -100,7 +124,16 @@ impl<'a> Partition<'a> {
         let (ids, cells) = (graph.id_bound(), graph.len());
         let (position, cell, signature) = (vec![0; ids], vec![0; ids], vec![None; ids]);
         let (end, is_queued) = (vec![0; cells], vec![false; cells]);
-        Partition { graph, order: Vec::new(), position, cell, signature, end, is_queued, queue: VecDeque::new() }
+        Partition {
+            graph,
+            order: Vec::new(),
+            position,
+            cell,
+            signature,
+            end,
+            is_queued,
+            queue: VecDeque::new(),
+        }
     }
 
     fn push_cell(&mut self, members: impl Iterator<Item = NodeId>) {
@@ -124,10 +157,15 @@ impl<'a> Partition<'a> {
         while let Some(splitter) = self.queue.pop_front() {
             self.is_queued[splitter] = false;
             for &id in &self.order[splitter..self.end[splitter]] {
-                let outgoing = self.graph.edges(id).map(|edge| (edge.target, weight(edge, 0)));
-                for (other, weight) in
-                    outgoing.chain(self.graph.all_incoming(id).map(|edge| (edge.source, weight(edge, 1))))
-                {
+                let outgoing = self
+                    .graph
+                    .edges(id)
+                    .map(|edge| (edge.target, weight(edge, 0)));
+                for (other, weight) in outgoing.chain(
+                    self.graph
+                        .all_incoming(id)
+                        .map(|edge| (edge.source, weight(edge, 1))),
+                ) {
                     let sum = self.signature[other.index()].get_or_insert_with(|| {
                         touched.push((self.cell[other.index()], 0, other));
                         0
@@ -139,7 +177,9 @@ impl<'a> Partition<'a> {
                 *signature = self.signature[id.index()].take().unwrap_or_default();
             }
             touched.sort_unstable();
-            touched.chunk_by(|a, b| a.0 == b.0).for_each(|members| self.split(members[0].0, members));
+            touched
+                .chunk_by(|a, b| a.0 == b.0)
+                .for_each(|members| self.split(members[0].0, members));
             touched.clear();
         }
     }
@@ -155,11 +195,16 @@ impl<'a> Partition<'a> {
         let mut parts = Vec::from_iter((first_touched > cell).then_some(cell..first_touched));
         let mut start = first_touched;
         for members in touched.chunk_by(|a, b| a.1 == b.1) {
-            members.iter().for_each(|(.., id)| self.cell[id.index()] = start);
+            members
+                .iter()
+                .for_each(|(.., id)| self.cell[id.index()] = start);
             parts.push(start..start + members.len());
             start += members.len();
         }
-        let largest = parts.iter().max_by_key(|part| part.len()).map(|part| part.start);
+        let largest = parts
+            .iter()
+            .max_by_key(|part| part.len())
+            .map(|part| part.start);
         let spared = largest.filter(|_| !self.is_queued[cell]);
         for part in parts {
             self.end[part.start] = part.end;
@@ -172,7 +217,8 @@ impl<'a> Partition<'a> {
 
 /// A fixed mix, not a library's hash: the numbering in saved text must not change with a dependency.
 fn weight(edge: Edge, direction: u64) -> u64 {
-    let mut x = ((edge.index as u64) << 24 | (edge.field.index() as u64) << 1 | direction).wrapping_add(1);
+    let mut x =
+        ((edge.index as u64) << 24 | (edge.field.index() as u64) << 1 | direction).wrapping_add(1);
     for _ in 0..2 {
         x = x.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         x ^= x >> 29;

@@ -28,7 +28,9 @@ impl Graph {
         pairs().all(|(a, b)| {
             self.same_data(a, other, b)
                 && self.class_of(a).edge_fields().all(|field| {
-                    self.targets(a, field).map(|slot| slot.map(|target| partner[target])).eq(other.targets(b, field))
+                    self.targets(a, field)
+                        .map(|slot| slot.map(|target| partner[target]))
+                        .eq(other.targets(b, field))
                 })
         })
     }

@@ -53,14 +53,21 @@ impl Graph {
 
     /// The descendants of a class or interface, in pre-order.
     #[track_caller]
-    pub fn descendants_of<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Descendants<'_, Id<T>> {
+    pub fn descendants_of<T: View + ?Sized>(
+        &self,
+        id: impl Into<NodeId>,
+    ) -> Descendants<'_, Id<T>> {
         Descendants::new(self, id.into())
     }
 
     /// Shows `root` and its descendants to `visitor` in pre-order. Returns the node at which it stopped, if it did.
     #[inline]
     #[track_caller]
-    pub fn visit(&self, root: impl Into<NodeId>, mut visitor: impl FnMut(NodeId) -> Walk) -> ControlFlow<NodeId> {
+    pub fn visit(
+        &self,
+        root: impl Into<NodeId>,
+        mut visitor: impl FnMut(NodeId) -> Walk,
+    ) -> ControlFlow<NodeId> {
         let mut stack = vec![root.into()];
         while let Some(id) = stack.pop() {
             let children = self.children(id);

@@ -40,14 +40,18 @@ impl fmt::Display for Tree<'_> {
             }
             if f.alternate() {
                 write!(f, "{}", graph.display(id))?;
-                graph.location(id).map_or(Ok(()), |location| write!(f, " @ {location}"))?;
+                graph
+                    .location(id)
+                    .map_or(Ok(()), |location| write!(f, " @ {location}"))?;
             } else {
                 f.write_str(graph.class_of(id).name())?;
                 graph.write_debug_fields(f, id, |field| field.kind() == FieldKind::Data)?;
             }
             writeln!(f)?;
             let first = stack.len();
-            let children = graph.edges(id).filter(|edge| edge.field.kind() == FieldKind::Child);
+            let children = graph
+                .edges(id)
+                .filter(|edge| edge.field.kind() == FieldKind::Child);
             stack.extend(children.map(|edge| (edge.target, depth + 1, Some(edge))));
             stack[first..].reverse();
         }

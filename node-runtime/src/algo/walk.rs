@@ -71,7 +71,11 @@ impl Graph {
             Along::Predecessors => return self.sources(id, FieldKind::Successor).for_each(push),
         };
         for &kind in kinds {
-            self.slots(id, kind).iter().rev().flatten().for_each(|&target| push(target));
+            self.slots(id, kind)
+                .iter()
+                .rev()
+                .flatten()
+                .for_each(|&target| push(target));
         }
     }
 
@@ -102,7 +106,9 @@ impl Graph {
         let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), Seen::default());
         std::iter::from_fn(move || {
             loop {
-                let (id, is_done) = stack.pop().or_else(|| roots.next().map(|root| (root.into(), false)))?;
+                let (id, is_done) = stack
+                    .pop()
+                    .or_else(|| roots.next().map(|root| (root.into(), false)))?;
                 if is_done {
                     return Some(id);
                 }
@@ -133,13 +139,20 @@ impl Graph {
     ///
     /// # Errors
     /// [`DeadNode`](crate::ErrorKind::DeadNode) for a dead root.
-    pub fn retain_reachable(&mut self, roots: impl IntoIterator<Item: Into<NodeId>>) -> Result<usize> {
+    pub fn retain_reachable(
+        &mut self,
+        roots: impl IntoIterator<Item: Into<NodeId>>,
+    ) -> Result<usize> {
         let roots: Vec<NodeId> = roots.into_iter().map(Into::into).collect();
         if let Some(&dead) = roots.iter().find(|&&root| !self.contains(root)) {
             return Err(self.dead_node(dead));
         }
         let reached = self.reachable(roots, Along::AllEdges);
-        let others: Vec<_> = self.nodes().rev().filter(|&id| !reached.contains(id)).collect();
+        let others: Vec<_> = self
+            .nodes()
+            .rev()
+            .filter(|&id| !reached.contains(id))
+            .collect();
         self.erase(&others);
         Ok(others.len())
     }

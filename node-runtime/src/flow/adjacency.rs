@@ -45,7 +45,10 @@ pub struct Adjacency<T = BlockId> {
 
 impl<T: Copy> Adjacency<T> {
     pub fn new() -> Self {
-        Adjacency { starts: vec![0], items: Vec::new() }
+        Adjacency {
+            starts: vec![0],
+            items: Vec::new(),
+        }
     }
 
     /// Sorts `(list, item)` pairs into `len` lists, keeping their order within each.
@@ -53,7 +56,10 @@ impl<T: Copy> Adjacency<T> {
         let mut starts = vec![0; len + 2];
         pairs.clone().for_each(|(list, _)| starts[list + 2] += 1);
         (2..len + 2).for_each(|index| starts[index] += starts[index - 1]);
-        let mut items = pairs.clone().next().map_or(Vec::new(), |(_, any)| vec![any; starts[len + 1] as usize]);
+        let mut items = pairs
+            .clone()
+            .next()
+            .map_or(Vec::new(), |(_, any)| vec![any; starts[len + 1] as usize]);
         pairs.for_each(|(list, item)| {
             items[starts[list + 1] as usize] = item;
             starts[list + 1] += 1;
@@ -85,6 +91,10 @@ impl<T: Copy> Adjacency<T> {
 
 impl Adjacency {
     pub fn reversed(&self) -> Self {
-        Self::from_pairs(self.len(), self.pairs().map(|(from, to)| (to.index(), BlockId(from as u32))))
+        Self::from_pairs(
+            self.len(),
+            self.pairs()
+                .map(|(from, to)| (to.index(), BlockId(from as u32))),
+        )
     }
 }

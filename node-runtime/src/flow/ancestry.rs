@@ -20,7 +20,13 @@ struct Entry {
 impl Ancestry {
     /// `order` has each parent before its children. A block that it omits is a root with no children.
     pub fn new(parents: &[u32], order: &[BlockId]) -> Self {
-        let entry = |(&parent, jump)| Entry { parent, jump, depth: 0, start: 0, size: 1 };
+        let entry = |(&parent, jump)| Entry {
+            parent,
+            jump,
+            depth: 0,
+            start: 0,
+            size: 1,
+        };
         let mut entries: Vec<_> = parents.iter().zip(0..).map(entry).collect();
         let children = || {
             order
@@ -28,18 +34,33 @@ impl Ancestry {
                 .map(|block| (block.index(), parents[block.index()] as usize))
                 .filter(|it| it.1 != NONE as usize)
         };
-        children().rev().for_each(|(child, parent)| entries[parent].size += entries[child].size);
+        children()
+            .rev()
+            .for_each(|(child, parent)| entries[parent].size += entries[child].size);
         let (mut next_root, mut next_child) = (0, vec![0; parents.len()]);
-        for (root, entry) in entries.iter_mut().enumerate().filter(|(_, entry)| entry.parent == NONE) {
+        for (root, entry) in entries
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, entry)| entry.parent == NONE)
+        {
             (entry.start, next_child[root]) = (next_root, next_root + 1);
             next_root += entry.size;
         }
         for (child, parent) in children() {
             let above = entries[parent];
             let target = entries[above.jump as usize];
-            let is_even = above.depth - target.depth == target.depth - entries[target.jump as usize].depth;
-            let (start, jump) = (next_child[parent], if is_even { target.jump } else { parent as u32 });
-            entries[child] = Entry { jump, depth: above.depth + 1, start, ..entries[child] };
+            let is_even =
+                above.depth - target.depth == target.depth - entries[target.jump as usize].depth;
+            let (start, jump) = (
+                next_child[parent],
+                if is_even { target.jump } else { parent as u32 },
+            );
+            entries[child] = Entry {
+                jump,
+                depth: above.depth + 1,
+                start,
+                ..entries[child]
+            };
             next_child[parent] += entries[child].size;
             next_child[child] = start + 1;
         }

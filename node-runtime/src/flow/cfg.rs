@@ -50,16 +50,23 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
         others: impl IntoIterator<Item = L>,
         mut successors: impl FnMut(&L) -> S,
     ) -> Self {
-        let (mut labels, mut known, mut edges) = (Vec::new(), FxHashMap::default(), Adjacency::new());
+        let (mut labels, mut known, mut edges) =
+            (Vec::new(), FxHashMap::default(), Adjacency::new());
         let mut number = |labels: &mut Vec<L>, label: L| {
             *known.entry(label).or_insert_with_key(|label| {
                 labels.push(label.clone());
                 BlockId::from_index(labels.len() - 1)
             })
         };
-        std::iter::once(entry).chain(others).for_each(|label| _ = number(&mut labels, label));
+        std::iter::once(entry)
+            .chain(others)
+            .for_each(|label| _ = number(&mut labels, label));
         while let Some(label) = labels.get(edges.len()).cloned() {
-            edges.items.extend(successors(&label).into_iter().map(|next| number(&mut labels, next)));
+            edges.items.extend(
+                successors(&label)
+                    .into_iter()
+                    .map(|next| number(&mut labels, next)),
+            );
             edges.close_list();
         }
         Self::in_reverse_postorder(&labels, &edges).0
@@ -68,17 +75,36 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
     /// Renumbers a graph whose entry is 0. Also returns each block's new number.
     pub(super) fn in_reverse_postorder(labels: &[L], edges: &Adjacency) -> (Self, Vec<BlockId>) {
         let search = Search::from_root(edges, BlockId(0));
-        let unreachable = (0..edges.len() as u32).map(BlockId).filter(|&block| !search.has_reached(block));
-        let order: Vec<_> = search.postorder.iter().rev().copied().chain(unreachable).collect();
+        let unreachable = (0..edges.len() as u32)
+            .map(BlockId)
+            .filter(|&block| !search.has_reached(block));
+        let order: Vec<_> = search
+            .postorder
+            .iter()
+            .rev()
+            .copied()
+            .chain(unreachable)
+            .collect();
         let mut renumbered = order.clone();
-        order.iter().zip(0..).for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
+        order
+            .iter()
+            .zip(0..)
+            .for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
         let mut successors = Adjacency::new();
         for old in &order {
-            successors.items.extend(edges.of(old.index()).iter().map(|next| renumbered[next.index()]));
+            successors.items.extend(
+                edges
+                    .of(old.index())
+                    .iter()
+                    .map(|next| renumbered[next.index()]),
+            );
             successors.close_list();
         }
         let cfg = Cfg {
-            labels: order.iter().map(|old| labels[old.index()].clone()).collect(),
+            labels: order
+                .iter()
+                .map(|old| labels[old.index()].clone())
+                .collect(),
             by_label: OnceLock::new(),
             predecessors: Arc::new(successors.reversed()),
             successors: Arc::new(successors),
@@ -92,7 +118,10 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
 
     /// The block with this label. O(1) after the first call.
     pub fn block(&self, label: &L) -> Option<BlockId> {
-        self.by_label.get_or_init(|| self.labels.iter().cloned().zip(self.blocks()).collect()).get(label).copied()
+        self.by_label
+            .get_or_init(|| self.labels.iter().cloned().zip(self.blocks()).collect())
+            .get(label)
+            .copied()
     }
 }
 
@@ -103,7 +132,9 @@ impl<L> Cfg<L> {
     }
 
     /// The reachable blocks in reverse postorder, then the others.
-    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<L> {
+    pub fn blocks(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<L> {
         (0..self.labels.len() as u32).map(BlockId)
     }
 
@@ -132,7 +163,8 @@ impl<L> Cfg<L> {
 
     /// The dominator tree.
     pub fn dominators(&self) -> &Dominators {
-        self.dominators.get_or_init(|| Dominators::forward(&self.successors, &self.predecessors))
+        self.dominators
+            .get_or_init(|| Dominators::forward(&self.successors, &self.predecessors))
     }
 
     /// The post-dominator tree, or a forest if there are several exits.
@@ -140,11 +172,13 @@ impl<L> Cfg<L> {
     /// An exit is a block with no successor, or the last block of a loop that cannot be left. So a branch into an
     /// endless loop is not post-dominated by the return on its other side.
     pub fn post_dominators(&self) -> &Dominators {
-        self.post_dominators.get_or_init(|| Dominators::backward(&self.successors, &self.predecessors))
+        self.post_dominators
+            .get_or_init(|| Dominators::backward(&self.successors, &self.predecessors))
     }
 
     /// The loop forest.
     pub fn loops(&self) -> &Loops {
-        self.loops.get_or_init(|| Loops::new(&self.successors, self.dominators()))
+        self.loops
+            .get_or_init(|| Loops::new(&self.successors, self.dominators()))
     }
 }

@@ -16,7 +16,12 @@ impl Schedule {
     /// # Errors
     /// All the faults found.
     pub fn check(&self, graph: &Graph, flow: &impl ControlFlow) -> Result<(), Faults> {
-        let mut checker = Checker { graph, schedule: self, places: vec![None; graph.id_bound()], faults: Vec::new() };
+        let mut checker = Checker {
+            graph,
+            schedule: self,
+            places: vec![None; graph.id_bound()],
+            faults: Vec::new(),
+        };
         match Description::new(graph, flow) {
             Ok(description) => checker.check(&description),
             Err(error) => checker.fault(*self.cfg().label(self.cfg().entry()), error.to_string()),
@@ -36,7 +41,10 @@ struct Checker<'a> {
 impl Checker<'_> {
     #[cold]
     fn fault(&mut self, node: NodeId, message: String) {
-        self.faults.push(Fault { kind: FaultKind::Schedule, ..Fault::new(self.graph, node, message) });
+        self.faults.push(Fault {
+            kind: FaultKind::Schedule,
+            ..Fault::new(self.graph, node, message)
+        });
     }
 
     fn check(&mut self, description: &Description) {
@@ -48,20 +56,30 @@ impl Checker<'_> {
             for (position, &node) in self.schedule.nodes(block).iter().enumerate() {
                 if !self.graph.contains(node) {
                     self.fault(node, format!("it is in {block}, but has been removed"));
-                } else if let Some((other, _)) = self.places[node.index()].replace((block, position)) {
+                } else if let Some((other, _)) =
+                    self.places[node.index()].replace((block, position))
+                {
                     self.fault(node, format!("it is in both {other} and {block}"));
                 }
             }
         }
         if *cfg.label(cfg.entry()) != description.entry {
-            self.fault(description.entry, "it is the entry, but does not head the first block".into());
+            self.fault(
+                description.entry,
+                "it is the entry, but does not head the first block".into(),
+            );
         }
         let mut balance = vec![0i64; cfg.blocks().len()];
-        cfg.blocks().for_each(|block| self.check_block(description, block));
+        cfg.blocks()
+            .for_each(|block| self.check_block(description, block));
         for (node, role) in description.nodes() {
             match (self.places[node.index()], role) {
-                (None, Role::Control | Role::Phi(_)) => self.fault(node, "it is in no block".into()),
-                (Some((block, _)), Role::Phi(merge)) => self.check_phi(description, node, merge, block, &mut balance),
+                (None, Role::Control | Role::Phi(_)) => {
+                    self.fault(node, "it is in no block".into())
+                }
+                (Some((block, _)), Role::Phi(merge)) => {
+                    self.check_phi(description, node, merge, block, &mut balance)
+                }
                 (Some(place), _) => self.check_node(description, node, place),
                 (None, _) => {}
             }
@@ -74,7 +92,12 @@ impl Checker<'_> {
 
     fn check_block(&mut self, description: &Description, block: BlockId) {
         let (graph, cfg) = (self.graph, self.schedule.cfg());
-        let nodes = self.schedule.nodes(block).iter().copied().filter(|&node| graph.contains(node));
+        let nodes = self
+            .schedule
+            .nodes(block)
+            .iter()
+            .copied()
+            .filter(|&node| graph.contains(node));
         let is_phi = |node: &NodeId| matches!(description.roles[node.index()], Role::Phi(_));
         nodes
             .clone()
@@ -87,17 +110,32 @@ impl Checker<'_> {
         let mut last = None;
         for node in nodes.filter(|node| description.roles[node.index()] == Role::Control) {
             if expected != [node] {
-                self.fault(node, format!("control does not lead straight to its place in {block}"));
+                self.fault(
+                    node,
+                    format!("control does not lead straight to its place in {block}"),
+                );
             }
             (expected, last) = (description.successors.of(node.index()), Some(node));
         }
-        if last.is_none() || !cfg.successors(block).iter().map(|&next| cfg.label(next)).eq(expected) {
-            self.fault(last.unwrap_or(head), format!("its successors are not those of {block}"));
+        if last.is_none()
+            || !cfg
+                .successors(block)
+                .iter()
+                .map(|&next| cfg.label(next))
+                .eq(expected)
+        {
+            self.fault(
+                last.unwrap_or(head),
+                format!("its successors are not those of {block}"),
+            );
         }
         for &next in cfg.successors(block) {
             // Predecessors are sorted, so a wide join is searched, not scanned.
             if cfg.predecessors(next).binary_search(&block).is_err() {
-                self.fault(head, format!("{block} leads to {next}, which does not list it"));
+                self.fault(
+                    head,
+                    format!("{block} leads to {next}, which does not list it"),
+                );
             }
         }
     }
@@ -112,13 +150,26 @@ impl Checker<'_> {
     ) {
         let cfg = self.schedule.cfg();
         if *cfg.label(block) != merge {
-            return self.fault(phi, format!("it is in {block}, which its merge {merge} does not head"));
+            return self.fault(
+                phi,
+                format!("it is in {block}, which its merge {merge} does not head"),
+            );
         }
-        let (sources, operands) = (description.phi_predecessors(phi, merge), description.operands.of(phi.index()));
+        let (sources, operands) = (
+            description.phi_predecessors(phi, merge),
+            description.operands.of(phi.index()),
+        );
         let predecessors = cfg.predecessors(block);
         if operands.len() != predecessors.len() || sources.len() != predecessors.len() {
-            let counts = format!("{} operands for {} listed predecessors", operands.len(), sources.len());
-            return self.fault(phi, format!("it has {counts}, and {block} has {}", predecessors.len()));
+            let counts = format!(
+                "{} operands for {} listed predecessors",
+                operands.len(),
+                sources.len()
+            );
+            return self.fault(
+                phi,
+                format!("it has {counts}, and {block} has {}", predecessors.len()),
+            );
         }
         predecessors.iter().for_each(|it| balance[it.index()] += 1);
         for (&source, &operand) in sources.iter().zip(operands) {
@@ -127,8 +178,12 @@ impl Checker<'_> {
                     balance[from.index()] -= 1;
                     self.check_use(description, phi, operand, (from, usize::MAX));
                 }
-                None => self
-                    .fault(phi, format!("its operand {operand} comes from {source}, which does not lead to {block}")),
+                None => self.fault(
+                    phi,
+                    format!(
+                        "its operand {operand} comes from {source}, which does not lead to {block}"
+                    ),
+                ),
             }
         }
         predecessors.iter().for_each(|it| balance[it.index()] = 0);
@@ -141,22 +196,40 @@ impl Checker<'_> {
             .iter()
             .for_each(|&operand| self.check_use(description, node, operand, place));
         if let Role::Pinned(anchor) = description.roles[node.index()]
-            && !self.places[anchor.index()].is_some_and(|above| above.0 == place.0 && above.1 < place.1)
+            && !self.places[anchor.index()]
+                .is_some_and(|above| above.0 == place.0 && above.1 < place.1)
         {
             self.fault(
                 node,
-                format!("it is pinned to {}, but does not follow it in its block", self.graph.label(anchor)),
+                format!(
+                    "it is pinned to {}, but does not follow it in its block",
+                    self.graph.label(anchor)
+                ),
             );
         }
         for &forerunner in description.must_follow.of(node.index()) {
             if self.places[forerunner.index()].is_some_and(|other| self.dominates(place, other)) {
-                self.fault(node, format!("it must follow {}, but runs before it", self.graph.label(forerunner)));
+                self.fault(
+                    node,
+                    format!(
+                        "it must follow {}, but runs before it",
+                        self.graph.label(forerunner)
+                    ),
+                );
             }
         }
     }
 
-    fn check_use(&mut self, description: &Description, user: NodeId, operand: NodeId, place: (BlockId, usize)) {
-        if !self.schedule.cfg().is_reachable(place.0) || description.roles[operand.index()] == Role::Ignored {
+    fn check_use(
+        &mut self,
+        description: &Description,
+        user: NodeId,
+        operand: NodeId,
+        place: (BlockId, usize),
+    ) {
+        if !self.schedule.cfg().is_reachable(place.0)
+            || description.roles[operand.index()] == Role::Ignored
+        {
             return;
         }
         let what = match self.places[operand.index()] {
@@ -164,10 +237,17 @@ impl Checker<'_> {
             Some((block, _)) => format!("in {block} does not dominate its use in {}", place.0),
             None => "is in no block".to_owned(),
         };
-        self.fault(user, format!("its operand {} {what}", self.graph.label(operand)));
+        self.fault(
+            user,
+            format!("its operand {} {what}", self.graph.label(operand)),
+        );
     }
 
     fn dominates(&self, a: (BlockId, usize), b: (BlockId, usize)) -> bool {
-        if a.0 == b.0 { a.1 < b.1 } else { self.schedule.cfg().dominators().dominates(a.0, b.0) }
+        if a.0 == b.0 {
+            a.1 < b.1
+        } else {
+            self.schedule.cfg().dominators().dominates(a.0, b.0)
+        }
     }
 }

@@ -67,7 +67,11 @@ pub trait ControlFlow {
     ///
     /// The default is its inputs, without one mention each of a phi's merge and of the node's predecessors.
     fn operands(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        let mut merge = if let Role::Phi(merge) = self.role(graph, node) { Some(merge) } else { None };
+        let mut merge = if let Role::Phi(merge) = self.role(graph, node) {
+            Some(merge)
+        } else {
+            None
+        };
         self.predecessors(graph, node, out);
         let (links, mut matched) = (out.len(), 0);
         for input in graph.inputs(node) {
@@ -142,17 +146,31 @@ pub struct Description {
 impl Description {
     pub fn new(graph: &Graph, flow: &(impl ControlFlow + ?Sized)) -> Result<Self, Error> {
         let Some(entry) = flow.entry(graph).filter(|&entry| graph.contains(entry)) else {
-            return Err(Error::new(ErrorKind::BadControlFlow, "the graph has no entry"));
+            return Err(Error::new(
+                ErrorKind::BadControlFlow,
+                "the graph has no entry",
+            ));
         };
         let ids = || (0..graph.id_bound()).map(NodeId::from_index);
-        let mut roles: Vec<_> =
-            ids().map(|id| if graph.contains(id) { flow.role(graph, id) } else { Role::Ignored }).collect();
+        let mut roles: Vec<_> = ids()
+            .map(|id| {
+                if graph.contains(id) {
+                    flow.role(graph, id)
+                } else {
+                    Role::Ignored
+                }
+            })
+            .collect();
         roles[entry.index()] = Role::Control;
 
         let mut flaw = None;
         let mut complain = |id: NodeId, what: &str, other: NodeId, why: &str| {
             flaw.get_or_insert_with(|| {
-                let message = format!("{} has the {what} {}, which is {why}", graph.label(id), graph.label(other));
+                let message = format!(
+                    "{} has the {what} {}, which is {why}",
+                    graph.label(id),
+                    graph.label(other)
+                );
                 Error::new(ErrorKind::BadControlFlow, message).about([id, other])
             });
         };
@@ -161,64 +179,110 @@ impl Description {
                 Role::Phi(merge) if roles.get(merge.index()) != Some(&Role::Control) => {
                     complain(id, "merge", merge, "no control node")
                 }
-                Role::Pinned(anchor) if !graph.contains(anchor) => complain(id, "anchor", anchor, "dead"),
+                Role::Pinned(anchor) if !graph.contains(anchor) => {
+                    complain(id, "anchor", anchor, "dead")
+                }
                 _ => continue,
             }
             roles[id.index()] = Role::Ignored;
         }
 
         let mut answer = Vec::new();
-        let mut gather =
-            |what: &str, is_asked: fn(Role) -> bool, wants_control: bool, ask: &dyn Fn(NodeId, &mut Vec<NodeId>)| {
-                let mut lists = Adjacency::new();
-                for id in ids() {
-                    if is_asked(roles[id.index()]) {
-                        ask(id, &mut answer);
-                    }
-                    for other in answer.drain(..) {
-                        if !graph.contains(other) {
-                            complain(id, what, other, "dead");
-                        } else if wants_control && roles[other.index()] != Role::Control {
-                            complain(id, what, other, "no control node");
-                        } else {
-                            lists.items.push(other);
-                        }
-                    }
-                    lists.close_list();
+        let mut gather = |what: &str,
+                          is_asked: fn(Role) -> bool,
+                          wants_control: bool,
+                          ask: &dyn Fn(NodeId, &mut Vec<NodeId>)| {
+            let mut lists = Adjacency::new();
+            for id in ids() {
+                if is_asked(roles[id.index()]) {
+                    ask(id, &mut answer);
                 }
-                lists
-            };
-        let (is_linked, is_placed) =
-            (|role| matches!(role, Role::Control | Role::Phi(_)), |role| role != Role::Ignored);
-        let successors =
-            gather("successor", |role| role == Role::Control, true, &|id, out| flow.successors(graph, id, out));
-        let listed_predecessors = gather("predecessor", is_linked, true, &|id, out| flow.predecessors(graph, id, out));
-        let operands = gather("operand", is_placed, false, &|id, out| flow.operands(graph, id, out));
-        let must_follow = gather("forerunner", is_placed, false, &|id, out| flow.must_follow(graph, id, out));
+                for other in answer.drain(..) {
+                    if !graph.contains(other) {
+                        complain(id, what, other, "dead");
+                    } else if wants_control && roles[other.index()] != Role::Control {
+                        complain(id, what, other, "no control node");
+                    } else {
+                        lists.items.push(other);
+                    }
+                }
+                lists.close_list();
+            }
+            lists
+        };
+        let (is_linked, is_placed) = (
+            |role| matches!(role, Role::Control | Role::Phi(_)),
+            |role| role != Role::Ignored,
+        );
+        let successors = gather(
+            "successor",
+            |role| role == Role::Control,
+            true,
+            &|id, out| flow.successors(graph, id, out),
+        );
+        let listed_predecessors = gather("predecessor", is_linked, true, &|id, out| {
+            flow.predecessors(graph, id, out)
+        });
+        let operands = gather("operand", is_placed, false, &|id, out| {
+            flow.operands(graph, id, out)
+        });
+        let must_follow = gather("forerunner", is_placed, false, &|id, out| {
+            flow.must_follow(graph, id, out)
+        });
         let successors = with_listed_edges(successors, &listed_predecessors, &roles);
-        Ok(Description { entry, roles, successors, listed_predecessors, operands, must_follow, flaw })
+        Ok(Description {
+            entry,
+            roles,
+            successors,
+            listed_predecessors,
+            operands,
+            must_follow,
+            flaw,
+        })
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, Role)> + Clone {
-        self.roles.iter().enumerate().map(|(index, &role)| (NodeId::from_index(index), role))
+        self.roles
+            .iter()
+            .enumerate()
+            .map(|(index, &role)| (NodeId::from_index(index), role))
     }
 
     /// The control node that each operand of the phi comes from.
     pub fn phi_predecessors(&self, phi: NodeId, merge: NodeId) -> &[NodeId] {
         let own = self.listed_predecessors.of(phi.index());
-        if own.is_empty() { self.listed_predecessors.of(merge.index()) } else { own }
+        if own.is_empty() {
+            self.listed_predecessors.of(merge.index())
+        } else {
+            own
+        }
     }
 }
 
 /// Adds the edges that only their targets list.
-fn with_listed_edges(successors: Adjacency<NodeId>, listed: &Adjacency<NodeId>, roles: &[Role]) -> Adjacency<NodeId> {
+fn with_listed_edges(
+    successors: Adjacency<NodeId>,
+    listed: &Adjacency<NodeId>,
+    roles: &[Role],
+) -> Adjacency<NodeId> {
     let edges = listed.pairs().filter(|&(to, _)| roles[to] == Role::Control);
-    let listed = Adjacency::from_pairs(roles.len(), edges.map(|(to, from)| (from.index(), NodeId::from_index(to))));
+    let listed = Adjacency::from_pairs(
+        roles.len(),
+        edges.map(|(to, from)| (from.index(), NodeId::from_index(to))),
+    );
     let (mut all, mut known_from) = (Adjacency::new(), vec![u32::MAX; roles.len()]);
     for from in 0..roles.len() {
-        successors.of(from).iter().for_each(|to| known_from[to.index()] = from as u32);
+        successors
+            .of(from)
+            .iter()
+            .for_each(|to| known_from[to.index()] = from as u32);
         all.items.extend_from_slice(successors.of(from));
-        all.items.extend(listed.of(from).iter().filter(|to| known_from[to.index()] != from as u32));
+        all.items.extend(
+            listed
+                .of(from)
+                .iter()
+                .filter(|to| known_from[to.index()] != from as u32),
+        );
         all.close_list();
     }
     all

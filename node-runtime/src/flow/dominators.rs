@@ -36,16 +36,30 @@ impl Dominators {
         let search = Search::from_root(&reversed, BlockId(len as u32));
         let mut parents = immediate_dominators(&search, &reversed.reversed());
         parents.pop();
-        parents.iter_mut().filter(|parent| **parent == len as u32).for_each(|parent| *parent = NONE);
+        parents
+            .iter_mut()
+            .filter(|parent| **parent == len as u32)
+            .for_each(|parent| *parent = NONE);
         Self::new(&parents, &search.preorder[1..], successors)
     }
 
     fn new(parents: &[u32], order: &[BlockId], incoming: &Arc<Adjacency>) -> Self {
-        let edges = parents.iter().zip(0..).filter(|&(&parent, _)| parent != NONE);
-        let children =
-            Adjacency::from_pairs(parents.len(), edges.map(|(&parent, child)| (parent as usize, BlockId(child))));
+        let edges = parents
+            .iter()
+            .zip(0..)
+            .filter(|&(&parent, _)| parent != NONE);
+        let children = Adjacency::from_pairs(
+            parents.len(),
+            edges.map(|(&parent, child)| (parent as usize, BlockId(child))),
+        );
         let (tree, incoming) = (Ancestry::new(parents, order), incoming.clone());
-        Dominators { tree, children, incoming, reached: order.len(), frontiers: OnceLock::new() }
+        Dominators {
+            tree,
+            children,
+            incoming,
+            reached: order.len(),
+            frontiers: OnceLock::new(),
+        }
     }
 
     /// The block's parent in the tree. O(1).
@@ -81,14 +95,21 @@ impl Dominators {
     ///
     /// The first call computes all frontiers, in time linear in their total size.
     pub fn frontier(&self, block: BlockId) -> &[BlockId] {
-        self.frontiers.get_or_init(|| self.all_frontiers()).of(block.index())
+        self.frontiers
+            .get_or_init(|| self.all_frontiers())
+            .of(block.index())
     }
 
     fn all_frontiers(&self) -> Adjacency {
         let (mut pairs, mut latest) = (Vec::new(), vec![NONE; self.incoming.len()]);
-        for (join, source) in self.incoming.pairs().filter(|(_, source)| source.index() < self.reached) {
+        for (join, source) in self
+            .incoming
+            .pairs()
+            .filter(|(_, source)| source.index() < self.reached)
+        {
             let (join, mut runner) = (BlockId(join as u32), Some(source));
-            while let Some(block) = runner.filter(|&it| runner != self.immediate(join) && latest[it.index()] != join.0)
+            while let Some(block) =
+                runner.filter(|&it| runner != self.immediate(join) && latest[it.index()] != join.0)
             {
                 latest[block.index()] = join.0;
                 pairs.push((block.index(), join));
@@ -126,7 +147,12 @@ fn immediate_dominators(search: &Search, predecessors: &Adjacency) -> Vec<u32> {
     let (mut bucket, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
     for w in (1..count).rev() {
         let block = search.preorder[w];
-        for v in predecessors.of(block.index()).iter().map(|it| search.number[it.index()]).filter(|&v| v != NONE) {
+        for v in predecessors
+            .of(block.index())
+            .iter()
+            .map(|it| search.number[it.index()])
+            .filter(|&v| v != NONE)
+        {
             let best = forest.lowest_on_path(v);
             forest.semi[w] = forest.semi[w].min(forest.semi[best as usize]);
         }
@@ -136,7 +162,11 @@ fn immediate_dominators(search: &Search, predecessors: &Adjacency) -> Vec<u32> {
         let mut v = std::mem::replace(&mut bucket[parent as usize], NONE);
         while v != NONE {
             let best = forest.lowest_on_path(v);
-            dominator[v as usize] = if forest.semi[best as usize] < forest.semi[v as usize] { best } else { parent };
+            dominator[v as usize] = if forest.semi[best as usize] < forest.semi[v as usize] {
+                best
+            } else {
+                parent
+            };
             v = next_in_bucket[v as usize];
         }
     }
@@ -160,13 +190,22 @@ struct Forest {
 impl Forest {
     fn new(count: usize) -> Self {
         let numbers: Vec<_> = (0..count as u32).collect();
-        Forest { semi: numbers.clone(), ancestor: vec![NONE; count], lowest: numbers, path: Vec::new() }
+        Forest {
+            semi: numbers.clone(),
+            ancestor: vec![NONE; count],
+            lowest: numbers,
+            path: Vec::new(),
+        }
     }
 
     /// The block with the least semidominator between `v` and its root, the root left out.
     fn lowest_on_path(&mut self, v: u32) -> u32 {
         let mut top = v as usize;
-        while self.ancestor.get(self.ancestor[top] as usize).is_some_and(|&above| above != NONE) {
+        while self
+            .ancestor
+            .get(self.ancestor[top] as usize)
+            .is_some_and(|&above| above != NONE)
+        {
             self.path.push(top);
             top = self.ancestor[top] as usize;
         }

@@ -26,10 +26,16 @@ impl Loops {
         let len = successors.len();
         let search = Search::from_root(successors, BlockId(0));
         let tree = Ancestry::new(&search.parent, &search.preorder);
-        let edges = successors.pairs().map(|(from, to)| (BlockId(from as u32), to));
+        let edges = successors
+            .pairs()
+            .map(|(from, to)| (BlockId(from as u32), to));
         let edges: Vec<_> = edges
             .filter_map(|(from, to)| {
-                search.has_reached(from).then(|| tree.common(from, to)).flatten().map(|top| (top.index(), (from, to)))
+                search
+                    .has_reached(from)
+                    .then(|| tree.common(from, to))
+                    .flatten()
+                    .map(|top| (top.index(), (from, to)))
             })
             .collect();
         let edges_under = Adjacency::from_pairs(len, edges.iter().copied());
@@ -47,7 +53,10 @@ impl Loops {
                     is_irreducible[header.index()] |= !dominators.dominates(header, from);
                     pending.push(from);
                 } else {
-                    let next = std::mem::replace(&mut first_source[find(&mut outermost, to)], sources.len() as u32);
+                    let next = std::mem::replace(
+                        &mut first_source[find(&mut outermost, to)],
+                        sources.len() as u32,
+                    );
                     sources.push((from, next));
                 }
             }
@@ -55,9 +64,10 @@ impl Loops {
                 let member = find(&mut outermost, block);
                 if member != header.index() {
                     (parents[member], outermost[member]) = (header.0, header.0);
-                    let list = std::iter::successors(sources.get(first_source[member] as usize), |it| {
-                        sources.get(it.1 as usize)
-                    });
+                    let list =
+                        std::iter::successors(sources.get(first_source[member] as usize), |it| {
+                            sources.get(it.1 as usize)
+                        });
                     pending.extend(list.map(|&(source, _)| source));
                 }
             }
@@ -66,13 +76,22 @@ impl Loops {
         let blocks: Vec<_> = (0..len as u32).map(BlockId).collect();
         let nest = Ancestry::new(&parents, &blocks);
         let mut members = blocks.clone();
-        blocks.iter().for_each(|&block| members[nest.interval(block).start] = block);
-        Loops { nest, members, is_header, is_irreducible }
+        blocks
+            .iter()
+            .for_each(|&block| members[nest.interval(block).start] = block);
+        Loops {
+            nest,
+            members,
+            is_header,
+            is_irreducible,
+        }
     }
 
     /// The header of every loop, each outer loop before those in it.
     pub fn headers(&self) -> impl Iterator<Item = BlockId> {
-        (0..self.is_header.len() as u32).map(BlockId).filter(|&block| self.is_header(block))
+        (0..self.is_header.len() as u32)
+            .map(BlockId)
+            .filter(|&block| self.is_header(block))
     }
 
     /// Whether the block heads a loop. O(1).
@@ -83,7 +102,11 @@ impl Loops {
 
     /// The header of the innermost loop that holds the block. O(1).
     pub fn innermost(&self, block: BlockId) -> Option<BlockId> {
-        if self.is_header(block) { Some(block) } else { self.nest.parent(block) }
+        if self.is_header(block) {
+            Some(block)
+        } else {
+            self.nest.parent(block)
+        }
     }
 
     /// The header of the loop directly around this one. O(1).
@@ -104,7 +127,11 @@ impl Loops {
 
     /// The loop's blocks, the header first, those of inner loops included. Empty for a block that is no header.
     pub fn blocks(&self, header: BlockId) -> &[BlockId] {
-        if self.is_header(header) { &self.members[self.nest.interval(header)] } else { &[] }
+        if self.is_header(header) {
+            &self.members[self.nest.interval(header)]
+        } else {
+            &[]
+        }
     }
 
     /// Whether the loop can be entered other than through its header. O(1).

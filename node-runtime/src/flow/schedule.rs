@@ -52,7 +52,11 @@ pub struct Scheduler<F> {
 impl<F: ControlFlow> Scheduler<F> {
     /// A scheduler that hoists [out of loops](Placement::OutOfLoops).
     pub fn new(flow: F) -> Self {
-        Scheduler { flow, placement: Placement::default(), is_lenient: false }
+        Scheduler {
+            flow,
+            placement: Placement::default(),
+            is_lenient: false,
+        }
     }
 
     /// Chooses where floating nodes go.
@@ -91,18 +95,35 @@ fn schedule(
     let mut cycle = Vec::new();
     let block_of = place(&description, &blocks, placement, &mut cycle);
     let nodes = order_blocks(&description, &blocks, &block_of, &mut cycle);
-    let flaw = description.flaw.or_else(|| (!cycle.is_empty()).then(|| cycle_error(graph, cycle)));
+    let flaw = description
+        .flaw
+        .or_else(|| (!cycle.is_empty()).then(|| cycle_error(graph, cycle)));
     if let Some(flaw) = flaw.filter(|_| !is_lenient) {
         return Err(flaw);
     }
-    let unplaced = graph.nodes().filter(|id| block_of[id.index()].is_none()).collect();
-    Ok(Schedule { cfg: blocks.cfg, nodes, block_of, unplaced })
+    let unplaced = graph
+        .nodes()
+        .filter(|id| block_of[id.index()].is_none())
+        .collect();
+    Ok(Schedule {
+        cfg: blocks.cfg,
+        nodes,
+        block_of,
+        unplaced,
+    })
 }
 
 fn cycle_error(graph: &Graph, cycle: Vec<NodeId>) -> Error {
     let mut names: Vec<_> = cycle.iter().take(20).map(|&id| graph.label(id)).collect();
     names.extend((cycle.len() > 20).then(|| format!("and {} more", cycle.len() - 20)));
-    Error::new(ErrorKind::Cycle, format!("a cycle with no phi cannot be scheduled: {}", names.join(", "))).about(cycle)
+    Error::new(
+        ErrorKind::Cycle,
+        format!(
+            "a cycle with no phi cannot be scheduled: {}",
+            names.join(", ")
+        ),
+    )
+    .about(cycle)
 }
 
 /// Blocks, and the nodes of each in order. It does not follow later edits of the graph.
@@ -148,12 +169,23 @@ impl Schedule {
     /// If the block is not of this schedule, or has fewer other nodes than `position`.
     pub fn move_node(&mut self, node: impl Into<NodeId>, block: BlockId, position: usize) {
         let node = node.into();
-        let mut members: Vec<_> = self.nodes(block).iter().copied().filter(|&other| other != node).collect();
+        let mut members: Vec<_> = self
+            .nodes(block)
+            .iter()
+            .copied()
+            .filter(|&other| other != node)
+            .collect();
         members.insert(position, node);
-        let others = self.nodes.pairs().filter(|&(index, other)| index != block.index() && other != node);
-        self.nodes =
-            Adjacency::from_pairs(self.nodes.len(), others.chain(members.iter().map(|&it| (block.index(), it))));
-        self.block_of.resize(self.block_of.len().max(node.index() + 1), None);
+        let others = self
+            .nodes
+            .pairs()
+            .filter(|&(index, other)| index != block.index() && other != node);
+        self.nodes = Adjacency::from_pairs(
+            self.nodes.len(),
+            others.chain(members.iter().map(|&it| (block.index(), it))),
+        );
+        self.block_of
+            .resize(self.block_of.len().max(node.index() + 1), None);
         self.block_of[node.index()] = Some(block);
         self.unplaced.retain(|&other| other != node);
     }
@@ -170,7 +202,10 @@ impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Listing(schedule @ Schedule { cfg, unplaced, .. }, graph) = *self;
         let list = |f: &mut fmt::Formatter<'_>, nodes: &[NodeId]| {
-            nodes.iter().filter(|&&id| graph.contains(id)).try_for_each(|&id| writeln!(f, "  {}", graph.display(id)))
+            nodes
+                .iter()
+                .filter(|&&id| graph.contains(id))
+                .try_for_each(|&id| writeln!(f, "  {}", graph.display(id)))
         };
         for block in cfg.blocks() {
             write!(f, "{block}")?;

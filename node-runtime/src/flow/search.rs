@@ -15,7 +15,12 @@ pub struct Search {
 
 impl Search {
     pub fn new(len: usize) -> Self {
-        Search { preorder: Vec::new(), postorder: Vec::new(), number: vec![NONE; len], parent: vec![NONE; len] }
+        Search {
+            preorder: Vec::new(),
+            postorder: Vec::new(),
+            number: vec![NONE; len],
+            parent: vec![NONE; len],
+        }
     }
 
     pub fn from_root(edges: &Adjacency, root: BlockId) -> Self {

@@ -19,7 +19,11 @@ impl Graph {
     #[inline]
     pub fn add<T: Node>(&mut self, node: T) -> Result<Id<T>> {
         let id = self.next_id();
-        let mut check = Check { graph: self, id, is_valid: true };
+        let mut check = Check {
+            graph: self,
+            id,
+            is_valid: true,
+        };
         node.__edges(&mut check);
         if !check.is_valid {
             let mut image = EdgeImage::default();
@@ -30,13 +34,20 @@ impl Graph {
         let index = self.store_for(T::__CLASS, TypeId::of::<T>());
         let store = &mut self.stores[index as usize];
         let row = store.ids.len() as u32;
-        Appender { tables: &mut self.tables, spans: &mut store.spans, id, id_bound: id.index() + 1 }.append(&node);
+        Appender {
+            tables: &mut self.tables,
+            spans: &mut store.spans,
+            id,
+            id_bound: id.index() + 1,
+        }
+        .append(&node);
         if store.ids.len() == store.ids.capacity() {
             store.grow();
         }
         store.ids.push(id);
         rows_mut::<T>(&mut *store.column).push(node);
-        self.headers.push(super::store::Header { store: index, row });
+        self.headers
+            .push(super::store::Header { store: index, row });
         if store.is_indexed || self.watch.is_active {
             self.report(Change::Added(id));
         }
@@ -44,14 +55,20 @@ impl Graph {
     }
 
     #[cold]
-    fn refuse_addition(&mut self, id: NodeId, class: &'static NodeClass, image: &EdgeImage) -> Error {
+    fn refuse_addition(
+        &mut self,
+        id: NodeId,
+        class: &'static NodeClass,
+        image: &EdgeImage,
+    ) -> Error {
         let children = &mut self.tables[FieldKind::Child];
         for &target in image.targets.iter().flatten() {
             if children.parent(target) == Some(id) {
                 children.set_parent(target, None);
             }
         }
-        self.check_image(id, class, image).expect_err("both checks refuse the same nodes")
+        self.check_image(id, class, image)
+            .expect_err("both checks refuse the same nodes")
     }
 }
 
@@ -69,7 +86,8 @@ impl Visit for Check<'_> {
         for slot in slots {
             let Some(target) = slot.__get() else { continue };
             let header = graph.find(target);
-            self.is_valid &= header.is_some_and(|it| !field.is_typed() || S::__Id::__accepts(graph.store(it).class));
+            self.is_valid &= header
+                .is_some_and(|it| !field.is_typed() || S::__Id::__accepts(graph.store(it).class));
             if field.kind() == FieldKind::Child && self.is_valid {
                 let children = &mut graph.tables[FieldKind::Child];
                 children.cover(self.id.index());

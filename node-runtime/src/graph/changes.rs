@@ -84,7 +84,11 @@ impl Graph {
     }
 
     #[inline]
-    pub(crate) fn track_into<R>(&mut self, changes: &mut Vec<Change>, edit: impl FnOnce(&mut Graph) -> R) -> R {
+    pub(crate) fn track_into<R>(
+        &mut self,
+        changes: &mut Vec<Change>,
+        edit: impl FnOnce(&mut Graph) -> R,
+    ) -> R {
         let (start, trackers) = (self.watch.log.len(), self.watch.trackers);
         (self.watch.trackers, self.watch.is_active) = (trackers + 1, true);
         let outcome = catch_unwind(AssertUnwindSafe(|| edit(self)));
@@ -99,22 +103,33 @@ impl Graph {
     }
 
     /// Calls `subscriber` with every change from now on.
-    pub fn subscribe(&mut self, subscriber: impl FnMut(&Change) + Send + Sync + 'static) -> Subscription {
+    pub fn subscribe(
+        &mut self,
+        subscriber: impl FnMut(&Change) + Send + Sync + 'static,
+    ) -> Subscription {
         self.watch.subscriptions += 1;
         let subscription = Subscription(self.watch.subscriptions);
-        self.watch.subscribers.push((subscription, Box::new(subscriber)));
+        self.watch
+            .subscribers
+            .push((subscription, Box::new(subscriber)));
         self.watch.refresh();
         subscription
     }
 
     /// Drops a subscriber, if it is still there.
     pub fn unsubscribe(&mut self, subscription: Subscription) {
-        self.watch.subscribers.retain(|(other, _)| *other != subscription);
+        self.watch
+            .subscribers
+            .retain(|(other, _)| *other != subscription);
         self.watch.refresh();
     }
 
     /// Runs `edit`, and gives `reason` to each [`Replacement`] that it makes.
-    pub fn because<R>(&mut self, reason: impl Into<Cow<'static, str>>, edit: impl FnOnce(&mut Graph) -> R) -> R {
+    pub fn because<R>(
+        &mut self,
+        reason: impl Into<Cow<'static, str>>,
+        edit: impl FnOnce(&mut Graph) -> R,
+    ) -> R {
         let outer = self.watch.reason.replace(reason.into());
         let outcome = catch_unwind(AssertUnwindSafe(|| edit(self)));
         self.watch.reason = outer;
@@ -130,13 +145,17 @@ impl Graph {
     #[inline(never)]
     pub(super) fn report(&mut self, change: Change) {
         match change {
-            Change::Added(id) | Change::Removed(id) | Change::EdgeChanged(id) | Change::DataChanged(id) => {
-                self.requeue(id)
-            }
+            Change::Added(id)
+            | Change::Removed(id)
+            | Change::EdgeChanged(id)
+            | Change::DataChanged(id) => self.requeue(id),
             Change::Replaced(Replacement { old, .. }) => self.requeue(old),
             Change::Unused(_) | Change::Compacted => {}
         }
-        self.watch.subscribers.iter_mut().for_each(|(_, subscriber)| subscriber(&change));
+        self.watch
+            .subscribers
+            .iter_mut()
+            .for_each(|(_, subscriber)| subscriber(&change));
         if self.watch.trackers > 0 {
             self.watch.log.push(change);
         }
@@ -154,15 +173,30 @@ impl Graph {
         }
     }
 
-    pub(super) fn report_replacement(&mut self, old: NodeId, old_class: &'static NodeClass, new: NodeId) {
+    pub(super) fn report_replacement(
+        &mut self,
+        old: NodeId,
+        old_class: &'static NodeClass,
+        new: NodeId,
+    ) {
         let (new_class, reason) = (self.class_of(new), self.watch.reason.clone());
-        self.report(Change::Replaced(Replacement { old, old_class, new, new_class, reason }));
+        self.report(Change::Replaced(Replacement {
+            old,
+            old_class,
+            new,
+            new_class,
+            reason,
+        }));
     }
 
     /// The inputs that these nodes are about to let go of, for `report_unused`.
     #[inline]
     pub(super) fn inputs_if_watched(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
-        if self.watch.is_active { nodes.into_iter().flat_map(|id| self.inputs(id)).collect() } else { Vec::new() }
+        if self.watch.is_active {
+            nodes.into_iter().flat_map(|id| self.inputs(id)).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     #[inline]
@@ -170,7 +204,9 @@ impl Graph {
         if !former_inputs.is_empty() {
             former_inputs.sort_unstable();
             former_inputs.dedup();
-            former_inputs.into_iter().for_each(|id| self.report_if_unused(id));
+            former_inputs
+                .into_iter()
+                .for_each(|id| self.report_if_unused(id));
         }
     }
 

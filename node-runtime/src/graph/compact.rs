@@ -18,7 +18,8 @@ impl Graph {
         if self.dead == 0 {
             return map;
         }
-        let renumber = |id: &mut NodeId| *id = map.get(*id).expect("only live nodes are pointed at");
+        let renumber =
+            |id: &mut NodeId| *id = map.get(*id).expect("only live nodes are pointed at");
         self.headers = live.iter().map(|id| self.headers[id.index()]).collect();
         self.forgotten += std::mem::take(&mut self.dead) as u64;
         self.edits += 1;

@@ -19,7 +19,12 @@ use crate::node::Node;
 impl Graph {
     /// Points a single edge at `target`; `None` clears an optional one. O(1), however many uses either target has.
     #[inline]
-    pub fn set<N: Node, S: EdgeSlot>(&mut self, id: Id<N>, key: Key<N, S>, target: impl Fits<S>) -> Result<()> {
+    pub fn set<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, S>,
+        target: impl Fits<S>,
+    ) -> Result<()> {
         self.set_typed(id, key.field(), 0, target.__target())
     }
 
@@ -47,7 +52,16 @@ impl Graph {
         target: Option<NodeId>,
     ) -> Result<()> {
         let (node, header) = (id.into(), self.live_as::<N>(id.into())?);
-        if let Some(slot) = self.check_set(header, SlotName { node, class: N::__CLASS, field, index }, target)? {
+        if let Some(slot) = self.check_set(
+            header,
+            SlotName {
+                node,
+                class: N::__CLASS,
+                field,
+                index,
+            },
+            target,
+        )? {
             let row = &mut rows_mut::<N>(&mut *self.store_mut(header).column)[header.row as usize];
             write_slot(row, field.index(), index, SlotEdit::Set(target));
             let former = self.relink(field.kind(), slot, node, target);
@@ -69,12 +83,21 @@ impl Graph {
         let header = self.live(edge.source)?;
         let name = self.slot_name(edge);
         let is_own = edge.field.owner == name.class.type_id;
-        if !is_own || self.field_slots(edge.source, edge.field).get(edge.index) != Some(&Some(edge.target)) {
-            let message = format!("{} no longer points at {}", self.describe(name), edge.target);
+        if !is_own
+            || self.field_slots(edge.source, edge.field).get(edge.index) != Some(&Some(edge.target))
+        {
+            let message = format!(
+                "{} no longer points at {}",
+                self.describe(name),
+                edge.target
+            );
             return Err(Error::new(ErrorKind::StaleEdge, message).about([edge.source, edge.target]));
         }
         if target.is_none() && !edge.field.is_optional() {
-            let message = format!("{} is no `Option`, so it cannot be left empty", self.describe(name));
+            let message = format!(
+                "{} is no `Option`, so it cannot be left empty",
+                self.describe(name)
+            );
             return Err(Error::new(ErrorKind::NotOptional, message).about([edge.source]));
         }
         if self.check_set(header, name, target)?.is_some() {
@@ -85,7 +108,12 @@ impl Graph {
     }
 
     pub(super) fn slot_name(&self, edge: Edge) -> SlotName {
-        SlotName { node: edge.source, class: self.class_of(edge.source), field: edge.field, index: edge.index }
+        SlotName {
+            node: edge.source,
+            class: self.class_of(edge.source),
+            field: edge.field,
+            index: edge.index,
+        }
     }
 
     /// Writes struct and table, unchecked and unreported. Returns what the slot held.
@@ -93,13 +121,23 @@ impl Graph {
         let header = self.header(edge.source);
         let slot = self.node_slots(edge.source, header).range(edge.field).start + edge.index;
         let column = &mut self.store_mut(header).column;
-        column.write_slot(header.row as usize, edge.field.index(), edge.index, SlotEdit::Set(target));
+        column.write_slot(
+            header.row as usize,
+            edge.field.index(),
+            edge.index,
+            SlotEdit::Set(target),
+        );
         self.relink(edge.field.kind(), slot, edge.source, target)
     }
 
     /// The slot to write, or nothing if it holds `target` already.
     #[inline(always)]
-    fn check_set(&self, header: Header, name: SlotName, target: Option<NodeId>) -> Result<Option<usize>> {
+    fn check_set(
+        &self,
+        header: Header,
+        name: SlotName,
+        target: Option<NodeId>,
+    ) -> Result<Option<usize>> {
         let range = self.node_slots(name.node, header).range(name.field);
         if name.index >= range.len() {
             return Err(self.out_of_range(name, range.len()));
@@ -117,7 +155,11 @@ impl Graph {
         if name.field.is_typed() || !self.contains(target) {
             self.check_target(name, target)?;
         }
-        if name.field.kind() == FieldKind::Child { self.check_adoption(name, target) } else { Ok(()) }
+        if name.field.kind() == FieldKind::Child {
+            self.check_adoption(name, target)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -127,7 +169,12 @@ impl Graph {
     }
 
     /// Appends to a list. O(1).
-    pub fn push<N: Node, S: EdgeSlot>(&mut self, id: Id<N>, key: Key<N, Vec<S>>, target: impl Fits<S>) -> Result<()> {
+    pub fn push<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, Vec<S>>,
+        target: impl Fits<S>,
+    ) -> Result<()> {
         let header = self.live_as::<N>(id.into())?;
         self.insert_slot(id.into(), header, key.field(), None, target.__target())
     }
@@ -144,7 +191,13 @@ impl Graph {
         target: impl Fits<S>,
     ) -> Result<()> {
         let header = self.live_as::<N>(id.into())?;
-        self.insert_slot(id.into(), header, key.field(), Some(index), target.__target())
+        self.insert_slot(
+            id.into(),
+            header,
+            key.field(),
+            Some(index),
+            target.__target(),
+        )
     }
 
     fn insert_slot(
@@ -158,7 +211,12 @@ impl Graph {
         let (store, kind) = (self.store(header), field.kind());
         let span = store.spans(header.row)[field.list as usize];
         let index = index.unwrap_or(span.len as usize);
-        let name = SlotName { node, class: store.class, field, index };
+        let name = SlotName {
+            node,
+            class: store.class,
+            field,
+            index,
+        };
         if index > span.len as usize {
             return Err(self.out_of_range(name, span.len as usize));
         }
@@ -167,11 +225,18 @@ impl Graph {
             self.make_room(node, header, kind);
         }
         let range = self.node_slots(node, header).range(field);
-        (range.start + index..range.end).rev().for_each(|slot| self.tables[kind].move_slot(node, slot, slot + 1));
+        (range.start + index..range.end)
+            .rev()
+            .for_each(|slot| self.tables[kind].move_slot(node, slot, slot + 1));
         self.relink(kind, range.start + index, node, target);
         let store = self.store_mut(header);
         store.spans_mut(header.row)[field.list as usize].len += 1;
-        store.column.write_slot(header.row as usize, field.index(), index, SlotEdit::Insert(target));
+        store.column.write_slot(
+            header.row as usize,
+            field.index(),
+            index,
+            SlotEdit::Insert(target),
+        );
         self.edge_changed(node, kind, None);
         Ok(())
     }
@@ -180,9 +245,15 @@ impl Graph {
     ///
     /// # Errors
     /// [`OutOfRange`](ErrorKind::OutOfRange) if there is no such element.
-    pub fn remove_at<N: Node, S: EdgeSlot>(&mut self, id: Id<N>, key: Key<N, Vec<S>>, index: usize) -> Result<S> {
+    pub fn remove_at<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, Vec<S>>,
+        index: usize,
+    ) -> Result<S> {
         let header = self.live_as::<N>(id.into())?;
-        self.remove_slot(id.into(), header, key.field(), index).map(S::__new)
+        self.remove_slot(id.into(), header, key.field(), index)
+            .map(S::__new)
     }
 
     fn remove_slot(
@@ -194,15 +265,24 @@ impl Graph {
     ) -> Result<Option<NodeId>> {
         let (range, kind) = (self.node_slots(node, header).range(field), field.kind());
         if index >= range.len() {
-            return Err(
-                self.out_of_range(SlotName { node, class: self.store(header).class, field, index }, range.len())
-            );
+            return Err(self.out_of_range(
+                SlotName {
+                    node,
+                    class: self.store(header).class,
+                    field,
+                    index,
+                },
+                range.len(),
+            ));
         }
         let former = self.unlink(kind, range.start + index);
-        (range.start + index + 1..range.end).for_each(|slot| self.tables[kind].move_slot(node, slot, slot - 1));
+        (range.start + index + 1..range.end)
+            .for_each(|slot| self.tables[kind].move_slot(node, slot, slot - 1));
         let store = self.store_mut(header);
         store.spans_mut(header.row)[field.list as usize].len -= 1;
-        store.column.write_slot(header.row as usize, field.index(), index, SlotEdit::Remove);
+        store
+            .column
+            .write_slot(header.row as usize, field.index(), index, SlotEdit::Remove);
         if self.is_mostly_padding(node, header, kind) {
             self.make_room(node, header, kind);
         }
@@ -218,9 +298,14 @@ impl Graph {
         let id = id.into();
         self.live(id)?;
         match self.parent_edge(id) {
-            Some(Edge { source, field, index, .. }) if field.is_list() && !field.is_optional() => {
-                self.remove_slot(source, self.header(source), field, index).map(drop)
-            }
+            Some(Edge {
+                source,
+                field,
+                index,
+                ..
+            }) if field.is_list() && !field.is_optional() => self
+                .remove_slot(source, self.header(source), field, index)
+                .map(drop),
             Some(edge) => self.set_untyped(edge, None),
             None => Ok(()),
         }
@@ -239,7 +324,10 @@ impl Graph {
         if !has_edges(node, self.node_slots(id, header)) {
             verdict = self.settle_edges(id, header, outcome.is_ok());
         }
-        if N::__CLASS.fields_of(FieldKind::Data).any(|field| !field.is_skipped()) {
+        if N::__CLASS
+            .fields_of(FieldKind::Data)
+            .any(|field| !field.is_skipped())
+        {
             self.edits += 1;
             self.report(Change::DataChanged(id));
         }
@@ -251,7 +339,9 @@ impl Graph {
     fn settle_edges(&mut self, id: NodeId, header: Header, is_wanted: bool) -> Result<()> {
         let mut image = std::mem::take(&mut self.scratch);
         let class = self.store(header).class;
-        self.store(header).column.read_edges(header.row as usize, &mut image);
+        self.store(header)
+            .column
+            .read_edges(header.row as usize, &mut image);
         let verdict = self.check_image(id, class, &image);
         if is_wanted && verdict.is_ok() {
             let inputs = self.inputs_if_watched([id]);
@@ -261,7 +351,9 @@ impl Graph {
             self.report_unused(inputs);
         } else {
             image.read_slots(class, self.node_slots(id, header));
-            self.store_mut(header).column.write_edges(header.row as usize, &image);
+            self.store_mut(header)
+                .column
+                .write_edges(header.row as usize, &image);
         }
         self.scratch = image;
         verdict

@@ -52,8 +52,18 @@ impl Fault {
     /// A fault of the kind [`Rule`](FaultKind::Rule), for a check of your own.
     pub fn new(graph: &Graph, node: impl Into<NodeId>, message: impl Into<String>) -> Self {
         let node = node.into();
-        let (class, location) = (graph.place(node).map(|place| place.class), graph.locations.get(node).cloned());
-        Fault { node, class, field: None, location, kind: FaultKind::Rule, message: message.into() }
+        let (class, location) = (
+            graph.place(node).map(|place| place.class),
+            graph.locations.get(node).cloned(),
+        );
+        Fault {
+            node,
+            class,
+            field: None,
+            location,
+            kind: FaultKind::Rule,
+            message: message.into(),
+        }
     }
 }
 
@@ -83,7 +93,11 @@ impl Faults {
     pub fn check(faults: impl IntoIterator<Item = Fault>) -> Result<(), Faults> {
         let mut faults: Vec<_> = faults.into_iter().collect();
         faults.sort_by_key(|fault| fault.node);
-        if faults.is_empty() { Ok(()) } else { Err(Faults(faults)) }
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Faults(faults))
+        }
     }
 }
 
@@ -118,10 +132,20 @@ impl fmt::Display for Faults {
         if let [only] = self.0.as_slice() {
             return write!(f, "{only}");
         }
-        let shown = if f.alternate() { self.len() } else { self.len().min(20) };
+        let shown = if f.alternate() {
+            self.len()
+        } else {
+            self.len().min(20)
+        };
         write!(f, "{} faults:", self.len())?;
-        self[..shown].iter().try_for_each(|fault| write!(f, "\n  {fault}"))?;
-        if shown < self.len() { write!(f, "\n  and {} more", self.len() - shown) } else { Ok(()) }
+        self[..shown]
+            .iter()
+            .try_for_each(|fault| write!(f, "\n  {fault}"))?;
+        if shown < self.len() {
+            write!(f, "\n  and {} more", self.len() - shown)
+        } else {
+            Ok(())
+        }
     }
 }
 

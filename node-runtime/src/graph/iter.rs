@@ -33,7 +33,8 @@ impl Iterator for Nodes<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<NodeId> {
-        self.headers.find_map(|(offset, header)| live_id(self.first + offset, header))
+        self.headers
+            .find_map(|(offset, header)| live_id(self.first + offset, header))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -44,7 +45,10 @@ impl Iterator for Nodes<'_> {
 impl DoubleEndedIterator for Nodes<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<NodeId> {
-        self.headers.by_ref().rev().find_map(|(offset, header)| live_id(self.first + offset, header))
+        self.headers
+            .by_ref()
+            .rev()
+            .find_map(|(offset, header)| live_id(self.first + offset, header))
     }
 }
 
@@ -59,7 +63,11 @@ pub struct NodesOf<'a, I> {
 impl<'a, I> NodesOf<'a, I> {
     #[inline]
     pub(super) fn new(ids: Cow<'a, [NodeId]>) -> Self {
-        NodesOf { remaining: 0..ids.len(), ids, id_type: PhantomData }
+        NodesOf {
+            remaining: 0..ids.len(),
+            ids,
+            id_type: PhantomData,
+        }
     }
 }
 
@@ -68,7 +76,9 @@ impl<I: AnyId> Iterator for NodesOf<'_, I> {
 
     #[inline]
     fn next(&mut self) -> Option<I> {
-        self.remaining.next().map(|index| I::__from_node(self.ids[index]))
+        self.remaining
+            .next()
+            .map(|index| I::__from_node(self.ids[index]))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -77,13 +87,18 @@ impl<I: AnyId> Iterator for NodesOf<'_, I> {
 
     #[inline]
     fn fold<B, F: FnMut(B, I) -> B>(self, start: B, step: F) -> B {
-        self.ids[self.remaining].iter().map(|&id| I::__from_node(id)).fold(start, step)
+        self.ids[self.remaining]
+            .iter()
+            .map(|&id| I::__from_node(id))
+            .fold(start, step)
     }
 }
 
 impl<I: AnyId> DoubleEndedIterator for NodesOf<'_, I> {
     fn next_back(&mut self) -> Option<I> {
-        self.remaining.next_back().map(|index| I::__from_node(self.ids[index]))
+        self.remaining
+            .next_back()
+            .map(|index| I::__from_node(self.ids[index]))
     }
 }
 
@@ -155,7 +170,12 @@ pub struct Edges<'a> {
 impl<'a> Edges<'a> {
     #[inline]
     pub(super) fn new(slots: NodeSlots<'a>, fields: &'static [Field]) -> Self {
-        Edges { slots, fields, started: 0, targets: [].iter().enumerate() }
+        Edges {
+            slots,
+            fields,
+            started: 0,
+            targets: [].iter().enumerate(),
+        }
     }
 }
 
@@ -165,8 +185,15 @@ impl Iterator for Edges<'_> {
     #[inline]
     fn next(&mut self) -> Option<Edge> {
         loop {
-            if let Some((index, target)) = self.targets.find_map(|(index, &slot)| Some((index, slot?))) {
-                return Some(Edge { source: self.slots.id, target, field: &self.fields[self.started - 1], index });
+            if let Some((index, target)) =
+                self.targets.find_map(|(index, &slot)| Some((index, slot?)))
+            {
+                return Some(Edge {
+                    source: self.slots.id,
+                    target,
+                    field: &self.fields[self.started - 1],
+                    index,
+                });
             }
             let field = self.fields.get(self.started)?;
             self.started += 1;
@@ -203,7 +230,12 @@ impl Iterator for InputEdges<'_> {
             }
             self.index += 1;
             if let Some(target) = *slot {
-                return Some(Edge { source: self.source, target, field, index: self.index as usize - 1 });
+                return Some(Edge {
+                    source: self.source,
+                    target,
+                    field,
+                    index: self.index as usize - 1,
+                });
             }
         }
     }
@@ -223,7 +255,9 @@ impl Iterator for IncomingEdges<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Edge> {
-        self.slots.next().map(|(slot, source)| self.graph.edge_at(self.kind, slot, source, self.target))
+        self.slots
+            .next()
+            .map(|(slot, source)| self.graph.edge_at(self.kind, slot, source, self.target))
     }
 }
 
@@ -294,7 +328,12 @@ impl<I: AnyId> Iterator for Descendants<'_, I> {
     fn next(&mut self) -> Option<I> {
         loop {
             let id = self.1.pop()?;
-            for &child in self.0.tables[FieldKind::Child].slots_of(id).iter().rev().flatten() {
+            for &child in self.0.tables[FieldKind::Child]
+                .slots_of(id)
+                .iter()
+                .rev()
+                .flatten()
+            {
                 self.1.push(child);
             }
             if let Some(id) = accepted(self.0, id) {
@@ -316,4 +355,15 @@ macro_rules! usual_traits {
     )*};
 }
 
-usual_traits!(Nodes, NodesOf<I>, Targets, Slots, Edges, InputEdges, IncomingEdges, Users, Ancestors<I>, Descendants<I>);
+usual_traits!(
+    Nodes,
+    NodesOf<I>,
+    Targets,
+    Slots,
+    Edges,
+    InputEdges,
+    IncomingEdges,
+    Users,
+    Ancestors<I>,
+    Descendants<I>
+);

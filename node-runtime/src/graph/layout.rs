@@ -9,7 +9,12 @@ use crate::table::{Span, offsets, room};
 
 /// The field and index of the slot at `offset` in a node's range.
 #[inline]
-pub fn locate(class: &NodeClass, spans: &[Span], kind: FieldKind, offset: usize) -> (&'static Field, usize) {
+pub fn locate(
+    class: &NodeClass,
+    spans: &[Span],
+    kind: FieldKind,
+    offset: usize,
+) -> (&'static Field, usize) {
     let mut rest = offset;
     for field in class.fields_of(kind) {
         let width = room(field, spans) as usize;
@@ -71,7 +76,10 @@ impl Graph {
             let len = image.of(field.index()).len();
             lens[field.kind() as usize] += len;
             if field.is_list() {
-                store.spans_mut(header.row)[field.list as usize] = Span { len: len as u32, capacity: len as u32 };
+                store.spans_mut(header.row)[field.list as usize] = Span {
+                    len: len as u32,
+                    capacity: len as u32,
+                };
             }
         }
         for (kind, len) in FieldKind::EDGES.into_iter().zip(lens) {
@@ -82,7 +90,11 @@ impl Graph {
             }
             table.cover(self.headers.len());
             let fits = len <= head.len as usize;
-            let start = if fits { head.start } else { table.allocate(id, len) };
+            let start = if fits {
+                head.start
+            } else {
+                table.allocate(id, len)
+            };
             table.garbage += head.len as usize - if fits { len } else { 0 };
             (table.heads[id.index()].start, table.heads[id.index()].len) = (start, len as u32);
             let mut slot = start as usize;
@@ -106,7 +118,10 @@ impl Graph {
         let store = &mut self.stores[header.store as usize];
         let (class, table) = (store.class, &mut self.tables[kind]);
         let spans = store.spans_mut(header.row);
-        let old: Vec<_> = class.fields_of(kind).map(|field| offsets(field, spans)).collect();
+        let old: Vec<_> = class
+            .fields_of(kind)
+            .map(|field| offsets(field, spans))
+            .collect();
         let used: usize = old.iter().map(|range| range.len()).sum();
         let lists = class.fields_of(kind).filter(|field| field.is_list());
         let spare = (used / lists.clone().count()).max(2);
@@ -129,7 +144,11 @@ impl Graph {
     /// Whether so much of the node's range is padding that walking it would be slow.
     pub(super) fn is_mostly_padding(&self, id: NodeId, header: Header, kind: FieldKind) -> bool {
         let store = self.store(header);
-        let used: usize = store.class.fields_of(kind).map(|field| offsets(field, store.spans(header.row)).len()).sum();
+        let used: usize = store
+            .class
+            .fields_of(kind)
+            .map(|field| offsets(field, store.spans(header.row)).len())
+            .sum();
         self.tables[kind].head(id).len as usize > 4 * (used + store.class.lists)
     }
 }

@@ -8,17 +8,36 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::id::NodeId;
 
 impl Graph {
-    pub(crate) fn save_value(&self, id: NodeId, field: &Field, codec: ClassCodec, out: ValueWriter<'_>) -> Result<()> {
+    pub(crate) fn save_value(
+        &self,
+        id: NodeId,
+        field: &Field,
+        codec: ClassCodec,
+        out: ValueWriter<'_>,
+    ) -> Result<()> {
         let header = self.header(id);
-        (codec.save)(&*self.store(header).column, header.row as usize, field.index(), out).map_err(|cause| {
-            let message = format!("cannot save `{}` of {}: {cause}", field.name(), self.label(id));
+        (codec.save)(
+            &*self.store(header).column,
+            header.row as usize,
+            field.index(),
+            out,
+        )
+        .map_err(|cause| {
+            let message = format!(
+                "cannot save `{}` of {}: {cause}",
+                field.name(),
+                self.label(id)
+            );
             Error::new(ErrorKind::NotPersistent, message).about([id])
         })
     }
 
     /// The classes that have live nodes.
     pub(crate) fn classes(&self) -> impl Iterator<Item = &'static NodeClass> {
-        self.stores.iter().filter(|store| !store.ids.is_empty()).map(|store| store.class)
+        self.stores
+            .iter()
+            .filter(|store| !store.ids.is_empty())
+            .map(|store| store.class)
     }
 
     /// Adds a node whose edges may point forwards. The graph is not usable until `link_loaded` has passed.

@@ -118,7 +118,15 @@ impl Graph {
     /// Identifies this graph as it is now. Every edit changes it; source locations do not count.
     #[inline]
     pub fn version(&self) -> Version {
-        let (added, removed) = (self.forgotten + self.headers.len() as u64, self.forgotten + self.dead as u64);
-        Version { graph: self.identity.0, added, removed, edits: self.edits }
+        let (added, removed) = (
+            self.forgotten + self.headers.len() as u64,
+            self.forgotten + self.dead as u64,
+        );
+        Version {
+            graph: self.identity.0,
+            added,
+            removed,
+            edits: self.edits,
+        }
     }
 }

@@ -43,14 +43,26 @@ struct Entry {
 impl Index {
     fn link(&mut self, id: NodeId, hash: u32) {
         let next = self.buckets.insert(hash, id);
-        self.entries[id.index()] = Entry { hash, previous: None, next, is_linked: true, queued_in: 0 };
+        self.entries[id.index()] = Entry {
+            hash,
+            previous: None,
+            next,
+            is_linked: true,
+            queued_in: 0,
+        };
         if let Some(next) = next {
             self.entries[next.index()].previous = Some(id);
         }
     }
 
     fn unlink(&mut self, id: NodeId) {
-        let Entry { hash, previous, next, is_linked, .. } = std::mem::take(&mut self.entries[id.index()]);
+        let Entry {
+            hash,
+            previous,
+            next,
+            is_linked,
+            ..
+        } = std::mem::take(&mut self.entries[id.index()]);
         if !is_linked {
             return;
         }
@@ -70,7 +82,8 @@ impl Index {
     /// Takes the node out of its chain, and returns whether it has yet to be put in the store's queue.
     fn enqueue(&mut self, id: NodeId, store: u32) -> bool {
         if self.entries.len() <= id.index() {
-            self.entries.resize((id.index() + 1).next_multiple_of(64), Entry::default());
+            self.entries
+                .resize((id.index() + 1).next_multiple_of(64), Entry::default());
         }
         if self.entries[id.index()].is_linked {
             self.unlink(id);
@@ -94,7 +107,11 @@ struct Rarest<'a> {
 impl<'a> Rarest<'a> {
     #[inline]
     fn new(graph: &'a Graph) -> Self {
-        Rarest { uses: &graph.tables[FieldKind::Input], input: None, count: SEARCH_LIMIT + 1 }
+        Rarest {
+            uses: &graph.tables[FieldKind::Input],
+            input: None,
+            count: SEARCH_LIMIT + 1,
+        }
     }
 
     #[inline(always)]
@@ -109,7 +126,10 @@ impl<'a> Rarest<'a> {
 impl Visit for Rarest<'_> {
     #[inline(always)]
     fn slots<S: EdgeSlot>(&mut self, _: &'static Field, slots: &[S]) {
-        slots.iter().filter_map(|slot| slot.__get()).for_each(|input| self.consider(input));
+        slots
+            .iter()
+            .filter_map(|slot| slot.__get())
+            .for_each(|input| self.consider(input));
     }
 }
 
@@ -128,7 +148,10 @@ impl Graph {
             let is_equal = |graph: &Graph, id: NodeId, header: Header| {
                 has_edges(&node, graph.node_slots(id, header))
                     && (T::__CLASS.fields_of(FieldKind::Data).next().is_none()
-                        || same_data(&node, &rows::<T>(&*graph.store(header).column)[header.row as usize]))
+                        || same_data(
+                            &node,
+                            &rows::<T>(&*graph.store(header).column)[header.row as usize],
+                        ))
             };
             let found = match rarest.input {
                 Some(input) => self.search_uses(input, store, is_equal),
@@ -146,12 +169,15 @@ impl Graph {
     pub fn same_value(&self, a: impl Into<NodeId>, b: impl Into<NodeId>) -> bool {
         let (a, b) = (a.into(), b.into());
         let (ours, theirs) = (self.header(a), self.header(b));
-        ours.store == theirs.store && self.store(ours).class.is_value_numbered() && self.rows_are_equal(ours, b, theirs)
+        ours.store == theirs.store
+            && self.store(ours).class.is_value_numbered()
+            && self.rows_are_equal(ours, b, theirs)
     }
 
     fn rows_are_equal(&self, own: Header, other: NodeId, theirs: Header) -> bool {
         let (column, row) = (&*self.store(own).column, own.row as usize);
-        column.has_edges(row, self.node_slots(other, theirs)) && column.same_data(row, column, theirs.row as usize)
+        column.has_edges(row, self.node_slots(other, theirs))
+            && column.same_data(row, column, theirs.row as usize)
     }
 
     /// Another live node that equals this one and has no parent. O(1). It merges nothing, and takes `&mut` only to
@@ -172,10 +198,16 @@ impl Graph {
         }
         let mut rarest = Rarest::new(self);
         self.inputs(id).for_each(|input| rarest.consider(input));
-        let is_equal = |graph: &Graph, other: NodeId, header| other != id && graph.rows_are_equal(own, other, header);
+        let is_equal = |graph: &Graph, other: NodeId, header| {
+            other != id && graph.rows_are_equal(own, other, header)
+        };
         match rarest.input {
             Some(input) => self.search_uses(input, own.store, is_equal),
-            None => self.search_index(own.store, self.store(own).column.value_hash(own.row as usize), is_equal),
+            None => self.search_index(
+                own.store,
+                self.store(own).column.value_hash(own.row as usize),
+                is_equal,
+            ),
         }
     }
 
@@ -186,12 +218,15 @@ impl Graph {
         store: u32,
         is_equal: impl Fn(&Graph, NodeId, Header) -> bool,
     ) -> Option<NodeId> {
-        self.tables[FieldKind::Input].incoming(input).map(|(_, user)| user).find(|&user| {
-            let header = self.headers[user.index()];
-            header.store == store
-                && is_equal(self, user, header)
-                && self.tables[FieldKind::Child].parent(user).is_none()
-        })
+        self.tables[FieldKind::Input]
+            .incoming(input)
+            .map(|(_, user)| user)
+            .find(|&user| {
+                let header = self.headers[user.index()];
+                header.store == store
+                    && is_equal(self, user, header)
+                    && self.tables[FieldKind::Child].parent(user).is_none()
+            })
     }
 
     #[inline]
@@ -201,12 +236,17 @@ impl Graph {
         hash: u64,
         is_equal: impl Fn(&Graph, NodeId, Header) -> bool,
     ) -> Option<NodeId> {
-        if !self.stores[store as usize].is_indexed || !self.stores[store as usize].unhashed.is_empty() {
+        if !self.stores[store as usize].is_indexed
+            || !self.stores[store as usize].unhashed.is_empty()
+        {
             self.update_index(store);
         }
         let mut candidate = self.numbering.buckets.get(&bucket_of(store, hash)).copied();
         while let Some(id) = candidate {
-            let (header, has_parent) = (self.headers[id.index()], self.tables[FieldKind::Child].parent(id).is_some());
+            let (header, has_parent) = (
+                self.headers[id.index()],
+                self.tables[FieldKind::Child].parent(id).is_some(),
+            );
             if !has_parent && header.store == store && is_equal(self, id, header) {
                 return Some(id);
             }
@@ -223,7 +263,12 @@ impl Graph {
         let store = &mut self.stores[index as usize];
         if !std::mem::replace(&mut store.is_indexed, true) {
             self.numbering.is_active = true;
-            store.unhashed = store.ids.iter().copied().filter(|&id| self.numbering.enqueue(id, index)).collect();
+            store.unhashed = store
+                .ids
+                .iter()
+                .copied()
+                .filter(|&id| self.numbering.enqueue(id, index))
+                .collect();
         }
         // From the back, so that the oldest of several equal nodes comes first in its chain.
         while let Some(id) = store.unhashed.pop() {
@@ -231,7 +276,10 @@ impl Graph {
             if self.numbering.entries[id.index()].queued_in == index + 1 {
                 self.numbering.entries[id.index()].queued_in = 0;
                 if header.store == index {
-                    self.numbering.link(id, bucket_of(index, store.column.value_hash(header.row as usize)));
+                    self.numbering.link(
+                        id,
+                        bucket_of(index, store.column.value_hash(header.row as usize)),
+                    );
                 }
             }
         }
@@ -240,7 +288,10 @@ impl Graph {
     /// Notes that the node's entry in the index may be out of date.
     #[inline]
     pub(super) fn requeue(&mut self, id: NodeId) {
-        let Some(header) = self.find(id).filter(|&header| self.store(header).is_indexed) else {
+        let Some(header) = self
+            .find(id)
+            .filter(|&header| self.store(header).is_indexed)
+        else {
             return self.unindex(id);
         };
         if self.numbering.enqueue(id, header.store) {

@@ -45,7 +45,9 @@ impl Graph {
             is_shown,
             |target| target.index(),
             |out, field| {
-                column.data(header.row as usize, field.index()).map_or(Ok(()), |value| write!(out, "{value:?}"))
+                column
+                    .data(header.row as usize, field.index())
+                    .map_or(Ok(()), |value| write!(out, "{value:?}"))
             },
         )
     }
@@ -61,8 +63,22 @@ pub fn write_fields<W: Write>(
     mut write_data: impl FnMut(&mut W, &'static Field) -> fmt::Result,
 ) -> fmt::Result {
     let mut is_first = true;
-    for field in graph.class_of(id).fields().iter().filter(|field| !field.is_skipped() && is_shown(field)) {
-        write!(out, "{}{}: ", if std::mem::take(&mut is_first) { "(" } else { ", " }, field.name())?;
+    for field in graph
+        .class_of(id)
+        .fields()
+        .iter()
+        .filter(|field| !field.is_skipped() && is_shown(field))
+    {
+        write!(
+            out,
+            "{}{}: ",
+            if std::mem::take(&mut is_first) {
+                "("
+            } else {
+                ", "
+            },
+            field.name()
+        )?;
         if field.kind() == FieldKind::Data {
             write_data(out, field)?;
             continue;
@@ -97,7 +113,8 @@ impl fmt::Display for Graph {
 impl fmt::Debug for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut list = f.debug_list();
-        self.nodes().for_each(|id| _ = list.entry(&format_args!("{}", self.display(id))));
+        self.nodes()
+            .for_each(|id| _ = list.entry(&format_args!("{}", self.display(id))));
         list.finish()
     }
 }

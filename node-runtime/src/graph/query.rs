@@ -137,7 +137,15 @@ impl Graph {
     /// The live nodes that were added after `mark`.
     #[inline]
     pub fn nodes_since(&self, mark: Mark) -> Nodes<'_> {
-        Nodes { headers: self.headers.get(mark.0..).unwrap_or_default().iter().enumerate(), first: mark.0 }
+        Nodes {
+            headers: self
+                .headers
+                .get(mark.0..)
+                .unwrap_or_default()
+                .iter()
+                .enumerate(),
+            first: mark.0,
+        }
     }
 
     /// The nodes that `id` uses, in field order, without empty slots.
@@ -179,7 +187,10 @@ impl Graph {
     pub fn edges(&self, id: impl Into<NodeId>) -> Edges<'_> {
         let id = id.into();
         let header = self.header(id);
-        Edges::new(self.node_slots(id, header), self.store(header).class.fields())
+        Edges::new(
+            self.node_slots(id, header),
+            self.store(header).class.fields(),
+        )
     }
 
     /// The node's input edges, in field order.
@@ -188,8 +199,17 @@ impl Graph {
     pub fn input_edges(&self, id: impl Into<NodeId>) -> InputEdges<'_> {
         let source = id.into();
         let header = self.header(source);
-        let (store, slots) = (self.store(header), self.tables[FieldKind::Input].slots_of(source).iter());
-        InputEdges { source, slots, fields: store.class.fields(), spans: store.spans(header.row), index: 0 }
+        let (store, slots) = (
+            self.store(header),
+            self.tables[FieldKind::Input].slots_of(source).iter(),
+        );
+        InputEdges {
+            source,
+            slots,
+            fields: store.class.fields(),
+            spans: store.spans(header.row),
+            index: 0,
+        }
     }
 
     /// The slots of one field, empty ones too. A data field has none.
@@ -212,7 +232,11 @@ impl Graph {
             field.name(),
             self.label(id)
         );
-        if field.is_edge() { self.node_slots(id, header).of(field) } else { &[] }
+        if field.is_edge() {
+            self.node_slots(id, header).of(field)
+        } else {
+            &[]
+        }
     }
 
     /// The input edges that point at `id`.
@@ -259,15 +283,36 @@ impl Graph {
     #[track_caller]
     pub(super) fn incoming(&self, target: NodeId, kind: FieldKind) -> IncomingEdges<'_> {
         self.header(target);
-        IncomingEdges { graph: self, kind, target, slots: self.tables[kind].incoming(target) }
+        IncomingEdges {
+            graph: self,
+            kind,
+            target,
+            slots: self.tables[kind].incoming(target),
+        }
     }
 
     #[inline(always)]
-    pub(super) fn edge_at(&self, kind: FieldKind, slot: usize, source: NodeId, target: NodeId) -> Edge {
+    pub(super) fn edge_at(
+        &self,
+        kind: FieldKind,
+        slot: usize,
+        source: NodeId,
+        target: NodeId,
+    ) -> Edge {
         let header = self.headers[source.index()];
         let (store, start) = (self.store(header), self.tables[kind].head(source).start);
-        let (field, index) = locate(store.class, store.spans(header.row), kind, slot - start as usize);
-        Edge { source, target, field, index }
+        let (field, index) = locate(
+            store.class,
+            store.spans(header.row),
+            kind,
+            slot - start as usize,
+        );
+        Edge {
+            source,
+            target,
+            field,
+            index,
+        }
     }
 
     /// The node that owns `id`. O(1).
@@ -285,28 +330,46 @@ impl Graph {
     pub fn parent_edge(&self, id: impl Into<NodeId>) -> Option<Edge> {
         let id = id.into();
         let parent = self.parent(id)?;
-        Some(self.edge_at(FieldKind::Child, self.tables[FieldKind::Child].head(id).first as usize, parent, id))
+        Some(self.edge_at(
+            FieldKind::Child,
+            self.tables[FieldKind::Child].head(id).first as usize,
+            parent,
+            id,
+        ))
     }
 
     /// Every edge that points at `id`.
     pub(crate) fn all_incoming(&self, id: NodeId) -> impl Iterator<Item = Edge> {
-        self.uses(id).chain(self.predecessors(id)).chain(self.parent_edge(id))
+        self.uses(id)
+            .chain(self.predecessors(id))
+            .chain(self.parent_edge(id))
     }
 
     /// The node's data fields and their values, without `skip` fields.
     #[track_caller]
-    pub fn data(&self, id: impl Into<NodeId>) -> impl Iterator<Item = (&'static Field, &dyn Debug)> + Clone {
+    pub fn data(
+        &self,
+        id: impl Into<NodeId>,
+    ) -> impl Iterator<Item = (&'static Field, &dyn Debug)> + Clone {
         let header = self.header(id.into());
         let store = self.store(header);
         let fields = store.class.fields_of(FieldKind::Data);
-        fields.filter_map(move |field| Some((field, store.column.data(header.row as usize, field.index())?)))
+        fields.filter_map(move |field| {
+            Some((
+                field,
+                store.column.data(header.row as usize, field.index())?,
+            ))
+        })
     }
 
     /// Whether two nodes are of one class and have equal data.
     pub(crate) fn same_data(&self, id: NodeId, other: &Graph, other_id: NodeId) -> bool {
         let (a, b) = (self.header(id), other.header(other_id));
         let (ours, theirs) = (self.store(a), other.store(b));
-        ours.class == theirs.class && ours.column.same_data(a.row as usize, &*theirs.column, b.row as usize)
+        ours.class == theirs.class
+            && ours
+                .column
+                .same_data(a.row as usize, &*theirs.column, b.row as usize)
     }
 
     /// Where the node came from, if that was set.
@@ -321,7 +384,11 @@ impl Graph {
     ///
     /// The location stays through a morph, goes with a copy, passes to a replacement that has none, and appears
     /// in faults.
-    pub fn set_location(&mut self, id: impl Into<NodeId>, location: impl Into<Option<Location>>) -> Result<()> {
+    pub fn set_location(
+        &mut self,
+        id: impl Into<NodeId>,
+        location: impl Into<Option<Location>>,
+    ) -> Result<()> {
         let id = id.into();
         self.live(id)?;
         match location.into() {
@@ -340,7 +407,9 @@ impl<T: View + ?Sized> Index<Id<T>> for Graph {
     #[inline]
     #[track_caller]
     fn index(&self, id: Id<T>) -> &T {
-        let Some(node) = self.get(id) else { self.panic_on_index(id.into(), T::__name()) };
+        let Some(node) = self.get(id) else {
+            self.panic_on_index(id.into(), T::__name())
+        };
         node
     }
 }

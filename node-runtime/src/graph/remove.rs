@@ -20,7 +20,11 @@ impl Graph {
 
     fn remove_one(&mut self, id: NodeId) -> Result<()> {
         let header = self.live(id)?;
-        if FieldKind::EDGES.iter().any(|&kind| self.tables[kind].head(id).count != 0) || self.watch.is_active {
+        if FieldKind::EDGES
+            .iter()
+            .any(|&kind| self.tables[kind].head(id).count != 0)
+            || self.watch.is_active
+        {
             return self.remove_watched_or_used(id);
         }
         self.unindex(id);
@@ -49,8 +53,11 @@ impl Graph {
         ids.iter().try_for_each(|&id| self.live(id).map(drop))?;
         let mut members = IdMap::for_keys(&ids);
         ids.retain(|&id| members.insert(id, id).is_none());
-        let is_detached = |edge: Edge| Some(edge.target) == top && edge.field.kind() == FieldKind::Child;
-        self.check_unreferenced(&ids, |edge| members.get(edge.source).is_some() || is_detached(edge))?;
+        let is_detached =
+            |edge: Edge| Some(edge.target) == top && edge.field.kind() == FieldKind::Child;
+        self.check_unreferenced(&ids, |edge| {
+            members.get(edge.source).is_some() || is_detached(edge)
+        })?;
         if let Some(top) = top {
             self.detach(top)?;
         }
@@ -59,7 +66,10 @@ impl Graph {
     }
 
     fn check_unreferenced(&self, ids: &[NodeId], is_excused: impl Fn(Edge) -> bool) -> Result<()> {
-        let Some(edge) = ids.iter().find_map(|&id| self.all_incoming(id).find(|&edge| !is_excused(edge))) else {
+        let Some(edge) = ids
+            .iter()
+            .find_map(|&id| self.all_incoming(id).find(|&edge| !is_excused(edge)))
+        else {
             return Ok(());
         };
         let (target, slot) = (self.label(edge.target), self.describe(self.slot_name(edge)));
@@ -76,7 +86,8 @@ impl Graph {
     pub(crate) fn erase(&mut self, ids: &[NodeId]) {
         let inputs = self.inputs_if_watched(ids.iter().copied());
         ids.iter().for_each(|&id| self.unlink_all(id, true));
-        ids.iter().for_each(|&id| self.bury(id, self.headers[id.index()]));
+        ids.iter()
+            .for_each(|&id| self.bury(id, self.headers[id.index()]));
         if self.is_watched() {
             ids.iter().for_each(|&id| self.report(Change::Removed(id)));
             self.report_unused(inputs);

@@ -27,10 +27,16 @@ impl Graph {
         if self.may_be_refused(old, self.class_of(new)) {
             self.check_moves(self.uses(old), new, self.class_of(new))?;
         }
-        let users: Vec<_> = if self.is_watched() { self.users(old).collect() } else { Vec::new() };
+        let users: Vec<_> = if self.is_watched() {
+            self.users(old).collect()
+        } else {
+            Vec::new()
+        };
         self.move_incoming(FieldKind::Input, old, new);
         self.edits += 1;
-        users.into_iter().for_each(|user| self.report(Change::EdgeChanged(user)));
+        users
+            .into_iter()
+            .for_each(|user| self.report(Change::EdgeChanged(user)));
         self.report_if_unused(old);
         Ok(())
     }
@@ -45,7 +51,10 @@ impl Graph {
         let (old, new) = (old.into(), new.into());
         self.live(old)?;
         self.live(new)?;
-        let edges: Vec<_> = self.uses(old).filter(|&edge| old != new && test(self, edge)).collect();
+        let edges: Vec<_> = self
+            .uses(old)
+            .filter(|&edge| old != new && test(self, edge))
+            .collect();
         self.check_moves(edges.iter().copied(), new, self.class_of(new))?;
         for edge in edges {
             self.write_edge(edge, Some(new));
@@ -78,7 +87,10 @@ impl Graph {
         self.live(old)?;
         self.live(new)?;
         if old != new && self.parent(new).is_some_and(|parent| parent != old) {
-            let moved = self.uses(old).chain(self.predecessors(old)).filter(|edge| edge.source != old);
+            let moved = self
+                .uses(old)
+                .chain(self.predecessors(old))
+                .filter(|edge| edge.source != old);
             self.check_moves(moved, new, self.class_of(new))?;
             self.detach(old)?;
         }
@@ -92,26 +104,45 @@ impl Graph {
         }
         let (old_class, new_class) = (self.store(header).class, self.store(new_header).class);
         if self.may_be_refused(old, new_class) {
-            self.check_moves(self.all_incoming(old).filter(|edge| edge.source != old), new, new_class)?;
+            self.check_moves(
+                self.all_incoming(old).filter(|edge| edge.source != old),
+                new,
+                new_class,
+            )?;
         }
         let place = self.parent_edge(old);
-        if let Some(edge) = place.filter(|_| self.tables[FieldKind::Child].parent(new) != Some(old)) {
-            self.check_adoption(self.slot_name(edge), new).map_err(|error| match error.kind() {
-                ErrorKind::HasParent => error.with_hint("`supersede` leaves it there"),
-                _ => error,
-            })?;
+        if let Some(edge) = place.filter(|_| self.tables[FieldKind::Child].parent(new) != Some(old))
+        {
+            self.check_adoption(self.slot_name(edge), new)
+                .map_err(|error| match error.kind() {
+                    ErrorKind::HasParent => error.with_hint("`supersede` leaves it there"),
+                    _ => error,
+                })?;
         }
 
         let inputs = self.inputs_if_watched([old]);
         self.unlink_all(old, true);
         let mut sources = Vec::new();
         if self.is_watched() {
-            sources.extend(self.users(old).chain(self.sources(old, FieldKind::Successor)).chain(self.parent(old)));
+            sources.extend(
+                self.users(old)
+                    .chain(self.sources(old, FieldKind::Successor))
+                    .chain(self.parent(old)),
+            );
         }
         self.move_incoming(FieldKind::Input, old, new);
         self.move_incoming(FieldKind::Successor, old, new);
-        if let Some(Edge { source, field, index, .. }) = place {
-            let (parent, slot) = (self.headers[source.index()], self.tables[FieldKind::Child].head(old).first as usize);
+        if let Some(Edge {
+            source,
+            field,
+            index,
+            ..
+        }) = place
+        {
+            let (parent, slot) = (
+                self.headers[source.index()],
+                self.tables[FieldKind::Child].head(old).first as usize,
+            );
             self.store_mut(parent).column.write_slot(
                 parent.row as usize,
                 field.index(),
@@ -125,7 +156,9 @@ impl Graph {
         }
         self.bury(old, header);
         if self.is_watched() {
-            sources.into_iter().for_each(|source| self.report(Change::EdgeChanged(source)));
+            sources
+                .into_iter()
+                .for_each(|source| self.report(Change::EdgeChanged(source)));
             self.report_replacement(old, old_class, new);
             self.report(Change::Removed(old));
             self.report_unused(inputs);
@@ -156,7 +189,11 @@ impl Graph {
     fn check_morph(&self, id: NodeId, class: &'static NodeClass, image: &EdgeImage) -> Result<()> {
         self.live(id)?;
         if self.may_be_refused(id, class) {
-            self.check_moves(self.all_incoming(id).filter(|edge| edge.source != id), id, class)?;
+            self.check_moves(
+                self.all_incoming(id).filter(|edge| edge.source != id),
+                id,
+                class,
+            )?;
         }
         self.check_image(id, class, image)
     }
@@ -182,16 +219,25 @@ impl Graph {
     ///
     /// # Errors
     /// As [`add`](Self::add) for the new node, and as [`set`](Self::set) for the parent's edge.
-    pub fn wrap<I: AnyId, T: Node>(&mut self, child: I, make: impl FnOnce(I) -> T) -> Result<Id<T>> {
+    pub fn wrap<I: AnyId, T: Node>(
+        &mut self,
+        child: I,
+        make: impl FnOnce(I) -> T,
+    ) -> Result<Id<T>> {
         self.live(child.into())?;
         let wrapper = make(child);
-        let Some(edge) = self.parent_edge(child) else { return self.add(wrapper) };
+        let Some(edge) = self.parent_edge(child) else {
+            return self.add(wrapper);
+        };
         let name = self.slot_name(edge);
         if !edge.field.accepts(T::__CLASS) {
             let message = format!("{} cannot hold a {}", self.describe(name), T::__CLASS);
             return Err(Error::new(ErrorKind::WrongClass, message).about([edge.source]));
         }
-        for other in wrapper.children().filter(|&other| other != edge.target && self.contains(other)) {
+        for other in wrapper
+            .children()
+            .filter(|&other| other != edge.target && self.contains(other))
+        {
             self.check_adoption(name, other)?;
         }
         // The parent's slot is empty while the wrapper is added, so that the child is free to be taken.
@@ -199,7 +245,10 @@ impl Graph {
         let slot = children.head(edge.target).first as usize;
         children.unlink(slot);
         let added = self.add(wrapper);
-        self.write_edge(edge, Some(added.as_ref().map_or(edge.target, |&id| id.into())));
+        self.write_edge(
+            edge,
+            Some(added.as_ref().map_or(edge.target, |&id| id.into())),
+        );
         if added.is_ok() {
             self.requeue(edge.target);
             self.edge_changed(edge.source, FieldKind::Child, None);
@@ -213,7 +262,12 @@ impl Graph {
         self.has_typed_edges && self.class_of(id) != class
     }
 
-    fn check_moves(&self, edges: impl Iterator<Item = Edge>, target: NodeId, class: &NodeClass) -> Result<()> {
+    fn check_moves(
+        &self,
+        edges: impl Iterator<Item = Edge>,
+        target: NodeId,
+        class: &NodeClass,
+    ) -> Result<()> {
         let mut typed = edges.filter(|edge| edge.field.is_typed());
         typed.try_for_each(|edge| self.check_class(self.slot_name(edge), target, class))
     }
@@ -231,7 +285,12 @@ impl Graph {
             let header = headers[source.index()];
             let store = &mut stores[header.store as usize];
             let (field, index) = locate(store.class, store.spans(header.row), kind, offset);
-            store.column.write_slot(header.row as usize, field.index(), index, SlotEdit::Set(Some(new)));
+            store.column.write_slot(
+                header.row as usize,
+                field.index(),
+                index,
+                SlotEdit::Set(Some(new)),
+            );
         });
     }
 }

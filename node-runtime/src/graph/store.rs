@@ -17,7 +17,10 @@ pub struct Header {
 }
 
 impl Header {
-    pub const DEAD: Header = Header { store: u32::MAX, row: 0 };
+    pub const DEAD: Header = Header {
+        store: u32::MAX,
+        row: 0,
+    };
 
     #[inline]
     pub fn is_live(self) -> bool {
@@ -56,7 +59,11 @@ impl Store {
     #[inline(never)]
     pub fn grow(&mut self) {
         let len = self.ids.len();
-        let more = if len < 1 << 16 { len.max(8) } else { (len + 1).next_power_of_two() / 16 };
+        let more = if len < 1 << 16 {
+            len.max(8)
+        } else {
+            (len + 1).next_power_of_two() / 16
+        };
         self.ids.reserve_exact(more);
         self.column.reserve_exact(more);
     }
@@ -64,7 +71,11 @@ impl Store {
     #[inline]
     pub fn spans(&self, row: u32) -> &[Span] {
         let lists = self.class.lists;
-        if lists == 0 { &[] } else { &self.spans[row as usize * lists..][..lists] }
+        if lists == 0 {
+            &[]
+        } else {
+            &self.spans[row as usize * lists..][..lists]
+        }
     }
 
     pub fn spans_mut(&mut self, row: u32) -> &mut [Span] {
@@ -75,7 +86,10 @@ impl Store {
 impl Graph {
     #[inline]
     pub(super) fn find(&self, id: NodeId) -> Option<Header> {
-        self.headers.get(id.index()).copied().filter(|header| header.is_live())
+        self.headers
+            .get(id.index())
+            .copied()
+            .filter(|header| header.is_live())
     }
 
     /// For edits, which refuse a dead node.
@@ -96,7 +110,9 @@ impl Graph {
     #[inline]
     #[track_caller]
     pub(super) fn header(&self, id: NodeId) -> Header {
-        let Some(header) = self.find(id) else { self.panic_on_dead(id) };
+        let Some(header) = self.find(id) else {
+            self.panic_on_dead(id)
+        };
         header
     }
 
@@ -114,12 +130,20 @@ impl Graph {
     pub(crate) fn place(&self, id: NodeId) -> Option<Place<'_>> {
         let header = self.headers.get(id.index())?;
         let store = self.stores.get(header.store as usize)?;
-        Some(Place { class: store.class, column: &*store.column, row: header.row as usize })
+        Some(Place {
+            class: store.class,
+            column: &*store.column,
+            row: header.row as usize,
+        })
     }
 
     #[inline]
     pub(super) fn node_slots(&self, id: NodeId, header: Header) -> NodeSlots<'_> {
-        NodeSlots { tables: &self.tables, id, spans: self.store(header).spans(header.row) }
+        NodeSlots {
+            tables: &self.tables,
+            id,
+            spans: self.store(header).spans(header.row),
+        }
     }
 
     #[inline]
@@ -140,7 +164,15 @@ impl Graph {
     fn new_store(&mut self, class: &'static NodeClass) -> u32 {
         let (index, column) = (self.stores.len() as u32, (class.new_column)());
         let (ids, spans, unhashed) = Default::default();
-        self.stores.push(Store { class, column, ids, spans, is_in_id_order: true, is_indexed: false, unhashed });
+        self.stores.push(Store {
+            class,
+            column,
+            ids,
+            spans,
+            is_in_id_order: true,
+            is_indexed: false,
+            unhashed,
+        });
         self.store_of_type.insert(class.type_id, index);
         self.has_typed_edges |= class.fields().iter().any(|field| field.is_typed());
         index
@@ -152,8 +184,13 @@ impl Graph {
         let entry = &mut self.stores[store as usize];
         entry.is_in_id_order &= entry.ids.last() < Some(&id);
         entry.ids.push(id);
-        entry.spans.extend(std::iter::repeat_n(Span::default(), entry.class.lists));
-        Header { store, row: entry.ids.len() as u32 - 1 }
+        entry
+            .spans
+            .extend(std::iter::repeat_n(Span::default(), entry.class.lists));
+        Header {
+            store,
+            row: entry.ids.len() as u32 - 1,
+        }
     }
 
     /// Drops the struct in this row. Call it last, as it runs the user's `Drop`.

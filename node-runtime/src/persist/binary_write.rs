@@ -25,7 +25,9 @@ pub fn to_bytes(graph: &Graph, roots: &[NodeId]) -> Result<Vec<u8>> {
 ///
 /// # Errors
 /// As [`to_bytes`].
-pub fn many_to_bytes<'a>(graphs: impl IntoIterator<Item = (&'a Graph, &'a [NodeId])>) -> Result<Vec<u8>> {
+pub fn many_to_bytes<'a>(
+    graphs: impl IntoIterator<Item = (&'a Graph, &'a [NodeId])>,
+) -> Result<Vec<u8>> {
     let mut writer = Writer::default();
     let mut count = 0;
     for (graph, roots) in graphs {
@@ -35,7 +37,12 @@ pub fn many_to_bytes<'a>(graphs: impl IntoIterator<Item = (&'a Graph, &'a [NodeI
     let mut counts = [Bytes::default(), Bytes::default()];
     counts[0].number(writer.classes.len() as u64);
     counts[1].number(count);
-    let parts = [&counts[0].0, &writer.class_table.0, &counts[1].0, &writer.graphs.0];
+    let parts = [
+        &counts[0].0,
+        &writer.class_table.0,
+        &counts[1].0,
+        &writer.graphs.0,
+    ];
 
     let mut file = Bytes(MAGIC.to_vec());
     file.number(VERSION);
@@ -97,7 +104,10 @@ impl Writer {
 
     fn graph(&mut self, graph: &Graph, roots: &[NodeId]) -> Result<()> {
         let mut rank = vec![0u32; graph.id_bound()];
-        graph.nodes().zip(0..).for_each(|(id, number)| rank[id.index()] = number);
+        graph
+            .nodes()
+            .zip(0..)
+            .for_each(|(id, number)| rank[id.index()] = number);
         self.graphs.number(graph.len() as u64);
         let (mut bytes, mut text) = (Vec::new(), String::new());
         for id in graph.nodes() {
@@ -110,9 +120,14 @@ impl Writer {
                     if field.is_list() {
                         out.number(targets.len() as u64);
                     }
-                    let distance = |target: NodeId| i64::from(rank[id.index()]) - i64::from(rank[target.index()]);
+                    let distance = |target: NodeId| {
+                        i64::from(rank[id.index()]) - i64::from(rank[target.index()])
+                    };
                     targets.iter().for_each(|slot| {
-                        out.number(slot.map(distance).map_or(0, |it| (it << 1 ^ it >> 63) as u64 + 1))
+                        out.number(
+                            slot.map(distance)
+                                .map_or(0, |it| (it << 1 ^ it >> 63) as u64 + 1),
+                        )
                     });
                 } else if encoding == POSTCARD {
                     bytes.clear();
@@ -127,8 +142,10 @@ impl Writer {
         }
         self.graphs.number(roots.len() as u64);
         for &root in roots {
-            let number =
-                rank.get(root.index()).filter(|_| graph.contains(root)).ok_or_else(|| graph.dead_node(root))?;
+            let number = rank
+                .get(root.index())
+                .filter(|_| graph.contains(root))
+                .ok_or_else(|| graph.dead_node(root))?;
             self.graphs.number(u64::from(*number));
         }
         self.locations(graph);
@@ -136,7 +153,10 @@ impl Writer {
     }
 
     fn locations(&mut self, graph: &Graph) {
-        let located = graph.nodes().zip(0..).filter_map(|(id, rank)| Some((rank, graph.location(id)?)));
+        let located = graph
+            .nodes()
+            .zip(0..)
+            .filter_map(|(id, rank)| Some((rank, graph.location(id)?)));
         let (out, mut files, mut previous) = (&mut self.graphs, FxHashMap::default(), 0);
         out.number(located.clone().count() as u64);
         for (rank, location) in located {

@@ -4,7 +4,9 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// Whether a class, field or node name may have this character without quotes.
 pub fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '.' | '$' | '-') || !c.is_ascii() && !c.is_whitespace() && !c.is_control()
+    c.is_alphanumeric()
+        || matches!(c, '_' | '.' | '$' | '-')
+        || !c.is_ascii() && !c.is_whitespace() && !c.is_control()
 }
 
 /// Each method skips blanks and comments after its token, so `offset` is always where the next one starts.
@@ -29,7 +31,9 @@ impl<'a> Scanner<'a> {
         let (token, mut rest) = self.rest().split_at(len);
         rest = rest.trim_start();
         while rest.starts_with("//") {
-            rest = rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
+            rest = rest
+                .trim_start_matches(|c| c != '\n' && c != '\r')
+                .trim_start();
         }
         self.offset = self.text.len() - rest.len();
         token
@@ -39,18 +43,34 @@ impl<'a> Scanner<'a> {
     pub fn error_at(&self, offset: usize, kind: ErrorKind, message: impl Into<String>) -> Error {
         let before = &self.text[..offset];
         let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-        Error::new(kind, message).at(line, 1 + before.chars().rev().take_while(|&c| c != '\n' && c != '\r').count())
+        Error::new(kind, message).at(
+            line,
+            1 + before
+                .chars()
+                .rev()
+                .take_while(|&c| c != '\n' && c != '\r')
+                .count(),
+        )
     }
 
     #[cold]
     pub fn expected(&self, what: &str) -> Error {
-        let word: String = self.rest().chars().take_while(|&c| is_word(c)).take(40).collect();
+        let word: String = self
+            .rest()
+            .chars()
+            .take_while(|&c| is_word(c))
+            .take(40)
+            .collect();
         let found = match self.rest().chars().next() {
             None => "the end of the text".to_owned(),
             Some(c) if word.is_empty() => format!("`{}`", c.escape_debug()),
             Some(_) => format!("`{word}`"),
         };
-        self.error_at(self.offset, ErrorKind::Malformed, format!("expected {what}, found {found}"))
+        self.error_at(
+            self.offset,
+            ErrorKind::Malformed,
+            format!("expected {what}, found {found}"),
+        )
     }
 
     pub fn eat(&mut self, symbol: char) -> bool {
@@ -58,18 +78,28 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn expect(&mut self, symbol: char) -> Result<()> {
-        if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
+        if self.eat(symbol) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{symbol}`")))
+        }
     }
 
     pub fn word(&mut self, what: &str) -> Result<&'a str> {
-        match self.rest().find(|c| !is_word(c)).unwrap_or(self.rest().len()) {
+        match self
+            .rest()
+            .find(|c| !is_word(c))
+            .unwrap_or(self.rest().len())
+        {
             0 => Err(self.expected(what)),
             len => Ok(self.advance(len)),
         }
     }
 
     pub fn eat_word(&mut self, word: &str) -> bool {
-        self.rest().strip_prefix(word).is_some_and(|rest| !rest.starts_with(is_word))
+        self.rest()
+            .strip_prefix(word)
+            .is_some_and(|rest| !rest.starts_with(is_word))
             && !self.advance(word.len()).is_empty()
     }
 
@@ -79,8 +109,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn string(&mut self, what: &str) -> Result<String> {
-        let len =
-            literal_len(self.rest()).filter(|_| self.rest().starts_with('"')).ok_or_else(|| self.expected(what))?;
+        let len = literal_len(self.rest())
+            .filter(|_| self.rest().starts_with('"'))
+            .ok_or_else(|| self.expected(what))?;
         let start = self.offset;
         ron::from_str(self.advance(len))
             .map_err(|error| self.error_at(start, ErrorKind::Malformed, error.code.to_string()))
@@ -102,7 +133,11 @@ impl<'a> Scanner<'a> {
                 Some(',' | ')' | ']' | '}') if depth == 0 => break,
                 // No value has these outside quotes, so a bracket or a comma is missing before them.
                 Some('%' | '=' | '@') => {
-                    return Err(self.expected(if end == start { "a value" } else { "`,` or `)`" }));
+                    return Err(self.expected(if end == start {
+                        "a value"
+                    } else {
+                        "`,` or `)`"
+                    }));
                 }
                 Some('(' | '[' | '{') if depth == MAX_NESTING => {
                     return Err(self.error_at(
@@ -112,18 +147,31 @@ impl<'a> Scanner<'a> {
                     ));
                 }
                 Some(c @ ('(' | '[' | '{' | ')' | ']' | '}')) => {
-                    depth = if matches!(c, '(' | '[' | '{') { depth + 1 } else { depth - 1 };
+                    depth = if matches!(c, '(' | '[' | '{') {
+                        depth + 1
+                    } else {
+                        depth - 1
+                    };
                     1
                 }
-                Some(_) if opens_literal(rest) => literal_len(rest)
-                    .ok_or_else(|| self.error_at(self.offset, ErrorKind::Malformed, "this quote is not closed"))?,
+                Some(_) if opens_literal(rest) => literal_len(rest).ok_or_else(|| {
+                    self.error_at(
+                        self.offset,
+                        ErrorKind::Malformed,
+                        "this quote is not closed",
+                    )
+                })?,
                 Some('r') => 1 + rest[1..].len() - rest[1..].trim_start_matches('#').len(),
                 Some(c) => c.len_utf8(),
             };
             end = self.offset + len;
             self.advance(len);
         }
-        if end == start { Err(self.expected("a value")) } else { Ok(&self.text[start..end]) }
+        if end == start {
+            Err(self.expected("a value"))
+        } else {
+            Ok(&self.text[start..end])
+        }
     }
 }
 
@@ -132,7 +180,9 @@ const MAX_NESTING: usize = 128;
 
 fn opens_literal(text: &str) -> bool {
     text.starts_with(['"', '\''])
-        || text.strip_prefix('r').is_some_and(|raw| raw.trim_start_matches('#').starts_with('"'))
+        || text
+            .strip_prefix('r')
+            .is_some_and(|raw| raw.trim_start_matches('#').starts_with('"'))
 }
 
 /// The length of the string, raw string or character at the start of `text`.

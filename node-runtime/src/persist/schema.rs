@@ -14,9 +14,16 @@ pub const RON: u64 = 1;
 pub fn declaration(field: &Field, codec: ClassCodec) -> (String, u64) {
     if !field.is_edge() {
         let shape = (codec.shape)(field.index());
-        return (format!("data {}", shape.text), if shape.is_plain { POSTCARD } else { RON });
+        return (
+            format!("data {}", shape.text),
+            if shape.is_plain { POSTCARD } else { RON },
+        );
     }
-    let slot = format!("{}{}", field.target_name().unwrap_or("*"), if field.is_optional() { "?" } else { "" });
+    let slot = format!(
+        "{}{}",
+        field.target_name().unwrap_or("*"),
+        if field.is_optional() { "?" } else { "" }
+    );
     let text = match field.arity() {
         Arity::One | Arity::Optional => format!("{} {slot}", field.kind()),
         Arity::List => format!("{} [{slot}]", field.kind()),

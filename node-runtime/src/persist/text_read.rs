@@ -29,7 +29,11 @@ pub fn from_text(text: impl AsRef<[u8]>, classes: &ClassMap) -> Result<Loaded> {
 
 fn read(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
     if is_binary(bytes) {
-        return Err(Error::new(ErrorKind::Malformed, "this is the binary form; read it with `from_bytes`").at(1, 1));
+        return Err(Error::new(
+            ErrorKind::Malformed,
+            "this is the binary form; read it with `from_bytes`",
+        )
+        .at(1, 1));
     }
     let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
     let mut input = Scanner::new(&text);
@@ -42,12 +46,23 @@ fn read(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
         ));
     }
     let has_header = read_header(&mut input)?;
-    let mut parser = Parser { input, classes, known: FxHashMap::default(), syntax: Syntax::default() };
+    let mut parser = Parser {
+        input,
+        classes,
+        known: FxHashMap::default(),
+        syntax: Syntax::default(),
+    };
     parser.body()?;
-    let Parser { mut input, syntax, .. } = parser;
+    let Parser {
+        mut input, syntax, ..
+    } = parser;
     let has_end = input.eat_word("end");
     if has_header && !has_end && input.rest().is_empty() {
-        return Err(input.error_at(input.offset, ErrorKind::Malformed, "the text is cut short: expected `end`"));
+        return Err(input.error_at(
+            input.offset,
+            ErrorKind::Malformed,
+            "the text is cut short: expected `end`",
+        ));
     }
     if !input.rest().is_empty() {
         return Err(input.expected(if has_end {
@@ -64,10 +79,16 @@ fn read_header(input: &mut Scanner<'_>) -> Result<bool> {
         return Ok(false);
     }
     let start = *input;
-    match input.word("a version")?.strip_prefix('v').and_then(|number| number.parse::<u64>().ok()) {
+    match input
+        .word("a version")?
+        .strip_prefix('v')
+        .and_then(|number| number.parse::<u64>().ok())
+    {
         Some(VERSION) => Ok(true),
         Some(version) if version > VERSION => {
-            let message = format!("the text is of format version {version}, and this release reads up to {VERSION}");
+            let message = format!(
+                "the text is of format version {version}, and this release reads up to {VERSION}"
+            );
             Err(input.error_at(start.offset, ErrorKind::NewerVersion, message))
         }
         _ => Err(start.expected("a version such as `v1`")),
@@ -145,27 +166,54 @@ impl<'a> Parser<'a> {
 
     fn node(&mut self) -> Result<()> {
         let name = self.name()?;
-        if self.syntax.ids.insert(name.0, NodeId::from_index(self.syntax.nodes.len())).is_some() {
-            return Err(self.input.error_at(name.1, ErrorKind::Malformed, format!("`%{}` is defined twice", name.0)));
+        if self
+            .syntax
+            .ids
+            .insert(name.0, NodeId::from_index(self.syntax.nodes.len()))
+            .is_some()
+        {
+            return Err(self.input.error_at(
+                name.1,
+                ErrorKind::Malformed,
+                format!("`%{}` is defined twice", name.0),
+            ));
         }
         self.input.expect('=')?;
-        let (class_offset, class, first) = (self.input.offset, self.class()?, self.syntax.fields.len());
+        let (class_offset, class, first) =
+            (self.input.offset, self.class()?, self.syntax.fields.len());
         if self.input.eat('(') {
             self.separated(')', |parser| parser.field(class, first))?;
         }
         let given = &self.syntax.fields[first..];
-        if let Some(missing) =
-            class.fields().iter().find(|&field| !field.is_skipped() && given.iter().all(|it| it.0 != field))
+        if let Some(missing) = class
+            .fields()
+            .iter()
+            .find(|&field| !field.is_skipped() && given.iter().all(|it| it.0 != field))
         {
             let message = format!("expected the field `{}` of `{class}`", missing.name());
-            return Err(self.input.error_at(class_offset, ErrorKind::ClassChanged, message));
+            return Err(self
+                .input
+                .error_at(class_offset, ErrorKind::ClassChanged, message));
         }
-        let location = if self.input.eat('@') { Some(self.location()?) } else { None };
-        self.syntax.nodes.push(NodeSyntax { name, class, fields: first..self.syntax.fields.len(), location });
+        let location = if self.input.eat('@') {
+            Some(self.location()?)
+        } else {
+            None
+        };
+        self.syntax.nodes.push(NodeSyntax {
+            name,
+            class,
+            fields: first..self.syntax.fields.len(),
+            location,
+        });
         Ok(())
     }
 
-    fn separated(&mut self, close: char, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    fn separated(
+        &mut self,
+        close: char,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         while !self.input.eat(close) {
             item(self)?;
             if !self.input.eat(',') && !self.input.rest().starts_with(close) {
@@ -177,13 +225,18 @@ impl<'a> Parser<'a> {
 
     fn class(&mut self) -> Result<&'static NodeClass> {
         let (offset, is_quoted) = (self.input.offset, self.input.rest().starts_with('"'));
-        let name: Cow<_> =
-            if is_quoted { self.input.string("a class")?.into() } else { self.input.word("a class")?.into() };
+        let name: Cow<_> = if is_quoted {
+            self.input.string("a class")?.into()
+        } else {
+            self.input.word("a class")?.into()
+        };
         if let Some(class) = self.known.get(&name) {
             return Ok(class);
         }
-        let class = find_class(self.classes, &name).and_then(|class| codec_of(class).map(|_| class));
-        let class = class.map_err(|error| self.input.error_at(offset, error.kind(), error.to_string()))?;
+        let class =
+            find_class(self.classes, &name).and_then(|class| codec_of(class).map(|_| class));
+        let class =
+            class.map_err(|error| self.input.error_at(offset, error.kind(), error.to_string()))?;
         self.known.insert(name, class);
         Ok(class)
     }
@@ -192,7 +245,10 @@ impl<'a> Parser<'a> {
         let (offset, name) = (self.input.offset, self.input.word("a field's name")?);
         let saved = class.fields().iter().filter(|field| !field.is_skipped());
         let Some(field) = saved.clone().find(|field| field.name() == name) else {
-            let names: Vec<_> = saved.clone().map(|field| format!("`{}`", field.name())).collect();
+            let names: Vec<_> = saved
+                .clone()
+                .map(|field| format!("`{}`", field.name()))
+                .collect();
             let hint = match nearest(name, saved.map(Field::name)) {
                 Some(other) => format!("did you mean `{other}`?"),
                 None if names.is_empty() => "it has none".to_owned(),
@@ -204,7 +260,10 @@ impl<'a> Parser<'a> {
                 format!("`{class}` has no field `{name}`; {hint}"),
             ));
         };
-        if self.syntax.fields[first..].iter().any(|given| given.0 == field) {
+        if self.syntax.fields[first..]
+            .iter()
+            .any(|given| given.0 == field)
+        {
             return Err(self.input.error_at(
                 offset,
                 ErrorKind::Malformed,
@@ -218,7 +277,10 @@ impl<'a> Parser<'a> {
         } else {
             self.input.value().map(|text| Content::Data(text, offset))
         };
-        self.syntax.fields.push((field, content.map_err(|error| error.within(&format!("in `{name}` of `{class}`")))?));
+        self.syntax.fields.push((
+            field,
+            content.map_err(|error| error.within(&format!("in `{name}` of `{class}`")))?,
+        ));
         Ok(())
     }
 
@@ -249,24 +311,50 @@ impl<'a> Parser<'a> {
 
     fn location(&mut self) -> Result<Location> {
         let file = self.input.string("a file's name in quotes")?;
-        let previous = self.syntax.nodes.last().and_then(|node| node.location.as_ref());
-        let file =
-            previous.map(|it| &it.file).filter(|it| ***it == *file).map_or_else(|| Arc::from(&*file), Arc::clone);
-        let mut coordinate = |what| self.input.expect(':').and_then(|()| self.input.number(what));
-        Ok(Location::new(file, coordinate("a line")?, coordinate("a column")?))
+        let previous = self
+            .syntax
+            .nodes
+            .last()
+            .and_then(|node| node.location.as_ref());
+        let file = previous
+            .map(|it| &it.file)
+            .filter(|it| ***it == *file)
+            .map_or_else(|| Arc::from(&*file), Arc::clone);
+        let mut coordinate = |what| {
+            self.input
+                .expect(':')
+                .and_then(|()| self.input.number(what))
+        };
+        Ok(Location::new(
+            file,
+            coordinate("a line")?,
+            coordinate("a column")?,
+        ))
     }
 }
 
 impl Syntax<'_> {
     fn build(&self, input: &Scanner<'_>) -> Result<Loaded> {
         let resolve = |Name(name, offset)| {
-            self.ids
-                .get(name)
-                .copied()
-                .ok_or_else(|| input.error_at(offset, ErrorKind::DeadNode, format!("no node is named `%{name}`")))
+            self.ids.get(name).copied().ok_or_else(|| {
+                input.error_at(
+                    offset,
+                    ErrorKind::DeadNode,
+                    format!("no node is named `%{name}`"),
+                )
+            })
         };
         let (mut graph, mut record) = (Graph::new(), Record::default());
-        for (index, NodeSyntax { class, fields, location, .. }) in self.nodes.iter().enumerate() {
+        for (
+            index,
+            NodeSyntax {
+                class,
+                fields,
+                location,
+                ..
+            },
+        ) in self.nodes.iter().enumerate()
+        {
             record.reset(class);
             let fields = &self.fields[fields.clone()];
             for (field, content) in fields {
@@ -281,13 +369,20 @@ impl Syntax<'_> {
                     }
                 }
             }
-            graph.push_loaded(class, codec_of(class)?, &record).map_err(|(bad, cause)| {
-                let offset = fields.iter().find_map(|it| {
-                    if let (field, Content::Data(_, at)) = it { (field.index() == bad).then_some(*at) } else { None }
-                });
-                let message = format!("in `{}` of `{class}`: {cause}", class.fields()[bad].name());
-                input.error_at(offset.unwrap_or(0), ErrorKind::ClassChanged, message)
-            })?;
+            graph
+                .push_loaded(class, codec_of(class)?, &record)
+                .map_err(|(bad, cause)| {
+                    let offset = fields.iter().find_map(|it| {
+                        if let (field, Content::Data(_, at)) = it {
+                            (field.index() == bad).then_some(*at)
+                        } else {
+                            None
+                        }
+                    });
+                    let message =
+                        format!("in `{}` of `{class}`: {cause}", class.fields()[bad].name());
+                    input.error_at(offset.unwrap_or(0), ErrorKind::ClassChanged, message)
+                })?;
             graph.set_location(NodeId::from_index(index), location.clone())?;
         }
         graph.link_loaded().map_err(|error| {
@@ -297,17 +392,39 @@ impl Syntax<'_> {
                 self.with_names(&error.to_string()),
             )
         })?;
-        let roots = self.roots.iter().copied().map(resolve).collect::<Result<_>>()?;
-        Ok(Loaded { graph, roots, names: self.ids.iter().map(|(&name, &id)| (name.to_owned(), id)).collect() })
+        let roots = self
+            .roots
+            .iter()
+            .copied()
+            .map(resolve)
+            .collect::<Result<_>>()?;
+        Ok(Loaded {
+            graph,
+            roots,
+            names: self
+                .ids
+                .iter()
+                .map(|(&name, &id)| (name.to_owned(), id))
+                .collect(),
+        })
     }
 
     /// Puts the text's own names in place of the ids in a message.
     fn with_names(&self, message: &str) -> String {
         let rename = |(position, part): (usize, &str)| {
             let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
-            let node = part[..part.len() - rest.len()].parse().ok().and_then(|index: usize| self.nodes.get(index));
-            node.filter(|_| position > 0).map_or_else(|| part.to_owned(), |node| format!("{}{rest}", node.name.0))
+            let node = part[..part.len() - rest.len()]
+                .parse()
+                .ok()
+                .and_then(|index: usize| self.nodes.get(index));
+            node.filter(|_| position > 0)
+                .map_or_else(|| part.to_owned(), |node| format!("{}{rest}", node.name.0))
         };
-        message.split('%').enumerate().map(rename).collect::<Vec<_>>().join("%")
+        message
+            .split('%')
+            .enumerate()
+            .map(rename)
+            .collect::<Vec<_>>()
+            .join("%")
     }
 }

@@ -27,7 +27,11 @@ pub fn to_text(graph: &Graph, roots: &[NodeId]) -> Result<String> {
     let mut classes = FxHashMap::default();
     for class in graph.classes() {
         let name = unambiguous_name(class);
-        let name = if name.chars().all(is_word) { name.to_owned() } else { format!("{name:?}") };
+        let name = if name.chars().all(is_word) {
+            name.to_owned()
+        } else {
+            format!("{name:?}")
+        };
         classes.insert(class, (name, codec_of(class)?));
     }
     let Numbering { order, numbers, .. } = Numbering::of(graph, roots);
@@ -46,18 +50,35 @@ pub fn to_text(graph: &Graph, roots: &[NodeId]) -> Result<String> {
                 value.clear();
                 failure = graph.save_value(id, field, *codec, ValueWriter::Ron(&mut value));
                 // RON leaves a control character raw in a `char`.
-                value.chars().for_each(|c| if c.is_control() { text.extend(c.escape_default()) } else { text.push(c) });
-                if failure.is_ok() { Ok(()) } else { Err(fmt::Error) }
+                value.chars().for_each(|c| {
+                    if c.is_control() {
+                        text.extend(c.escape_default())
+                    } else {
+                        text.push(c)
+                    }
+                });
+                if failure.is_ok() {
+                    Ok(())
+                } else {
+                    Err(fmt::Error)
+                }
             },
         );
         failure.clone()?;
         if let Some(location) = graph.location(id) {
-            _ = write!(text, " @ {:?}:{}:{}", location.file, location.line, location.column);
+            _ = write!(
+                text,
+                " @ {:?}:{}:{}",
+                location.file, location.line, location.column
+            );
         }
         text.push('\n');
     }
     if !roots.is_empty() {
-        let names: Vec<_> = roots.iter().map(|root| format!("%{}", numbers[root.index()])).collect();
+        let names: Vec<_> = roots
+            .iter()
+            .map(|root| format!("%{}", numbers[root.index()]))
+            .collect();
         _ = writeln!(text, "roots {}", names.join(", "));
     }
     Ok(text + "end\n")
@@ -73,11 +94,18 @@ struct Numbering<'a> {
 impl<'a> Numbering<'a> {
     fn of(graph: &'a Graph, roots: &[NodeId]) -> Self {
         let (numbers, is_seen) = (vec![0; graph.id_bound()], vec![false; graph.id_bound()]);
-        let mut numbering = Numbering { graph, order: Vec::new(), numbers, is_seen };
+        let mut numbering = Numbering {
+            graph,
+            order: Vec::new(),
+            numbers,
+            is_seen,
+        };
         roots.iter().for_each(|&root| numbering.add(root));
         if numbering.order.len() < graph.len() {
             let others = canonical_order(graph, roots, Detail::Saved);
-            let sources = others.iter().filter(|&&id| graph.all_incoming(id).next().is_none());
+            let sources = others
+                .iter()
+                .filter(|&&id| graph.all_incoming(id).next().is_none());
             sources.chain(&others).for_each(|&id| numbering.add(id));
         }
         numbering
@@ -86,14 +114,21 @@ impl<'a> Numbering<'a> {
     /// Numbers what `start` reaches: a node after its inputs and children, and before its successors.
     fn add(&mut self, start: NodeId) {
         let (graph, mut control, mut stack) = (self.graph, vec![start], Vec::new());
-        while let Some((id, is_ready)) = stack.pop().or_else(|| control.pop().map(|id| (id, false))) {
+        while let Some((id, is_ready)) = stack.pop().or_else(|| control.pop().map(|id| (id, false)))
+        {
             if is_ready {
                 self.numbers[id.index()] = self.order.len();
                 self.order.push(id);
                 control.extend(graph.successors(id).rev());
             } else if !std::mem::replace(&mut self.is_seen[id.index()], true) {
                 stack.push((id, true));
-                stack.extend(graph.inputs(id).chain(graph.children(id)).rev().map(|operand| (operand, false)));
+                stack.extend(
+                    graph
+                        .inputs(id)
+                        .chain(graph.children(id))
+                        .rev()
+                        .map(|operand| (operand, false)),
+                );
             }
         }
     }

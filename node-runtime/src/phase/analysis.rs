@@ -40,10 +40,19 @@ pub struct Cache {
 
 impl Cache {
     fn results(&mut self, version: Version) -> &mut Vec<Box<dyn Any + Send>> {
-        let known = self.graphs.iter().position(|(held, _)| held.graph == version.graph);
-        let dropped = known.or((self.graphs.len() == MAX_GRAPHS).then_some(0)).map(|index| self.graphs.remove(index));
+        let known = self
+            .graphs
+            .iter()
+            .position(|(held, _)| held.graph == version.graph);
+        let dropped = known
+            .or((self.graphs.len() == MAX_GRAPHS).then_some(0))
+            .map(|index| self.graphs.remove(index));
         let last = self.graphs.len();
-        self.graphs.push(dropped.filter(|(held, _)| *held == version).unwrap_or((version, Vec::new())));
+        self.graphs.push(
+            dropped
+                .filter(|(held, _)| *held == version)
+                .unwrap_or((version, Vec::new())),
+        );
         &mut self.graphs[last].1
     }
 }
@@ -54,14 +63,20 @@ impl Context {
     ///
     /// # Errors
     /// That of the analysis.
-    pub fn analysis<A: Analysis>(&mut self, analysis: &A, graph: &Graph) -> PhaseResult<Arc<A::Output>> {
+    pub fn analysis<A: Analysis>(
+        &mut self,
+        analysis: &A,
+        graph: &Graph,
+    ) -> PhaseResult<Arc<A::Output>> {
         let results = self.analyses.results(graph.version()).iter();
         let mut known = results.filter_map(|entry| entry.downcast_ref::<(A, Arc<A::Output>)>());
         if let Some((_, output)) = known.find(|(request, _)| request == analysis) {
             return Ok(output.clone());
         }
         let output = Arc::new(analysis.compute(graph, self)?);
-        self.analyses.results(graph.version()).push(Box::new((analysis.clone(), output.clone())));
+        self.analyses
+            .results(graph.version())
+            .push(Box::new((analysis.clone(), output.clone())));
         Ok(output)
     }
 }

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use super::analysis::Cache;
 use super::unit::Reading;
 use super::{
-    Counter, Observer, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Report, ReportRow, Unit,
+    Counter, Observer, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Report,
+    ReportRow, Unit,
 };
 use crate::graph::{Graph, Version};
 
@@ -131,7 +132,10 @@ impl Context {
         let record = phase.__add_the_phase_attribute();
         let is_stopped = !record.is_required && self.last_number == Some(self.numbered_runs);
         if is_stopped || self.skipped.iter().any(|name| name == phase.name()) {
-            return Ok(Outcome { changed: false, skipped: true });
+            return Ok(Outcome {
+                changed: false,
+                skipped: true,
+            });
         }
         self.numbered_runs += u64::from(!record.is_required);
         let number = (!record.is_required).then_some(self.numbered_runs);
@@ -140,15 +144,24 @@ impl Context {
         let was_sound = !is_attended || self.unbilled(|cx| cx.attend_before(row, number, unit))?;
 
         #[cfg(feature = "tracing")]
-        let span = tracing::info_span!("phase", name = phase.name(), nodes_in = unit.size()).entered();
+        let span =
+            tracing::info_span!("phase", name = phase.name(), nodes_in = unit.size()).entered();
         let before = Reading::of(unit);
         let outer_nested_time = std::mem::take(&mut self.nested_time);
         self.running = Some(row);
-        let (unbilled, bytes, start) = (self.unbilled, self.bytes_so_far.map(|count| count()), Instant::now());
+        let (unbilled, bytes, start) = (
+            self.unbilled,
+            self.bytes_so_far.map(|count| count()),
+            Instant::now(),
+        );
         let ending = catch_unwind(AssertUnwindSafe(|| phase.run(unit, self)));
-        let time = start.elapsed().saturating_sub(self.unbilled.time - unbilled.time);
-        let bytes_allocated =
-            bytes.map(|bytes| self.bytes_since(bytes).saturating_sub(self.unbilled.bytes - unbilled.bytes));
+        let time = start
+            .elapsed()
+            .saturating_sub(self.unbilled.time - unbilled.time);
+        let bytes_allocated = bytes.map(|bytes| {
+            self.bytes_since(bytes)
+                .saturating_sub(self.unbilled.bytes - unbilled.bytes)
+        });
         #[cfg(feature = "tracing")]
         drop(span);
 
@@ -156,43 +169,100 @@ impl Context {
         let (nodes_added, nodes_removed) = after.since(before);
         let self_time = time.saturating_sub(self.nested_time);
         self.nested_time = outer_nested_time + time;
-        let stats =
-            PhaseStats { runs: 1, time, self_time, nodes_in: before.size, nodes_added, nodes_removed, bytes_allocated };
+        let stats = PhaseStats {
+            runs: 1,
+            time,
+            self_time,
+            nodes_in: before.size,
+            nodes_added,
+            nodes_removed,
+            bytes_allocated,
+        };
         self.close(row, &stats);
 
         let (mut result, panic) = match ending {
-            Ok(result) => (result.map_err(|cause| PhaseError::new(phase.name(), "failed", cause)), None),
+            Ok(result) => (
+                result.map_err(|cause| PhaseError::new(phase.name(), "failed", cause)),
+                None,
+            ),
             Err(panic) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-                (Err(PhaseError::new(phase.name(), "panicked", text.unwrap_or("no message").into())), Some(panic))
+                let text = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
+                (
+                    Err(PhaseError::new(
+                        phase.name(),
+                        "panicked",
+                        text.unwrap_or("no message").into(),
+                    )),
+                    Some(panic),
+                )
             }
         };
         let changed = after != before;
         if is_attended {
             let (name, depth) = (phase.name(), self.rows[row].depth);
-            let run = PhaseRun { name, depth, number, graph: unit.graph(), changed, stats, error: None };
+            let run = PhaseRun {
+                name,
+                depth,
+                number,
+                graph: unit.graph(),
+                changed,
+                stats,
+                error: None,
+            };
             result = self.unbilled(|cx| cx.attend_after(run, unit, was_sound, result));
         }
-        panic.map_or(result.map(|()| Outcome { changed, skipped: false }), |panic| resume_unwind(panic))
+        panic.map_or(
+            result.map(|()| Outcome {
+                changed,
+                skipped: false,
+            }),
+            |panic| resume_unwind(panic),
+        )
     }
 
     #[inline]
     fn row_for(&mut self, phase: &'static PhaseType, name: &str) -> usize {
-        let siblings = self.running.map_or(&self.outermost, |parent| &self.rows[parent].nested);
-        let is_same =
-            |row: &Row| std::ptr::eq(row.phase, phase) && (std::ptr::eq(&*row.name, name) || row.name == name);
-        siblings.iter().copied().find(|&row| is_same(&self.rows[row])).unwrap_or_else(|| self.new_row(phase, name))
+        let siblings = self
+            .running
+            .map_or(&self.outermost, |parent| &self.rows[parent].nested);
+        let is_same = |row: &Row| {
+            std::ptr::eq(row.phase, phase) && (std::ptr::eq(&*row.name, name) || row.name == name)
+        };
+        siblings
+            .iter()
+            .copied()
+            .find(|&row| is_same(&self.rows[row]))
+            .unwrap_or_else(|| self.new_row(phase, name))
     }
 
     fn new_row(&mut self, phase: &'static PhaseType, name: &str) -> usize {
         let (index, parent) = (self.rows.len(), self.running);
         let around = || std::iter::successors(parent, |&row| self.rows[row].parent);
-        let (depth, is_inside_itself) =
-            (around().count(), around().any(|row| std::ptr::eq(self.rows[row].phase, phase)));
-        let name = if name == phase.name() { phase.name().into() } else { name.to_owned().into() };
+        let (depth, is_inside_itself) = (
+            around().count(),
+            around().any(|row| std::ptr::eq(self.rows[row].phase, phase)),
+        );
+        let name = if name == phase.name() {
+            phase.name().into()
+        } else {
+            name.to_owned().into()
+        };
         let (nested, stats) = Default::default();
-        self.rows.push(Row { phase, name, parent, nested, depth, is_inside_itself, stats });
-        parent.map_or(&mut self.outermost, |parent| &mut self.rows[parent].nested).push(index);
+        self.rows.push(Row {
+            phase,
+            name,
+            parent,
+            nested,
+            depth,
+            is_inside_itself,
+            stats,
+        });
+        parent
+            .map_or(&mut self.outermost, |parent| &mut self.rows[parent].nested)
+            .push(index);
         index
     }
 
@@ -200,12 +270,17 @@ impl Context {
     fn close(&mut self, row: usize, stats: &PhaseStats) {
         let row = &mut self.rows[row];
         row.stats += *stats;
-        row.phase.add(&if row.is_inside_itself { stats.inside_itself() } else { *stats });
+        row.phase.add(&if row.is_inside_itself {
+            stats.inside_itself()
+        } else {
+            *stats
+        });
         self.running = row.parent;
     }
 
     fn bytes_since(&self, earlier: u64) -> u64 {
-        self.bytes_so_far.map_or(0, |count| count().saturating_sub(earlier))
+        self.bytes_so_far
+            .map_or(0, |count| count().saturating_sub(earlier))
     }
 
     /// Runs `work` at no phase's expense.
@@ -226,8 +301,19 @@ impl Context {
     ) -> Result<bool, PhaseError> {
         let Row { name, depth, .. } = &self.rows[row];
         let (graph, stats) = (unit.graph(), PhaseStats::default());
-        let run = PhaseRun { name, depth: *depth, number, graph, changed: false, stats, error: None };
-        let told = self.observers.iter_mut().try_for_each(|observer| observer.before(&run));
+        let run = PhaseRun {
+            name,
+            depth: *depth,
+            number,
+            graph,
+            changed: false,
+            stats,
+            error: None,
+        };
+        let told = self
+            .observers
+            .iter_mut()
+            .try_for_each(|observer| observer.before(&run));
         told.map_err(|cause| PhaseError::new(name, "could not be observed", cause))?;
         Ok(!self.verifies || self.verify(unit).is_ok())
     }
@@ -240,17 +326,33 @@ impl Context {
         mut result: Result<(), PhaseError>,
     ) -> Result<(), PhaseError> {
         if self.verifies && result.is_ok() {
-            let what = if was_sound { "broke the graph" } else { "was given a broken graph and left it so" };
-            result = self.verify(unit).map_err(|cause| PhaseError::new(run.name, what, cause));
+            let what = if was_sound {
+                "broke the graph"
+            } else {
+                "was given a broken graph and left it so"
+            };
+            result = self
+                .verify(unit)
+                .map_err(|cause| PhaseError::new(run.name, what, cause));
         }
-        let run = PhaseRun { error: result.as_ref().err(), ..run };
-        let told = self.observers.iter_mut().map(|observer| observer.after(&run)).fold(Ok(()), Result::and);
+        let run = PhaseRun {
+            error: result.as_ref().err(),
+            ..run
+        };
+        let told = self
+            .observers
+            .iter_mut()
+            .map(|observer| observer.after(&run))
+            .fold(Ok(()), Result::and);
         let told = told.map_err(|cause| PhaseError::new(run.name, "could not be observed", cause));
         result.and(told)
     }
 
     pub(super) fn verify<U: Unit + ?Sized>(&mut self, unit: &U) -> PhaseResult {
-        if let Some(graph) = unit.graph().filter(|graph| self.last_verified != Some(graph.version())) {
+        if let Some(graph) = unit
+            .graph()
+            .filter(|graph| self.last_verified != Some(graph.version()))
+        {
             graph.verify()?;
             self.checks.iter_mut().try_for_each(|check| check(graph))?;
             self.last_verified = Some(graph.version());
@@ -261,7 +363,11 @@ impl Context {
     /// Adds to a counter, in this report and in the process total.
     pub fn count(&mut self, counter: &'static Counter, amount: u64) {
         counter.total.fetch_add(amount, Relaxed);
-        match self.counters.iter_mut().find(|(known, _)| std::ptr::eq(*known, counter)) {
+        match self
+            .counters
+            .iter_mut()
+            .find(|(known, _)| std::ptr::eq(*known, counter))
+        {
             Some((_, count)) => *count += amount,
             None => self.counters.push((counter, amount)),
         }
@@ -270,10 +376,14 @@ impl Context {
     /// The figures of the runs that have ended so far.
     pub fn report(&self) -> Report {
         let mut counters = BTreeMap::new();
-        self.counters
-            .iter()
-            .for_each(|(counter, count)| *counters.entry(counter.name().to_owned()).or_default() += count);
-        Report { phases: self.report_rows(&self.outermost), counters, rule_hits: self.rule_hits.clone() }
+        self.counters.iter().for_each(|(counter, count)| {
+            *counters.entry(counter.name().to_owned()).or_default() += count
+        });
+        Report {
+            phases: self.report_rows(&self.outermost),
+            counters,
+            rule_hits: self.rule_hits.clone(),
+        }
     }
 
     fn report_rows(&self, rows: &[usize]) -> Vec<ReportRow> {
@@ -296,7 +406,10 @@ impl Context {
     }
 
     fn finish_observers(&mut self) -> PhaseResult {
-        self.observers.drain(..).map(|mut observer| observer.finish()).fold(Ok(()), Result::and)
+        self.observers
+            .drain(..)
+            .map(|mut observer| observer.finish())
+            .fold(Ok(()), Result::and)
     }
 }
 
@@ -310,6 +423,8 @@ impl Drop for Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("report", &self.report()).finish_non_exhaustive()
+        f.debug_struct("Context")
+            .field("report", &self.report())
+            .finish_non_exhaustive()
     }
 }

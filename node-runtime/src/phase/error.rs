@@ -18,10 +18,19 @@ pub struct PhaseError {
 impl PhaseError {
     /// `what` continues "phase `name` ..". An error that names a phase already is kept as it is.
     #[cold]
-    pub(super) fn new(phase: &str, what: impl Into<String>, cause: Box<dyn Error + Send + Sync>) -> Self {
-        cause
-            .downcast()
-            .map_or_else(|cause| PhaseError { phase: phase.into(), what: what.into(), cause }, |inner| *inner)
+    pub(super) fn new(
+        phase: &str,
+        what: impl Into<String>,
+        cause: Box<dyn Error + Send + Sync>,
+    ) -> Self {
+        cause.downcast().map_or_else(
+            |cause| PhaseError {
+                phase: phase.into(),
+                what: what.into(),
+                cause,
+            },
+            |inner| *inner,
+        )
     }
 
     /// The phase's name.

@@ -5,13 +5,30 @@ use std::fmt::{self, Write};
 
 use super::{PhaseStats, Report, ReportRow};
 
-const COLUMNS: [&str; 7] =
-    ["runs", "time_ns", "self_time_ns", "nodes_in", "nodes_added", "nodes_removed", "bytes_allocated"];
+const COLUMNS: [&str; 7] = [
+    "runs",
+    "time_ns",
+    "self_time_ns",
+    "nodes_in",
+    "nodes_added",
+    "nodes_removed",
+    "bytes_allocated",
+];
 
 fn figures(stats: &PhaseStats) -> [Option<u64>; 7] {
-    let (time, self_time) = (stats.time.as_nanos() as u64, stats.self_time.as_nanos() as u64);
-    let [a, b, c, d, e, f] =
-        [stats.runs, time, self_time, stats.nodes_in, stats.nodes_added, stats.nodes_removed].map(Some);
+    let (time, self_time) = (
+        stats.time.as_nanos() as u64,
+        stats.self_time.as_nanos() as u64,
+    );
+    let [a, b, c, d, e, f] = [
+        stats.runs,
+        time,
+        self_time,
+        stats.nodes_in,
+        stats.nodes_added,
+        stats.nodes_removed,
+    ]
+    .map(Some);
     [a, b, c, d, e, f, stats.bytes_allocated]
 }
 
@@ -20,9 +37,17 @@ impl Report {
     /// `nodes_in`, `nodes_added`, `nodes_removed`, `bytes_allocated` (`null` if not measured) and `nested`.
     pub fn to_json(&self) -> String {
         let object = |counts: &BTreeMap<String, u64>| {
-            counts.iter().map(|(name, count)| format!("{}:{count}", json_string(name))).collect::<Vec<_>>().join(",")
+            counts
+                .iter()
+                .map(|(name, count)| format!("{}:{count}", json_string(name)))
+                .collect::<Vec<_>>()
+                .join(",")
         };
-        let (phases, counters, hits) = (json_rows(&self.phases), object(&self.counters), object(&self.rule_hits));
+        let (phases, counters, hits) = (
+            json_rows(&self.phases),
+            object(&self.counters),
+            object(&self.rule_hits),
+        );
         format!(r#"{{"phases":{phases},"counters":{{{counters}}},"rule_hits":{{{hits}}}}}"#)
     }
 
@@ -33,11 +58,20 @@ impl Report {
     pub fn to_csv(&self) -> String {
         let mut csv = format!("kind,name,depth,{},count\n", COLUMNS.join(","));
         self.each_row(|path, row| {
-            let cells = figures(&row.stats).map(|figure| figure.map(|it| it.to_string()).unwrap_or_default());
-            _ = writeln!(csv, "phase,{},{},{},", csv_cell(&row.name), path.len(), cells.join(","));
+            let cells = figures(&row.stats)
+                .map(|figure| figure.map(|it| it.to_string()).unwrap_or_default());
+            _ = writeln!(
+                csv,
+                "phase,{},{},{},",
+                csv_cell(&row.name),
+                path.len(),
+                cells.join(",")
+            );
         });
         for (kind, counts) in [("counter", &self.counters), ("rule", &self.rule_hits)] {
-            counts.iter().for_each(|(name, count)| _ = writeln!(csv, "{kind},{},,,,,,,,,{count}", csv_cell(name)));
+            counts.iter().for_each(|(name, count)| {
+                _ = writeln!(csv, "{kind},{},,,,,,,,,{count}", csv_cell(name))
+            });
         }
         csv
     }
@@ -47,11 +81,18 @@ fn json_rows(rows: &[ReportRow]) -> String {
     let object = |row: &ReportRow| {
         let mut text = format!(r#"{{"name":{}"#, json_string(&row.name));
         for (column, figure) in COLUMNS.iter().zip(figures(&row.stats)) {
-            _ = write!(text, r#","{column}":{}"#, figure.map_or("null".to_owned(), |it| it.to_string()));
+            _ = write!(
+                text,
+                r#","{column}":{}"#,
+                figure.map_or("null".to_owned(), |it| it.to_string())
+            );
         }
         text + r#","nested":"# + &json_rows(&row.nested) + "}"
     };
-    format!("[{}]", rows.iter().map(object).collect::<Vec<_>>().join(","))
+    format!(
+        "[{}]",
+        rows.iter().map(object).collect::<Vec<_>>().join(",")
+    )
 }
 
 fn json_string(text: &str) -> String {
@@ -67,7 +108,11 @@ fn json_string(text: &str) -> String {
 }
 
 fn csv_cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        "'"
+    } else {
+        ""
+    };
     if text.contains([',', ';', '"', '\n', '\r']) {
         format!("\"{guard}{}\"", text.replace('"', "\"\""))
     } else {
@@ -77,13 +122,23 @@ fn csv_cell(text: &str) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let heading = ["phase", "runs", "total ms", "self ms", "nodes in", "added", "removed", "bytes"];
+        let heading = [
+            "phase", "runs", "total ms", "self ms", "nodes in", "added", "removed", "bytes",
+        ];
         let mut lines = vec![heading.map(String::from)];
         self.each_row(|path, ReportRow { name, stats, .. }| {
-            let [time, self_time] = [stats.time, stats.self_time].map(|it| format!("{:.3}", it.as_secs_f64() * 1e3));
-            let counts = [stats.runs, stats.nodes_in, stats.nodes_added, stats.nodes_removed];
+            let [time, self_time] =
+                [stats.time, stats.self_time].map(|it| format!("{:.3}", it.as_secs_f64() * 1e3));
+            let counts = [
+                stats.runs,
+                stats.nodes_in,
+                stats.nodes_added,
+                stats.nodes_removed,
+            ];
             let [runs, nodes_in, added, removed] = counts.map(|count| count.to_string());
-            let bytes = stats.bytes_allocated.map_or("not measured".to_owned(), |bytes| bytes.to_string());
+            let bytes = stats
+                .bytes_allocated
+                .map_or("not measured".to_owned(), |bytes| bytes.to_string());
             lines.push([
                 "  ".repeat(path.len()) + &one_line(name),
                 runs,
@@ -96,11 +151,21 @@ impl fmt::Display for Report {
             ]);
         });
         write_table(f, &lines)?;
-        for (heading, counts) in [(["rule", "hits"], &self.rule_hits), (["counter", "count"], &self.counters)] {
+        for (heading, counts) in [
+            (["rule", "hits"], &self.rule_hits),
+            (["counter", "count"], &self.counters),
+        ] {
             if !counts.is_empty() {
-                let lines = counts.iter().map(|(name, count)| [one_line(name), count.to_string()]);
+                let lines = counts
+                    .iter()
+                    .map(|(name, count)| [one_line(name), count.to_string()]);
                 writeln!(f)?;
-                write_table(f, &std::iter::once(heading.map(String::from)).chain(lines).collect::<Vec<_>>())?;
+                write_table(
+                    f,
+                    &std::iter::once(heading.map(String::from))
+                        .chain(lines)
+                        .collect::<Vec<_>>(),
+                )?;
             }
         }
         Ok(())
@@ -108,15 +173,33 @@ impl fmt::Display for Report {
 }
 
 fn one_line(name: &str) -> String {
-    name.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() }).collect()
+    name.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_debug().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 fn write_table<const N: usize>(f: &mut fmt::Formatter<'_>, lines: &[[String; N]]) -> fmt::Result {
-    let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(200);
+    let width = |column: usize| {
+        lines
+            .iter()
+            .map(|line| line[column].chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(200)
+    };
     let widths: [usize; N] = std::array::from_fn(width);
     for line in lines {
         write!(f, "{:1$}", line[0], widths[0])?;
-        line.iter().zip(widths).skip(1).try_for_each(|(cell, width)| write!(f, "  {cell:>width$}"))?;
+        line.iter()
+            .zip(widths)
+            .skip(1)
+            .try_for_each(|(cell, width)| write!(f, "  {cell:>width$}"))?;
         writeln!(f)?;
     }
     Ok(())

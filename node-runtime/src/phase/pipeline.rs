@@ -26,7 +26,11 @@ pub struct Pipeline<'a, U: Unit + ?Sized = Graph> {
 impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
     /// An empty pipeline, with its name in reports.
     pub fn new(name: impl Into<String>) -> Self {
-        Pipeline { name: name.into(), phases: Vec::new(), max_rounds: None }
+        Pipeline {
+            name: name.into(),
+            phases: Vec::new(),
+            max_rounds: None,
+        }
     }
 
     /// Appends a phase. Pass `&mut phase` to read its fields afterwards.
@@ -61,8 +65,14 @@ impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
                 return Ok(());
             }
             if Some(rounds) >= self.max_rounds {
-                let names: Vec<_> = changers.iter().map(|&index| format!("`{}`", self.phases[index].name())).collect();
-                let message = format!("not stable after {rounds} rounds; still changing: {}", names.join(", "));
+                let names: Vec<_> = changers
+                    .iter()
+                    .map(|&index| format!("`{}`", self.phases[index].name()))
+                    .collect();
+                let message = format!(
+                    "not stable after {rounds} rounds; still changing: {}",
+                    names.join(", ")
+                );
                 return Err(Error::new(ErrorKind::StepLimit, message).into());
             }
         }
@@ -76,6 +86,9 @@ impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
 impl<U: Unit + ?Sized> fmt::Debug for Pipeline<'_, U> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let phases: Vec<_> = self.phases.iter().map(|phase| phase.name()).collect();
-        f.debug_struct("Pipeline").field("name", &self.name).field("phases", &phases).finish_non_exhaustive()
+        f.debug_struct("Pipeline")
+            .field("name", &self.name)
+            .field("phases", &phases)
+            .finish_non_exhaustive()
     }
 }

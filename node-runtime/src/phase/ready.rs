@@ -30,7 +30,8 @@ impl DeadCode {
     /// Makes every node of a class or interface a root.
     #[must_use]
     pub fn keep_all<T: View + ?Sized>(mut self) -> Self {
-        self.classes.push(|graph, roots| roots.extend(graph.nodes_of::<T>().map(NodeId::from)));
+        self.classes
+            .push(|graph, roots| roots.extend(graph.nodes_of::<T>().map(NodeId::from)));
         self
     }
 }
@@ -42,7 +43,9 @@ impl Phase for DeadCode {
             return Err("it has no roots; call `keep` or `keep_all`".into());
         }
         let mut roots = self.roots.clone();
-        self.classes.iter().for_each(|add_roots| add_roots(graph, &mut roots));
+        self.classes
+            .iter()
+            .for_each(|add_roots| add_roots(graph, &mut roots));
         graph.retain_reachable(roots)?;
         Ok(())
     }

@@ -35,7 +35,11 @@ impl Report {
         self.each_row(|path, row| {
             if row.name == name {
                 let is_inside_itself = path.contains(&name);
-                *sum.get_or_insert_default() += if is_inside_itself { row.stats.inside_itself() } else { row.stats };
+                *sum.get_or_insert_default() += if is_inside_itself {
+                    row.stats.inside_itself()
+                } else {
+                    row.stats
+                };
             }
         });
         sum
@@ -44,8 +48,13 @@ impl Report {
     /// Adds another report to this one, such as another thread's. Rows are matched by their names from the top down.
     pub fn merge(&mut self, other: &Report) {
         merge_rows(&mut self.phases, &other.phases);
-        for (ours, theirs) in [(&mut self.counters, &other.counters), (&mut self.rule_hits, &other.rule_hits)] {
-            theirs.iter().for_each(|(name, count)| *ours.entry(name.clone()).or_default() += count);
+        for (ours, theirs) in [
+            (&mut self.counters, &other.counters),
+            (&mut self.rule_hits, &other.rule_hits),
+        ] {
+            theirs
+                .iter()
+                .for_each(|(name, count)| *ours.entry(name.clone()).or_default() += count);
         }
     }
 

@@ -66,7 +66,12 @@ struct Rule<'a> {
 impl<'a> Rewriter<'a> {
     /// With no rules yet, and its name in reports.
     pub fn new(name: impl Into<String>) -> Self {
-        Rewriter { name: name.into(), rules: Vec::new(), step_limit: None, verifies: false }
+        Rewriter {
+            name: name.into(),
+            rules: Vec::new(),
+            step_limit: None,
+            verifies: false,
+        }
     }
 
     /// Appends a rule. The type of its id says which nodes it is tried on: an `Id<Class>`, an `Id<dyn Interface>` or
@@ -78,7 +83,13 @@ impl<'a> Rewriter<'a> {
         mut rule: impl FnMut(&mut Graph, I) -> PhaseResult + 'a,
     ) -> Self {
         let apply = Box::new(move |graph: &mut Graph, id| rule(graph, I::__from_node(id)));
-        self.rules.push(Rule { name: name.into(), accepts: I::__accepts, apply, hits: 0, last_hit: 0 });
+        self.rules.push(Rule {
+            name: name.into(),
+            accepts: I::__accepts,
+            apply,
+            hits: 0,
+            last_hit: 0,
+        });
         self
     }
 
@@ -108,20 +119,29 @@ impl<'a> Rewriter<'a> {
                 && let Some(twin) = graph.find_equal(id)
             {
                 // Moving the fewer uses keeps a run of merges from turning quadratic.
-                let (gone, kept) =
-                    if (graph.use_count(id), twin) <= (graph.use_count(twin), id) { (id, twin) } else { (twin, id) };
+                let (gone, kept) = if (graph.use_count(id), twin) <= (graph.use_count(twin), id) {
+                    (id, twin)
+                } else {
+                    (twin, id)
+                };
                 work.edit(graph, |graph| graph.replace(gone, kept))?;
                 work.push(kept);
                 continue;
             }
             for rule in &mut self.rules {
-                let Some(class) = graph.place(id).map(|place| place.class) else { break };
+                let Some(class) = graph.place(id).map(|place| place.class) else {
+                    break;
+                };
                 if !(rule.accepts)(class) {
                     continue;
                 }
                 let version = graph.version();
                 let blame = |name: &str, what, cause| {
-                    PhaseError::new(&self.name, format!("{what} in rule `{name}` on {id} ({class})"), cause)
+                    PhaseError::new(
+                        &self.name,
+                        format!("{what} in rule `{name}` on {id} ({class})"),
+                        cause,
+                    )
                 };
                 work.edit(graph, |graph| (rule.apply)(graph, id))
                     .map_err(|cause| blame(&rule.name, "failed", cause))?;
@@ -131,14 +151,23 @@ impl<'a> Rewriter<'a> {
                 steps += 1;
                 (rule.hits, rule.last_hit) = (rule.hits + 1, steps);
                 if self.verifies {
-                    cx.unbilled(|cx| cx.verify(graph)).map_err(|cause| blame(&rule.name, "broke the graph", cause))?;
+                    cx.unbilled(|cx| cx.verify(graph))
+                        .map_err(|cause| blame(&rule.name, "broke the graph", cause))?;
                 }
             }
             work.settle(graph, id);
             if steps > limit {
-                let firing = self.rules.iter().filter(|rule| rule.last_hit > limit - limit / 4);
-                let names: Vec<_> = firing.map(|rule| format!("`{}` ({} hits)", rule.name, rule.hits)).collect();
-                let message = format!("no fixpoint after {limit} rewrites; still firing: {}", names.join(", "));
+                let firing = self
+                    .rules
+                    .iter()
+                    .filter(|rule| rule.last_hit > limit - limit / 4);
+                let names: Vec<_> = firing
+                    .map(|rule| format!("`{}` ({} hits)", rule.name, rule.hits))
+                    .collect();
+                let message = format!(
+                    "no fixpoint after {limit} rewrites; still firing: {}",
+                    names.join(", ")
+                );
                 return Err(Error::new(ErrorKind::StepLimit, message).into());
             }
         }
@@ -149,9 +178,13 @@ impl<'a> Rewriter<'a> {
 #[node_derive::phase(crate = crate)]
 impl Phase for Rewriter<'_> {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
-        self.rules.iter_mut().for_each(|rule| (rule.hits, rule.last_hit) = (0, 0));
+        self.rules
+            .iter_mut()
+            .for_each(|rule| (rule.hits, rule.last_hit) = (0, 0));
         let result = self.drive(graph, cx);
-        self.rules.iter().for_each(|rule| *cx.rule_hits.entry(rule.name.clone()).or_default() += rule.hits);
+        self.rules
+            .iter()
+            .for_each(|rule| *cx.rule_hits.entry(rule.name.clone()).or_default() += rule.hits);
         result
     }
 
@@ -163,7 +196,10 @@ impl Phase for Rewriter<'_> {
 impl fmt::Debug for Rewriter<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rules: Vec<_> = self.rules.iter().map(|rule| &rule.name).collect();
-        f.debug_struct("Rewriter").field("name", &self.name).field("rules", &rules).finish_non_exhaustive()
+        f.debug_struct("Rewriter")
+            .field("name", &self.name)
+            .field("rules", &rules)
+            .finish_non_exhaustive()
     }
 }
 
@@ -183,7 +219,9 @@ impl Worklist {
         self.queued.clear();
         self.changed.clear();
         self.unused.clear();
-        graph.post_order(graph.nodes(), Along::InputsAndChildren).for_each(|id| self.push(id));
+        graph
+            .post_order(graph.nodes(), Along::InputsAndChildren)
+            .for_each(|id| self.push(id));
     }
 
     #[inline]
@@ -206,7 +244,10 @@ impl Worklist {
     /// Once the rules have left a changed node alone, queues the nodes that point at it.
     fn settle(&mut self, graph: &Graph, id: NodeId) {
         if !self.queued.contains(id) && self.changed.remove(id) && graph.contains(id) {
-            let holders = graph.users(id).chain(graph.sources(id, FieldKind::Successor)).chain(graph.parent(id));
+            let holders = graph
+                .users(id)
+                .chain(graph.sources(id, FieldKind::Successor))
+                .chain(graph.parent(id));
             holders.for_each(|holder| self.push(holder));
         }
     }
@@ -240,7 +281,8 @@ impl Worklist {
             if !graph.contains(id) || graph.use_count(id) > 0 {
                 continue;
             }
-            let is_held = graph.parent(id).is_some() || graph.sources(id, FieldKind::Successor).next().is_some();
+            let is_held = graph.parent(id).is_some()
+                || graph.sources(id, FieldKind::Successor).next().is_some();
             if graph.class_of(id).is_value_numbered() && !is_held {
                 graph.track_into(&mut self.changes, |graph| graph.erase(&[id]));
             } else {

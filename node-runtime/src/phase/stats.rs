@@ -31,7 +31,12 @@ pub struct PhaseStats {
 impl PhaseStats {
     /// Without the figures that an enclosing run of the same phase has counted.
     pub(super) fn inside_itself(self) -> Self {
-        PhaseStats { runs: self.runs, self_time: self.self_time, nodes_in: self.nodes_in, ..Self::default() }
+        PhaseStats {
+            runs: self.runs,
+            self_time: self.self_time,
+            nodes_in: self.nodes_in,
+            ..Self::default()
+        }
     }
 }
 
@@ -66,7 +71,13 @@ impl PhaseType {
     #[doc(hidden)]
     pub const fn __new(name: &'static str, module_path: &'static str, is_required: bool) -> Self {
         let totals = [const { AtomicU64::new(0) }; 7];
-        PhaseType { name, module_path, is_required, totals, has_bytes: AtomicBool::new(false) }
+        PhaseType {
+            name,
+            module_path,
+            is_required,
+            totals,
+            has_bytes: AtomicBool::new(false),
+        }
     }
 
     /// The type's name, or the one given by `#[phase(name = "..")]`.
@@ -81,19 +92,50 @@ impl PhaseType {
 
     /// The sum of all finished runs. A run that ends on another thread during the call may be counted in part.
     pub fn totals(&self) -> PhaseStats {
-        let [runs, time, self_time, nodes_in, nodes_added, nodes_removed, bytes] =
-            self.totals.each_ref().map(|total| total.load(Relaxed));
+        let [
+            runs,
+            time,
+            self_time,
+            nodes_in,
+            nodes_added,
+            nodes_removed,
+            bytes,
+        ] = self.totals.each_ref().map(|total| total.load(Relaxed));
         let (time, self_time) = (Duration::from_nanos(time), Duration::from_nanos(self_time));
         let bytes_allocated = self.has_bytes.load(Relaxed).then_some(bytes);
-        PhaseStats { runs, time, self_time, nodes_in, nodes_added, nodes_removed, bytes_allocated }
+        PhaseStats {
+            runs,
+            time,
+            self_time,
+            nodes_in,
+            nodes_added,
+            nodes_removed,
+            bytes_allocated,
+        }
     }
 
     #[inline]
     pub(super) fn add(&self, run: &PhaseStats) {
         let (time, self_time) = (run.time.as_nanos() as u64, run.self_time.as_nanos() as u64);
-        let bytes = run.bytes_allocated.inspect(|_| self.has_bytes.store(true, Relaxed)).unwrap_or(0);
-        let figures = [run.runs, time, self_time, run.nodes_in, run.nodes_added, run.nodes_removed, bytes];
-        for (total, figure) in self.totals.iter().zip(figures).filter(|&(_, figure)| figure != 0) {
+        let bytes = run
+            .bytes_allocated
+            .inspect(|_| self.has_bytes.store(true, Relaxed))
+            .unwrap_or(0);
+        let figures = [
+            run.runs,
+            time,
+            self_time,
+            run.nodes_in,
+            run.nodes_added,
+            run.nodes_removed,
+            bytes,
+        ];
+        for (total, figure) in self
+            .totals
+            .iter()
+            .zip(figures)
+            .filter(|&(_, figure)| figure != 0)
+        {
             total.fetch_add(figure, Relaxed);
         }
     }
@@ -110,7 +152,11 @@ pub struct Counter {
 impl Counter {
     #[doc(hidden)]
     pub const fn __new(name: &'static str, module_path: &'static str) -> Self {
-        Counter { name, module_path, total: AtomicU64::new(0) }
+        Counter {
+            name,
+            module_path,
+            total: AtomicU64::new(0),
+        }
     }
 
     /// The name in reports.

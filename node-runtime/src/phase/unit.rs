@@ -60,13 +60,21 @@ impl Reading {
     #[inline]
     pub fn of<U: Unit + ?Sized>(unit: &U) -> Self {
         let (size, edits, removed) = (unit.size() as u64, unit.edit_count(), unit.removed_count());
-        Reading { size, edits, removed, version: unit.graph().map(Graph::version) }
+        Reading {
+            size,
+            edits,
+            removed,
+            version: unit.graph().map(Graph::version),
+        }
     }
 
     /// How many items were added and removed since `earlier`.
     #[inline]
     pub fn since(self, earlier: Reading) -> (u64, u64) {
-        let removed = match (self.removed.zip(earlier.removed), self.version.zip(earlier.version)) {
+        let removed = match (
+            self.removed.zip(earlier.removed),
+            self.version.zip(earlier.version),
+        ) {
             (Some((now, then)), _) => now.saturating_sub(then),
             (_, Some((now, then))) if now.graph == then.graph => now.removed - then.removed,
             // The phase put another graph in this one's place.

@@ -29,11 +29,31 @@ fn id(index: usize) -> NodeId {
 fn faults_after(corrupt: impl FnOnce(&mut Graph)) -> Vec<(usize, FaultKind, &'static str)> {
     let mut graph = Graph::new();
     let (x, _) = (graph.add(Leaf).unwrap(), graph.add(Leaf).unwrap());
-    (0..3).fold(None, |last, _| Some(graph.add(User { x, next: last, body: last }).unwrap().into()));
+    (0..3).fold(None, |last, _| {
+        Some(
+            graph
+                .add(User {
+                    x,
+                    next: last,
+                    body: last,
+                })
+                .unwrap()
+                .into(),
+        )
+    });
     graph.verify().unwrap();
     corrupt(&mut graph);
     let faults = graph.verify().unwrap_err();
-    faults.iter().map(|fault| (fault.node.index(), fault.kind, fault.field.map_or("", |field| field.name()))).collect()
+    faults
+        .iter()
+        .map(|fault| {
+            (
+                fault.node.index(),
+                fault.kind,
+                fault.field.map_or("", |field| field.name()),
+            )
+        })
+        .collect()
 }
 
 fn inputs(graph: &mut Graph) -> &mut Table {
@@ -42,23 +62,38 @@ fn inputs(graph: &mut Graph) -> &mut Table {
 
 fn write_struct(graph: &mut Graph, node: usize, field: usize, target: usize) {
     let header = graph.headers[node];
-    graph.store_mut(header).column.write_slot(header.row as usize, field, 0, SlotEdit::Set(Some(id(target))));
+    graph.store_mut(header).column.write_slot(
+        header.row as usize,
+        field,
+        0,
+        SlotEdit::Set(Some(id(target))),
+    );
 }
 
 #[test]
 fn a_wrong_use_count() {
-    assert_eq!(faults_after(|graph| inputs(graph).heads[0].count += 1), [(0, ReverseEdge, "")]);
+    assert_eq!(
+        faults_after(|graph| inputs(graph).heads[0].count += 1),
+        [(0, ReverseEdge, "")]
+    );
 }
 
 #[test]
 fn a_use_missing_from_its_list() {
-    let skip_the_middle = |graph: &mut Graph| (inputs(graph).links[2].next, inputs(graph).links[0].previous) = (0, 2);
-    assert_eq!(faults_after(skip_the_middle), [(0, ReverseEdge, ""), (3, ReverseEdge, "x")]);
+    let skip_the_middle =
+        |graph: &mut Graph| (inputs(graph).links[2].next, inputs(graph).links[0].previous) = (0, 2);
+    assert_eq!(
+        faults_after(skip_the_middle),
+        [(0, ReverseEdge, ""), (3, ReverseEdge, "x")]
+    );
 }
 
 #[test]
 fn a_use_that_names_the_wrong_user() {
-    assert_eq!(faults_after(|graph| inputs(graph).links[1].source = id(2)), [(3, ReverseEdge, "x")]);
+    assert_eq!(
+        faults_after(|graph| inputs(graph).links[1].source = id(2)),
+        [(3, ReverseEdge, "x")]
+    );
 }
 
 #[test]
@@ -87,30 +122,44 @@ fn a_lost_predecessor() {
 
 #[test]
 fn a_struct_that_differs_from_the_table() {
-    assert_eq!(faults_after(|graph| write_struct(graph, 3, 0, 1)), [(3, StructMismatch, "x")]);
+    assert_eq!(
+        faults_after(|graph| write_struct(graph, 3, 0, 1)),
+        [(3, StructMismatch, "x")]
+    );
 }
 
 #[test]
 fn a_dead_target() {
     let faults = faults_after(|graph| graph.bury(id(0), graph.headers[0]));
-    assert_eq!(faults, [(0, ReverseEdge, ""), (2, DeadTarget, "x"), (3, DeadTarget, "x"), (4, DeadTarget, "x")]);
+    assert_eq!(
+        faults,
+        [
+            (0, ReverseEdge, ""),
+            (2, DeadTarget, "x"),
+            (3, DeadTarget, "x"),
+            (4, DeadTarget, "x")
+        ]
+    );
 }
 
 #[test]
 fn a_target_of_the_wrong_class() {
-    let faults = faults_after(|graph| _ = graph.write_edge(graph.edges(id(2)).next().unwrap(), Some(id(4))));
+    let faults =
+        faults_after(|graph| _ = graph.write_edge(graph.edges(id(2)).next().unwrap(), Some(id(4))));
     assert_eq!(faults, [(2, WrongClass, "x")]);
 }
 
 #[test]
 fn a_child_with_two_parents() {
-    let faults = faults_after(|graph| _ = graph.write_edge(graph.parent_edge(id(3)).unwrap(), Some(id(2))));
+    let faults =
+        faults_after(|graph| _ = graph.write_edge(graph.parent_edge(id(3)).unwrap(), Some(id(2))));
     assert_eq!(faults, [(3, ReverseEdge, "body")]);
 }
 
 #[test]
 fn a_parent_that_does_not_hold_its_child() {
-    let faults = faults_after(|graph| graph.tables[FieldKind::Child].set_parent(id(1), Some((0, id(2)))));
+    let faults =
+        faults_after(|graph| graph.tables[FieldKind::Child].set_parent(id(1), Some((0, id(2)))));
     assert_eq!(faults, [(1, ReverseEdge, "")]);
 }
 
