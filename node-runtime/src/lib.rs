@@ -35,24 +35,11 @@
 
 #![warn(missing_docs)]
 
-// Imports run one way, down this list.
-mod id;
+// Imports run one way: a folder uses only those above it in this list.
+mod schema;
 
-mod append;
-mod class;
-#[cfg(feature = "persist")]
-mod codec;
-mod column;
-mod edge_field;
-mod error;
-mod id_map;
-mod location;
-mod node;
-mod probe;
-#[cfg(feature = "persist")]
-mod shape;
-mod side_table;
-mod table;
+mod maps;
+mod storage;
 
 mod graph;
 
@@ -60,14 +47,14 @@ mod algo;
 pub mod flow;
 
 mod phase;
+mod rewrite;
 
-mod class_map;
 #[cfg(feature = "persist")]
 pub mod persist;
 pub mod registry;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
 #[doc = include_str!("macros/node.md")]
@@ -78,23 +65,24 @@ pub use node_derive::interface;
 pub use node_derive::phase;
 
 pub use crate::algo::{Along, Walk};
-pub use crate::class::{Arity, Field, FieldKind, NodeClass};
-pub use crate::class_map::ClassMap;
-pub use crate::edge_field::{AnyId, EdgeField, EdgeSlot, Fits, Key};
-pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::graph::iter;
 pub use crate::graph::{
     Change, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark, Replacement, Subscription, Version,
 };
-pub use crate::id::{Id, NodeId};
-pub use crate::id_map::IdMap;
-pub use crate::location::Location;
-pub use crate::node::{Implements, Interface, Node, View};
+pub use crate::maps::IdMap;
+pub use crate::maps::{NodeMap, NodeSet};
 pub use crate::phase::{
     Analysis, Context, Counter, DeadCode, Observer, Outcome, Phase, PhaseError, PhaseResult,
-    PhaseRun, PhaseStats, PhaseType, Pipeline, Report, ReportRow, Rewriter, Unit, ValueNumbering,
+    PhaseRun, PhaseStats, PhaseType, Pipeline, Report, ReportRow, Unit,
 };
-pub use crate::side_table::{NodeMap, NodeSet};
+pub use crate::registry::class_map::ClassMap;
+pub use crate::rewrite::{Rewriter, ValueNumbering};
+pub use crate::schema::Location;
+pub use crate::schema::{AnyId, EdgeField, EdgeSlot, Fits, Key};
+pub use crate::schema::{Arity, Field, FieldKind, NodeClass};
+pub use crate::schema::{Error, ErrorKind, Result};
+pub use crate::schema::{Id, NodeId};
+pub use crate::schema::{Implements, Interface, Node, View};
 
 /// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.
 pub mod prelude {

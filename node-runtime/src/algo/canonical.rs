@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use super::Along;
 use crate::graph::{Edge, Graph};
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {

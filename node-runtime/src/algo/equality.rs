@@ -2,8 +2,8 @@
 
 use super::canonical::{Detail, canonical_order};
 use crate::graph::Graph;
-use crate::id::NodeId;
-use crate::side_table::NodeMap;
+use crate::maps::NodeMap;
+use crate::schema::NodeId;
 
 impl Graph {
     /// Whether the graphs are the same up to renumbering: in classes, edges and data. It takes near-linear time.

@@ -2,12 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use crate::edge_field::AnyId;
-use crate::error::Result;
 use crate::graph::Graph;
 use crate::graph::iter::{Ancestors, Descendants};
-use crate::id::{Id, NodeId};
-use crate::node::View;
+use crate::schema::{AnyId, Id, NodeId, Result, View};
 
 /// A visitor's answer to [`Graph::visit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use crate::class::FieldKind;
 use crate::graph::{Edge, Graph};
-use crate::id::NodeId;
+use crate::schema::{FieldKind, NodeId};
 
 /// Deeper lines give their depth as a number, so that a chain's text stays linear in its length.
 const MAX_INDENT: usize = 32;

@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::class::FieldKind;
-use crate::error::Result;
 use crate::graph::Graph;
-use crate::id::NodeId;
-use crate::side_table::NodeSet;
+use crate::maps::NodeSet;
+use crate::schema::{FieldKind, NodeId, Result};
 
 /// The edges that a walk follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

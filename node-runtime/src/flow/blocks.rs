@@ -3,7 +3,7 @@
 use super::adjacency::{Adjacency, BlockId};
 use super::description::Description;
 use super::{Cfg, Role};
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 pub struct Blocks {
     pub cfg: Cfg,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::adjacency::{Adjacency, BlockId};
 use super::search::Search;
 use super::{Dominators, Loops};
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 /// Blocks and the edges between them. Each block has a label of your own; in a schedule it is the first control node.
 ///

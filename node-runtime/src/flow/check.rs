@@ -4,7 +4,7 @@
 use super::description::Description;
 use super::{BlockId, ControlFlow, Role, Schedule};
 use crate::graph::{Fault, FaultKind, Faults, Graph};
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 impl Schedule {
     /// Checks this schedule against the graph as it is now, in time linear in both.

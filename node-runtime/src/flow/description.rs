@@ -1,10 +1,8 @@
 //! How a user describes an IR's control flow, and the answers gathered for a whole graph.
 
 use super::adjacency::Adjacency;
-use crate::class::FieldKind;
-use crate::error::{Error, ErrorKind};
 use crate::graph::Graph;
-use crate::id::NodeId;
+use crate::schema::{Error, ErrorKind, FieldKind, NodeId};
 
 /// What a node is to the scheduler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

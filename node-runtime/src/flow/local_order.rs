@@ -7,7 +7,7 @@ use super::adjacency::{Adjacency, BlockId};
 use super::blocks::Blocks;
 use super::description::Description;
 use super::placement::dependency_order;
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 pub fn order_blocks(
     description: &Description,

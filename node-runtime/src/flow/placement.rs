@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use super::description::Description;
 use super::search::NONE;
 use super::{Cfg, Dominators, Role};
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 /// Where a floating node goes, between its operands and its uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

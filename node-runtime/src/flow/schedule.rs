@@ -8,9 +8,8 @@ use super::description::Description;
 use super::local_order::order_blocks;
 use super::placement::place;
 use super::{Cfg, ControlFlow, Placement};
-use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Graph;
-use crate::id::NodeId;
+use crate::schema::{Error, ErrorKind, NodeId, Result};
 
 /// Puts a graph's nodes into blocks, in O(e log n).
 ///

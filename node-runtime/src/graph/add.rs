@@ -3,13 +3,10 @@
 use std::any::TypeId;
 
 use super::{Change, Graph};
-use crate::append::Appender;
-use crate::class::{Field, FieldKind, NodeClass};
-use crate::column::{EdgeImage, rows_mut};
-use crate::edge_field::{AnyId, EdgeSlot, Visit};
-use crate::error::{Error, Result};
-use crate::id::{Id, NodeId, typed};
-use crate::node::Node;
+use crate::schema::{
+    AnyId, EdgeSlot, Error, Field, FieldKind, Id, Node, NodeClass, NodeId, Result, Visit, typed,
+};
+use crate::storage::{Appender, EdgeImage, rows_mut};
 
 impl Graph {
     /// Adds a node, without value numbering. It costs the node's edges.

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::Graph;
-use crate::class::{FieldKind, NodeClass};
-use crate::id::NodeId;
+use crate::schema::{FieldKind, NodeClass, NodeId};
 
 /// One effect of an edit. Every edit reports alike, and only once the graph is consistent again.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Renumbering the live nodes.
 
 use super::{Change, Graph};
-use crate::id::NodeId;
-use crate::id_map::IdMap;
+use crate::maps::IdMap;
+use crate::schema::NodeId;
 
 impl Graph {
     /// Renumbers the live nodes from 0, in their order, and frees the room of removed ones. It costs the whole graph.

@@ -5,11 +5,9 @@ use rustc_hash::FxHashSet;
 use super::refusals::SlotName;
 use super::store::Header;
 use super::{Change, Graph};
-use crate::append::Appender;
-use crate::class::FieldKind;
-use crate::error::{Error, ErrorKind, Result};
-use crate::id::NodeId;
-use crate::id_map::IdMap;
+use crate::maps::IdMap;
+use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
+use crate::storage::Appender;
 
 /// # Copying
 impl Graph {

@@ -5,12 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::refusals::SlotName;
 use super::store::Header;
 use super::{Change, Edge, Graph};
-use crate::class::{Field, FieldKind};
-use crate::column::{SlotEdit, has_edges, rows, rows_mut, write_slot};
-use crate::edge_field::{EdgeField, EdgeSlot, Fits, Key};
-use crate::error::{Error, ErrorKind, Result};
-use crate::id::{Id, NodeId};
-use crate::node::Node;
+use crate::schema::{
+    EdgeField, EdgeSlot, Error, ErrorKind, Field, FieldKind, Fits, Id, Key, Node, NodeId, Result,
+};
+use crate::storage::{SlotEdit, has_edges, rows, rows_mut, write_slot};
 
 /// # Changing a node
 ///

@@ -4,9 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use super::Graph;
-use crate::class::{Field, NodeClass};
-use crate::id::NodeId;
-use crate::location::Location;
+use crate::schema::{Field, Location, NodeClass, NodeId};
 
 /// One thing that is wrong with one node.
 #[derive(Clone, Debug, PartialEq, Eq)]

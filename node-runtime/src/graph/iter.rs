@@ -11,10 +11,8 @@ use std::{fmt, slice};
 
 use super::store::Header;
 use super::{Edge, Graph};
-use crate::class::{Field, FieldKind};
-use crate::edge_field::AnyId;
-use crate::id::NodeId;
-use crate::table::{Incoming, NodeSlots, Span, room};
+use crate::schema::{AnyId, Field, FieldKind, NodeId};
+use crate::storage::{Incoming, NodeSlots, Span, room};
 
 /// Live nodes in id order, from [`Graph::nodes`] and [`Graph::nodes_since`].
 #[derive(Clone)]

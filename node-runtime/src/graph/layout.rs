@@ -2,10 +2,8 @@
 
 use super::Graph;
 use super::store::Header;
-use crate::class::{Field, FieldKind, NodeClass};
-use crate::column::EdgeImage;
-use crate::id::NodeId;
-use crate::table::{Span, offsets, room};
+use crate::schema::{Field, FieldKind, NodeClass, NodeId};
+use crate::storage::{EdgeImage, Span, offsets, room};
 
 /// The field and index of the slot at `offset` in a node's range.
 #[inline]

@@ -1,11 +1,9 @@
 //! What saving and loading need of the storage.
 
 use super::Graph;
-use crate::class::{Field, NodeClass};
-use crate::codec::{ClassCodec, LoadResult, Record, ValueWriter};
-use crate::column::EdgeImage;
-use crate::error::{Error, ErrorKind, Result};
-use crate::id::NodeId;
+use crate::persist::codec::{ClassCodec, LoadResult, Record, ValueWriter};
+use crate::schema::{Error, ErrorKind, Field, NodeClass, NodeId, Result};
+use crate::storage::EdgeImage;
 
 impl Graph {
     pub(crate) fn save_value(

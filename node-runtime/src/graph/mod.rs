@@ -30,10 +30,9 @@ pub use self::faults::{Fault, FaultKind, Faults};
 pub(crate) use self::print::write_fields;
 pub use self::query::{Cursor, Edge, Mark};
 pub use self::verify::run_rule;
-use crate::column::EdgeImage;
-use crate::location::Location;
-use crate::side_table::NodeMap;
-use crate::table::Tables;
+use crate::maps::NodeMap;
+use crate::schema::Location;
+use crate::storage::{EdgeImage, Tables};
 
 /// Owns nodes of any classes, and keeps the reverse of every edge.
 ///

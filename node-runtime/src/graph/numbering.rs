@@ -11,13 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::Graph;
 use super::store::Header;
-use crate::class::{Field, FieldKind};
-use crate::column::{has_edges, rows, same_data, value_hash};
-use crate::edge_field::{EdgeSlot, Visit};
-use crate::error::Result;
-use crate::id::{Id, NodeId, typed};
-use crate::node::Node;
-use crate::table::Table;
+use crate::schema::{EdgeSlot, Field, FieldKind, Id, Node, NodeId, Result, Visit, typed};
+use crate::storage::{Table, has_edges, rows, same_data, value_hash};
 
 /// The longest use list that is searched rather than hashed.
 const SEARCH_LIMIT: u32 = 16;

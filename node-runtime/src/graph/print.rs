@@ -3,8 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Graph;
-use crate::class::{Field, FieldKind};
-use crate::id::NodeId;
+use crate::schema::{Field, FieldKind, NodeId};
 
 impl Graph {
     /// One node as the graph prints it: `%2 = Add(x: %0, y: %1)`.

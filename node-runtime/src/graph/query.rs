@@ -7,11 +7,7 @@ use std::ops::Index;
 use super::Graph;
 use super::iter::{Edges, IncomingEdges, InputEdges, Nodes, NodesOf, Slots, Targets, Users};
 use super::layout::locate;
-use crate::class::{Field, FieldKind, NodeClass};
-use crate::error::Result;
-use crate::id::{Id, NodeId, typed};
-use crate::location::Location;
-use crate::node::View;
+use crate::schema::{Field, FieldKind, Id, Location, NodeClass, NodeId, Result, View, typed};
 
 /// One edge, as found by iteration. `edge.field == Add::X` tells which field it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

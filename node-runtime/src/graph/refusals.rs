@@ -3,10 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Graph;
-use crate::class::{Field, FieldKind, NodeClass};
-use crate::column::EdgeImage;
-use crate::error::{Error, ErrorKind, Result};
-use crate::id::NodeId;
+use crate::schema::{Error, ErrorKind, Field, FieldKind, NodeClass, NodeId, Result};
+use crate::storage::EdgeImage;
 
 /// A slot that is about to be written. Its node may not be in the graph yet.
 #[derive(Clone, Copy)]

@@ -2,10 +2,8 @@
 
 use super::store::Header;
 use super::{Change, Edge, Graph};
-use crate::class::FieldKind;
-use crate::error::{Error, ErrorKind, Result};
-use crate::id::NodeId;
-use crate::id_map::IdMap;
+use crate::maps::IdMap;
+use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
 
 /// # Removing
 impl Graph {

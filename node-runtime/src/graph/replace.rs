@@ -4,12 +4,10 @@ use std::any::TypeId;
 
 use super::layout::locate;
 use super::{Change, Edge, Graph};
-use crate::class::{FieldKind, NodeClass};
-use crate::column::{EdgeImage, SlotEdit, rows_mut};
-use crate::edge_field::AnyId;
-use crate::error::{Error, ErrorKind, Result};
-use crate::id::{Id, NodeId, typed};
-use crate::node::Node;
+use crate::schema::{
+    AnyId, Error, ErrorKind, FieldKind, Id, Node, NodeClass, NodeId, Result, typed,
+};
+use crate::storage::{EdgeImage, SlotEdit, rows_mut};
 
 /// # Replacing
 impl Graph {

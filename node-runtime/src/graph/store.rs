@@ -3,12 +3,8 @@
 use std::any::TypeId;
 
 use super::Graph;
-use crate::class::NodeClass;
-use crate::column::Column;
-use crate::error::Result;
-use crate::id::NodeId;
-use crate::node::{Node, Place};
-use crate::table::{NodeSlots, Span};
+use crate::schema::{Node, NodeClass, NodeId, Place, Result};
+use crate::storage::{Column, NodeSlots, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Header {

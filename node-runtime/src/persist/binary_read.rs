@@ -5,13 +5,10 @@ use std::sync::Arc;
 use super::names::{codec_of, find_class};
 use super::schema::{MAGIC, POSTCARD, RON, declaration};
 use super::{Loaded, VERSION};
-use crate::class::{Field, NodeClass};
-use crate::class_map::ClassMap;
-use crate::codec::{ClassCodec, Record, Value};
-use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Graph;
-use crate::id::NodeId;
-use crate::location::Location;
+use crate::persist::codec::{ClassCodec, Record, Value};
+use crate::registry::class_map::ClassMap;
+use crate::schema::{Error, ErrorKind, Field, Location, NodeClass, NodeId, Result};
 
 /// Whether the bytes start as the binary form does. No text does.
 pub fn is_binary(bytes: &[u8]) -> bool {

@@ -5,11 +5,9 @@ use rustc_hash::FxHashMap;
 use super::VERSION;
 use super::names::{codec_of, saved_name};
 use super::schema::{MAGIC, POSTCARD, declaration};
-use crate::class::{Field, NodeClass};
-use crate::codec::{ClassCodec, ValueWriter};
-use crate::error::Result;
 use crate::graph::Graph;
-use crate::id::NodeId;
+use crate::persist::codec::{ClassCodec, ValueWriter};
+use crate::schema::{Field, NodeClass, NodeId, Result};
 
 /// Saves all nodes of the graph, in id order, and which of them are `roots`. The same graph gives the same bytes,
 /// provided that its data serializes alike each time, which a `HashMap` does not.

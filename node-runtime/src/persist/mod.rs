@@ -25,9 +25,11 @@
 
 mod binary_read;
 mod binary_write;
+pub(crate) mod codec;
 mod names;
 mod scanner;
 mod schema;
+pub(crate) mod shape;
 mod text_read;
 mod text_write;
 
@@ -38,7 +40,7 @@ pub use self::binary_write::{many_to_bytes, to_bytes};
 pub use self::text_read::from_text;
 pub use self::text_write::to_text;
 use crate::graph::Graph;
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 /// The version of both forms that this release writes, and the latest that it reads.
 const VERSION: u64 = 1;

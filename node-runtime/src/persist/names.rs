@@ -1,10 +1,9 @@
 //! How files name classes.
 
-use crate::class::NodeClass;
-use crate::class_map::ClassMap;
-use crate::codec::ClassCodec;
-use crate::error::{Error, ErrorKind, Result};
+use crate::persist::codec::ClassCodec;
 use crate::registry;
+use crate::registry::class_map::ClassMap;
+use crate::schema::{Error, ErrorKind, NodeClass, Result};
 
 pub fn codec_of(class: &NodeClass) -> Result<ClassCodec> {
     class.codec.ok_or_else(|| {

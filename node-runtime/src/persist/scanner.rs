@@ -1,6 +1,6 @@
 //! The tokens of the text form.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::schema::{Error, ErrorKind, Result};
 
 /// Whether a class, field or node name may have this character without quotes.
 pub fn is_word(c: char) -> bool {

@@ -1,7 +1,7 @@
 //! What the binary form's reader and writer share.
 
-use crate::class::{Arity, Field};
-use crate::codec::ClassCodec;
+use crate::persist::codec::ClassCodec;
+use crate::schema::{Arity, Field};
 
 /// The high bit and the line ending show a file that was taken for text.
 pub const MAGIC: &[u8; 8] = b"\x89NODES\r\n";

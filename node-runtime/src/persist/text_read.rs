@@ -8,13 +8,10 @@ use rustc_hash::FxHashMap;
 use super::names::{codec_of, find_class, nearest};
 use super::scanner::Scanner;
 use super::{Loaded, VERSION, is_binary};
-use crate::class::{Arity, Field, NodeClass};
-use crate::class_map::ClassMap;
-use crate::codec::{Record, Value};
-use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Graph;
-use crate::id::NodeId;
-use crate::location::Location;
+use crate::persist::codec::{Record, Value};
+use crate::registry::class_map::ClassMap;
+use crate::schema::{Arity, Error, ErrorKind, Field, Location, NodeClass, NodeId, Result};
 
 /// Loads a graph from text: UTF-8, or UTF-16 with a byte order mark. Its classes are looked up in `classes`.
 ///

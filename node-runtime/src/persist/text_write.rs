@@ -8,10 +8,9 @@ use super::VERSION;
 use super::names::{codec_of, unambiguous_name};
 use super::scanner::is_word;
 use crate::algo::canonical::{Detail, canonical_order};
-use crate::codec::ValueWriter;
-use crate::error::Result;
 use crate::graph::{Graph, write_fields};
-use crate::id::NodeId;
+use crate::persist::codec::ValueWriter;
+use crate::schema::{NodeId, Result};
 
 /// Saves all nodes of the graph as text, one a line, and which of them are `roots`.
 ///

@@ -28,7 +28,7 @@ pub struct Context {
     /// All that verifying and observers have cost so far.
     unbilled: Cost,
     counters: Vec<(&'static Counter, u64)>,
-    pub(super) rule_hits: BTreeMap<String, u64>,
+    pub(crate) rule_hits: BTreeMap<String, u64>,
     pub(super) analyses: Cache,
     verifies: bool,
     checks: Vec<Check>,
@@ -284,7 +284,7 @@ impl Context {
     }
 
     /// Runs `work` at no phase's expense.
-    pub(super) fn unbilled<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+    pub(crate) fn unbilled<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let (bytes, start) = (self.bytes_since(0), Instant::now());
         let result = work(self);
         self.unbilled.time += start.elapsed();

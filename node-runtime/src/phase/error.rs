@@ -18,7 +18,7 @@ pub struct PhaseError {
 impl PhaseError {
     /// `what` continues "phase `name` ..". An error that names a phase already is kept as it is.
     #[cold]
-    pub(super) fn new(
+    pub(crate) fn new(
         phase: &str,
         what: impl Into<String>,
         cause: Box<dyn Error + Send + Sync>,

@@ -2,24 +2,22 @@
 
 mod analysis;
 mod context;
+mod dead_code;
 mod error;
 mod export;
 mod observer;
 mod pipeline;
-mod ready;
 mod report;
-mod rewriter;
 mod stats;
 mod unit;
 
 pub use self::analysis::Analysis;
 pub use self::context::{Context, Outcome};
+pub use self::dead_code::DeadCode;
 pub use self::error::{PhaseError, PhaseResult};
 pub use self::observer::{Observer, PhaseRun};
 pub use self::pipeline::Pipeline;
-pub use self::ready::{DeadCode, ValueNumbering};
 pub use self::report::{Report, ReportRow};
-pub use self::rewriter::Rewriter;
 pub use self::stats::{Counter, PhaseStats, PhaseType};
 pub use self::unit::Unit;
 use crate::graph::Graph;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{Context, Phase, PhaseResult, Unit};
-use crate::error::{Error, ErrorKind};
 use crate::graph::Graph;
+use crate::schema::{Error, ErrorKind};
 
 /// Phases in sequence. It is a phase itself, so pipelines nest.
 ///

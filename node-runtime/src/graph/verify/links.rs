@@ -1,10 +1,9 @@
 //! Holds the linked lists of inputs or successors against the edges.
 
 use super::Verifier;
-use crate::class::FieldKind;
 use crate::graph::FaultKind;
-use crate::id::NodeId;
-use crate::table::{Head, NONE, Table};
+use crate::schema::{FieldKind, NodeId};
+use crate::storage::{Head, NONE, Table};
 
 impl Verifier<'_> {
     /// Each filled slot must be linked both ways with its neighbours, or with its target's head. That makes the slots

@@ -8,10 +8,9 @@ use std::any::Any;
 
 use super::store::{Header, Store};
 use super::{Fault, FaultKind, Faults, Graph};
-use crate::class::{Field, FieldKind};
-use crate::column::EdgeImage;
-use crate::id::{Id, NodeId, typed};
-use crate::side_table::NodeSet;
+use crate::maps::NodeSet;
+use crate::schema::{Field, FieldKind, Id, NodeId, typed};
+use crate::storage::EdgeImage;
 
 /// Calls a class's own rule, for the derive.
 pub fn run_rule<T>(
@@ -89,7 +88,7 @@ impl Verifier<'_> {
         let place = self.graph.find(node).and_then(|header| {
             let store = self.graph.store(header);
             store.class.fields_of(edges).find_map(|field| {
-                let offsets = crate::table::offsets(field, store.spans(header.row));
+                let offsets = crate::storage::offsets(field, store.spans(header.row));
                 offsets
                     .contains(&offset)
                     .then(|| (field, offset - offsets.start))

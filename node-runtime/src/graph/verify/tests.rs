@@ -2,8 +2,7 @@
 
 use FaultKind::*;
 
-use crate::column::SlotEdit;
-use crate::table::{NONE, Table};
+use crate::storage::{NONE, SlotEdit, Table};
 use crate::{FaultKind, FieldKind, Graph, Id, Node, NodeId};
 
 #[derive(Node)]

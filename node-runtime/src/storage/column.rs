@@ -4,14 +4,11 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::hash::Hasher;
 
-use crate::append::Appender;
-use crate::class::{Field, FieldKind, NodeClass};
-use crate::edge_field::{EdgeField, EdgeSlot, Visit, VisitMut};
-use crate::id::NodeId;
-use crate::id_map::IdMap;
-use crate::node::Node;
-use crate::probe::NodeHasher;
-use crate::table::{NodeSlots, Span, Tables};
+use crate::maps::IdMap;
+use crate::schema::{
+    EdgeField, EdgeSlot, Field, FieldKind, Node, NodeClass, NodeHasher, NodeId, Visit, VisitMut,
+};
+use crate::storage::{Appender, NodeSlots, Span, Tables};
 
 pub trait Column: Any + Send + Sync {
     fn copy(&self) -> Box<dyn Column>;

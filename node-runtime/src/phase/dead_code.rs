@@ -1,9 +1,8 @@
-//! The phases that every compiler needs.
+//! The phase that removes what no root reaches.
 
-use super::{Context, Phase, PhaseResult, Rewriter};
+use super::{Context, Phase, PhaseResult};
 use crate::graph::Graph;
-use crate::id::NodeId;
-use crate::node::View;
+use crate::schema::{NodeId, View};
 
 /// Removes every node that its roots do not reach, dead cycles included; see [`Graph::retain_reachable`].
 ///
@@ -48,24 +47,5 @@ impl Phase for DeadCode {
             .for_each(|add_roots| add_roots(graph, &mut roots));
         graph.retain_reachable(roots)?;
         Ok(())
-    }
-}
-
-/// Merges equal nodes of `value_number` classes until none are left. Nodes that have a parent are left alone.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct ValueNumbering;
-
-impl ValueNumbering {
-    /// The phase.
-    pub fn new() -> Self {
-        Self
-    }
-}
-
-#[node_derive::phase(crate = crate)]
-impl Phase for ValueNumbering {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
-        Rewriter::new("ValueNumbering").run(graph, cx)
     }
 }

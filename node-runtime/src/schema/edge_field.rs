@@ -4,9 +4,7 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::class::{Arity, EdgeShape, Field, NodeClass, Target};
-use crate::id::{Id, NodeId, typed};
-use crate::node::{Node, View};
+use crate::schema::{Arity, EdgeShape, Field, Id, Node, NodeClass, NodeId, Target, View, typed};
 
 pub trait Sealed {}
 

@@ -1,10 +1,7 @@
 //! Writes a new node's edges at the end of the tables. Once inlined, this is straight-line code for each class.
 
-use crate::class::{Field, FieldKind};
-use crate::edge_field::{EdgeSlot, Visit};
-use crate::id::NodeId;
-use crate::node::Node;
-use crate::table::{Head, Link, NONE, Span, Tables, link_first};
+use crate::schema::{EdgeSlot, Field, FieldKind, Node, NodeId, Visit};
+use crate::storage::{Head, Link, NONE, Span, Tables, link_first};
 
 pub struct Appender<'a> {
     pub tables: &'a mut Tables,

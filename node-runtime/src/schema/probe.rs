@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 
 use rustc_hash::FxHasher;
 
-use crate::edge_field::{EdgeField, EdgeSlot};
+use crate::schema::{EdgeField, EdgeSlot};
 
 #[diagnostic::on_unimplemented(
     message = "a data field must be `Debug + Clone`, and `{Self}` is not",

@@ -3,14 +3,15 @@
 //! A dependency that no code names registers nothing; `use dialect as _;` mends that. A generic class is listed only
 //! through [`register_class!`](crate::register_class). Graphs work with unregistered classes too.
 
+pub(crate) mod class_map;
+
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
 use self::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
-use crate::class::NodeClass;
-use crate::error::{Error, ErrorKind, Result};
 use crate::phase::{Counter, PhaseType};
+use crate::schema::{Error, ErrorKind, NodeClass, Result};
 
 #[allow(missing_docs, reason = "reachable only through the hidden module")]
 pub(crate) mod entries {

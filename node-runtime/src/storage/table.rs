@@ -6,8 +6,7 @@
 
 use std::ops::Range;
 
-use crate::class::{Field, FieldKind};
-use crate::id::NodeId;
+use crate::schema::{Field, FieldKind, NodeId};
 
 /// Ends a linked list. Never a valid slot, so `links.get(NONE)` finds nothing.
 pub const NONE: u32 = u32::MAX;

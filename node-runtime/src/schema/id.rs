@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 
-use crate::node::{Implements, Interface};
+use crate::schema::{Implements, Interface};
 
 /// Names a node of any class. It takes 4 bytes, and so does an `Option` of it.
 ///

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
-use crate::id::NodeId;
-use crate::id_map::IdMap;
+use crate::maps::IdMap;
+use crate::schema::NodeId;
 
 /// A value for some of a graph's nodes: an array by id that grows on demand.
 ///

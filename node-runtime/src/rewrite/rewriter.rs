@@ -3,14 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::{Context, Phase, PhaseError, PhaseResult};
 use crate::algo::Along;
-use crate::class::{FieldKind, NodeClass};
-use crate::edge_field::AnyId;
-use crate::error::{Error, ErrorKind};
 use crate::graph::{Change, Graph};
-use crate::id::NodeId;
-use crate::side_table::NodeSet;
+use crate::maps::NodeSet;
+use crate::phase::{Context, Phase, PhaseError, PhaseResult};
+use crate::schema::{AnyId, Error, ErrorKind, FieldKind, NodeClass, NodeId};
 
 /// A phase that applies rules until none changes the graph.
 ///

@@ -4,8 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use crate::edge_field::AnyId;
-use crate::id::NodeId;
+use crate::schema::{AnyId, NodeId};
 
 /// Old ids to new ones, from [`Graph::copy`](crate::Graph::copy) or [`Graph::compact`](crate::Graph::compact).
 #[derive(Clone, Default)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::id::NodeId;
+use crate::schema::NodeId;
 
 /// `Result` with this crate's [`Error`] as the default.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

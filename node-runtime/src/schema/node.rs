@@ -3,10 +3,9 @@
 use std::any::{Any, TypeId};
 use std::fmt::Debug;
 
-use crate::class::{Field, FieldKind, InterfaceEntry, NodeClass};
-use crate::edge_field::{EdgeSlot, Visit, VisitMut};
-use crate::id::NodeId;
-use crate::probe::NodeHasher;
+use crate::schema::{
+    EdgeSlot, Field, FieldKind, InterfaceEntry, NodeClass, NodeHasher, NodeId, Visit, VisitMut,
+};
 
 /// A node class. Implement it with [`#[derive(Node)]`](macro@crate::Node), never by hand.
 #[diagnostic::on_unimplemented(

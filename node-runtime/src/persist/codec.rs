@@ -9,11 +9,9 @@ use ron::ser::PrettyConfig;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::class::NodeClass;
-use crate::column::{Column, EdgeImage, rows, rows_mut};
-use crate::id::NodeId;
-use crate::node::Node;
-use crate::shape::Shape;
+use crate::persist::shape::Shape;
+use crate::schema::{Node, NodeClass, NodeId};
+use crate::storage::{Column, EdgeImage, rows, rows_mut};
 
 /// The derive implements this for `#[node(persist)]`.
 pub trait Persist: Node {

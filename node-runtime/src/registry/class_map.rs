@@ -7,9 +7,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxBuildHasher;
 
-use crate::class::NodeClass;
-use crate::error::Result;
 use crate::registry;
+use crate::schema::{NodeClass, Result};
 
 /// Maps classes to dense ids and back. It only grows, and threads may share it.
 ///

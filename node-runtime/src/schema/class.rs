@@ -4,9 +4,8 @@ use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::column::{Column, new_column};
-use crate::id::NodeId;
-use crate::node::{Node, View};
+use crate::schema::{Node, NodeId, View};
+use crate::storage::{Column, new_column};
 
 /// Describes a node class. [`Node::class`] and [`Graph::class_of`](crate::Graph::class_of) give it.
 ///
@@ -25,7 +24,7 @@ pub struct NodeClass {
     /// How many of the fields are lists.
     pub(crate) lists: usize,
     #[cfg(feature = "persist")]
-    pub(crate) codec: Option<crate::codec::ClassCodec>,
+    pub(crate) codec: Option<crate::persist::codec::ClassCodec>,
 }
 
 /// Takes the graph as `Any`, so that descriptors need not know of graphs.

@@ -8,17 +8,17 @@ pub use std::result::Result::Ok;
 pub use inventory;
 
 pub use crate::__if_persist as if_persist;
-pub use crate::class::lay_out;
-#[cfg(feature = "persist")]
-pub use crate::codec::{LoadResult, Persist, Record, SaveResult, Saved, ValueWriter};
-pub use crate::edge_field::{Visit, VisitMut};
 pub use crate::graph::run_rule;
-pub use crate::id::typed;
-pub use crate::node::{Place, has_interface, interface_entry, view_interface};
-pub use crate::probe::{Data, NodeHasher, Numbered, Probe, Skipped, fallbacks};
-pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
 #[cfg(feature = "persist")]
-pub use crate::shape::Shape;
+pub use crate::persist::codec::{LoadResult, Persist, Record, SaveResult, Saved, ValueWriter};
+#[cfg(feature = "persist")]
+pub use crate::persist::shape::Shape;
+pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
+pub use crate::schema::lay_out;
+pub use crate::schema::typed;
+pub use crate::schema::{Data, NodeHasher, Numbered, Probe, Skipped, fallbacks};
+pub use crate::schema::{Place, has_interface, interface_entry, view_interface};
+pub use crate::schema::{Visit, VisitMut};
 pub use crate::{
     EdgeField, Field, FieldKind, Id, Implements, Interface, Key, Node, NodeClass, NodeId, View,
 };
