@@ -348,7 +348,7 @@ impl Context {
         result.and(told)
     }
 
-    pub(super) fn verify<U: Unit + ?Sized>(&mut self, unit: &U) -> PhaseResult {
+    pub(crate) fn verify<U: Unit + ?Sized>(&mut self, unit: &U) -> PhaseResult {
         if let Some(graph) = unit
             .graph()
             .filter(|graph| self.last_verified != Some(graph.version()))
