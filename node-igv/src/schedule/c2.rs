@@ -41,6 +41,8 @@ struct Facts {
 enum Kind {
     Root,
     Start,
+    /// One that has collapsed to a copy is no start any more, but keeps its control in slot 1 or later.
+    Region,
     /// As a control input it means "dead".
     Top,
     Phi,
@@ -105,7 +107,8 @@ impl<'a> C2<'a> {
     }
 
     fn control_inputs(&self, id: NodeId) -> impl Iterator<Item = (i32, NodeId)> {
-        let is_start = self.facts[id.index()].is_start;
+        let facts = self.facts[id.index()];
+        let is_start = facts.is_start || facts.kind == Kind::Region;
         self.inputs(id).filter(move |&(slot, input)| {
             (slot > 0) == is_start && self.facts[input.index()].kind != Kind::Top
         })
@@ -145,6 +148,11 @@ fn facts(properties: &crate::value::Properties) -> Facts {
                 facts.kind = match value.as_str().unwrap_or_default() {
                     "Root" => Kind::Root,
                     "Start" | "StartOSR" => Kind::Start,
+                    "Region"
+                    | "Loop"
+                    | "CountedLoop"
+                    | "LongCountedLoop"
+                    | "OuterStripMinedLoop" => Kind::Region,
                     "Con" => Kind::Top,
                     "Phi" => Kind::Phi,
                     "Proj" | "MachProj" | "Parm" | "SCMemProj" => Kind::Projection,
