@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use common::*;
 use node_runtime::prelude::*;
 use node_runtime::{
-    Analysis, DeadCode, Error, ErrorKind, Observer, PhaseRun, Pipeline, Rewriter, Unit,
+    Analysis, DeadCode, Error, ErrorKind, Observer, PhaseRun, PhaseStats, Pipeline, Rewriter, Unit,
     ValueNumbering, counter, registry,
 };
 
@@ -462,5 +462,72 @@ fn the_rewriter_comes_back_to_predecessors() -> PhaseResult {
         &mut graph,
     )?;
     assert_eq!(graph.nodes_of::<Return>().len(), 2);
+    Ok(())
+}
+
+/// Adds one node to the graph, and runs `nested` on whatever graph it likes.
+fn grow_and(nested: impl Fn(&mut Graph, &mut Context) -> PhaseResult) -> PhaseResult<PhaseStats> {
+    let mut outer = step("Outer", |graph, cx| {
+        graph.add(Const { value: 0 })?;
+        nested(graph, cx)
+    });
+    let mut cx = Context::new();
+    cx.run(&mut outer, &mut Graph::new())?;
+    Ok(cx.report().phases[0].stats)
+}
+
+#[test]
+fn nested_runs_count_once_on_whichever_graph_they_run() -> PhaseResult {
+    let on_the_same = grow_and(|graph, cx| {
+        cx.run(&mut grow("Inner"), graph)?;
+        Ok(())
+    })?;
+    assert_eq!(on_the_same.nodes_added, 2);
+
+    let on_callees = grow_and(|_, cx| {
+        let clear = step("Clear", |graph, _| {
+            graph.retain_reachable(None::<NodeId>)?;
+            Ok(())
+        });
+        let mut pipeline = Pipeline::new("P").then(grow("Inner")).then(clear);
+        for _ in 0..3 {
+            cx.run(&mut pipeline, &mut Graph::new())?;
+        }
+        Ok(())
+    })?;
+    assert_eq!((on_callees.nodes_added, on_callees.nodes_removed), (4, 3));
+
+    let moved_away_and_back = grow_and(|graph, cx| {
+        let mut taken = std::mem::take(graph);
+        cx.run(&mut grow("Inner"), &mut taken)?;
+        *graph = taken;
+        Ok(())
+    })?;
+    assert_eq!(moved_away_and_back.nodes_added, 2);
+
+    let on_a_trial_that_is_kept = grow_and(|graph, cx| {
+        let mut trial = graph.clone();
+        cx.run(&mut grow("Inner"), &mut trial)?;
+        *graph = trial;
+        Ok(())
+    })?;
+    assert_eq!(on_a_trial_that_is_kept.nodes_added, 2);
+    Ok(())
+}
+
+/// At this size, a scan of the rows for each run would not end.
+#[test]
+fn each_of_many_functions_may_have_a_pipeline_of_its_own_name() -> PhaseResult {
+    const FUNCTIONS: usize = 200_000;
+    let mut cx = Context::new();
+    let mut graph = Graph::new();
+    for number in (0..FUNCTIONS).chain([7]) {
+        cx.run(&mut Pipeline::new(format!("f{number}")), &mut graph)?;
+    }
+    let mut report = cx.report();
+    report.merge(&cx.report());
+    assert_eq!(report.phases.len(), FUNCTIONS);
+    assert_eq!(report.phases[7].stats.runs, 4);
+    assert_eq!(report.phases[8].stats.runs, 2);
     Ok(())
 }

@@ -1,61 +1,58 @@
 //! Running phases and keeping their figures.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
 use super::analysis::Cache;
-use super::unit::Reading;
+use super::meter::Meter;
+use super::rows::{RowId, Rows};
+use super::turnover::{Ledger, Reading, Subject};
 use super::{
-    Counter, Observer, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Report,
-    ReportRow, Unit,
+    Counter, Observer, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats, Report, Unit,
 };
 use crate::graph::{Graph, Version};
 
-/// Belongs to one compilation: it runs phases, nests them, keeps their [`Report`] and adds to the process totals.
+/// Belongs to one compilation: it runs phases, nests them, keeps their [`Report`] and adds to the
+/// process totals.
 ///
-/// Running a phase takes no lock. Give each thread a context, and [merge](Report::merge) the reports.
+/// Running a phase takes no lock. Give each thread a context, and [merge](Report::merge) the
+/// reports.
 #[derive(Default)]
 pub struct Context {
-    rows: Vec<Row>,
-    outermost: Vec<usize>,
-    /// The row of the running phase, and the time of the phases that it has run so far.
-    running: Option<usize>,
-    nested_time: Duration,
-    /// All that verifying and observers have cost so far.
-    unbilled: Cost,
-    counters: Vec<(&'static Counter, u64)>,
-    pub(crate) rule_hits: BTreeMap<String, u64>,
+    rows: Rows,
+    meter: Meter,
+    ledger: Ledger,
+    counts: Vec<Count>,
+    rule_hits: BTreeMap<String, u64>,
     pub(super) analyses: Cache,
     verifies: bool,
     checks: Vec<Check>,
     last_verified: Option<Version>,
     observers: Vec<Box<dyn Observer>>,
-    bytes_so_far: Option<fn() -> u64>,
-    skipped: Vec<String>,
+    skipped: BTreeSet<String>,
+    /// The runs so far of phases that are not required.
     numbered_runs: u64,
+    /// The number of the run after which the others are skipped.
     last_number: Option<u64>,
 }
 
 type Check = Box<dyn FnMut(&Graph) -> PhaseResult + Send>;
 
-struct Row {
-    phase: &'static PhaseType,
-    name: Cow<'static, str>,
-    parent: Option<usize>,
-    nested: Vec<usize>,
-    depth: usize,
-    is_inside_itself: bool,
-    stats: PhaseStats,
+/// This compilation's part of a counter.
+struct Count {
+    counter: &'static Counter,
+    amount: u64,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    time: Duration,
-    bytes: u64,
+/// A run that is over, and has been counted.
+struct Ending {
+    result: Result<(), PhaseError>,
+    /// If the phase panicked, what to raise again once the observers have been told.
+    panic: Option<Box<dyn Any + Send>>,
+    changed: bool,
+    stats: PhaseStats,
 }
 
 /// What [`Context::run`] did.
@@ -82,7 +79,8 @@ impl Context {
         self
     }
 
-    /// Adds a check of the whole graph, which [`verify_each`](Self::verify_each) runs once the verifier has passed.
+    /// Adds a check of the whole graph, which [`verify_each`](Self::verify_each) runs once the
+    /// verifier has passed.
     #[must_use]
     pub fn with_check(mut self, check: impl FnMut(&Graph) -> PhaseResult + Send + 'static) -> Self {
         self.checks.push(Box::new(check));
@@ -97,23 +95,24 @@ impl Context {
         self
     }
 
-    /// Measures allocation. `bytes_so_far` gives the bytes that this thread has ever allocated, from a counting
-    /// global allocator: with the `alloc_count` crate, `|| alloc_count::stats().bytes_allocated as u64`.
+    /// Measures allocation. `bytes_so_far` gives the bytes that this thread has ever allocated,
+    /// from a counting global allocator: with the `alloc_count` crate, `||
+    /// alloc_count::stats().bytes_allocated as u64`.
     #[must_use]
     pub fn count_bytes_with(mut self, bytes_so_far: fn() -> u64) -> Self {
-        self.bytes_so_far = Some(bytes_so_far);
+        self.meter.bytes_so_far = Some(bytes_so_far);
         self
     }
 
     /// Never runs a phase of this name.
     #[must_use]
     pub fn skip(mut self, name: impl Into<String>) -> Self {
-        self.skipped.push(name.into());
+        self.skipped.insert(name.into());
         self
     }
 
-    /// Skips all runs after the first `runs`, to bisect a miscompile. Pipelines and `#[phase(required)]` phases are
-    /// neither counted nor skipped.
+    /// Skips all runs after the first `runs`, to bisect a miscompile. Pipelines and
+    /// `#[phase(required)]` phases are neither counted nor skipped.
     #[must_use]
     pub fn stop_after(mut self, runs: u64) -> Self {
         self.last_number = Some(runs);
@@ -123,238 +122,189 @@ impl Context {
     /// Runs a phase. Called from inside another, it nests.
     ///
     /// # Errors
-    /// If the phase, verification or an observer fails. The run is counted all the same, also if it panics.
+    /// If the phase, verification or an observer fails. The run is counted all the same, also if it
+    /// panics.
     pub fn run<U, P>(&mut self, phase: &mut P, unit: &mut U) -> Result<Outcome, PhaseError>
     where
         U: Unit + ?Sized,
         P: Phase<U> + ?Sized,
     {
-        let record = phase.__add_the_phase_attribute();
-        let is_stopped = !record.is_required && self.last_number == Some(self.numbered_runs);
-        if is_stopped || self.skipped.iter().any(|name| name == phase.name()) {
+        let phase_type = phase.__add_the_phase_attribute();
+        let is_stopped = !phase_type.is_required && self.last_number == Some(self.numbered_runs);
+        if is_stopped || self.is_skipped(phase.name()) {
             return Ok(Outcome {
                 changed: false,
                 skipped: true,
             });
         }
-        self.numbered_runs += u64::from(!record.is_required);
-        let number = (!record.is_required).then_some(self.numbered_runs);
-        let row = self.row_for(record, phase.name());
-        let is_attended = self.verifies || !self.observers.is_empty();
-        let was_sound = !is_attended || self.unbilled(|cx| cx.attend_before(row, number, unit))?;
+        let mut number = None;
+        if !phase_type.is_required {
+            self.numbered_runs += 1;
+            number = Some(self.numbered_runs);
+        }
 
+        let row = self.rows.find_or_add(phase_type, phase.name());
+        let ending = if self.verifies || !self.observers.is_empty() {
+            self.run_attended(row, number, phase, unit)?
+        } else {
+            self.run_measured(row, phase, unit)
+        };
+        if let Some(panic) = ending.panic {
+            resume_unwind(panic);
+        }
+        ending.result?;
+        Ok(Outcome {
+            changed: ending.changed,
+            skipped: false,
+        })
+    }
+
+    #[inline]
+    fn is_skipped(&self, name: &str) -> bool {
+        !self.skipped.is_empty() && self.skipped.contains(name)
+    }
+
+    /// Runs the phase, and adds its figures to `row`.
+    #[inline(always)]
+    fn run_measured<U, P>(&mut self, row: RowId, phase: &mut P, unit: &mut U) -> Ending
+    where
+        U: Unit + ?Sized,
+        P: Phase<U> + ?Sized,
+    {
         #[cfg(feature = "tracing")]
         let span =
             tracing::info_span!("phase", name = phase.name(), nodes_in = unit.size()).entered();
         let before = Reading::of(unit);
-        let outer_nested_time = std::mem::take(&mut self.nested_time);
-        self.running = Some(row);
-        let (unbilled, bytes, start) = (
-            self.unbilled,
-            self.bytes_so_far.map(|count| count()),
-            Instant::now(),
-        );
-        let ending = catch_unwind(AssertUnwindSafe(|| phase.run(unit, self)));
-        let time = start
-            .elapsed()
-            .saturating_sub(self.unbilled.time - unbilled.time);
-        let bytes_allocated = bytes.map(|bytes| {
-            self.bytes_since(bytes)
-                .saturating_sub(self.unbilled.bytes - unbilled.bytes)
-        });
+        let ledger_start = self.ledger.position();
+        self.rows.enter(row);
+        let start = self.meter.start_run();
+        let returned = catch_unwind(AssertUnwindSafe(|| phase.run(unit, self)));
+        let cost = self.meter.end_run(&start);
         #[cfg(feature = "tracing")]
         drop(span);
 
         let after = Reading::of(unit);
-        let (nodes_added, nodes_removed) = after.since(before);
-        let self_time = time.saturating_sub(self.nested_time);
-        self.nested_time = outer_nested_time + time;
+        let mut turnover = after.since(&before);
+        // A unit with no graph may hold those of the nested runs, so only its own counts are sure.
+        if let Some(subject) = Subject::of(unit, &before) {
+            turnover = self.ledger.close(ledger_start, subject, turnover);
+        }
         let stats = PhaseStats {
             runs: 1,
-            time,
-            self_time,
+            time: cost.time,
+            self_time: cost.self_time,
             nodes_in: before.size,
-            nodes_added,
-            nodes_removed,
-            bytes_allocated,
+            nodes_added: turnover.added,
+            nodes_removed: turnover.removed,
+            bytes_allocated: cost.bytes,
         };
-        self.close(row, &stats);
-
-        let (mut result, panic) = match ending {
-            Ok(result) => (
-                result.map_err(|cause| PhaseError::new(phase.name(), "failed", cause)),
-                None,
-            ),
-            Err(panic) => {
-                let text = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref().copied());
-                (
-                    Err(PhaseError::new(
-                        phase.name(),
-                        "panicked",
-                        text.unwrap_or("no message").into(),
-                    )),
-                    Some(panic),
-                )
-            }
-        };
-        let changed = after != before;
-        if is_attended {
-            let (name, depth) = (phase.name(), self.rows[row].depth);
-            let run = PhaseRun {
-                name,
-                depth,
-                number,
-                graph: unit.graph(),
-                changed,
-                stats,
-                error: None,
-            };
-            result = self.unbilled(|cx| cx.attend_after(run, unit, was_sound, result));
+        self.rows.leave(row, &stats);
+        if !self.rows.is_any_running() {
+            self.ledger.clear();
         }
-        panic.map_or(
-            result.map(|()| Outcome {
-                changed,
-                skipped: false,
-            }),
-            |panic| resume_unwind(panic),
-        )
-    }
 
-    #[inline]
-    fn row_for(&mut self, phase: &'static PhaseType, name: &str) -> usize {
-        let siblings = self
-            .running
-            .map_or(&self.outermost, |parent| &self.rows[parent].nested);
-        let is_same = |row: &Row| {
-            std::ptr::eq(row.phase, phase) && (std::ptr::eq(&*row.name, name) || row.name == name)
+        let (result, panic) = match returned {
+            Ok(Ok(())) => (Ok(()), None),
+            Ok(Err(cause)) => (Err(PhaseError::new(phase.name(), "failed", cause)), None),
+            Err(panic) => (
+                Err(PhaseError::of_panic(phase.name(), &*panic)),
+                Some(panic),
+            ),
         };
-        siblings
-            .iter()
-            .copied()
-            .find(|&row| is_same(&self.rows[row]))
-            .unwrap_or_else(|| self.new_row(phase, name))
-    }
-
-    fn new_row(&mut self, phase: &'static PhaseType, name: &str) -> usize {
-        let (index, parent) = (self.rows.len(), self.running);
-        let around = || std::iter::successors(parent, |&row| self.rows[row].parent);
-        let (depth, is_inside_itself) = (
-            around().count(),
-            around().any(|row| std::ptr::eq(self.rows[row].phase, phase)),
-        );
-        let name = if name == phase.name() {
-            phase.name().into()
-        } else {
-            name.to_owned().into()
-        };
-        let (nested, stats) = Default::default();
-        self.rows.push(Row {
-            phase,
-            name,
-            parent,
-            nested,
-            depth,
-            is_inside_itself,
+        Ending {
+            result,
+            panic,
+            changed: after != before,
             stats,
-        });
-        parent
-            .map_or(&mut self.outermost, |parent| &mut self.rows[parent].nested)
-            .push(index);
-        index
+        }
     }
 
-    #[inline]
-    fn close(&mut self, row: usize, stats: &PhaseStats) {
-        let row = &mut self.rows[row];
-        row.stats += *stats;
-        row.phase.add(&if row.is_inside_itself {
-            stats.inside_itself()
-        } else {
-            *stats
-        });
-        self.running = row.parent;
+    /// As `run_measured`, with the observers and the verifier before and after.
+    #[inline(never)]
+    fn run_attended<U, P>(
+        &mut self,
+        row: RowId,
+        number: Option<u64>,
+        phase: &mut P,
+        unit: &mut U,
+    ) -> Result<Ending, PhaseError>
+    where
+        U: Unit + ?Sized,
+        P: Phase<U> + ?Sized,
+    {
+        let depth = self.rows.depth(row);
+        let run = PhaseRun {
+            name: phase.name(),
+            depth,
+            number,
+            graph: unit.graph(),
+            changed: false,
+            stats: PhaseStats::default(),
+            error: None,
+        };
+        self.unbilled(|cx| cx.tell_before(&run))?;
+        // A phase is not to be blamed for what it was given.
+        let was_broken = self.verifies && self.unbilled(|cx| cx.verify(unit).is_err());
+
+        let mut ending = self.run_measured(row, phase, unit);
+
+        if self.verifies && ending.result.is_ok() {
+            let what = if was_broken {
+                "was given a broken graph and left it so"
+            } else {
+                "broke the graph"
+            };
+            let verified = self.unbilled(|cx| cx.verify(unit));
+            ending.result = verified.map_err(|cause| PhaseError::new(phase.name(), what, cause));
+        }
+        let run = PhaseRun {
+            name: phase.name(),
+            depth,
+            number,
+            graph: unit.graph(),
+            changed: ending.changed,
+            stats: ending.stats,
+            error: ending.result.as_ref().err(),
+        };
+        let told = self.unbilled(|cx| cx.tell_after(&run));
+        ending.result = ending.result.and(told);
+        Ok(ending)
     }
 
-    fn bytes_since(&self, earlier: u64) -> u64 {
-        self.bytes_so_far
-            .map_or(0, |count| count().saturating_sub(earlier))
+    /// Stops at the first observer that fails.
+    fn tell_before(&mut self, run: &PhaseRun<'_>) -> Result<(), PhaseError> {
+        for observer in &mut self.observers {
+            let told = observer.before(run);
+            told.map_err(|cause| PhaseError::new(run.name, "could not be observed", cause))?;
+        }
+        Ok(())
+    }
+
+    /// Tells every observer, and returns the first error.
+    fn tell_after(&mut self, run: &PhaseRun<'_>) -> Result<(), PhaseError> {
+        let mut told = Ok(());
+        for observer in &mut self.observers {
+            told = told.and(observer.after(run));
+        }
+        told.map_err(|cause| PhaseError::new(run.name, "could not be observed", cause))
     }
 
     /// Runs `work` at no phase's expense.
     pub(crate) fn unbilled<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
-        let (bytes, start) = (self.bytes_since(0), Instant::now());
+        let span = self.meter.start_span();
         let result = work(self);
-        self.unbilled.time += start.elapsed();
-        self.unbilled.bytes += self.bytes_since(bytes);
+        self.meter.end_unbilled(&span);
         result
     }
 
-    /// Returns whether the unit passes verification, so that a phase is not blamed for what it was given.
-    fn attend_before<U: Unit + ?Sized>(
-        &mut self,
-        row: usize,
-        number: Option<u64>,
-        unit: &U,
-    ) -> Result<bool, PhaseError> {
-        let Row { name, depth, .. } = &self.rows[row];
-        let (graph, stats) = (unit.graph(), PhaseStats::default());
-        let run = PhaseRun {
-            name,
-            depth: *depth,
-            number,
-            graph,
-            changed: false,
-            stats,
-            error: None,
-        };
-        let told = self
-            .observers
-            .iter_mut()
-            .try_for_each(|observer| observer.before(&run));
-        told.map_err(|cause| PhaseError::new(name, "could not be observed", cause))?;
-        Ok(!self.verifies || self.verify(unit).is_ok())
-    }
-
-    fn attend_after<U: Unit + ?Sized>(
-        &mut self,
-        run: PhaseRun<'_>,
-        unit: &U,
-        was_sound: bool,
-        mut result: Result<(), PhaseError>,
-    ) -> Result<(), PhaseError> {
-        if self.verifies && result.is_ok() {
-            let what = if was_sound {
-                "broke the graph"
-            } else {
-                "was given a broken graph and left it so"
-            };
-            result = self
-                .verify(unit)
-                .map_err(|cause| PhaseError::new(run.name, what, cause));
-        }
-        let run = PhaseRun {
-            error: result.as_ref().err(),
-            ..run
-        };
-        let told = self
-            .observers
-            .iter_mut()
-            .map(|observer| observer.after(&run))
-            .fold(Ok(()), Result::and);
-        let told = told.map_err(|cause| PhaseError::new(run.name, "could not be observed", cause));
-        result.and(told)
-    }
-
     pub(crate) fn verify<U: Unit + ?Sized>(&mut self, unit: &U) -> PhaseResult {
-        if let Some(graph) = unit
-            .graph()
-            .filter(|graph| self.last_verified != Some(graph.version()))
+        if let Some(graph) = unit.graph()
+            && self.last_verified != Some(graph.version())
         {
             graph.verify()?;
-            self.checks.iter_mut().try_for_each(|check| check(graph))?;
+            for check in &mut self.checks {
+                check(graph)?;
+            }
             self.last_verified = Some(graph.version());
         }
         unit.check()
@@ -362,38 +312,30 @@ impl Context {
 
     /// Adds to a counter, in this report and in the process total.
     pub fn count(&mut self, counter: &'static Counter, amount: u64) {
-        counter.total.fetch_add(amount, Relaxed);
-        match self
-            .counters
-            .iter_mut()
-            .find(|(known, _)| std::ptr::eq(*known, counter))
-        {
-            Some((_, count)) => *count += amount,
-            None => self.counters.push((counter, amount)),
+        counter.add(amount);
+        let mut counts = self.counts.iter_mut();
+        match counts.find(|count| std::ptr::eq(count.counter, counter)) {
+            Some(count) => count.amount += amount,
+            None => self.counts.push(Count { counter, amount }),
         }
+    }
+
+    pub(crate) fn count_rule_hits(&mut self, rule: &str, hits: u64) {
+        *self.rule_hits.entry(rule.to_owned()).or_default() += hits;
     }
 
     /// The figures of the runs that have ended so far.
     pub fn report(&self) -> Report {
         let mut counters = BTreeMap::new();
-        self.counters.iter().for_each(|(counter, count)| {
-            *counters.entry(counter.name().to_owned()).or_default() += count
-        });
+        for count in &self.counts {
+            let name = count.counter.name().to_owned();
+            *counters.entry(name).or_default() += count.amount;
+        }
         Report {
-            phases: self.report_rows(&self.outermost),
+            phases: self.rows.report(),
             counters,
             rule_hits: self.rule_hits.clone(),
         }
-    }
-
-    fn report_rows(&self, rows: &[usize]) -> Vec<ReportRow> {
-        let rows = rows.iter().map(|&row| &self.rows[row]);
-        rows.map(|row| ReportRow {
-            name: row.name.to_string(),
-            stats: row.stats,
-            nested: self.report_rows(&row.nested),
-        })
-        .collect()
     }
 
     /// Ends the compilation: lets the observers write their files, and returns the report.
@@ -402,14 +344,17 @@ impl Context {
     /// # Errors
     /// The first error of an observer.
     pub fn finish(mut self) -> PhaseResult<Report> {
-        self.finish_observers().map(|()| self.report())
+        self.finish_observers()?;
+        Ok(self.report())
     }
 
+    /// Finishes every observer, and returns the first error.
     fn finish_observers(&mut self) -> PhaseResult {
-        self.observers
-            .drain(..)
-            .map(|mut observer| observer.finish())
-            .fold(Ok(()), Result::and)
+        let mut finished = Ok(());
+        for mut observer in self.observers.drain(..) {
+            finished = finished.and(observer.finish());
+        }
+        finished
     }
 }
 

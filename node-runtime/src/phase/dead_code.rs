@@ -4,12 +4,14 @@ use super::{Context, Phase, PhaseResult};
 use crate::graph::Graph;
 use crate::schema::{NodeId, View};
 
-/// Removes every node that its roots do not reach, dead cycles included; see [`Graph::retain_reachable`].
+/// Removes every node that its roots do not reach, dead cycles included; see
+/// [`Graph::retain_reachable`].
 ///
 /// A node keeps its children, used or not, and a child does not keep its parent.
 #[derive(Clone, Debug, Default)]
 pub struct DeadCode {
     roots: Vec<NodeId>,
+    /// Each appends the nodes of one class or interface.
     classes: Vec<fn(&Graph, &mut Vec<NodeId>)>,
 }
 
@@ -42,9 +44,9 @@ impl Phase for DeadCode {
             return Err("it has no roots; call `keep` or `keep_all`".into());
         }
         let mut roots = self.roots.clone();
-        self.classes
-            .iter()
-            .for_each(|add_roots| add_roots(graph, &mut roots));
+        for add_roots in &self.classes {
+            add_roots(graph, &mut roots);
+        }
         graph.retain_reachable(roots)?;
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! How a phase fails.
 
+use std::any::Any;
 use std::error::Error;
 use std::fmt;
 
@@ -8,7 +9,8 @@ use crate::graph::Faults;
 /// What a phase returns. `?` takes any error.
 pub type PhaseResult<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
-/// A phase failed, or broke the graph. It names the innermost such phase, and its message includes the cause's.
+/// A phase failed, or broke the graph. It names the innermost such phase, and its message includes
+/// the cause's.
 pub struct PhaseError {
     phase: String,
     what: String,
@@ -23,14 +25,22 @@ impl PhaseError {
         what: impl Into<String>,
         cause: Box<dyn Error + Send + Sync>,
     ) -> Self {
-        cause.downcast().map_or_else(
-            |cause| PhaseError {
+        match cause.downcast::<PhaseError>() {
+            Ok(inner) => *inner,
+            Err(cause) => PhaseError {
                 phase: phase.into(),
                 what: what.into(),
                 cause,
             },
-            |inner| *inner,
-        )
+        }
+    }
+
+    #[cold]
+    pub(super) fn of_panic(phase: &str, panic: &(dyn Any + Send)) -> Self {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let literal = panic.downcast_ref::<&str>().copied();
+        let message = formatted.or(literal).unwrap_or("no message");
+        PhaseError::new(phase, "panicked", message.into())
     }
 
     /// The phase's name.
@@ -38,7 +48,8 @@ impl PhaseError {
         &self.phase
     }
 
-    /// The cause, if it is an `E`: the phase's own error, or a refused edit's [`Error`](crate::Error).
+    /// The cause, if it is an `E`: the phase's own error, or a refused edit's
+    /// [`Error`](crate::Error).
     pub fn downcast_ref<E: Error + 'static>(&self) -> Option<&E> {
         self.cause.downcast_ref()
     }

@@ -1,14 +1,18 @@
 //! Phases, the context that runs them, and their statistics.
 
 mod analysis;
+mod clock;
 mod context;
 mod dead_code;
 mod error;
 mod export;
+mod meter;
 mod observer;
 mod pipeline;
 mod report;
+mod rows;
 mod stats;
+mod turnover;
 mod unit;
 
 pub use self::analysis::Analysis;
@@ -22,7 +26,8 @@ pub use self::stats::{Counter, PhaseStats, PhaseType};
 pub use self::unit::Unit;
 use crate::graph::Graph;
 
-/// One step of a compiler, over a [`Graph`] or another [`Unit`]. Mark each impl [`#[phase]`](macro@crate::phase).
+/// One step of a compiler, over a [`Graph`] or another [`Unit`]. Mark each impl
+/// [`#[phase]`](macro@crate::phase).
 ///
 /// ```
 /// use node_runtime::prelude::*;

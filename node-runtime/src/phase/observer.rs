@@ -3,8 +3,8 @@
 use super::{PhaseError, PhaseResult, PhaseStats};
 use crate::graph::Graph;
 
-/// Is told before and after each phase; see [`Context::observe`](super::Context::observe). No phase is billed for
-/// its time. An error from it fails the run.
+/// Is told before and after each phase; see [`Context::observe`](super::Context::observe). No phase
+/// is billed for its time. An error from it fails the run.
 pub trait Observer: Send {
     /// The phase is about to run.
     ///
@@ -41,8 +41,8 @@ pub struct PhaseRun<'a> {
     pub name: &'a str,
     /// How many phases are running around this one.
     pub depth: usize,
-    /// The number, from 1, that [`Context::stop_after`](super::Context::stop_after) knows this run by.
-    /// `None` for a `required` phase.
+    /// The number, from 1, that [`Context::stop_after`](super::Context::stop_after) knows this run
+    /// by. `None` for a `required` phase.
     pub number: Option<u64>,
     /// The unit's graph, if it has one.
     pub graph: Option<&'a Graph>,

@@ -40,23 +40,41 @@ impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
         self
     }
 
-    /// Repeats the phases until a whole round changes nothing. If round `max_rounds` still changes something, the
-    /// pipeline fails with [`StepLimit`](ErrorKind::StepLimit) and names the phases that did.
+    /// Repeats the phases until a whole round changes nothing. If round `max_rounds` still changes
+    /// something, the pipeline fails with [`StepLimit`](ErrorKind::StepLimit) and names the phases
+    /// that did.
     #[must_use]
     pub fn until_stable(mut self, max_rounds: usize) -> Self {
         self.max_rounds = Some(max_rounds);
         self
+    }
+
+    /// `changers` are the places of the phases that changed the unit in the last round.
+    fn unstable_error(&self, rounds: usize, changers: &[usize]) -> Error {
+        let names: Vec<_> = changers
+            .iter()
+            .map(|&index| format!("`{}`", self.phases[index].name()))
+            .collect();
+        let names = names.join(", ");
+        let message = format!("not stable after {rounds} rounds; still changing: {names}");
+        Error::new(ErrorKind::StepLimit, message)
     }
 }
 
 #[node_derive::phase(required, crate = crate)]
 impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
     fn run(&mut self, unit: &mut U, cx: &mut Context) -> PhaseResult {
+        let Some(max_rounds) = self.max_rounds else {
+            for phase in &mut self.phases {
+                cx.run(phase, unit)?;
+            }
+            return Ok(());
+        };
         let mut rounds = 0;
         loop {
             let mut changers = Vec::new();
             for (index, phase) in self.phases.iter_mut().enumerate() {
-                if cx.run(phase, unit)?.changed && self.max_rounds.is_some() {
+                if cx.run(phase, unit)?.changed {
                     changers.push(index);
                 }
             }
@@ -64,16 +82,8 @@ impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
             if changers.is_empty() {
                 return Ok(());
             }
-            if Some(rounds) >= self.max_rounds {
-                let names: Vec<_> = changers
-                    .iter()
-                    .map(|&index| format!("`{}`", self.phases[index].name()))
-                    .collect();
-                let message = format!(
-                    "not stable after {rounds} rounds; still changing: {}",
-                    names.join(", ")
-                );
-                return Err(Error::new(ErrorKind::StepLimit, message).into());
+            if rounds >= max_rounds {
+                return Err(self.unstable_error(rounds, &changers).into());
             }
         }
     }

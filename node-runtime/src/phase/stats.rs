@@ -7,8 +7,9 @@ use std::time::Duration;
 
 /// The figures of one or more runs of a phase.
 ///
-/// `time`, `nodes_added`, `nodes_removed` and `bytes_allocated` include nested phases. Where a phase runs inside
-/// itself, they count only the outermost run. Verifying and observers are never included.
+/// `time`, `nodes_added`, `nodes_removed` and `bytes_allocated` include nested phases, also those
+/// on another graph. Where a phase runs inside itself, they count only the outermost run. Verifying
+/// and observers are never included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PhaseStats {
@@ -24,7 +25,8 @@ pub struct PhaseStats {
     pub nodes_added: u64,
     /// Nodes removed.
     pub nodes_removed: u64,
-    /// `None` if it was not measured; see [`Context::count_bytes_with`](super::Context::count_bytes_with).
+    /// `None` if it was not measured; see
+    /// [`Context::count_bytes_with`](super::Context::count_bytes_with).
     pub bytes_allocated: Option<u64>,
 }
 
@@ -62,21 +64,40 @@ pub struct PhaseType {
     name: &'static str,
     module_path: &'static str,
     pub(super) is_required: bool,
-    /// In the order of the fields of `PhaseStats`.
-    totals: [AtomicU64; 7],
+    totals: Totals,
+}
+
+/// A `PhaseStats` that all threads add to.
+#[derive(Debug)]
+struct Totals {
+    runs: AtomicU64,
+    time_ns: AtomicU64,
+    self_time_ns: AtomicU64,
+    nodes_in: AtomicU64,
+    nodes_added: AtomicU64,
+    nodes_removed: AtomicU64,
+    bytes_allocated: AtomicU64,
+    /// Whether any run measured its allocation.
     has_bytes: AtomicBool,
 }
 
 impl PhaseType {
     #[doc(hidden)]
     pub const fn __new(name: &'static str, module_path: &'static str, is_required: bool) -> Self {
-        let totals = [const { AtomicU64::new(0) }; 7];
         PhaseType {
             name,
             module_path,
             is_required,
-            totals,
-            has_bytes: AtomicBool::new(false),
+            totals: Totals {
+                runs: AtomicU64::new(0),
+                time_ns: AtomicU64::new(0),
+                self_time_ns: AtomicU64::new(0),
+                nodes_in: AtomicU64::new(0),
+                nodes_added: AtomicU64::new(0),
+                nodes_removed: AtomicU64::new(0),
+                bytes_allocated: AtomicU64::new(0),
+                has_bytes: AtomicBool::new(false),
+            },
         }
     }
 
@@ -90,54 +111,43 @@ impl PhaseType {
         self.module_path
     }
 
-    /// The sum of all finished runs. A run that ends on another thread during the call may be counted in part.
+    /// The sum of all finished runs. A run that ends on another thread during the call may be
+    /// counted in part.
     pub fn totals(&self) -> PhaseStats {
-        let [
-            runs,
-            time,
-            self_time,
-            nodes_in,
-            nodes_added,
-            nodes_removed,
-            bytes,
-        ] = self.totals.each_ref().map(|total| total.load(Relaxed));
-        let (time, self_time) = (Duration::from_nanos(time), Duration::from_nanos(self_time));
-        let bytes_allocated = self.has_bytes.load(Relaxed).then_some(bytes);
+        let totals = &self.totals;
+        let has_bytes = totals.has_bytes.load(Relaxed);
         PhaseStats {
-            runs,
-            time,
-            self_time,
-            nodes_in,
-            nodes_added,
-            nodes_removed,
-            bytes_allocated,
+            runs: totals.runs.load(Relaxed),
+            time: Duration::from_nanos(totals.time_ns.load(Relaxed)),
+            self_time: Duration::from_nanos(totals.self_time_ns.load(Relaxed)),
+            nodes_in: totals.nodes_in.load(Relaxed),
+            nodes_added: totals.nodes_added.load(Relaxed),
+            nodes_removed: totals.nodes_removed.load(Relaxed),
+            bytes_allocated: has_bytes.then(|| totals.bytes_allocated.load(Relaxed)),
         }
     }
 
     #[inline]
     pub(super) fn add(&self, run: &PhaseStats) {
-        let (time, self_time) = (run.time.as_nanos() as u64, run.self_time.as_nanos() as u64);
-        let bytes = run
-            .bytes_allocated
-            .inspect(|_| self.has_bytes.store(true, Relaxed))
-            .unwrap_or(0);
-        let figures = [
-            run.runs,
-            time,
-            self_time,
-            run.nodes_in,
-            run.nodes_added,
-            run.nodes_removed,
-            bytes,
-        ];
-        for (total, figure) in self
-            .totals
-            .iter()
-            .zip(figures)
-            .filter(|&(_, figure)| figure != 0)
-        {
-            total.fetch_add(figure, Relaxed);
+        let totals = &self.totals;
+        add_to(&totals.runs, run.runs);
+        add_to(&totals.time_ns, run.time.as_nanos() as u64);
+        add_to(&totals.self_time_ns, run.self_time.as_nanos() as u64);
+        add_to(&totals.nodes_in, run.nodes_in);
+        add_to(&totals.nodes_added, run.nodes_added);
+        add_to(&totals.nodes_removed, run.nodes_removed);
+        if let Some(bytes) = run.bytes_allocated {
+            totals.has_bytes.store(true, Relaxed);
+            add_to(&totals.bytes_allocated, bytes);
         }
+    }
+}
+
+/// Most amounts are zero, and an atomic addition costs much more than the test.
+#[inline]
+fn add_to(total: &AtomicU64, amount: u64) {
+    if amount != 0 {
+        total.fetch_add(amount, Relaxed);
     }
 }
 
@@ -146,7 +156,7 @@ impl PhaseType {
 pub struct Counter {
     name: &'static str,
     module_path: &'static str,
-    pub(super) total: AtomicU64,
+    total: AtomicU64,
 }
 
 impl Counter {
@@ -172,5 +182,9 @@ impl Counter {
     /// The sum over all contexts and threads.
     pub fn total(&self) -> u64 {
         self.total.load(Relaxed)
+    }
+
+    pub(super) fn add(&self, amount: u64) {
+        add_to(&self.total, amount);
     }
 }

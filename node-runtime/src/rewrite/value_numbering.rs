@@ -4,7 +4,8 @@ use super::Rewriter;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
 
-/// Merges equal nodes of `value_number` classes until none are left. Nodes that have a parent are left alone.
+/// Merges equal nodes of `value_number` classes until none are left. Nodes that have a parent are
+/// left alone.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ValueNumbering;

@@ -1,0 +1,96 @@
+//! Passes over the whole graph.
+//!
+//! Nothing tells what a rule has read, so the only proof of a fixpoint is that every node has been
+//! visited since the last change. A sweep queues the nodes that have not.
+
+use super::period::Period;
+use super::worklist::Worklist;
+use crate::algo::Along;
+use crate::graph::Graph;
+use crate::maps::NodeSet;
+use crate::schema::NodeId;
+
+/// The order of a sweep. Rewrites that enable each other are all made in one sweep if it runs their
+/// way, and one in each sweep otherwise. So the sweeps take turns.
+#[derive(Clone, Copy)]
+enum Order {
+    InputsFirst,
+    OldestFirst,
+    UsersFirst,
+    NewestFirst,
+}
+
+const TURNS: [Order; 4] = [
+    Order::InputsFirst,
+    Order::OldestFirst,
+    Order::UsersFirst,
+    Order::NewestFirst,
+];
+
+pub struct Sweeps {
+    /// The number of the current sweep, from 0.
+    number: usize,
+    current: Period,
+    /// The nodes that all rules have left alone since the last change.
+    quiet: Vec<NodeId>,
+}
+
+impl Sweeps {
+    /// Queues the first sweep.
+    pub fn start(graph: &Graph, worklist: &mut Worklist) -> Self {
+        let mut sweeps = Sweeps {
+            number: 0,
+            current: Period::starting_now(graph),
+            quiet: Vec::new(),
+        };
+        sweeps.queue(graph, worklist);
+        sweeps
+    }
+
+    /// Queues another sweep, unless the last one left the graph as it found it.
+    pub fn start_next(&mut self, graph: &Graph, worklist: &mut Worklist) -> bool {
+        if !self.current.has_changed(graph) {
+            return false;
+        }
+        self.number += 1;
+        self.current = Period::starting_now(graph);
+        self.queue(graph, worklist);
+        true
+    }
+
+    /// How many sweeps after the first have found something that following changes had missed.
+    pub fn surprises(&self) -> usize {
+        self.number.saturating_sub(1)
+    }
+
+    #[inline]
+    pub fn note_quiet(&mut self, id: NodeId) {
+        self.quiet.push(id);
+    }
+
+    /// The node was added, edited or removed.
+    #[inline]
+    pub fn note_edit(&mut self, id: NodeId) {
+        self.quiet.clear();
+        self.current.note_edit(id);
+    }
+
+    fn queue(&mut self, graph: &Graph, worklist: &mut Worklist) {
+        let order = TURNS[self.number % TURNS.len()];
+        let mut nodes: Vec<_> = match order {
+            Order::OldestFirst | Order::NewestFirst => graph.nodes().collect(),
+            Order::InputsFirst | Order::UsersFirst => graph
+                .post_order(graph.nodes(), Along::InputsAndChildren)
+                .collect(),
+        };
+        if matches!(order, Order::UsersFirst | Order::NewestFirst) {
+            nodes.reverse();
+        }
+        let quiet: NodeSet = self.quiet.drain(..).collect();
+        for id in nodes {
+            if !quiet.contains(id) {
+                worklist.push(id);
+            }
+        }
+    }
+}
