@@ -2,26 +2,37 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::node::DumpNode;
-use crate::snapshot::Snapshot;
+use crate::model::{DumpNode, Snapshot};
 
-/// Properties that compilers recompute for every dump, whether or not the node has changed.
-const BOOKKEEPING: [&str; 12] = [
+/// Properties that compilers recompute for every dump or assign to all nodes at once, whether or
+/// not the node has changed.
+const BOOKKEEPING: &[&str] = &[
+    // C2's numbering and matcher.
     "idx",
     "debug_idx",
     "debug_orig",
     "old_node_idx",
     "is_shared",
     "is_dontcare",
+    // C2's blocks.
     "block",
+    "block_index",
     "idom",
     "dom_depth",
     "frequency",
+    // C2's register allocator.
+    "reg",
+    "lrg",
+    // Graal's blocks.
     "nodeToBlock",
     "relativeFrequency",
 ];
 
-/// What differs between two snapshots. Nodes are paired by their ids in the file, and each list is in that order.
+/// The same for a captured node. All but the location are hints that a file has gained.
+const CAPTURED_BOOKKEEPING: &[&str] = &["location", "idx", "category", "label"];
+
+/// What differs between two snapshots. Nodes are paired by their ids in the file, and each list is
+/// in that order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diff {
@@ -54,80 +65,100 @@ impl Diff {
     }
 }
 
+/// One comparable thing about a node: its class, a property or an edge.
+#[derive(PartialEq)]
+struct Facet {
+    what: String,
+    value: String,
+}
+
 impl Snapshot {
-    /// What changed from this snapshot to `later`. Properties that only keep a compiler's books, such as `idx` and
-    /// `block`, are left out, and so is a captured node's location.
+    /// What changed from this snapshot to `later`. Properties that only keep a compiler's books,
+    /// such as `idx`, `block` and `reg`, are left out, and so is a captured node's location.
     pub fn diff(&self, later: &Snapshot) -> Diff {
-        let removed = self
-            .nodes()
-            .map(|(_, node)| node.id)
-            .filter(|&id| later.node(id).is_none())
-            .collect();
-        let mut diff = Diff {
-            removed,
-            ..Diff::default()
-        };
+        let mut diff = Diff::default();
+        for (_, old) in self.nodes() {
+            if later.node(old.id).is_none() {
+                diff.removed.push(old.id);
+            }
+        }
         for (_, new) in later.nodes() {
-            let Some(old) = self.node(new.id).map(|id| &self.graph()[id]) else {
+            let Some(old) = self.node(new.id) else {
                 diff.added.push(new.id);
                 continue;
             };
-            let (before, after) = (self.facets(old), later.facets(new));
-            if before == after {
-                continue;
+            let before = self.facets(self.at(old));
+            let after = later.facets(new);
+            if before != after {
+                push_changes(&mut diff.changes, new.id, &before, &after);
             }
-            let mut unmatched: FxHashMap<_, _> = before.iter().cloned().collect();
-            let mut change = |what, before, after| {
-                diff.changes.push(NodeChange {
-                    node: new.id,
-                    what,
-                    before,
-                    after,
-                })
-            };
-            for (what, value) in after {
-                let former = unmatched.remove(&what);
-                if former.as_ref() != Some(&value) {
-                    change(what, former, Some(value));
-                }
-            }
-            before
-                .into_iter()
-                .filter(|(what, _)| unmatched.contains_key(what))
-                .for_each(|(what, value)| change(what, Some(value), None));
         }
         diff
     }
 
-    fn facets(&self, node: &DumpNode) -> Vec<(String, String)> {
-        let class = node
-            .class
-            .node_class()
-            .filter(|_| node.properties.get("name").is_none());
-        let mut facets = Vec::from_iter(
-            class.map(|class| ("node class".to_owned(), class.short_name().to_owned())),
-        );
-        let ignored: &[_] = if self.is_captured {
-            &["location"]
+    fn facets(&self, node: &DumpNode) -> Vec<Facet> {
+        let mut facets = Vec::new();
+        if let Some(class) = node.class.node_class()
+            && node.properties.get("name").is_none()
+        {
+            facets.push(Facet {
+                what: "node class".to_owned(),
+                value: class.short_name().to_owned(),
+            });
+        }
+
+        let ignored = if self.is_captured {
+            CAPTURED_BOOKKEEPING
         } else {
-            &BOOKKEEPING
+            BOOKKEEPING
         };
-        let properties = node
-            .properties
-            .iter()
-            .filter(|(key, _)| !ignored.contains(key));
-        facets.extend(properties.map(|(key, value)| (key.to_owned(), value.to_string())));
+        for (key, value) in node.properties.iter() {
+            if !ignored.contains(&key) {
+                facets.push(Facet {
+                    what: key.to_owned(),
+                    value: value.to_string(),
+                });
+            }
+        }
+
+        // XML can have several edges in one slot.
         let edges: Vec<_> = node.edges().collect();
-        for alike in edges.chunk_by(|a, b| (a.kind, &a.label) == (b.kind, &b.label)) {
-            let targets: Vec<_> = alike
-                .iter()
-                .map(|edge| self.graph()[edge.target].id.to_string())
-                .collect();
-            facets.push((
-                format!("{} {}", alike[0].kind, alike[0].label),
-                targets.join(", "),
-            ));
+        for alike in edges.chunk_by(|a, b| a.kind == b.kind && a.label == b.label) {
+            let targets = alike.iter().map(|edge| self.at(edge.target).id.to_string());
+            facets.push(Facet {
+                what: format!("{} {}", alike[0].kind, alike[0].label),
+                value: targets.collect::<Vec<_>>().join(", "),
+            });
         }
         facets
+    }
+}
+
+/// Appends what is new or different in `after`, and then what only `before` has.
+fn push_changes(changes: &mut Vec<NodeChange>, node: i32, before: &[Facet], after: &[Facet]) {
+    let mut unmatched = FxHashMap::default();
+    for facet in before {
+        unmatched.insert(&facet.what, &facet.value);
+    }
+    for facet in after {
+        let former = unmatched.remove(&facet.what);
+        if former != Some(&facet.value) {
+            changes.push(NodeChange {
+                node,
+                what: facet.what.clone(),
+                before: former.cloned(),
+                after: Some(facet.value.clone()),
+            });
+        }
+    }
+    for facet in before {
+        if unmatched.contains_key(&facet.what) {
+            changes.push(NodeChange {
+                node,
+                what: facet.what.clone(),
+                before: Some(facet.value.clone()),
+                after: None,
+            });
+        }
     }
 }

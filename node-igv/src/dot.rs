@@ -1,178 +1,318 @@
-//! Graphviz's DOT, and the captions that it shares with the report.
+//! Graphviz's DOT.
+//!
+//! Graphviz's time goes with the number of rows that the edges and clusters cross, since it makes
+//! a vertex of each crossing. A small graph is left to its defaults. A larger one limits its
+//! effort, and where that is not enough, names edges or blocks in the nodes and does not draw them.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
+use node_runtime::flow::Cfg;
 use node_runtime::{FieldKind, Id};
 
-use crate::node::{DumpEdge, DumpNode};
+use crate::appearance::{Appearance, Stroke, block_title, clipped};
+use crate::model::{DumpNode, Snapshot};
 use crate::schedule::DumpSchedule;
-use crate::snapshot::Snapshot;
 
-/// How an edge is drawn.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stroke {
-    Data,
-    Control,
-    Child,
-}
+const LONGEST_LABEL: usize = 200;
+/// Up to this many edges, Graphviz's defaults are quick.
+const MOST_EDGES_AT_FULL_EFFORT: usize = 60;
+/// A graph with fewer nodes gets the budgets of one with this many.
+const NODES_BUDGETED_AT_LEAST: usize = 250;
+/// For each node: how many edges are drawn, how many rows they may cross together, and how many
+/// rows the clusters may.
+const EDGE_BUDGET: usize = 4;
+const EDGE_ROW_BUDGET: usize = 40;
+const CLUSTER_ROW_BUDGET: usize = 6;
+const NAMED_EDGES_ON_A_LINE: usize = 6;
 
 impl Snapshot {
-    /// The graph as DOT, in the order of its nodes and fields, with the blocks of `schedule` as clusters.
+    /// The graph as DOT, in the order of its nodes and fields, with the blocks of `schedule` as
+    /// clusters.
     ///
-    /// Data edges are thin and blue, and run from a value to its user. Control edges are bold and red, and child
-    /// edges dashed. Each is labelled with its field.
+    /// Data edges are thin and blue, and run from a value to its user; memory is green, guards are
+    /// purple and other kinds of input grey. Control edges are bold and red, and child edges
+    /// dashed. Each is labelled with its field. In a dense graph, the longest edges are named in
+    /// the node that has them instead, and so are blocks that would lie tangled in each other. That
+    /// keeps Graphviz quick.
     ///
     /// # Panics
     /// If `schedule` is of another snapshot.
     pub fn to_dot(&self, schedule: Option<&DumpSchedule>) -> String {
-        let mut dot = format!(
-            "digraph {{\n  label={};\n  labelloc=t;\n",
-            quoted(&clipped(self.name(), 200))
-        );
-        dot.push_str(
-            "  node [shape=box, fontname=Helvetica];\n  edge [fontname=Helvetica, fontsize=9];\n",
-        );
-        let statement = |dot: &mut String, indent: &str, id: Id<DumpNode>| {
-            let (node, style) = (
-                &self.graph()[id],
-                if self.is_control(id) {
-                    "filled, fillcolor=\"#fbe3d6\""
-                } else {
-                    "rounded"
-                },
-            );
-            _ = writeln!(
-                dot,
-                "{indent}\"{}\" [label={}, style={style}];",
-                node.id,
-                quoted(&format!("{} {}", node.id, self.caption(node, 200)))
-            );
-        };
-        for (position, block) in schedule.iter().flat_map(|it| &it.blocks).enumerate() {
-            _ = writeln!(
-                dot,
-                "  subgraph cluster_{position} {{\n    label={};",
-                quoted(&block_title(&clipped(&block.name, 200)))
-            );
-            block
-                .nodes
-                .iter()
-                .for_each(|&id| statement(&mut dot, "    ", id));
-            dot.push_str("  }\n");
-        }
-        let loose = schedule.map_or_else(
-            || self.graph().nodes_of().collect(),
-            |it| it.unplaced.clone(),
-        );
-        loose
-            .into_iter()
-            .for_each(|id| statement(&mut dot, "  ", id));
-        let is_control: Vec<_> = self.nodes().map(|(id, _)| self.is_control(id)).collect();
-        for (id, node) in self.nodes() {
-            for edge in node.edges() {
-                let other = self.graph()[edge.target].id;
-                let (from, to) = if edge.kind == FieldKind::Input {
-                    (other, node.id)
-                } else {
-                    (node.id, other)
-                };
-                let style = match self.stroke(id, &edge, &is_control) {
-                    Stroke::Data => "color=\"#0072b2\"",
-                    Stroke::Control => "color=\"#d55e00\", style=bold",
-                    Stroke::Child => "style=dashed",
-                };
-                _ = writeln!(
-                    dot,
-                    "  \"{from}\" -> \"{to}\" [label={}, {style}];",
-                    quoted(&clipped(&edge.label, 200))
-                );
-            }
-        }
-        dot + "}\n"
+        Dot::new(self, schedule).to_string()
     }
+}
 
-    pub(crate) fn is_control(&self, id: Id<DumpNode>) -> bool {
-        let leads_here = |edge: node_runtime::Edge| {
-            let source = self.at(edge.source);
-            source.successor_type(edge.index) != crate::node::CHILD_TYPE
-        };
-        self.graph()[id].is_control() || self.graph().predecessors(id).any(leads_here)
-    }
+struct Dot<'a> {
+    snapshot: &'a Snapshot,
+    schedule: Option<&'a DumpSchedule>,
+    appearance: Appearance<'a>,
+    /// In the order of their holders.
+    arrows: Vec<Arrow>,
+    has_clusters: bool,
+}
 
-    /// C2 has no successor edges: there, control is an input from one control node to another.
-    pub(crate) fn stroke(
-        &self,
-        holder: Id<DumpNode>,
-        edge: &DumpEdge<'_>,
-        is_control: &[bool],
-    ) -> Stroke {
-        let is_control_input = || {
-            let input = &self.graph()[edge.target];
-            let ends_block = input.properties.text("category") == Some("end");
-            let is_c2 = input.class.node_class().is_none() && input.successors.is_empty();
-            is_control[edge.target.index()] && is_control[holder.index()] && (is_c2 || ends_block)
-        };
-        match edge.kind {
-            FieldKind::Child => Stroke::Child,
-            FieldKind::Input if !is_control_input() => Stroke::Data,
-            _ => Stroke::Control,
-        }
-    }
+struct Arrow {
+    holder: Id<DumpNode>,
+    from: Id<DumpNode>,
+    to: Id<DumpNode>,
+    stroke: Stroke,
+    label: String,
+    is_drawn: bool,
+}
 
-    /// The node's name, with what tells it from its like, in at most `limit` characters.
-    pub(crate) fn caption(&self, node: &DumpNode, limit: usize) -> String {
-        let mut caption = clipped(&node.name(), limit);
-        let is_telling = |&(key, _): &(&str, _)| {
-            if self.is_captured {
-                key != "name" && key != "location"
-            } else {
-                key == "short_name"
-            }
-        };
-        for (key, value) in node.properties.iter().filter(is_telling).take(limit) {
-            match value.as_str().unwrap_or_default() {
-                "false" => {}
-                text => {
-                    _ = write!(
-                        caption,
-                        " {}",
-                        clipped(if text == "true" { key } else { text }, limit)
-                    )
+impl<'a> Dot<'a> {
+    fn new(snapshot: &'a Snapshot, schedule: Option<&'a DumpSchedule>) -> Self {
+        let appearance = Appearance::new(snapshot);
+        let mut arrows = Vec::new();
+        for (holder, node) in snapshot.nodes() {
+            for link in node.links() {
+                let is_input = link.kind() == FieldKind::Input;
+                let stroke = appearance.stroke(holder, &link);
+                let mut label = link.label().into_owned();
+                if stroke == Stroke::Other {
+                    label = format!("{label} ({})", link.type_name);
                 }
+                arrows.push(Arrow {
+                    holder,
+                    from: if is_input { link.target } else { holder },
+                    to: if is_input { holder } else { link.target },
+                    stroke,
+                    label: clipped(&label, LONGEST_LABEL),
+                    is_drawn: true,
+                });
             }
         }
-        clipped(&caption, limit)
-    }
-}
-
-pub fn block_title(name: &str) -> String {
-    if name.starts_with(|c: char| c.is_ascii_digit()) {
-        format!("B{name}")
-    } else {
-        name.to_owned()
-    }
-}
-
-fn clipped(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some(_) => text.chars().take(limit - 1).chain(['…']).collect(),
-        None => text.to_owned(),
-    }
-}
-
-/// Graphviz gives meaning to backslashes and to HTML entities inside a label.
-fn quoted(text: &str) -> String {
-    let mut label = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => label.extend(['\\', c]),
-            '&' => label.push_str("&amp;"),
-            '\n' => label.push_str("\\n"),
-            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
-                _ = write!(label, "\\\\u{:04x}", c as u32)
-            }
-            _ => label.push(c),
+        let rows = estimate_rows(&arrows, snapshot.graph().len());
+        keep_within_budget(&mut arrows, &rows);
+        let has_clusters = schedule.is_some_and(|schedule| clusters_fit(schedule, &rows));
+        Dot {
+            snapshot,
+            schedule,
+            appearance,
+            arrows,
+            has_clusters,
         }
     }
-    label + "\""
+
+    fn is_small(&self) -> bool {
+        self.arrows.len() <= MOST_EDGES_AT_FULL_EFFORT
+    }
+
+    fn write_settings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let title = clipped(self.snapshot.name(), LONGEST_LABEL);
+        writeln!(f, "  label={};", Quoted(&title))?;
+        writeln!(f, "  labelloc=t;")?;
+        // The default ranks each cluster alone, and fails when edges lead out of one and back in.
+        let clusters = self.schedule.map_or(0, |schedule| schedule.blocks.len());
+        if clusters > 1 || !self.is_small() {
+            writeln!(f, "  newrank=true;")?;
+        }
+        if !self.is_small() {
+            writeln!(f, "  nslimit=2;")?;
+            writeln!(f, "  mclimit=0.5;")?;
+        }
+        writeln!(f, "  node [shape=box, fontname=Helvetica];")?;
+        if self.is_small() {
+            writeln!(f, "  edge [fontname=Helvetica, fontsize=9];")
+        } else {
+            writeln!(
+                f,
+                "  edge [fontname=Helvetica, fontsize=9, labeldistance=1.8];"
+            )
+        }
+    }
+
+    fn write_nodes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(schedule) = self.schedule else {
+            for (id, _) in self.snapshot.nodes() {
+                self.write_node(f, "  ", id, None)?;
+            }
+            return Ok(());
+        };
+        for (position, block) in schedule.blocks.iter().enumerate() {
+            let title = block_title(&clipped(&block.name, LONGEST_LABEL));
+            if !self.has_clusters {
+                for &id in &block.nodes {
+                    self.write_node(f, "  ", id, Some(&title))?;
+                }
+                continue;
+            }
+            writeln!(f, "  subgraph cluster_{position} {{")?;
+            writeln!(f, "    label={};", Quoted(&title))?;
+            for &id in &block.nodes {
+                self.write_node(f, "    ", id, None)?;
+            }
+            writeln!(f, "  }}")?;
+        }
+        for &id in &schedule.unplaced {
+            self.write_node(f, "  ", id, None)?;
+        }
+        Ok(())
+    }
+
+    fn write_node(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        indent: &str,
+        id: Id<DumpNode>,
+        block_title: Option<&str>,
+    ) -> fmt::Result {
+        let node = self.snapshot.at(id);
+        let mut label = format!("{} {}", node.id, self.snapshot.caption(node, LONGEST_LABEL));
+        if let Some(title) = block_title {
+            write!(label, " in {title}")?;
+        }
+        let undrawn = self.arrows_of(id).iter().filter(|arrow| !arrow.is_drawn);
+        for (index, arrow) in undrawn.enumerate() {
+            let separator = if index % NAMED_EDGES_ON_A_LINE == 0 {
+                "\n"
+            } else {
+                ", "
+            };
+            let target = if arrow.to == id { arrow.from } else { arrow.to };
+            write!(
+                label,
+                "{separator}{}: {}",
+                arrow.label,
+                self.snapshot.at(target).id
+            )?;
+        }
+        let style = if self.appearance.is_control(id) {
+            r##"filled, fillcolor="#fbe3d6""##
+        } else {
+            "rounded"
+        };
+        let label = Quoted(&label);
+        writeln!(
+            f,
+            r#"{indent}"{}" [label={label}, style={style}];"#,
+            node.id
+        )
+    }
+
+    fn arrows_of(&self, holder: Id<DumpNode>) -> &[Arrow] {
+        let start = self.arrows.partition_point(|arrow| arrow.holder < holder);
+        let end = self.arrows.partition_point(|arrow| arrow.holder <= holder);
+        &self.arrows[start..end]
+    }
+
+    fn write_arrow(&self, f: &mut fmt::Formatter<'_>, arrow: &Arrow) -> fmt::Result {
+        let from = self.snapshot.at(arrow.from).id;
+        let to = self.snapshot.at(arrow.to).id;
+        // A label in the middle takes a row of its own, which doubles the rows.
+        let place = if self.is_small() {
+            "label"
+        } else {
+            "headlabel"
+        };
+        let label = Quoted(&arrow.label);
+        let style = match arrow.stroke {
+            Stroke::Data => r##"color="#0072b2""##,
+            Stroke::Control => r##"color="#d55e00", style=bold"##,
+            Stroke::Child => "style=dashed",
+            Stroke::Memory => r##"color="#009e73", arrowhead=box"##,
+            Stroke::Guard => r##"color="#cc79a7", arrowhead=odiamond"##,
+            Stroke::Other => r##"color="#777777", style=dotted"##,
+        };
+        writeln!(f, r#"  "{from}" -> "{to}" [{place}={label}, {style}];"#)
+    }
+}
+
+impl fmt::Display for Dot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "digraph {{")?;
+        self.write_settings(f)?;
+        self.write_nodes(f)?;
+        for arrow in self.arrows.iter().filter(|arrow| arrow.is_drawn) {
+            self.write_arrow(f, arrow)?;
+        }
+        writeln!(f, "}}")
+    }
+}
+
+/// Draws control and children before data, and short arrows before long ones, while the budgets
+/// last.
+fn keep_within_budget(arrows: &mut [Arrow], rows: &[usize]) {
+    let span = |arrow: &Arrow| rows[arrow.from.index()].abs_diff(rows[arrow.to.index()]);
+    let mut by_priority: Vec<&mut Arrow> = arrows.iter_mut().collect();
+    by_priority.sort_by_key(|arrow| {
+        let is_structure = matches!(arrow.stroke, Stroke::Control | Stroke::Child);
+        (!is_structure, span(arrow))
+    });
+
+    let budgeted_nodes = rows.len().max(NODES_BUDGETED_AT_LEAST);
+    let row_budget = EDGE_ROW_BUDGET * budgeted_nodes;
+    let edge_budget = EDGE_BUDGET * budgeted_nodes;
+    let mut rows_crossed = 0;
+    let mut drawn = 0;
+    for arrow in by_priority {
+        arrow.is_drawn = drawn < edge_budget && rows_crossed + span(arrow) <= row_budget;
+        if arrow.is_drawn {
+            rows_crossed += span(arrow);
+            drawn += 1;
+        }
+    }
+}
+
+fn clusters_fit(schedule: &DumpSchedule, rows: &[usize]) -> bool {
+    let mut rows_crossed = 0;
+    for block in &schedule.blocks {
+        let own_rows = || block.nodes.iter().map(|id| rows[id.index()]);
+        rows_crossed += own_rows().max().unwrap_or(0) - own_rows().min().unwrap_or(0);
+    }
+    rows_crossed <= CLUSTER_ROW_BUDGET * rows.len().max(NODES_BUDGETED_AT_LEAST)
+}
+
+/// By node index, about the row that Graphviz will choose: below all that leads to the node, and
+/// for a node that nothing leads to, just above its first use.
+fn estimate_rows(arrows: &[Arrow], node_count: usize) -> Vec<usize> {
+    let mut below = vec![Vec::new(); node_count];
+    for arrow in arrows {
+        below[arrow.from.index()].push(arrow.to.index());
+    }
+    // Below one extra node that leads to all, reverse postorder has only back edges going up.
+    let extra = node_count;
+    below.push((0..node_count).rev().collect());
+    let cfg = Cfg::new(extra, |&node| below[node].clone());
+
+    let mut rows = vec![0usize; node_count];
+    for block in cfg.blocks().skip(1) {
+        let row = rows[*cfg.label(block)];
+        for &next in cfg.successors(block).iter().filter(|&&next| next > block) {
+            let next = *cfg.label(next);
+            rows[next] = rows[next].max(row + 1);
+        }
+    }
+    let is_source: Vec<bool> = rows.iter().map(|&row| row == 0).collect();
+    for node in (0..node_count).filter(|&node| is_source[node]) {
+        let first_use = below[node].iter().map(|&next| rows[next]).min();
+        rows[node] = first_use.unwrap_or(0).saturating_sub(1);
+    }
+    rows
+}
+
+/// Prints as a DOT string. Graphviz gives meaning to backslashes and HTML entities in a label.
+struct Quoted<'a>(&'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Graphviz cannot scan a string of over 16 KiB, but joins strings with a plus sign.
+        const CHARACTERS_IN_A_PIECE: usize = 2000;
+        f.write_char('"')?;
+        for (index, c) in self.0.chars().enumerate() {
+            if index > 0 && index % CHARACTERS_IN_A_PIECE == 0 {
+                f.write_str(r#"" + ""#)?;
+            }
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                '&' => f.write_str("&amp;")?,
+                '\n' => f.write_str("\\n")?,
+                _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                    write!(f, "\\\\u{:04x}", u32::from(c))?;
+                }
+                _ => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    }
 }

@@ -8,10 +8,11 @@ use node_runtime::flow::{ControlFlow, Schedule, Scheduler};
 use node_runtime::{Graph, Observer, PhaseResult, PhaseRun, Version};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::Format;
+use crate::model::Snapshot;
 use crate::output_file::OutputFile;
 use crate::report::HtmlReport;
-use crate::snapshot::Snapshot;
-use crate::writer::{Format, Writer};
+use crate::writer::Writer;
 
 /// An observer that records the graph at the start and after each phase, also one that fails:
 /// `Context::new().observe(Dump::create("out.html")?)`.

@@ -1,8 +1,9 @@
 //! Compiler graph dumps: IGV's XML, which HotSpot's C2 writes, and Graal's BGV.
 //!
-//! A [`Reader`] gives each graph of a file as a [`Snapshot`], around an ordinary [`Graph`](node_runtime::Graph) of
-//! [`DumpNode`]s. [`Snapshot::capture`] makes one from a graph of your own classes. A snapshot can be scheduled,
-//! compared, drawn and written by a [`Writer`]. [`Dump`] does that after each phase of a compilation.
+//! A [`Reader`] gives each graph of a file as a [`Snapshot`], around an ordinary
+//! [`Graph`](node_runtime::Graph) of [`DumpNode`]s. [`Snapshot::capture`] makes one from a graph of
+//! your own classes. A snapshot can be scheduled, compared, drawn and written by a [`Writer`].
+//! [`Dump`] does that after each phase of a compilation.
 //!
 //! ```
 //! use node_igv::{Format, Reader, Snapshot, Writer};
@@ -27,38 +28,40 @@
 
 #![warn(missing_docs)]
 
-// Imports run one way, down this list.
+// Imports run one way: a module uses only those above it.
 mod error;
 mod limits;
-mod object;
-mod value;
 
-mod node;
-mod snapshot;
+mod format;
+mod model;
+mod output_file;
 mod source;
 
-mod bgv;
+mod appearance;
 mod capture;
 mod diff;
-mod dot;
+
+mod hints;
 mod schedule;
+
+mod bgv;
+mod dot;
+mod report;
 mod xml;
 
 mod reader;
-mod report;
+
 mod writer;
 
 mod dump;
-mod output_file;
 
 pub use crate::diff::{Diff, NodeChange};
 pub use crate::dump::Dump;
 pub use crate::error::{Error, ErrorKind};
-pub use crate::node::{DumpEdge, DumpNode};
+pub use crate::format::Format;
+pub use crate::model::{DumpEdge, DumpNode, Properties, Snapshot, Value};
 pub use crate::output_file::OutputFile;
 pub use crate::reader::Reader;
 pub use crate::report::HtmlReport;
 pub use crate::schedule::{BlockSource, DumpSchedule, ScheduledBlock};
-pub use crate::snapshot::Snapshot;
-pub use crate::value::{Properties, Value};
-pub use crate::writer::{Format, Writer};
+pub use crate::writer::Writer;

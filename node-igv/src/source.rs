@@ -11,17 +11,21 @@ use crate::limits;
 
 pub type Stream<'a> = Box<dyn Read + 'a>;
 
+pub const BUFFER_LEN: usize = 1 << 16;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
 /// Up to `len` bytes from the start, and a stream that still has them.
 pub fn peek(mut stream: Stream<'_>, len: u64) -> Result<(Vec<u8>, Stream<'_>)> {
     let mut start = Vec::new();
     stream.by_ref().take(len).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
+    let whole = Cursor::new(start.clone()).chain(stream);
+    Ok((start, Box::new(whole)))
 }
 
 /// Unzips if need be. A gzip stream that stops early just ends, and sets `is_cut`.
 pub fn decompressed<'a>(stream: Stream<'a>, is_cut: Rc<Cell<bool>>) -> Result<Stream<'a>> {
-    let (start, stream) = peek(stream, 2)?;
-    if start != [0x1f, 0x8b] {
+    let (start, stream) = peek(stream, GZIP_MAGIC.len() as u64)?;
+    if start != GZIP_MAGIC {
         return Ok(stream);
     }
     Ok(Box::new(Gunzip {
@@ -38,6 +42,17 @@ struct Gunzip<'a> {
     is_cut: Rc<Cell<bool>>,
 }
 
+impl Gunzip<'_> {
+    fn check_limits(&self) -> Result<()> {
+        limits::FILE_BYTES.check(self.produced)?;
+        if self.produced > limits::RATIO_GRACE {
+            let consumed = u64::MAX - self.decoder.get_ref().limit();
+            limits::RATIO.check(self.produced / consumed)?;
+        }
+        Ok(())
+    }
+}
+
 impl Read for Gunzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = match self.decoder.read(buffer) {
@@ -46,55 +61,58 @@ impl Read for Gunzip<'_> {
                 0
             }
             Err(error) if error.kind() == io::ErrorKind::InvalidInput => {
-                return Err(io::Error::other(Error::malformed(format!(
-                    "the gzip data is damaged: {error}"
-                ))));
+                let damaged = Error::malformed(format!("the gzip data is damaged: {error}"));
+                return Err(io::Error::other(damaged));
             }
             result => result?,
         };
         self.produced += len as u64;
-        let consumed = u64::MAX - self.decoder.get_ref().limit();
-        let ratio = if self.produced > limits::RATIO_GRACE {
-            self.produced / consumed
-        } else {
-            0
-        };
-        limits::FILE_BYTES
-            .check(self.produced)
-            .and(limits::RATIO.check(ratio))
-            .map_err(io::Error::other)?;
+        self.check_limits().map_err(io::Error::other)?;
         Ok(len)
     }
 }
 
 /// A buffer that knows its place in the stream, and stops a token or a graph that is too long.
-pub struct Source<'a> {
-    stream: Stream<'a>,
+///
+/// ```text
+/// earlier_bytes | consumed | unread | stale |
+///               0          position filled  BUFFER_LEN
+/// ```
+///
+/// Invariant: `position <= filled`. The limits are checked at each refill, so to within a buffer.
+pub struct Source<R> {
+    stream: R,
     buffer: Box<[u8]>,
     position: usize,
     filled: usize,
-    /// Of the bytes before the buffer.
     earlier_bytes: u64,
     earlier_lines: u64,
     token_start: u64,
     graph_start: u64,
-    pub is_at_end: bool,
+    is_at_end: bool,
 }
 
-impl<'a> Source<'a> {
-    pub fn new(stream: Stream<'a>) -> Self {
-        let (buffer, is_at_end) = (vec![0; 1 << 16].into(), false);
+impl<R: Read> Source<R> {
+    pub fn new(stream: R) -> Self {
         Source {
             stream,
-            buffer,
+            buffer: vec![0; BUFFER_LEN].into(),
             position: 0,
             filled: 0,
             earlier_bytes: 0,
             earlier_lines: 0,
             token_start: 0,
             graph_start: 0,
-            is_at_end,
+            is_at_end: false,
         }
+    }
+
+    pub fn stream(&mut self) -> &mut R {
+        &mut self.stream
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.is_at_end
     }
 
     #[inline]
@@ -102,9 +120,9 @@ impl<'a> Source<'a> {
         self.earlier_bytes + self.position as u64
     }
 
+    /// From 1. It costs the consumed part of the buffer.
     pub fn line(&self) -> u64 {
-        1 + self.earlier_lines
-            + memchr::memchr_iter(b'\n', &self.buffer[..self.position]).count() as u64
+        1 + self.earlier_lines + count_lines(&self.buffer[..self.position])
     }
 
     #[inline]
@@ -116,14 +134,18 @@ impl<'a> Source<'a> {
         self.graph_start = self.offset();
     }
 
+    fn check_limits(&self) -> Result<()> {
+        limits::TOKEN_BYTES.check(self.offset() - self.token_start)?;
+        limits::GRAPH_BYTES.check(self.offset() - self.graph_start)
+    }
+
     #[inline(never)]
     fn refill(&mut self) -> io::Result<()> {
-        (self.earlier_lines, self.earlier_bytes) = (self.line() - 1, self.offset());
-        (self.position, self.filled) = (0, 0);
-        let token = limits::TOKEN_BYTES.check(self.offset() - self.token_start);
-        token
-            .and(limits::GRAPH_BYTES.check(self.offset() - self.graph_start))
-            .map_err(io::Error::other)?;
+        self.earlier_lines += count_lines(&self.buffer[..self.filled]);
+        self.earlier_bytes += self.filled as u64;
+        self.position = 0;
+        self.filled = 0;
+        self.check_limits().map_err(io::Error::other)?;
         self.filled = loop {
             match self.stream.read(&mut self.buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -135,7 +157,11 @@ impl<'a> Source<'a> {
     }
 }
 
-impl BufRead for Source<'_> {
+pub fn count_lines(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
+impl<R: Read> BufRead for Source<R> {
     #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.position == self.filled {
@@ -147,14 +173,30 @@ impl BufRead for Source<'_> {
     #[inline]
     fn consume(&mut self, amount: usize) {
         self.position += amount;
+        debug_assert!(self.position <= self.filled);
     }
 }
 
-impl Read for Source<'_> {
+impl<R: Read> Read for Source<R> {
     #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.fill_buf()?.read(buffer)?;
         self.consume(len);
         Ok(len)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_place_is_kept_across_refills() {
+        let text = "123456789\n".repeat(BUFFER_LEN);
+        let mut source = Source::new(text.as_bytes());
+        source.read_exact(&mut vec![0; 200_005]).unwrap();
+        assert_eq!(source.offset(), 200_005);
+        assert_eq!(source.line(), 20_001);
+        assert!(!source.is_at_end());
     }
 }

@@ -2,53 +2,24 @@
 
 use std::fmt;
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::Format;
+use crate::model::{Group, Record, Snapshot};
 use crate::reader::Reader;
-use crate::snapshot::{Group, Record, Snapshot};
 use crate::{bgv, xml};
-
-/// A format that the Ideal Graph Visualizer opens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// IGV's XML.
-    Xml,
-    /// Graal's binary format. It is written as version 7.0, which the most viewers read; a copy of version 8 stays 8.
-    Bgv,
-}
-
-impl Format {
-    /// The format of a file that ends in `.xml` or `.bgv`.
-    ///
-    /// # Errors
-    /// [`Unsupported`](ErrorKind::Unsupported) for any other ending.
-    pub fn of_path(path: impl AsRef<Path>) -> Result<Format> {
-        match path
-            .as_ref()
-            .extension()
-            .map(|ending| ending.to_ascii_lowercase())
-        {
-            Some(ending) if ending == "xml" => Ok(Format::Xml),
-            Some(ending) if ending == "bgv" => Ok(Format::Bgv),
-            _ => Err(Error::new(
-                ErrorKind::Unsupported,
-                "the name must end in .xml or .bgv",
-            )),
-        }
-    }
-}
 
 /// Writes snapshots as one dump, without gzip. Each goes out whole, so the output needs no buffer.
 pub struct Writer<W> {
     out: W,
     encoder: Encoder,
     buffer: Vec<u8>,
+    /// The groups that are open in the output, the outermost first.
     open: Vec<Arc<Group>>,
     /// For snapshots that are in no group: IGV shows no graph outside one.
     default_group: Arc<Group>,
+    first_loss: Option<Error>,
 }
 
 enum Encoder {
@@ -63,48 +34,34 @@ impl<W: Write> Writer<W> {
             Format::Xml => Encoder::Xml(xml::Encoder::default()),
             Format::Bgv => Encoder::Bgv(bgv::Encoder::default()),
         };
-        let default_group = Arc::new(Group {
-            name: "Graphs".into(),
-            ..Group::default()
-        });
         Writer {
             out,
             encoder,
             buffer: Vec::new(),
             open: Vec::new(),
-            default_group,
+            default_group: Arc::new(Group::named("Graphs")),
+            first_loss: None,
         }
     }
 
-    /// Puts the captured snapshots that follow in a new group, such as one for each compiled function.
+    /// Puts the captured snapshots that follow in a new group, such as one for each compiled
+    /// function.
     pub fn start_group(&mut self, name: impl Into<String>) {
-        self.default_group = Arc::new(Group {
-            name: name.into(),
-            ..Group::default()
-        });
+        self.default_group = Arc::new(Group::named(name));
     }
 
     /// Writes one graph, inside the groups that it was read from.
     ///
     /// # Errors
-    /// If writing fails, or [`Unsupported`](ErrorKind::Unsupported) if BGV cannot hold the graph: it has a negative
-    /// id, or a node with over 65,534 properties. The dump is then unusable.
+    /// If writing fails, or [`Unsupported`](ErrorKind::Unsupported) if BGV cannot hold the graph:
+    /// it has a negative id, or a node with over 65,534 properties. The dump is then unusable.
     pub fn write(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let groups = if snapshot.groups.is_empty() {
-            vec![self.default_group.clone()]
+        if snapshot.groups.is_empty() {
+            let group = self.default_group.clone();
+            self.enter(&[group])?;
         } else {
-            snapshot.groups.clone()
-        };
-        let shared = self
-            .open
-            .iter()
-            .zip(&groups)
-            .take_while(|(a, b)| Arc::ptr_eq(a, b))
-            .count();
-        self.close_to(shared)?;
-        groups[shared..]
-            .iter()
-            .try_for_each(|group| self.record(&Record::Open(group.clone())))?;
+            self.enter(&snapshot.groups)?;
+        }
         match &mut self.encoder {
             Encoder::Xml(encoder) => encoder.graph(&mut self.buffer, snapshot),
             Encoder::Bgv(encoder) => encoder.graph(&mut self.buffer, snapshot)?,
@@ -118,19 +75,68 @@ impl<W: Write> Writer<W> {
     /// # Errors
     /// Those of the reader, and as [`write`](Self::write).
     pub fn copy(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        if let (Encoder::Bgv(encoder), Some(8)) = (&mut self.encoder, reader.bgv_major_version()) {
+        if let Encoder::Bgv(encoder) = &mut self.encoder
+            && reader.is_bgv_version_8()
+        {
             encoder.allow_many_properties();
         }
+        reader.watch_for_omissions();
         while let Some(record) = reader.next_record()? {
-            if matches!(&record, Record::Open(_))
-                && self
-                    .open
-                    .first()
-                    .is_some_and(|it| Arc::ptr_eq(it, &self.default_group))
-            {
+            if matches!(record, Record::Open(_)) && self.is_in_default_group() {
                 self.close_to(0)?;
             }
             self.record(&record)?;
+        }
+        if self.first_loss.is_none() {
+            self.first_loss = self.loss_in_copy_of(reader);
+        }
+        Ok(())
+    }
+
+    /// The first thing that a [`copy`](Self::copy) could not carry over. If there is one, the
+    /// output is no substitute for the input.
+    pub fn first_loss(&self) -> Option<&Error> {
+        self.first_loss.as_ref()
+    }
+
+    fn loss_in_copy_of(&self, reader: &Reader<'_>) -> Option<Error> {
+        let format = match self.encoder {
+            Encoder::Xml(_) => Format::Xml,
+            Encoder::Bgv(_) => Format::Bgv,
+        };
+        // BGV's blocks are copied as they are, with all that is wrong in them.
+        let is_kept =
+            |warning: &Error| warning.kind() == ErrorKind::StaleBlocks && format == Format::Bgv;
+        if let Some(warning) = reader.warnings().iter().find(|warning| !is_kept(warning)) {
+            return Some(warning.clone());
+        }
+        if reader.format() != format {
+            return Some(Error::unsupported(
+                "neither format holds all that the other does",
+            ));
+        }
+        reader.first_omission().cloned()
+    }
+
+    fn is_in_default_group(&self) -> bool {
+        let outermost = self.open.first();
+        outermost.is_some_and(|group| Arc::ptr_eq(group, &self.default_group))
+    }
+
+    /// Closes and opens groups until exactly `groups` are open.
+    fn enter(&mut self, groups: &[Arc<Group>]) -> Result<()> {
+        let pairs = self.open.iter().zip(groups);
+        let shared = pairs.take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
+        self.close_to(shared)?;
+        for group in &groups[shared..] {
+            self.record(&Record::Open(group.clone()))?;
+        }
+        Ok(())
+    }
+
+    fn close_to(&mut self, depth: usize) -> Result<()> {
+        while self.open.len() > depth {
+            self.record(&Record::Close)?;
         }
         Ok(())
     }
@@ -139,18 +145,16 @@ impl<W: Write> Writer<W> {
         match record {
             Record::Graph(snapshot) => return self.write(snapshot),
             Record::Open(group) => self.open.push(group.clone()),
-            Record::Close if self.open.pop().is_none() => return Ok(()),
-            Record::Close | Record::Document(_) | Record::Addendum(_) => {}
+            // The reader was inside this group before the copy began.
+            Record::Close if self.open.is_empty() => return Ok(()),
+            Record::Close => _ = self.open.pop(),
+            Record::Document(_) | Record::Addendum(_) => {}
         }
         match &mut self.encoder {
-            Encoder::Xml(encoder) => encoder.structure(&mut self.buffer, record),
-            Encoder::Bgv(encoder) => encoder.structure(&mut self.buffer, record)?,
+            Encoder::Xml(encoder) => encoder.record(&mut self.buffer, record),
+            Encoder::Bgv(encoder) => encoder.record(&mut self.buffer, record)?,
         }
         self.flush()
-    }
-
-    fn close_to(&mut self, depth: usize) -> Result<()> {
-        (depth..self.open.len()).try_for_each(|_| self.record(&Record::Close))
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -169,7 +173,8 @@ impl<W: Write> Writer<W> {
             Encoder::Xml(encoder) => encoder.finish(&mut self.buffer),
             Encoder::Bgv(encoder) => encoder.start(&mut self.buffer),
         }
-        self.flush().map(|()| self.out)
+        self.flush()?;
+        Ok(self.out)
     }
 }
 

@@ -1,7 +1,9 @@
-//! Graal's BGV: big-endian, with a pool of strings and Java entities that are defined where first used.
+//! Graal's BGV: big-endian, with a pool of strings and Java entities that are defined where
+//! first used.
 
 mod pool_read;
 mod pool_write;
+mod ports;
 mod read;
 mod write;
 
@@ -10,8 +12,13 @@ pub use self::write::Encoder;
 
 pub const MAGIC: &[u8] = b"BIGV";
 
+/// The magic, then the major and the minor version.
 pub const HEADER_LEN: usize = 6;
 
+/// From version 8, this count of properties means that the true count follows.
+const LONG_COUNT: usize = 0xffff;
+
+/// The first byte of a record.
 mod record {
     pub const OPEN_GROUP: u8 = 0;
     pub const GRAPH: u8 = 1;
@@ -19,6 +26,7 @@ mod record {
     pub const DOCUMENT: u8 = 3;
 }
 
+/// The first byte of a property's value.
 mod tag {
     pub const POOLED: u8 = 0;
     pub const INT: u8 = 1;
@@ -31,6 +39,7 @@ mod tag {
     pub const GRAPH: u8 = 8;
 }
 
+/// The first byte of a pool reference, and the kind of a pool entry.
 mod kind {
     pub const DEFINITION: u8 = 0;
     pub const STRING: u8 = 1;

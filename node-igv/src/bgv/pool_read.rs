@@ -3,27 +3,41 @@
 use std::io::{BufRead, Read};
 
 use super::kind;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Tally};
 use crate::limits::{self, Limit};
-use crate::object::{Entity, NodeClass, Port, SourceRange};
-use crate::source::Source;
-use crate::value::{Repr, Value};
+use crate::model::{Entity, NodeClass, Port, Repr, SourceRange, Value};
+use crate::source::{Source, Stream};
 
 pub struct Input<'a> {
-    pub source: Source<'a>,
-    pub major: u8,
+    pub source: Source<Stream<'a>>,
+    pub major_version: u8,
+    /// By id. A later definition of an id replaces the earlier one.
     pool: Vec<Option<Value>>,
+    /// How many definitions are being read, one inside the other.
     depth: usize,
+    /// By the offset of their first invalid byte.
+    invalid_strings: Tally<u64>,
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: Source<'a>) -> Self {
+    pub fn new(stream: Stream<'a>) -> Self {
         Input {
-            source,
-            major: 0,
+            source: Source::new(stream),
+            major_version: 0,
             pool: Vec::new(),
             depth: 0,
+            invalid_strings: Tally::default(),
         }
+    }
+
+    /// A warning of the invalid strings since the last call, if there were any.
+    pub fn take_warning(&mut self) -> Option<Error> {
+        let invalid = std::mem::take(&mut self.invalid_strings);
+        Some(Error::malformed(format!(
+            "byte {}: bytes that are not valid UTF-8 were replaced by U+FFFD, \
+             in {} string(s) from here on",
+            invalid.first?, invalid.count
+        )))
     }
 
     #[inline]
@@ -39,23 +53,24 @@ impl<'a> Input<'a> {
     /// The length comes from the file, so memory grows only as bytes arrive.
     fn bytes(&mut self, len: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(len.min(1 << 12));
-        self.source
-            .by_ref()
-            .take(len as u64)
-            .read_to_end(&mut bytes)?;
-        if bytes.len() == len {
-            Ok(bytes)
-        } else {
-            Err(Error::cut_short())
+        let mut wanted = self.source.by_ref().take(len as u64);
+        wanted.read_to_end(&mut bytes)?;
+        if bytes.len() < len {
+            return Err(Error::cut_short());
         }
+        Ok(bytes)
     }
 
     pub fn u8(&mut self) -> Result<u8> {
         self.array().map(u8::from_be_bytes)
     }
 
+    pub fn bool(&mut self) -> Result<bool> {
+        Ok(self.u8()? != 0)
+    }
+
     pub fn u16(&mut self) -> Result<usize> {
-        self.array().map(|bytes| u16::from_be_bytes(bytes).into())
+        Ok(u16::from_be_bytes(self.array()?).into())
     }
 
     pub fn i32(&mut self) -> Result<i32> {
@@ -64,53 +79,69 @@ impl<'a> Input<'a> {
 
     pub fn count(&mut self, limit: Limit) -> Result<usize> {
         let count = self.i32()?;
-        let count =
-            usize::try_from(count).map_err(|_| Error::malformed(format!("a count is {count}")))?;
-        limit.check(count).map(|()| count)
+        if count < 0 {
+            return Err(Error::malformed(format!("a count is {count}")));
+        }
+        limit.check(count)?;
+        Ok(count as usize)
     }
 
     fn optional_bytes(&mut self) -> Result<Option<Vec<u8>>> {
         match self.i32()? {
             -1 => Ok(None),
             len @ ..-1 => Err(Error::malformed(format!("a length is {len}"))),
-            len => limits::TOKEN_BYTES
-                .check(len)
-                .and_then(|()| self.bytes(len as usize))
-                .map(Some),
+            len => {
+                limits::TOKEN_BYTES.check(len)?;
+                Ok(Some(self.bytes(len as usize)?))
+            }
         }
     }
 
     pub fn string(&mut self) -> Result<String> {
         let bytes = self.optional_bytes()?.unwrap_or_default();
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        let start = self.source.offset() - bytes.len() as u64;
+        String::from_utf8(bytes).or_else(|error| {
+            let valid_len = error.utf8_error().valid_up_to();
+            self.invalid_strings.add(start + valid_len as u64);
+            Ok(String::from_utf8_lossy(error.as_bytes()).into_owned())
+        })
     }
 
+    /// The count comes from the file, so memory grows only as items arrive.
     pub fn list<T>(
         &mut self,
         count: usize,
-        mut item: impl FnMut(&mut Self) -> Result<T>,
+        mut read_item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        (0..count).map(|_| item(self)).collect()
+        let mut items = Vec::new();
+        for _ in 0..count {
+            items.push(read_item(self)?);
+        }
+        Ok(items)
     }
 
-    /// Ids are reused, so a reference is resolved at once. Real files use an entry under the wrong kind.
+    /// A list after its 32-bit count.
+    pub fn counted_list<T>(
+        &mut self,
+        read_item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let count = self.count(limits::ITEMS)?;
+        self.list(count, read_item)
+    }
+
+    /// Ids are reused, so a reference is resolved at once. Real files use an entry under the wrong
+    /// kind, so that is not checked.
     pub fn reference(&mut self) -> Result<Value> {
-        let id = match self.u8()? {
-            kind::NULL => return Ok(Value::default()),
-            kind::DEFINITION => return self.definition(),
-            used if used <= kind::NODE => self.u16()?,
-            other => {
-                return Err(Error::malformed(format!(
-                    "unknown kind of pool reference {other}"
-                )));
+        match self.u8()? {
+            kind::NULL => Ok(Value::default()),
+            kind::DEFINITION => self.definition(),
+            kind::STRING..=kind::NODE => {
+                let id = self.u16()?;
+                let entry = self.pool.get(id).cloned().flatten();
+                entry.ok_or_else(|| Error::malformed(format!("pool entry {id} is not defined")))
             }
-        };
-        self.pool
-            .get(id)
-            .cloned()
-            .flatten()
-            .ok_or_else(|| Error::malformed(format!("pool entry {id} is not defined")))
+            other => Err(unknown("kind of pool reference", other)),
+        }
     }
 
     fn definition(&mut self) -> Result<Value> {
@@ -119,7 +150,7 @@ impl<'a> Input<'a> {
         limits::NESTING.check(self.depth)?;
         let value = match self.u8()? {
             kind::STRING => Value::text(self.string()?),
-            // Apart from the rest, as chains of callers are what nests deeply and its frame is small.
+            // Apart from the rest: chains of callers are what nests deeply, and its frame is small.
             kind::POSITION => self.position()?,
             other => self.entity(other)?.into_value(),
         };
@@ -127,71 +158,68 @@ impl<'a> Input<'a> {
         if let Repr::Object(object) = &value.0 {
             limits::NESTING.check(object.height)?;
         }
-        self.pool.resize(self.pool.len().max(id + 1), None);
+        if self.pool.len() <= id {
+            self.pool.resize(id + 1, None);
+        }
         self.pool[id] = Some(value.clone());
         Ok(value)
     }
 
+    // Here and below, the fields of a struct are read in the order in which they are written.
     fn entity(&mut self, kind: u8) -> Result<Entity> {
         match kind {
-            kind::CONSTANT => self.numbered(|class, ordinal| Entity::Constant { class, ordinal }),
+            kind::CONSTANT => self.constant(),
             kind::CLASS => self.class(),
-            kind::METHOD | kind::FIELD => self.member(kind == kind::METHOD),
+            kind::METHOD => self.method(),
+            kind::FIELD => self.field(),
             kind::NODE_CLASS => self.node_class(),
             kind::SIGNATURE => self.signature(),
-            kind::NODE => self.i32().and_then(|id| {
-                Ok(Entity::Node {
-                    id,
-                    class: self.reference()?,
-                })
-            }),
-            _ => Err(Error::malformed(format!(
-                "unknown kind of pool entry {kind}"
-            ))),
+            kind::NODE => self.node(),
+            other => Err(unknown("kind of pool entry", other)),
         }
     }
 
-    fn numbered(&mut self, make: fn(Value, i32) -> Entity) -> Result<Entity> {
-        Ok(make(self.reference()?, self.i32()?))
+    fn constant(&mut self) -> Result<Entity> {
+        Ok(Entity::Constant {
+            class: self.reference()?,
+            ordinal: self.i32()?,
+        })
+    }
+
+    fn node(&mut self) -> Result<Entity> {
+        Ok(Entity::Node {
+            id: self.i32()?,
+            class: self.reference()?,
+        })
     }
 
     fn class(&mut self) -> Result<Entity> {
         let name = self.string()?;
-        let count = if self.u8()? == 0 {
-            None
+        let is_enum = self.bool()?;
+        let constants = if is_enum {
+            Some(self.counted_list(Self::reference)?)
         } else {
-            Some(self.count(limits::ITEMS)?)
+            None
         };
-        Ok(Entity::Class {
-            name,
-            constants: count
-                .map(|count| self.list(count, Self::reference))
-                .transpose()?,
+        Ok(Entity::Class { name, constants })
+    }
+
+    fn method(&mut self) -> Result<Entity> {
+        Ok(Entity::Method {
+            class: self.reference()?,
+            name: self.reference()?,
+            signature: self.reference()?,
+            modifiers: self.i32()?,
+            code: self.optional_bytes()?,
         })
     }
 
-    fn member(&mut self, is_method: bool) -> Result<Entity> {
-        let (class, name, third, modifiers) = (
-            self.reference()?,
-            self.reference()?,
-            self.reference()?,
-            self.i32()?,
-        );
-        Ok(if is_method {
-            Entity::Method {
-                class,
-                name,
-                signature: third,
-                modifiers,
-                code: self.optional_bytes()?,
-            }
-        } else {
-            Entity::Field {
-                class,
-                name,
-                type_name: third,
-                modifiers,
-            }
+    fn field(&mut self) -> Result<Entity> {
+        Ok(Entity::Field {
+            class: self.reference()?,
+            name: self.reference()?,
+            type_name: self.reference()?,
+            modifiers: self.i32()?,
         })
     }
 
@@ -204,66 +232,77 @@ impl<'a> Input<'a> {
     }
 
     fn node_class(&mut self) -> Result<Entity> {
-        let class = if self.major >= 3 {
+        let class = if self.major_version >= 3 {
             self.reference()?
         } else {
             Entity::class(self.string()?)
         };
+        let template = self.string()?;
+        let input_count = self.u16()?;
+        let inputs = self.list(input_count, Self::input_port)?;
+        let successor_count = self.u16()?;
+        let successors = self.list(successor_count, Self::untyped_port)?;
         Ok(Entity::NodeClass(NodeClass {
             class,
-            template: self.string()?,
-            inputs: self.ports(true)?,
-            successors: self.ports(false)?,
+            template,
+            inputs,
+            successors,
         }))
     }
 
-    fn ports(&mut self, has_kind: bool) -> Result<Vec<Port>> {
-        let count = self.u16()?;
-        self.list(count, |input| {
-            let (is_list, name) = (input.u8()? != 0, input.reference()?);
-            Ok(Port {
-                is_list,
-                name,
-                kind: if has_kind {
-                    input.reference()?
-                } else {
-                    Value::default()
-                },
-            })
+    fn untyped_port(&mut self) -> Result<Port> {
+        Ok(Port {
+            is_list: self.bool()?,
+            name: self.reference()?,
+            kind: Value::default(),
         })
     }
 
+    fn input_port(&mut self) -> Result<Port> {
+        let mut port = self.untyped_port()?;
+        port.kind = self.reference()?;
+        Ok(port)
+    }
+
     fn position(&mut self) -> Result<Value> {
-        let (method, bci, locations) = (self.reference()?, self.i32()?, self.locations()?);
-        Ok(Entity::Position {
-            method,
-            bci,
-            locations,
+        let position = Entity::Position {
+            method: self.reference()?,
+            bci: self.i32()?,
+            locations: self.locations()?,
             caller: self.reference()?,
-        }
-        .into_value())
+        };
+        Ok(position.into_value())
     }
 
     fn locations(&mut self) -> Result<Vec<SourceRange>> {
         let mut locations = Vec::new();
         loop {
             let uri = self.reference()?;
-            if matches!(uri.0, Repr::Null) {
+            if uri.is_null() {
                 return Ok(locations);
             }
-            if self.major < 6 {
-                return Ok(vec![SourceRange {
+            if self.major_version < 6 {
+                let only = SourceRange {
                     uri,
                     language: "Java".into(),
-                    numbers: [self.i32()?, -1, -1],
-                }]);
+                    line: self.i32()?,
+                    start: -1,
+                    end: -1,
+                };
+                return Ok(vec![only]);
             }
             locations.push(SourceRange {
                 uri,
                 language: self.string()?,
-                numbers: [self.i32()?, self.i32()?, self.i32()?],
+                line: self.i32()?,
+                start: self.i32()?,
+                end: self.i32()?,
             });
             limits::ITEMS.check(locations.len())?;
         }
     }
+}
+
+pub fn unknown(what: &str, byte: u8) -> Error {
+    Error::malformed(format!("unknown {what} {byte}"))
 }

@@ -5,34 +5,40 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::kind;
-use crate::error::{Error, ErrorKind, Result};
-use crate::object::{Entity, NodeClass, Object, Port};
-use crate::value::{Repr, Text, Value};
+use crate::error::{Error, Result};
+use crate::model::{Entity, NodeClass, Object, Repr, SourceRange, Text, Value};
 
+/// Appends BGV's primitives to a buffer.
 pub trait Put {
-    fn i32(&mut self, value: i32);
-    fn u16(&mut self, count: usize, what: &str) -> Result<()>;
-    fn bytes(&mut self, bytes: impl AsRef<[u8]>);
+    fn put_i32(&mut self, value: i32);
+    /// `what` is counted, and named in the error if there are too many.
+    fn put_u16(&mut self, count: usize, what: &str) -> Result<()>;
+    /// The limits on a snapshot keep every count within 31 bits.
+    fn put_count(&mut self, count: usize);
+    fn put_bytes(&mut self, bytes: impl AsRef<[u8]>);
 }
 
 impl Put for Vec<u8> {
-    fn i32(&mut self, value: i32) {
+    fn put_i32(&mut self, value: i32) {
         self.extend(value.to_be_bytes());
     }
 
-    fn u16(&mut self, count: usize, what: &str) -> Result<()> {
-        let count = u16::try_from(count).map_err(|_| {
-            Error::new(
-                ErrorKind::Unsupported,
-                format!("BGV cannot hold {count} {what}"),
-            )
-        })?;
-        self.extend(count.to_be_bytes());
+    fn put_u16(&mut self, count: usize, what: &str) -> Result<()> {
+        let Ok(short) = u16::try_from(count) else {
+            return Err(Error::unsupported(format!(
+                "BGV cannot hold {count} {what}"
+            )));
+        };
+        self.extend(short.to_be_bytes());
         Ok(())
     }
 
-    fn bytes(&mut self, bytes: impl AsRef<[u8]>) {
-        self.i32(bytes.as_ref().len() as i32);
+    fn put_count(&mut self, count: usize) {
+        self.put_i32(count as i32);
+    }
+
+    fn put_bytes(&mut self, bytes: impl AsRef<[u8]>) {
+        self.put_count(bytes.as_ref().len());
         self.extend_from_slice(bytes.as_ref());
     }
 }
@@ -40,53 +46,37 @@ impl Put for Vec<u8> {
 /// The pool starts over here, between references, so no unfinished entry loses its id.
 const RESTART_AT: usize = 16_000;
 
+/// The entries that the reader has been told of. Strings and objects share the ids `0..len`.
 #[derive(Default)]
 pub struct Pool {
     strings: FxHashMap<Text, usize>,
-    /// By address. Holding the object keeps the address from being used again.
-    objects: FxHashMap<usize, (usize, Arc<Object>)>,
+    /// By address.
+    objects: FxHashMap<usize, usize>,
+    /// Keeps the addresses from being used again.
+    held: Vec<Arc<Object>>,
 }
 
 impl Pool {
     pub fn reference(&mut self, out: &mut Vec<u8>, value: &Value) -> Result<()> {
-        if self.strings.len() + self.objects.len() >= RESTART_AT {
+        if self.len() >= RESTART_AT {
             *self = Pool::default();
         }
         self.part(out, value)
     }
 
+    fn len(&self) -> usize {
+        self.strings.len() + self.objects.len()
+    }
+
     fn part(&mut self, out: &mut Vec<u8>, value: &Value) -> Result<()> {
-        let next = self.strings.len() + self.objects.len();
-        let (id, kind) = match &value.0 {
-            Repr::Text(text) => (
-                self.strings
-                    .get(text)
-                    .copied()
-                    .unwrap_or_else(|| *self.strings.entry(text.clone()).or_insert(next)),
-                kind::STRING,
-            ),
-            Repr::Object(object) => (
-                self.objects
-                    .entry(Arc::as_ptr(object).addr())
-                    .or_insert_with(|| (next, object.clone()))
-                    .0,
-                kind_of(&object.entity),
-            ),
+        match &value.0 {
+            Repr::Text(text) => self.string(out, text),
+            Repr::Object(object) => self.object(out, object),
             _ => {
                 out.push(kind::NULL);
-                return Ok(());
-            }
-        };
-        out.push(if id == next { kind::DEFINITION } else { kind });
-        out.u16(id, "pool entries in one value")?;
-        if id == next {
-            out.push(kind);
-            match &value.0 {
-                Repr::Object(object) => self.define(out, &object.entity)?,
-                _ => out.bytes(value.part_name()),
+                Ok(())
             }
         }
-        Ok(())
     }
 
     fn parts<'a>(
@@ -94,23 +84,51 @@ impl Pool {
         out: &mut Vec<u8>,
         values: impl IntoIterator<Item = &'a Value>,
     ) -> Result<()> {
-        values
-            .into_iter()
-            .try_for_each(|value| self.part(out, value))
+        for value in values {
+            self.part(out, value)?;
+        }
+        Ok(())
+    }
+
+    fn string(&mut self, out: &mut Vec<u8>, text: &Text) -> Result<()> {
+        if let Some(&id) = self.strings.get(text) {
+            return put_id(out, kind::STRING, id);
+        }
+        let id = self.len();
+        self.strings.insert(text.clone(), id);
+        put_id(out, kind::DEFINITION, id)?;
+        out.push(kind::STRING);
+        out.put_bytes(text.as_bytes());
+        Ok(())
+    }
+
+    fn object(&mut self, out: &mut Vec<u8>, object: &Arc<Object>) -> Result<()> {
+        let address = Arc::as_ptr(object).addr();
+        let kind = kind_of(&object.entity);
+        if let Some(&id) = self.objects.get(&address) {
+            return put_id(out, kind, id);
+        }
+        let id = self.len();
+        self.objects.insert(address, id);
+        self.held.push(object.clone());
+        put_id(out, kind::DEFINITION, id)?;
+        out.push(kind);
+        self.define(out, &object.entity)
     }
 
     fn define(&mut self, out: &mut Vec<u8>, entity: &Entity) -> Result<()> {
         match entity {
             Entity::Class { name, constants } => {
-                out.bytes(name);
+                out.put_bytes(name);
                 out.push(constants.is_some().into());
-                constants
-                    .iter()
-                    .for_each(|constants| out.i32(constants.len() as i32));
-                self.parts(out, constants.iter().flatten())
+                if let Some(constants) = constants {
+                    out.put_count(constants.len());
+                    self.parts(out, constants)?;
+                }
             }
             Entity::Constant { class, ordinal } => {
-                self.part(out, class).map(|()| out.i32(*ordinal))
+                self.part(out, class)?;
+                out.put_i32(*ordinal);
             }
             Entity::Method {
                 class,
@@ -118,24 +136,27 @@ impl Pool {
                 signature,
                 modifiers,
                 code,
-            } => self.parts(out, [class, name, signature]).map(|()| {
-                out.i32(*modifiers);
+            } => {
+                self.parts(out, [class, name, signature])?;
+                out.put_i32(*modifiers);
                 match code {
-                    Some(code) => out.bytes(code),
-                    None => out.i32(-1),
+                    Some(code) => out.put_bytes(code),
+                    None => out.put_i32(-1),
                 }
-            }),
+            }
             Entity::Field {
                 class,
                 name,
                 type_name,
                 modifiers,
-            } => self
-                .parts(out, [class, name, type_name])
-                .map(|()| out.i32(*modifiers)),
+            } => {
+                self.parts(out, [class, name, type_name])?;
+                out.put_i32(*modifiers);
+            }
             Entity::Signature { parameters, result } => {
-                out.u16(parameters.len(), "parameters")?;
-                self.parts(out, parameters.iter().chain([result]))
+                out.put_u16(parameters.len(), "parameters")?;
+                self.parts(out, parameters)?;
+                self.part(out, result)?;
             }
             Entity::Position {
                 method,
@@ -144,45 +165,51 @@ impl Pool {
                 caller,
             } => {
                 self.part(out, method)?;
-                out.i32(*bci);
-                for range in locations {
-                    self.part(out, &range.uri)?;
-                    out.bytes(&range.language);
-                    range.numbers.iter().for_each(|&number| out.i32(number));
-                }
-                out.push(kind::NULL);
-                self.part(out, caller)
+                out.put_i32(*bci);
+                self.locations(out, locations)?;
+                self.part(out, caller)?;
             }
             Entity::Node { id, class } => {
-                out.i32(*id);
-                self.part(out, class)
-            }
-            Entity::NodeClass(NodeClass {
-                class,
-                template,
-                inputs,
-                successors,
-            }) => {
+                out.put_i32(*id);
                 self.part(out, class)?;
-                out.bytes(template);
-                self.ports(out, inputs, true)?;
-                self.ports(out, successors, false)
             }
+            Entity::NodeClass(node_class) => self.node_class(out, node_class)?,
         }
+        Ok(())
     }
 
-    fn ports(&mut self, out: &mut Vec<u8>, ports: &[Port], has_kind: bool) -> Result<()> {
-        out.u16(ports.len(), "ports")?;
-        ports.iter().try_for_each(|port| {
-            out.push(port.is_list.into());
-            self.parts(
-                out,
-                [&port.name]
-                    .into_iter()
-                    .chain(has_kind.then_some(&port.kind)),
-            )
-        })
+    fn locations(&mut self, out: &mut Vec<u8>, locations: &[SourceRange]) -> Result<()> {
+        for range in locations {
+            self.part(out, &range.uri)?;
+            out.put_bytes(&range.language);
+            out.put_i32(range.line);
+            out.put_i32(range.start);
+            out.put_i32(range.end);
+        }
+        out.push(kind::NULL);
+        Ok(())
     }
+
+    fn node_class(&mut self, out: &mut Vec<u8>, node_class: &NodeClass) -> Result<()> {
+        self.part(out, &node_class.class)?;
+        out.put_bytes(&node_class.template);
+        out.put_u16(node_class.inputs.len(), "ports")?;
+        for port in &node_class.inputs {
+            out.push(port.is_list.into());
+            self.parts(out, [&port.name, &port.kind])?;
+        }
+        out.put_u16(node_class.successors.len(), "ports")?;
+        for port in &node_class.successors {
+            out.push(port.is_list.into());
+            self.part(out, &port.name)?;
+        }
+        Ok(())
+    }
+}
+
+fn put_id(out: &mut Vec<u8>, kind: u8, id: usize) -> Result<()> {
+    out.push(kind);
+    out.put_u16(id, "pool entries in one value")
 }
 
 fn kind_of(entity: &Entity) -> u8 {

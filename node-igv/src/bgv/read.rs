@@ -1,102 +1,104 @@
 //! Reads BGV's records, versions 1 to 8.
 
-use std::fmt::Write;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use super::pool_read::Input;
-use super::{record, tag};
+use super::pool_read::{Input, unknown};
+use super::{LONG_COUNT, MAGIC, record, tag};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
-use crate::node::{DumpNode, Slot};
-use crate::snapshot::{FileBlock, Group, RawEdge, Record, Snapshot};
-use crate::source::Source;
-use crate::value::{Properties, Repr, Value};
+use crate::model::{
+    DumpNode, FileBlock, Group, Origin, Port, Properties, Property, RawEdge, Record, Repr, Slot,
+    Snapshot, Title, Value,
+};
+use crate::source::Stream;
 
 pub struct Parser<'a> {
     input: Input<'a>,
-    pub major: u8,
     groups: Vec<Arc<Group>>,
+    /// How many graphs are being read as the values of properties, one inside the other.
     graph_depth: usize,
     warnings: Vec<Error>,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: Source<'a>) -> Result<Self> {
+    /// The stream must start with the magic.
+    pub fn new(stream: Stream<'a>) -> Result<Self> {
         let mut parser = Parser {
-            input: Input::new(source),
-            major: 0,
+            input: Input::new(stream),
             groups: Vec::new(),
             graph_depth: 0,
             warnings: Vec::new(),
         };
-        parser
-            .header::<{ super::HEADER_LEN }>()
-            .map_err(|error| error.at("byte 4"))?;
+        parser.input.array::<{ MAGIC.len() }>()?;
+        parser.version().map_err(|error| error.at("byte 4"))?;
         Ok(parser)
     }
 
-    /// Reads the last `N` bytes of a header.
-    fn header<const N: usize>(&mut self) -> Result<()> {
-        let bytes = self.input.array::<N>()?;
-        let (major, minor) = (bytes[N - 2], bytes[N - 1]);
-        if !super::MAGIC.ends_with(&bytes[..N - 2]) {
-            return Err(Error::malformed("unknown record 66"));
-        }
+    pub fn major_version(&self) -> u8 {
+        self.input.major_version
+    }
+
+    fn version(&mut self) -> Result<()> {
+        let [major, minor] = self.input.array()?;
         if !(1..=8).contains(&major) {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                format!("this is BGV {major}.{minor}; versions 1 to 8 can be read"),
-            ));
+            let message = format!("this is BGV {major}.{minor}; versions 1 to 8 can be read");
+            return Err(Error::unsupported(message));
         }
-        (self.major, self.input.major) = (major, major);
+        self.input.major_version = major;
         Ok(())
     }
 
     pub fn next(&mut self, warnings: &mut Vec<Error>) -> Result<Option<Record>> {
-        let record = self
-            .record()
-            .map_err(|error| error.at(format_args!("byte {}", self.input.source.offset())));
+        let result = self.record();
         warnings.append(&mut self.warnings);
-        record
+        warnings.extend(self.input.take_warning());
+        result.map_err(|error| error.at(format_args!("byte {}", self.input.source.offset())))
     }
 
     fn record(&mut self) -> Result<Option<Record>> {
         loop {
             self.input.source.start_graph();
             if self.input.source.fill_buf()?.is_empty() {
-                let open = Error::new(
-                    ErrorKind::CutShort,
-                    "the file ends inside a group, so it may be cut short",
-                );
-                return if self.groups.is_empty() {
-                    Ok(None)
-                } else {
-                    Err(open)
-                };
-            }
-            return Ok(Some(match self.input.u8()? {
-                record::OPEN_GROUP => Record::Open(self.group()?),
-                record::GRAPH => Record::Graph(Box::new(self.graph()?)),
-                record::CLOSE_GROUP if self.groups.pop().is_some() => Record::Close,
-                record::CLOSE_GROUP => continue,
-                record::DOCUMENT if self.major >= 7 => Record::Document(self.properties()?),
-                // Dumps that were joined end to end.
-                b'B' => {
-                    self.header::<5>()?;
-                    continue;
+                if self.groups.is_empty() {
+                    return Ok(None);
                 }
-                other => return Err(Error::malformed(format!("unknown record {other}"))),
-            }));
+                let message = "the file ends inside a group, so it may be cut short";
+                return Err(Error::new(ErrorKind::CutShort, message));
+            }
+            match self.input.u8()? {
+                record::OPEN_GROUP => return Ok(Some(Record::Open(self.group()?))),
+                record::GRAPH => return Ok(Some(Record::Graph(Box::new(self.graph()?)))),
+                record::CLOSE_GROUP if self.groups.is_empty() => {}
+                record::CLOSE_GROUP => {
+                    self.groups.pop();
+                    return Ok(Some(Record::Close));
+                }
+                record::DOCUMENT if self.major_version() >= 7 => {
+                    return Ok(Some(Record::Document(self.properties()?)));
+                }
+                first if first == MAGIC[0] => self.later_header()?,
+                other => return Err(unknown("record", other)),
+            }
         }
     }
 
+    /// Dumps can be joined end to end. The first byte of this header has been read.
+    fn later_header(&mut self) -> Result<()> {
+        let rest: [u8; MAGIC.len() - 1] = self.input.array()?;
+        if rest != MAGIC[1..] {
+            return Err(unknown("record", MAGIC[0]));
+        }
+        self.version()
+    }
+
     fn group(&mut self) -> Result<Arc<Group>> {
-        let input = &mut self.input;
-        let (name, origin) = (
-            input.reference()?.part_name().to_owned(),
-            (input.reference()?, input.reference()?, input.i32()?),
-        );
+        let name = self.input.reference()?.part_name().to_owned();
+        let origin = Origin {
+            short_name: self.input.reference()?,
+            method: self.input.reference()?,
+            bci: self.input.i32()?,
+        };
         let group = Arc::new(Group {
             name,
             properties: self.properties()?,
@@ -104,176 +106,174 @@ impl<'a> Parser<'a> {
             extras: Vec::new(),
         });
         self.groups.push(group.clone());
-        limits::NESTING.check(self.groups.len()).map(|()| group)
+        limits::NESTING.check(self.groups.len())?;
+        Ok(group)
     }
 
     fn graph(&mut self) -> Result<Snapshot> {
-        let (name, title) = if self.major < 3 {
-            (self.input.reference()?.part_name().to_owned(), None)
+        let title = if self.major_version() >= 3 {
+            Some(self.title()?)
         } else {
-            let (id, format) = (self.input.i32()?, self.input.string()?);
-            let arguments = (0..self.input.count(limits::ITEMS)?)
-                .map(|_| self.value())
-                .collect::<Result<Vec<_>>>()?;
-            (fill_in(&format, &arguments)?, Some((id, format, arguments)))
+            None
+        };
+        let name = match &title {
+            Some(title) => title.name()?,
+            None => self.input.reference()?.part_name().to_owned(),
         };
         let mut snapshot = self.body()?;
-        (snapshot.name, snapshot.title, snapshot.groups) = (name, title, self.groups.clone());
+        snapshot.name = name;
+        snapshot.title = title;
+        snapshot.groups = self.groups.clone();
         Ok(snapshot)
+    }
+
+    fn title(&mut self) -> Result<Title> {
+        let dump_id = self.input.i32()?;
+        let format = self.input.string()?;
+        let mut arguments = Vec::new();
+        for _ in 0..self.input.count(limits::ITEMS)? {
+            arguments.push(self.value()?);
+        }
+        Ok(Title {
+            dump_id,
+            format,
+            arguments,
+        })
     }
 
     fn body(&mut self) -> Result<Snapshot> {
         let properties = self.properties()?;
-        let (mut nodes, mut edges) = (Vec::new(), Vec::new());
+        let mut nodes = Vec::new();
+        let mut edges = Vec::new();
         for _ in 0..self.input.count(limits::NODES)? {
             nodes.push(self.node(&mut edges)?);
         }
         nodes.sort_by_key(|node| node.id);
         if let Some(twins) = nodes.windows(2).find(|pair| pair[0].id == pair[1].id) {
-            return Err(Error::malformed(format!(
-                "two nodes have the id {}",
-                twins[0].id
-            )));
+            let id = twins[0].id;
+            return Err(Error::malformed(format!("two nodes have the id {id}")));
         }
-        let count = self.input.count(limits::ITEMS)?;
-        let blocks = self.input.list(count, |input| {
-            let ids = |input: &mut Input<'a>| {
-                input
-                    .count(limits::ITEMS)
-                    .and_then(|count| input.list(count, Input::i32))
-            };
-            let (name, nodes) = (input.i32()?.to_string(), ids(input)?);
-            Ok(FileBlock {
-                name,
-                nodes,
-                successors: ids(input)?.iter().map(i32::to_string).collect(),
-                extras: Vec::new(),
-            })
-        })?;
+        let blocks = self.input.counted_list(block)?;
+
         let mut snapshot = Snapshot::assemble(nodes, edges, &mut self.warnings);
-        (snapshot.properties, snapshot.blocks) = (properties, blocks);
+        snapshot.properties = properties;
+        snapshot.blocks = blocks;
         Ok(snapshot)
     }
 
     fn node(&mut self, edges: &mut Vec<RawEdge>) -> Result<DumpNode> {
-        let (id, class, has_predecessor) = (
-            self.input.i32()?,
-            self.input.reference()?,
-            self.input.u8()? != 0,
-        );
-        let ports = class
-            .node_class()
-            .ok_or_else(|| Error::malformed(format!("node {id} has no node class")))?;
+        let id = self.input.i32()?;
+        let class = self.input.reference()?;
+        let has_predecessor = self.input.bool()?;
+        let Some(node_class) = class.node_class() else {
+            return Err(Error::malformed(format!("node {id} has no node class")));
+        };
         let properties = self.properties()?;
-        for (ports, is_successor) in [(&ports.inputs, false), (&ports.successors, true)] {
-            let first = edges.len();
-            for (port, number) in ports.iter().zip(0..) {
-                for _ in 0..if port.is_list { self.input.u16()? } else { 1 } {
-                    let slot = Slot {
-                        index: (edges.len() - first) as i32,
-                        port: number,
-                        label: None,
-                    };
-                    edges.push(RawEdge {
-                        holder: id,
-                        target: Some(self.input.i32()?).filter(|&id| id >= 0),
-                        is_successor,
-                        slot,
-                    });
-                }
-                limits::EDGES.check(edges.len())?;
+        self.edges(id, &node_class.inputs, false, edges)?;
+        self.edges(id, &node_class.successors, true, edges)?;
+
+        let mut node = DumpNode::new(id, properties, class);
+        node.has_predecessor = has_predecessor;
+        Ok(node)
+    }
+
+    /// Appends a node's inputs, or its successors.
+    fn edges(
+        &mut self,
+        holder: i32,
+        ports: &[Port],
+        is_successor: bool,
+        edges: &mut Vec<RawEdge>,
+    ) -> Result<()> {
+        let mut index = 0;
+        for (number, port) in (0..).zip(ports) {
+            let count = if port.is_list { self.input.u16()? } else { 1 };
+            for _ in 0..count {
+                let target_id = self.input.i32()?;
+                let slot = Slot {
+                    target_id,
+                    index,
+                    port: number,
+                    label: None,
+                };
+                edges.push(RawEdge {
+                    holder,
+                    is_filled: target_id >= 0,
+                    is_successor,
+                    slot,
+                });
+                index += 1;
             }
+            limits::EDGES.check(edges.len())?;
         }
-        Ok(DumpNode {
-            has_predecessor,
-            ..DumpNode::new(id, properties, class)
-        })
+        Ok(())
     }
 
     fn properties(&mut self) -> Result<Properties> {
-        let count = match self.input.u16()? {
-            0xffff if self.major >= 8 => self.input.count(limits::ITEMS)?,
-            count => count,
-        };
-        let mut pairs = Vec::with_capacity(count.min(64));
+        let mut count = self.input.u16()?;
+        if count == LONG_COUNT && self.major_version() >= 8 {
+            count = self.input.count(limits::ITEMS)?;
+        }
+        let mut list = Vec::with_capacity(count.min(64));
         for _ in 0..count {
             let Repr::Text(name) = self.input.reference()?.0 else {
                 return Err(Error::malformed("a property's name is no string"));
             };
-            pairs.push((name, self.value()?));
+            let value = self.value()?;
+            list.push(Property { name, value });
         }
-        Ok(Properties::take(&mut pairs))
+        Ok(Properties::take(&mut list))
     }
 
     fn value(&mut self) -> Result<Value> {
         match self.input.u8()? {
-            tag::ARRAY => {
-                let (element, count) = (self.input.u8()?, self.input.count(limits::ITEMS)?);
-                if !matches!(element, tag::POOLED | tag::INT | tag::DOUBLE) {
-                    return Err(Error::malformed(format!("unknown type of array {element}")));
-                }
-                Ok(Value(Repr::Array(
-                    element,
-                    self.input
-                        .list(count, |input| scalar(input, element))?
-                        .into(),
-                )))
-            }
-            tag::GRAPH => {
-                self.graph_depth += 1;
-                limits::NESTED_GRAPHS.check(self.graph_depth)?;
-                let graph = self.body()?;
-                self.graph_depth -= 1;
-                Ok(Value(Repr::Graph(graph.into())))
-            }
+            tag::ARRAY => array(&mut self.input),
+            tag::GRAPH => self.nested_graph(),
             other => scalar(&mut self.input, other),
         }
     }
+
+    fn nested_graph(&mut self) -> Result<Value> {
+        self.graph_depth += 1;
+        limits::NESTED_GRAPHS.check(self.graph_depth)?;
+        let graph = self.body()?;
+        self.graph_depth -= 1;
+        Ok(Value(Repr::Graph(Arc::new(graph))))
+    }
+}
+
+fn block(input: &mut Input<'_>) -> Result<FileBlock> {
+    let name = input.i32()?.to_string();
+    let nodes = input.counted_list(Input::i32)?;
+    let successors = input.counted_list(|input| Ok(input.i32()?.to_string()))?;
+    Ok(FileBlock {
+        name,
+        nodes,
+        successors,
+        extras: Vec::new(),
+    })
+}
+
+fn array(input: &mut Input<'_>) -> Result<Value> {
+    let item_tag = input.u8()?;
+    let count = input.count(limits::ITEMS)?;
+    if !matches!(item_tag, tag::POOLED | tag::INT | tag::DOUBLE) {
+        return Err(unknown("type of array", item_tag));
+    }
+    let items = input.list(count, |input| scalar(input, item_tag))?.into();
+    Ok(Value(Repr::Array { item_tag, items }))
 }
 
 fn scalar(input: &mut Input<'_>, tag: u8) -> Result<Value> {
-    Ok(Value(match tag {
+    let repr = match tag {
         tag::POOLED => return input.reference(),
         tag::INT => Repr::Int(input.i32()?),
         tag::LONG => Repr::Long(i64::from_be_bytes(input.array()?)),
         tag::DOUBLE => Repr::Double(f64::from_be_bytes(input.array()?)),
         tag::FLOAT => Repr::Float(f32::from_be_bytes(input.array()?)),
-        tag::TRUE | tag::FALSE => Repr::Bool(tag == tag::TRUE),
-        _ => return Err(Error::malformed(format!("unknown type of value {tag}"))),
-    }))
-}
-
-/// Java's `String.format`, for the conversions that dumps use. Surplus arguments are ignored.
-fn fill_in(format: &str, arguments: &[Value]) -> Result<String> {
-    let (mut title, mut arguments, mut characters) = (
-        Title(String::new()),
-        arguments.iter(),
-        format.chars().peekable(),
-    );
-    while let Some(character) = characters.next() {
-        let conversion =
-            characters.next_if(|next| character == '%' && matches!(next, 's' | 'd' | '%'));
-        _ = match conversion
-            .filter(|&it| it != '%')
-            .map(|it| (it, arguments.next()))
-        {
-            Some((_, Some(argument))) => write!(title, "{argument}"),
-            Some((conversion, None)) => write!(title, "%{conversion}"),
-            None => title.write_char(character),
-        };
-        limits::TOKEN_BYTES.check(title.0.len())?;
-    }
-    Ok(title.0)
-}
-
-/// Stops growing past the limit, since a short reference can stand for a long text.
-struct Title(String);
-
-impl Write for Title {
-    fn write_str(&mut self, text: &str) -> std::fmt::Result {
-        self.0.push_str(text);
-        limits::TOKEN_BYTES
-            .check(self.0.len())
-            .map_err(|_| std::fmt::Error)
-    }
+        tag::TRUE => Repr::Bool(true),
+        tag::FALSE => Repr::Bool(false),
+        other => return Err(unknown("type of value", other)),
+    };
+    Ok(Value(repr))
 }

@@ -1,188 +1,178 @@
 //! What each command does.
 
 use std::io::Write;
-use std::path::Path;
 
 use node_igv::{BlockSource, ErrorKind, Format, HtmlReport, OutputFile, Writer};
 
-use crate::Failure;
-use crate::arguments::{Command, Common};
-use crate::input::{Input, named};
-use crate::listing::{self, JsonArray};
+use crate::arguments::{Command, Common, Convert, Diff, Report, Schedule, Show};
+use crate::input::{Entry, Input, Printing};
+use crate::text::Summary;
+use crate::{Failure, json, named, text};
 
 pub fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
-    let source = |recompute| {
-        if recompute {
-            BlockSource::Computed
-        } else {
-            BlockSource::FileOrComputed
-        }
-    };
     match command {
-        Command::List(common) => list(&common, out),
-        Command::Show {
-            common,
-            graph,
-            node,
-            dot,
-        } => show(&common, graph, node, dot, out),
-        Command::Schedule {
-            common,
-            graph,
-            recompute,
-        } => schedule(&common, graph, source(recompute), out),
-        Command::Diff {
-            common,
-            before,
-            after,
-        } => diff(&common, before, after, out),
-        Command::Convert { file, output } => convert(&file, &output),
-        Command::Report {
-            file,
-            output,
-            recompute,
-        } => report(&file, &output, source(recompute)),
+        Command::List(arguments) => list(&arguments, out),
+        Command::Show(arguments) => show(&arguments, out),
+        Command::Schedule(arguments) => schedule(&arguments, out),
+        Command::Diff(arguments) => diff(&arguments, out),
+        Command::Convert(arguments) => convert(&arguments),
+        Command::Report(arguments) => report(&arguments),
     }
 }
 
 fn list(common: &Common, out: &mut impl Write) -> Result<(), Failure> {
-    let mut input = Input::open(&common.file, false)?;
-    let mut rows = Vec::new();
-    let mut read_all = || -> Result<(), Failure> {
-        while let Some((index, snapshot)) = input.next()? {
-            rows.push(listing::summary(index, &snapshot));
-        }
-        Ok(())
-    };
+    let mut summaries = Vec::new();
+    let result = summarize(common, &mut summaries);
     // The graphs before an error are still worth listing.
-    let result = read_all();
-    drop(input);
-    if result.is_ok() || !rows.is_empty() {
-        listing::write_summaries(out, &rows, common.json)?;
+    if result.is_err() && summaries.is_empty() {
+        return result;
+    }
+    if common.json {
+        let mut array = json::Array::default();
+        for summary in &summaries {
+            array.push(out, &json::summary(summary))?;
+        }
+        array.close(out)?;
+    } else {
+        text::write_summaries(out, &summaries)?;
     }
     result
 }
 
-fn show(
-    common: &Common,
-    graph: usize,
-    node: Option<i32>,
-    dot: bool,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
-    let mut input = Input::open(&common.file, false)?;
-    let snapshot = input.seek(graph)?;
-    let node = node
-        .map(|id| {
-            snapshot
-                .node(id)
-                .ok_or_else(|| named(&input.name, format!("graph {graph} has no node {id}")))
-        })
-        .transpose()?;
-    drop(input);
-    Ok(match node {
-        Some(node) => listing::write_node(out, &snapshot, node, common.json),
-        None if dot => out.write_all(
-            snapshot
-                .to_dot(Some(&snapshot.schedule(BlockSource::default())))
-                .as_bytes(),
-        ),
-        None => listing::write_graph(out, graph, &snapshot, common.json),
-    }?)
+fn summarize(common: &Common, summaries: &mut Vec<Summary>) -> Result<(), Failure> {
+    let mut input = Input::open(&common.file, Printing::Afterwards)?;
+    while let Some(entry) = input.next()? {
+        summaries.push(Summary::of(entry.index, &entry.snapshot));
+    }
+    Ok(())
 }
 
-fn schedule(
-    common: &Common,
-    only: Option<usize>,
-    source: BlockSource,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
-    let mut input = Input::open(&common.file, true)?;
-    let mut array = JsonArray::default();
-    let mut next = match only {
-        Some(index) => Some((index, input.seek(index)?)),
-        None => input.next()?,
-    };
-    while let Some((index, snapshot)) = next {
-        let schedule = snapshot.schedule(source);
-        if common.json {
-            array.push(out, &listing::schedule_json(index, &snapshot, &schedule))?;
+fn show(arguments: &Show, out: &mut impl Write) -> Result<(), Failure> {
+    let mut input = Input::open(&arguments.common.file, Printing::Afterwards)?;
+    let entry = input.seek(arguments.graph)?;
+    let Entry {
+        index, snapshot, ..
+    } = &entry;
+    let schedule = arguments
+        .dot
+        .then(|| input.schedule(&entry, BlockSource::default()));
+    let mut node = None;
+    if let Some(id) = arguments.node {
+        let missing = || named(&input.name, format!("graph {index} has no node {id}"));
+        node = Some(snapshot.node(id).ok_or_else(missing)?);
+    }
+    // This clears the progress bar.
+    drop(input);
+
+    match (node, arguments.common.json) {
+        _ if arguments.dot => write!(out, "{}", snapshot.to_dot(schedule.as_ref()))?,
+        (Some(node), true) => writeln!(out, "{}", json::node_with_incoming(snapshot, node))?,
+        (Some(node), false) => text::write_node(out, snapshot, node)?,
+        (None, true) => writeln!(out, "{}", json::graph(*index, snapshot))?,
+        (None, false) => text::write_graph(out, *index, snapshot)?,
+    }
+    Ok(())
+}
+
+fn schedule(arguments: &Schedule, out: &mut impl Write) -> Result<(), Failure> {
+    let mut input = Input::open(&arguments.common.file, Printing::WhileReading)?;
+    let mut array = json::Array::default();
+    let mut print = |input: &mut Input, entry: Entry| {
+        let schedule = input.schedule(&entry, arguments.blocks.source());
+        if arguments.common.json {
+            array.push(
+                out,
+                &json::schedule(entry.index, &entry.snapshot, &schedule),
+            )
         } else {
-            listing::write_schedule(out, index, &snapshot, &schedule)?;
+            text::write_schedule(out, entry.index, &entry.snapshot, &schedule)
         }
-        next = if only.is_some() { None } else { input.next()? };
-    }
-    Ok(if common.json {
-        array.close(out)
+    };
+    if let Some(index) = arguments.graph {
+        let entry = input.seek(index)?;
+        print(&mut input, entry)?;
     } else {
-        Ok(())
-    }?)
+        while let Some(entry) = input.next()? {
+            print(&mut input, entry)?;
+        }
+    }
+    if arguments.common.json {
+        array.close(out)?;
+    }
+    Ok(())
 }
 
-fn diff(common: &Common, before: usize, after: usize, out: &mut impl Write) -> Result<(), Failure> {
-    let mut input = Input::open(&common.file, false)?;
-    let first = input.seek(before.min(after))?;
-    let second = if before == after {
-        first.clone()
+fn diff(arguments: &Diff, out: &mut impl Write) -> Result<(), Failure> {
+    let Diff { before, after, .. } = *arguments;
+    let mut input = Input::open(&arguments.common.file, Printing::Afterwards)?;
+    // The input only reads forwards.
+    let mut old = input.seek(before.min(after))?.snapshot;
+    let mut new = if before == after {
+        old.clone()
     } else {
-        input.seek(before.max(after))?
+        input.seek(before.max(after))?.snapshot
     };
+    if before > after {
+        std::mem::swap(&mut old, &mut new);
+    }
     drop(input);
-    let (earlier, later) = if before < after {
-        (&first, &second)
+
+    if arguments.common.json {
+        writeln!(out, "{}", json::diff(&old.diff(&new)))?;
     } else {
-        (&second, &first)
-    };
-    Ok(listing::write_diff(out, earlier, later, common.json)?)
-}
-
-fn convert(file: &Path, output: &Path) -> Result<(), Failure> {
-    let format = Format::of_path(output).map_err(|error| named(output.display(), error))?;
-    let mut input = Input::open(file, false)?;
-    let mut writer = Writer::new(
-        OutputFile::create(output).map_err(|error| named(output.display(), error))?,
-        format,
-    );
-    let copied = writer.copy(&mut input.reader);
-    let has_lost_something = input.warn();
-    copied.map_err(|error| match error.kind() {
-        ErrorKind::Io(_) | ErrorKind::Unsupported => named(
-            format_args!("{} to {}", input.name, output.display()),
-            error,
-        ),
-        _ => named(&input.name, error),
-    })?;
-    if has_lost_something && is_same_file(file, output) {
-        return Err(named(
-            output.display(),
-            "left as it is, since not all of it could be read; convert to another name",
-        ));
+        text::write_diff(out, &old, &new)?;
     }
-    writer
-        .finish()
-        .and_then(|file| Ok(file.commit()?))
-        .map_err(|error| named(output.display(), error))
+    Ok(())
 }
 
-fn report(file: &Path, output: &Path, source: BlockSource) -> Result<(), Failure> {
-    if is_same_file(file, output) {
+fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
+    let name = output.display();
+    let format = Format::of_path(output).map_err(|error| named(&name, error))?;
+    let mut input = Input::open(file, Printing::Afterwards)?;
+    let staged = OutputFile::create(output).map_err(|error| named(&name, error))?;
+
+    let mut writer = Writer::new(staged, format);
+    writer
+        .copy(&mut input.reader)
+        .map_err(|error| match error.kind() {
+            // These can arise on either side.
+            ErrorKind::Io(_) | ErrorKind::Unsupported => {
+                named(format_args!("{} to {name}", input.name), error)
+            }
+            _ => named(&input.name, error),
+        })?;
+    if let Some(loss) = writer.first_loss()
+        && input.may_be(output)
+    {
+        let message = format!(
+            "left as it is, since it may be the input and the copy holds less ({loss}); \
+             convert to another name"
+        );
+        return Err(named(&name, message));
+    }
+    let staged = writer.finish().map_err(|error| named(&name, error))?;
+    staged.commit().map_err(|error| named(&name, error))
+}
+
+fn report(arguments: &Report) -> Result<(), Failure> {
+    let name = arguments.output.display();
+    let mut input = Input::open(&arguments.file, Printing::Afterwards)?;
+    if input.may_be(&arguments.output) {
         return Err(named(
-            output.display(),
+            &name,
             "the report would replace the dump; give it another name",
         ));
     }
-    let mut input = Input::open(file, false)?;
-    let mut page = OutputFile::create(output).map_err(|error| named(output.display(), error))?;
-    let mut report = HtmlReport::new(file.file_name().unwrap_or_default().to_string_lossy());
-    while let Some((_, snapshot)) = input.next()? {
-        report.add(snapshot, source);
+    let mut page = OutputFile::create(&arguments.output).map_err(|error| named(&name, error))?;
+
+    let title = arguments.file.file_name().unwrap_or_default();
+    let mut report = HtmlReport::new(title.to_string_lossy());
+    while let Some(entry) = input.next()? {
+        input.schedule(&entry, arguments.blocks.source());
+        report.add(entry.snapshot, arguments.blocks.source());
     }
     report
         .write(&mut page)
-        .and_then(|()| page.commit())
-        .map_err(|error| named(output.display(), error))
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    std::fs::canonicalize(a).is_ok_and(|a| std::fs::canonicalize(b).is_ok_and(|b| a == b))
+        .map_err(|error| named(&name, error))?;
+    page.commit().map_err(|error| named(&name, error))
 }

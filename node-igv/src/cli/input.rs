@@ -1,101 +1,205 @@
 //! The dump that a command reads, with its progress bar and warnings.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use node_igv::{Reader, Snapshot};
+use node_igv::{BlockSource, DumpSchedule, Error, ErrorKind, Reader, Snapshot};
+use same_file::Handle;
 
-use crate::Failure;
-use crate::listing::Plain;
+use crate::text::Plain;
+use crate::{Failure, named};
 
 /// A smaller file is read before a bar could be seen.
 const LONG_FILE: u64 = 1 << 20;
+/// About half of a Graal dump's schedules are out of date, and that would drown the other warnings.
+const MOST_STALE_WARNINGS: usize = 10;
 
 pub struct Input {
     pub name: String,
     pub reader: Reader<'static>,
+    /// The file behind the stream. A pipe has none that we could know of.
+    file: Option<Handle>,
     progress: ProgressBar,
     graphs: usize,
+    stale_warnings: usize,
 }
 
-pub fn named(name: impl Display, error: impl Display) -> Failure {
-    format!("{name}: {error}").into()
+/// A graph and what the reader had to say about it.
+pub struct Entry {
+    pub index: usize,
+    pub snapshot: Snapshot,
+    pub warnings: Vec<Error>,
+}
+
+/// When a command prints. A progress bar would garble what is printed on the same terminal.
+#[derive(PartialEq)]
+pub enum Printing {
+    WhileReading,
+    Afterwards,
 }
 
 impl Input {
-    /// `prints` says that the command prints while it reads, which a bar on the same terminal would garble.
-    pub fn open(path: &Path, prints: bool) -> Result<Self, Failure> {
-        let (name, stream, len): (_, Box<dyn Read>, _) = if path == Path::new("-") {
-            ("standard input".to_owned(), Box::new(io::stdin()), 0)
+    pub fn open(path: &Path, printing: Printing) -> Result<Self, Failure> {
+        let is_standard_input = path == Path::new("-");
+        let name = if is_standard_input {
+            "standard input".to_owned()
         } else {
-            let file = File::open(path).map_err(|error| named(path.display(), error))?;
-            let len = file.metadata().map_or(0, |metadata| metadata.len());
-            (path.display().to_string(), Box::new(file), len)
+            path.display().to_string()
         };
-        // The bar hides itself unless standard error is a terminal.
-        let is_wanted = len >= LONG_FILE && !(prints && io::stdout().is_terminal());
-        let progress = if is_wanted {
-            ProgressBar::new(len)
+        let stream: Box<dyn Read>;
+        let handle;
+        if is_standard_input {
+            handle = Handle::stdin();
+            stream = Box::new(io::stdin());
         } else {
-            ProgressBar::hidden()
-        };
-        let progress = progress
-            .with_style(ProgressStyle::with_template(
-                "{wide_bar} {bytes}/{total_bytes}",
-            )?)
-            .with_finish(ProgressFinish::AndClear);
+            let file = File::open(path).map_err(|error| named(&name, error))?;
+            handle = file.try_clone().and_then(Handle::from_file);
+            stream = Box::new(file);
+        }
+        let file = handle.ok().filter(|handle| file_len(handle).is_some());
+
+        let len = file.as_ref().and_then(file_len).unwrap_or(0);
+        let progress = progress_bar(len, printing)?;
         let reader =
             Reader::new(progress.wrap_read(stream)).map_err(|error| named(&name, error))?;
         Ok(Input {
             name,
             reader,
+            file,
             progress,
             graphs: 0,
+            stale_warnings: 0,
         })
     }
 
-    /// The next graph and its index.
-    pub fn next(&mut self) -> Result<Option<(usize, Snapshot)>, Failure> {
+    /// Whether this input may be the file at `path`, under any name. What comes through a pipe may
+    /// be any dump of its format.
+    pub fn may_be(&self, path: &Path) -> bool {
+        if !path.is_file() {
+            return false;
+        }
+        if let Some(file) = &self.file {
+            return Handle::from_path(path).is_ok_and(|other| other == *file);
+        }
+        let Ok(mut other) = Reader::open(path) else {
+            return false;
+        };
+        let is_dump = !matches!(other.next(), Some(Err(_)));
+        is_dump && other.format() == self.reader.format()
+    }
+
+    /// The next graph. Its warnings are left to the caller; at the end, they stay in the reader.
+    fn read(&mut self) -> Result<Option<Entry>, Failure> {
         let next = self.reader.next().transpose();
-        self.warn();
         let Some(snapshot) = next.map_err(|error| named(&self.name, error))? else {
             return Ok(None);
         };
+        let index = self.graphs;
         self.graphs += 1;
-        Ok(Some((self.graphs - 1, snapshot)))
+        let warnings = self.reader.take_warnings();
+        Ok(Some(Entry {
+            index,
+            snapshot,
+            warnings,
+        }))
+    }
+
+    /// The next graph, whose warnings have been printed.
+    pub fn next(&mut self) -> Result<Option<Entry>, Failure> {
+        let next = self.read()?;
+        if let Some(entry) = &next {
+            self.warn(&entry.warnings);
+        }
+        Ok(next)
     }
 
     /// Reads on to the graph with this index.
-    pub fn seek(&mut self, wanted: usize) -> Result<Snapshot, Failure> {
-        while let Some((index, snapshot)) = self.next()? {
-            if index == wanted {
-                return Ok(snapshot);
+    pub fn seek(&mut self, wanted: usize) -> Result<Entry, Failure> {
+        while let Some(mut entry) = self.read()? {
+            if entry.index == wanted {
+                self.warn(&entry.warnings);
+                return Ok(entry);
             }
+            // Only the blocks of a graph never carry over to the next.
+            entry
+                .warnings
+                .retain(|warning| warning.kind() != ErrorKind::StaleBlocks);
+            self.warn(&entry.warnings);
         }
-        Err(named(
-            &self.name,
-            format!(
-                "there is no graph {wanted}: the file has {}, counted from 0",
-                self.graphs
-            ),
-        ))
+        let count = self.graphs;
+        let message = format!("there is no graph {wanted}: the file has {count}, counted from 0");
+        Err(named(&self.name, message))
     }
 
-    /// Prints the new warnings, and returns whether there were any.
-    pub fn warn(&mut self) -> bool {
-        let warnings = self.reader.take_warnings();
-        for warning in &warnings {
-            self.progress.suspend(|| {
-                _ = writeln!(
-                    io::stderr(),
-                    "node-igv: warning: {}",
-                    Plain(named(&self.name, warning))
-                )
-            });
+    /// Schedules a graph, and prints what is amiss with that.
+    pub fn schedule(&mut self, entry: &Entry, source: BlockSource) -> DumpSchedule {
+        let schedule = entry.snapshot.schedule(source);
+        for warning in &schedule.warnings {
+            if self.is_worth_printing(warning) {
+                self.print(&format!("graph {}: {warning}", entry.index));
+            }
         }
-        !warnings.is_empty()
+        schedule
     }
+
+    /// Prints and returns the warnings that came with no graph, such as that of a cut.
+    pub fn last_warnings(&mut self) -> Vec<Error> {
+        let warnings = self.reader.take_warnings();
+        self.warn(&warnings);
+        warnings
+    }
+
+    fn warn(&mut self, warnings: &[Error]) {
+        for warning in warnings {
+            if self.is_worth_printing(warning) {
+                self.print(&warning.to_string());
+            }
+        }
+    }
+
+    fn is_worth_printing(&mut self, warning: &Error) -> bool {
+        if warning.kind() != ErrorKind::StaleBlocks {
+            return true;
+        }
+        self.stale_warnings += 1;
+        self.stale_warnings <= MOST_STALE_WARNINGS
+    }
+
+    fn print(&self, warning: &str) {
+        let line = format!("node-igv: warning: {}: {warning}", self.name);
+        self.progress
+            .suspend(|| _ = writeln!(io::stderr(), "{}", Plain(line)));
+    }
+}
+
+/// However a command ends, no warning goes unsaid.
+impl Drop for Input {
+    fn drop(&mut self) {
+        self.last_warnings();
+        if self.stale_warnings > MOST_STALE_WARNINGS {
+            let unprinted = self.stale_warnings - MOST_STALE_WARNINGS;
+            self.print(&format!(
+                "{unprinted} more warning(s) of blocks that are out of date"
+            ));
+        }
+    }
+}
+
+/// `None` for a pipe or a terminal.
+fn file_len(handle: &Handle) -> Option<u64> {
+    let metadata = handle.as_file().metadata().ok()?;
+    metadata.is_file().then_some(metadata.len())
+}
+
+/// The bar also hides itself unless standard error is a terminal.
+fn progress_bar(len: u64, printing: Printing) -> Result<ProgressBar, Failure> {
+    let would_garble = printing == Printing::WhileReading && io::stdout().is_terminal();
+    if len < LONG_FILE || would_garble {
+        return Ok(ProgressBar::hidden());
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?;
+    let bar = ProgressBar::new(len).with_style(style);
+    Ok(bar.with_finish(ProgressFinish::AndClear))
 }

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::layout::{Arrow, lay_out};
+use crate::appearance::{Appearance, Stroke, block_title};
 use crate::diff::Diff;
-use crate::dot::{Stroke, block_title};
+use crate::model::Snapshot;
 use crate::schedule::BlockSource;
-use crate::snapshot::Snapshot;
 
 /// The most characters in a node's box.
 const CAPTION: usize = 28;
@@ -41,10 +41,7 @@ pub fn graph_data(
     diff: Option<&Diff>,
     strings: &mut Strings,
 ) -> Value {
-    let is_control: Vec<_> = snapshot
-        .nodes()
-        .map(|(id, _)| snapshot.is_control(id))
-        .collect();
+    let appearance = Appearance::new(snapshot);
     let (mut nodes, mut widths, mut edges, mut arrows) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (id, node) in snapshot.nodes() {
@@ -63,21 +60,21 @@ pub fn graph_data(
         nodes.push(json!([
             node.id,
             strings.number(&caption),
-            u8::from(is_control[id.index()]),
+            u8::from(appearance.is_control(id)),
             properties
         ]));
-        for edge in node.edges() {
+        for edge in node.links() {
             let (stroke, is_input) = (
-                snapshot.stroke(id, &edge, &is_control),
-                edge.kind == FieldKind::Input,
+                appearance.stroke(id, &edge),
+                edge.kind() == FieldKind::Input,
             );
             let (holder, target) = (id.index(), edge.target.index());
             edges.extend([
                 holder,
                 target,
-                edge.kind as usize,
+                edge.kind() as usize,
                 stroke as usize,
-                strings.number(&edge.label),
+                strings.number(&edge.label()),
             ]);
             let (from, to) = if is_input {
                 (target, holder)

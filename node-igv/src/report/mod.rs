@@ -10,8 +10,8 @@ use node_runtime::PhaseRun;
 use serde_json::{Value, json};
 
 use self::graph_data::{Strings, graph_data};
+use crate::model::Snapshot;
 use crate::schedule::BlockSource;
-use crate::snapshot::Snapshot;
 
 /// One HTML file that shows a series of graphs and what changed between them. It works offline.
 ///

@@ -31,7 +31,7 @@ function decode(data) {
     const [holder, target, kind, stroke, label] = data.edges.slice(at, at + 5);
     const edge = { holder: nodes[holder], target: nodes[target], label: text(label), index: edges.length };
     edge.kind = ["input", "successor", "child"][kind];
-    edge.stroke = ["data", "control", "child"][stroke];
+    edge.stroke = ["data", "control", "child"][stroke] ?? "data";
     [edge.from, edge.to] = edge.kind === "input" ? [edge.target, edge.holder] : [edge.holder, edge.target];
     edge.holder.own.push(edge);
     edge.target.incoming.push(edge);

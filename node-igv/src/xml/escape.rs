@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
-/// Prints its content escaped for an attribute or an element. A character that XML forbids comes out as `\u0001`.
+/// Prints its content escaped for an attribute or an element. A character that XML forbids comes
+/// out as `\u0001`.
 pub struct Escaped<T>(pub T);
 
 impl<T: Display> Display for Escaped<T> {
@@ -16,23 +17,25 @@ struct Escaper<'a, 'f>(&'a mut fmt::Formatter<'f>);
 impl Write for Escaper<'_, '_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let mut done = 0;
-        for (index, special) in text.match_indices(|c| {
-            matches!(
-                c,
-                '\0'..' ' | '<' | '>' | '&' | '"' | '\u{fffe}' | '\u{ffff}'
-            )
-        }) {
+        for (index, special) in text.char_indices().filter(|&(_, c)| is_special(c)) {
             self.0.write_str(&text[done..index])?;
-            done = index + special.len();
-            special.chars().try_for_each(|c| match c {
-                '<' => self.0.write_str("&lt;"),
-                '>' => self.0.write_str("&gt;"),
-                '&' => self.0.write_str("&amp;"),
-                '"' => self.0.write_str("&quot;"),
-                '\t' | '\n' | '\r' => write!(self.0, "&#{};", c as u32),
-                _ => write!(self.0, "\\u{:04x}", c as u32),
-            })?;
+            done = index + special.len_utf8();
+            match special {
+                '<' => self.0.write_str("&lt;")?,
+                '>' => self.0.write_str("&gt;")?,
+                '&' => self.0.write_str("&amp;")?,
+                '"' => self.0.write_str("&quot;")?,
+                '\t' | '\n' | '\r' => write!(self.0, "&#{};", u32::from(special))?,
+                _ => write!(self.0, "\\u{:04x}", u32::from(special))?,
+            }
         }
         self.0.write_str(&text[done..])
     }
+}
+
+fn is_special(c: char) -> bool {
+    matches!(
+        c,
+        '\0'..' ' | '<' | '>' | '&' | '"' | '\u{fffe}' | '\u{ffff}'
+    )
 }

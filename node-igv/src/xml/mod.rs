@@ -1,12 +1,17 @@
 //! IGV's XML.
+//!
+//! Reading goes from bytes to text (`decode`), to tags (`tokens`, `tag`, `entities`), to graphs
+//! (`read_graph`) and to the records around them (`read`).
 
+mod decode;
+mod element;
+mod entities;
 mod escape;
 mod read;
+mod read_graph;
+mod tag;
 mod tokens;
 mod write;
 
 pub use self::read::Parser;
 pub use self::write::Encoder;
-
-/// The block in which IGV gathers unlisted nodes. It is no real block.
-const NO_BLOCK: &str = "(no block)";

@@ -1,15 +1,17 @@
 //! Writes IGV's XML.
 
-use std::fmt::Display;
 use std::io::Write;
 
-use super::escape::Escaped;
-use crate::node::{DumpNode, SUCCESSOR_TYPE};
-use crate::snapshot::{FileBlock, Markup, Record, Snapshot};
-use crate::value::Properties;
+use rustc_hash::FxHashSet;
 
-/// Writing to a `Vec` cannot fail.
-macro_rules! line {
+use super::escape::Escaped;
+use crate::hints::NodeHints;
+use crate::model::{
+    DumpNode, FileBlock, Link, Markup, Properties, Property, Record, SUCCESSOR_TYPE, Snapshot,
+};
+
+/// `writeln!` to a `Vec`, which cannot fail.
+macro_rules! put_line {
     ($out:expr, $($format:tt)*) => { _ = writeln!($out, $($format)*) };
 }
 
@@ -20,164 +22,166 @@ pub struct Encoder {
 
 impl Encoder {
     fn start(&mut self, out: &mut Vec<u8>) {
-        if !std::mem::replace(&mut self.has_started, true) {
-            line!(
-                out,
-                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphDocument>"
-            );
+        if !self.has_started {
+            self.has_started = true;
+            put_line!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#);
+            put_line!(out, "<graphDocument>");
         }
     }
 
     pub fn finish(&mut self, out: &mut Vec<u8>) {
         self.start(out);
-        line!(out, "</graphDocument>");
+        put_line!(out, "</graphDocument>");
     }
 
-    pub fn structure(&mut self, out: &mut Vec<u8>, record: &Record) {
+    pub fn record(&mut self, out: &mut Vec<u8>, record: &Record) {
         self.start(out);
         match record {
-            Record::Document(document) => properties(out, None::<&str>, document),
+            Record::Document(properties) => put_properties(out, None, properties, &[]),
             Record::Open(group) => {
-                line!(out, "<group>");
-                properties(
-                    out,
-                    Some(&group.name).filter(|name| !name.is_empty()),
-                    &group.properties,
-                );
-                extras(out, &group.extras);
+                put_line!(out, "<group>");
+                let name = Some(group.name.as_str()).filter(|name| !name.is_empty());
+                put_properties(out, name, &group.properties, &[]);
+                put_extras(out, &group.extras);
             }
             Record::Addendum(parts) => {
-                properties(out, None::<&str>, &parts.properties);
-                extras(out, &parts.extras);
+                put_properties(out, None, &parts.properties, &[]);
+                put_extras(out, &parts.extras);
             }
-            Record::Close => line!(out, "</group>"),
+            Record::Close => put_line!(out, "</group>"),
             Record::Graph(snapshot) => self.graph(out, snapshot),
         }
     }
 
     pub fn graph(&mut self, out: &mut Vec<u8>, snapshot: &Snapshot) {
-        line!(out, r#"<graph name="{}">"#, Escaped(snapshot.name()));
-        // A property `name` would override the attribute.
-        let is_misnamed = snapshot
-            .properties
-            .get("name")
-            .is_some_and(|name| name.as_str() != Some(snapshot.name()));
-        properties(
-            out,
-            is_misnamed.then_some(snapshot.name()),
-            &snapshot.properties,
-        );
-        line!(out, "<nodes>");
-        for (_, node) in snapshot.nodes() {
-            line!(out, r#"<node id="{}">"#, node.id);
-            properties(
-                out,
-                node.class.node_class().map(|_| node.name()),
-                &node.properties,
-            );
-            line!(out, "</node>");
-        }
-        line!(out, "</nodes>\n<edges>");
-        snapshot
-            .nodes()
-            .for_each(|(_, node)| edges(out, snapshot, node));
-        line!(out, "</edges>");
+        put_line!(out, r#"<graph name="{}">"#, Escaped(snapshot.name()));
+        // A property `name` overrides the attribute, so if there is one it must agree.
+        let name = snapshot.properties.get("name").map(|_| snapshot.name());
+        put_properties(out, name, &snapshot.properties, &snapshot.hints_for_xml());
+        put_nodes(out, snapshot);
+        put_edges(out, snapshot);
         if !snapshot.blocks.is_empty() {
-            line!(out, "<controlFlow>");
-            snapshot
+            put_line!(out, "<controlFlow>");
+            let names = snapshot
                 .blocks
                 .iter()
-                .for_each(|it| block(out, snapshot, it));
-            line!(out, "</controlFlow>");
+                .map(|block| block.name.as_str())
+                .collect();
+            for block in &snapshot.blocks {
+                put_block(out, snapshot, &names, block);
+            }
+            put_line!(out, "</controlFlow>");
         }
-        extras(out, &snapshot.extras);
-        line!(out, "</graph>");
+        put_extras(out, &snapshot.extras);
+        put_line!(out, "</graph>");
     }
 }
 
 /// With a `name`, a property of that name that says something else is kept as `data.name`.
-fn properties(out: &mut Vec<u8>, name: Option<impl Display>, properties: &Properties) {
-    let own = properties.get("name");
-    let name = name
-        .map(|name| name.to_string())
-        .filter(|name| own.and_then(|own| own.as_str()) != Some(name));
-    if name.is_none() && properties.iter().len() == 0 {
+fn put_properties(out: &mut Vec<u8>, name: Option<&str>, own: &Properties, hints: &[Property]) {
+    let new_name = name.filter(|&name| own.text("name") != Some(name));
+    if new_name.is_none() && own.as_slice().is_empty() && hints.is_empty() {
         return;
     }
-    line!(out, "<properties>");
-    name.iter()
-        .for_each(|name| line!(out, r#"<p name="name">{}</p>"#, Escaped(name)));
-    for (key, value) in properties.iter() {
-        line!(
+    put_line!(out, "<properties>");
+    if let Some(name) = new_name {
+        put_line!(out, r#"<p name="name">{}</p>"#, Escaped(name));
+    }
+    for property in own.as_slice().iter().chain(hints) {
+        let key = match &*property.name {
+            "name" if new_name.is_some() => "data.name",
+            key => key,
+        };
+        put_line!(
             out,
             r#"<p name="{}">{}</p>"#,
-            Escaped(if key == "name" && name.is_some() {
-                "data.name"
-            } else {
-                key
-            }),
-            Escaped(value)
+            Escaped(key),
+            Escaped(&property.value)
         );
     }
-    line!(out, "</properties>");
+    put_line!(out, "</properties>");
 }
 
-fn edges(out: &mut Vec<u8>, snapshot: &Snapshot, node: &DumpNode) {
-    let has_ports = node.class.node_class().is_some();
-    for link in node.links() {
-        let other = &snapshot.graph()[link.target];
-        let (from, to) = if link.is_successor {
-            (node.id, other.id)
-        } else {
-            (other.id, node.id)
-        };
-        // Edges that agree in ends and slots count as one, so a successor gets slots that no input has.
-        let (from_index, to_index) = match (has_ports, link.is_successor) {
-            (false, _) => (link.slot.port, link.slot.index),
-            (true, false) => (0, link.slot.index),
-            (true, true) => (link.slot.index + 1, other.inputs.len() as i32),
-        };
-        _ = write!(
-            out,
-            r#"<edge from="{from}" to="{to}" fromIndex="{from_index}" toIndex="{to_index}""#
-        );
-        let type_name = if link.is_successor && link.type_name.is_empty() {
-            SUCCESSOR_TYPE
-        } else {
-            link.type_name
-        };
-        for (key, value) in [("label", &*link.label()), ("type", type_name)]
-            .into_iter()
-            .filter(|(_, value)| !value.is_empty())
-        {
-            _ = write!(out, r#" {key}="{}""#, Escaped(value));
+fn put_nodes(out: &mut Vec<u8>, snapshot: &Snapshot) {
+    let hints = NodeHints::new(snapshot);
+    put_line!(out, "<nodes>");
+    for (id, node) in snapshot.nodes() {
+        put_line!(out, r#"<node id="{}">"#, node.id);
+        let name = node.class.node_class().map(|_| node.name());
+        put_properties(out, name.as_deref(), &node.properties, &hints.for_xml(id));
+        put_line!(out, "</node>");
+    }
+    put_line!(out, "</nodes>");
+}
+
+fn put_edges(out: &mut Vec<u8>, snapshot: &Snapshot) {
+    put_line!(out, "<edges>");
+    for (_, node) in snapshot.nodes() {
+        for link in node.links() {
+            put_edge(out, node, &link, snapshot.at(link.target));
         }
-        line!(out, "/>");
     }
+    put_line!(out, "</edges>");
 }
 
-fn block(out: &mut Vec<u8>, snapshot: &Snapshot, block: &FileBlock) {
-    line!(
-        out,
-        "<block name=\"{}\">\n<successors>",
-        Escaped(&block.name)
-    );
-    block
-        .successors
-        .iter()
-        .for_each(|name| line!(out, r#"<successor name="{}"/>"#, Escaped(name)));
-    line!(out, "</successors>\n<nodes>");
-    // IGV looks each member up at once, and Graal's stale blocks list deleted nodes.
-    block
-        .nodes
-        .iter()
-        .filter(|&&id| snapshot.node(id).is_some())
-        .for_each(|id| line!(out, r#"<node id="{id}"/>"#));
-    line!(out, "</nodes>");
-    extras(out, &block.extras);
-    line!(out, "</block>");
+fn put_edge(out: &mut Vec<u8>, holder: &DumpNode, link: &Link<'_>, target: &DumpNode) {
+    let from = if link.is_successor {
+        holder.id
+    } else {
+        target.id
+    };
+    let to = if link.is_successor {
+        target.id
+    } else {
+        holder.id
+    };
+    let is_from_xml = holder.class.node_class().is_none();
+    let (from_index, to_index) = if is_from_xml {
+        (link.slot.port, link.slot.index)
+    } else if link.is_successor {
+        // Edges that agree in ends and slots count as one, so it gets slots that no input has.
+        (link.slot.index + 1, target.inputs.len() as i32)
+    } else {
+        (0, link.slot.index)
+    };
+    _ = write!(out, r#"<edge from="{from}" to="{to}""#);
+    _ = write!(out, r#" fromIndex="{from_index}" toIndex="{to_index}""#);
+
+    let label = link.indexed_name();
+    if !label.is_empty() {
+        _ = write!(out, r#" label="{}""#, Escaped(label));
+    }
+    if !link.type_name.is_empty() {
+        _ = write!(out, r#" type="{}""#, Escaped(link.type_name));
+    } else if link.is_successor {
+        _ = write!(out, r#" type="{SUCCESSOR_TYPE}""#);
+    }
+    put_line!(out, "/>");
 }
 
-fn extras(out: &mut Vec<u8>, extras: &[Markup]) {
-    extras.iter().for_each(|markup| line!(out, "{markup}"));
+fn put_block(out: &mut Vec<u8>, snapshot: &Snapshot, names: &FxHashSet<&str>, block: &FileBlock) {
+    put_line!(out, r#"<block name="{}">"#, Escaped(&block.name));
+    // IGV looks up each successor and member, so those that the graph lacks are left out.
+    put_line!(out, "<successors>");
+    for name in &block.successors {
+        if names.contains(name.as_str()) {
+            put_line!(out, r#"<successor name="{}"/>"#, Escaped(name));
+        }
+    }
+    put_line!(out, "</successors>");
+    put_line!(out, "<nodes>");
+    for &id in &block.nodes {
+        if snapshot.node(id).is_some() {
+            put_line!(out, r#"<node id="{id}"/>"#);
+        }
+    }
+    put_line!(out, "</nodes>");
+    put_extras(out, &block.extras);
+    put_line!(out, "</block>");
+}
+
+fn put_extras(out: &mut Vec<u8>, extras: &[Markup]) {
+    for markup in extras {
+        put_line!(out, "{markup}");
+    }
 }

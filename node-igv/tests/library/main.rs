@@ -1,0 +1,10 @@
+//! The library, on small dumps of our own.
+
+mod bad_input;
+mod capture;
+mod classes;
+mod common;
+mod convert;
+mod dot;
+mod schedule;
+mod xml;
