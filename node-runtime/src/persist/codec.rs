@@ -1,17 +1,25 @@
 //! Takes a struct apart into saved fields, and puts it together again.
+//!
+//! This is where saving meets the derive's output and the storage.
 
 #![allow(missing_docs, reason = "reachable only through the hidden module")]
 
-use std::sync::LazyLock;
+use std::fmt::Debug;
 
-use postcard::ser_flavors::Size;
-use ron::ser::PrettyConfig;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::persist::shape::Shape;
-use crate::schema::{Node, NodeClass, NodeId};
+use super::shape::Shape;
+use super::value;
+pub use super::value::{Value, ValueWriter};
+use crate::schema::{Field, Node, NodeClass, NodeId};
 use crate::storage::{Column, EdgeImage, rows, rows_mut};
+
+/// The error is the cause.
+pub type SaveResult = Result<(), String>;
+
+/// The error is the field's index and the cause.
+pub type LoadResult<T> = Result<T, (usize, String)>;
 
 /// The derive implements this for `#[node(persist)]`.
 pub trait Persist: Node {
@@ -20,10 +28,12 @@ pub trait Persist: Node {
     fn load(record: &Record<'_>) -> LoadResult<Self>;
 }
 
+/// A class's [`Persist`] methods, for code that does not know its type.
 #[derive(Clone, Copy)]
 pub struct ClassCodec {
-    pub shape: fn(usize) -> Shape,
-    pub save: fn(&dyn Column, usize, usize, ValueWriter<'_>) -> SaveResult,
+    pub shape: fn(field: usize) -> Shape,
+    pub save: fn(&dyn Column, row: usize, field: usize, ValueWriter<'_>) -> SaveResult,
+    /// Appends a row to the column.
     pub load: fn(&mut dyn Column, &Record<'_>) -> LoadResult<()>,
 }
 
@@ -33,34 +43,49 @@ impl NodeClass {
         self.codec = Some(ClassCodec {
             shape: T::shape,
             save: |column, row, field, out| rows::<T>(column)[row].save(field, out),
-            load: |column, record| T::load(record).map(|node| rows_mut(column).push(node)),
+            load: |column, record| {
+                rows_mut(column).push(T::load(record)?);
+                Ok(())
+            },
         });
         self
     }
 }
 
-pub enum ValueWriter<'a> {
-    Postcard(&'a mut Vec<u8>),
-    Ron(&'a mut String),
-}
-
-#[derive(Clone, Copy)]
-pub enum Value<'a> {
-    Postcard(&'a [u8]),
-    Ron(&'a str),
-}
-
 /// One node as read from a file, by the index of each field in today's class.
 #[derive(Default)]
 pub struct Record<'a> {
-    pub(crate) edges: EdgeImage,
-    pub(crate) values: Vec<Value<'a>>,
+    edges: EdgeImage,
+    values: Vec<Value<'a>>,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// Starts another node. Each saved field of the class must then be set.
     pub(crate) fn reset(&mut self, class: &NodeClass) {
         self.edges.reset(class);
         self.values.resize(class.fields().len(), Value::Ron(""));
+    }
+
+    pub(crate) fn set_value(&mut self, field: &Field, value: Value<'a>) {
+        debug_assert!(!field.is_edge());
+        self.values[field.index()] = value;
+    }
+
+    /// Gives the field `count` slots, and asks `target` for each by its index.
+    #[inline]
+    pub(crate) fn set_targets<E>(
+        &mut self,
+        field: &Field,
+        count: usize,
+        mut target: impl FnMut(usize) -> Result<Option<NodeId>, E>,
+    ) -> Result<(), E> {
+        debug_assert!(field.is_edge());
+        let start = self.edges.targets.len();
+        for index in 0..count {
+            self.edges.targets.push(target(index)?);
+        }
+        self.edges.close_field(field, start);
+        Ok(())
     }
 
     pub fn targets(&self, field: usize) -> &[Option<NodeId>] {
@@ -68,14 +93,11 @@ impl Record<'_> {
     }
 }
 
-pub type SaveResult = Result<(), String>;
-
-/// The error is the field's index and the cause.
-pub type LoadResult<T> = Result<T, (usize, String)>;
-
+/// The type of a saved data field.
 #[diagnostic::on_unimplemented(
     message = "`persist` cannot save a `{Self}`",
-    label = "derive serde's `Serialize` and `Deserialize` for this type, or mark the field `#[data(skip)]`"
+    label = "derive serde's `Serialize` and `Deserialize` for this type, \
+             or mark the field `#[data(skip)]`"
 )]
 pub trait Saved: Sized {
     fn shape() -> Shape;
@@ -84,72 +106,16 @@ pub trait Saved: Sized {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Serialize + DeserializeOwned> Saved for T {
+impl<T: Serialize + DeserializeOwned + Debug> Saved for T {
     fn shape() -> Shape {
         Shape::of::<T>()
     }
 
     fn save(&self, out: ValueWriter<'_>) -> SaveResult {
-        static ONE_LINE: LazyLock<PrettyConfig> =
-            LazyLock::new(|| PrettyConfig::new().depth_limit(0));
-        match out {
-            ValueWriter::Postcard(bytes) => postcard::to_io(self, bytes)
-                .map(drop)
-                .map_err(|error| error.to_string()),
-            ValueWriter::Ron(text) => {
-                let start = text.len();
-                ron::ser::to_writer_pretty(&mut *text, self, ONE_LINE.clone())
-                    .map_err(|error| error.to_string())?;
-                let copy: T = from_ron(&text[start..])
-                    .map_err(|cause| format!("it could not be loaded again: {cause}"))?;
-                if content(&copy) == content(self) {
-                    Ok(())
-                } else {
-                    Err(ALTERED.to_owned())
-                }
-            }
-        }
+        value::save(self, out)
     }
 
     fn load(record: &Record<'_>, field: usize) -> LoadResult<T> {
-        match record.values[field] {
-            Value::Postcard(bytes) => match postcard::take_from_bytes(bytes) {
-                // A set that was a list has dropped its repeats, and is shorter.
-                Ok((value, []))
-                    if postcard::serialize_with_flavor(&value, Size::default())
-                        == Ok(bytes.len()) =>
-                {
-                    Ok(value)
-                }
-                Ok(_) => Err("the type does not hold all of the saved value".to_owned()),
-                Err(error) => Err(error.to_string()),
-            },
-            Value::Ron(text) => from_ron(text),
-        }
-        .map_err(|cause| (field, cause))
+        value::load(record.values[field]).map_err(|cause| (field, cause))
     }
-}
-
-const ALTERED: &str = "it would load as another value: RON keeps no NaN payload, and `untagged` enums may be ambiguous";
-
-/// The bytes of a value, every bit of a float too. They are sorted, since a `HashMap` has no order.
-fn content(value: &impl Serialize) -> Option<Vec<u8>> {
-    let mut bytes = postcard::to_stdvec(value).ok()?;
-    bytes.sort_unstable();
-    Some(bytes)
-}
-
-/// Unlike serde's default, a field that the type no longer has is an error, not dropped.
-fn from_ron<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code.to_string())?;
-    let mut unknown = None;
-    let value = serde_ignored::deserialize(&mut reader, |path| {
-        _ = unknown.get_or_insert_with(|| path.to_string())
-    });
-    let value = value
-        .and_then(|value| reader.end().map(|()| value))
-        .map_err(|error| error.to_string())?;
-    unknown.map_or(Ok(value), |path| {
-        Err(format!("the type has no field `{path}`"))
-    })
 }

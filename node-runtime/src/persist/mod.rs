@@ -1,8 +1,9 @@
 //! Saving and loading graphs, in a compact binary form and as text. Needs the `persist` feature.
 //!
-//! A class opts in with `#[node(persist)]`, and its data goes through serde. Whatever a release saved, every later
-//! release loads. Loading never panics, and gives either an error or a graph whose edges are consistent; `required`
-//! edges and classes' own rules are left to [`Graph::verify`]. Time and memory are in proportion to the input.
+//! A class opts in with `#[node(persist)]`, and its data goes through serde. Whatever a release
+//! saved, every later release loads. Loading never panics, and gives either an error or a graph
+//! whose edges are consistent; `required` edges and classes' own rules are left to
+//! [`Graph::verify`]. Time and memory are in proportion to the input.
 //!
 //! ```
 //! use node_runtime::{ClassMap, persist, prelude::*};
@@ -15,7 +16,8 @@
 //! struct Neg { #[input] x: NodeId }
 //!
 //! let classes = ClassMap::from_registry();
-//! let typed = persist::from_text("%minus = neg(x: %one)\n%one = int(value: 1)\nroots %minus", &classes)?;
+//! let source = "%minus = neg(x: %one)\n%one = int(value: 1)\nroots %minus";
+//! let typed = persist::from_text(source, &classes)?;
 //! let bytes = persist::to_bytes(&typed.graph, &typed.roots)?;
 //! let loaded = persist::from_bytes(&bytes, &classes)?;
 //! let text = persist::to_text(&loaded.graph, &loaded.roots)?;
@@ -23,22 +25,19 @@
 //! # Ok::<(), node_runtime::Error>(())
 //! ```
 
-mod binary_read;
-mod binary_write;
+mod binary;
 pub(crate) mod codec;
 mod names;
-mod scanner;
-mod schema;
 pub(crate) mod shape;
-mod text_read;
-mod text_write;
+mod text;
+mod value;
 
 use std::collections::BTreeMap;
 
-pub use self::binary_read::{from_bytes, is_binary, many_from_bytes};
-pub use self::binary_write::{many_to_bytes, to_bytes};
-pub use self::text_read::from_text;
-pub use self::text_write::to_text;
+pub use self::binary::read::{from_bytes, is_binary, many_from_bytes};
+pub use self::binary::write::{many_to_bytes, to_bytes};
+pub use self::text::read::from_text;
+pub use self::text::write::to_text;
 use crate::graph::Graph;
 use crate::schema::NodeId;
 

@@ -1,19 +1,29 @@
 //! Names a data type as serde sees it, so that a retyped field is noticed.
 //!
-//! `type_name` would change with the compiler and with a move to another module. `serde-reflection` overflows the
-//! stack on an enum whose first variant is recursive, which IR types often are.
+//! The type is asked to load itself from a [`Tracer`], which writes down each request and answers
+//! it with a sample. `type_name` would change with the compiler and with a move to another module.
+//! `serde-reflection` overflows the stack on an enum whose first variant is recursive, which IR
+//! types often are.
 
 use serde::de::value::{Error, MapAccessDeserializer, StrDeserializer};
 use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor,
 };
 
-/// A data type's name in a binary file, such as `seq<(i64,Span)>`. A struct or enum is given by its name alone.
+const MAX_ATTEMPTS: usize = 16;
+// These two end a recursive type.
+const MAX_DEPTH: usize = 8;
+const MAX_STEPS: usize = 200;
+
+/// What the binary form knows of a data type.
 #[derive(Clone, Debug)]
 pub struct Shape {
+    /// Such as `seq<(i64,Span)>`. A struct or enum is given by its name alone.
     pub(crate) text: String,
-    /// The text tells the whole type, and no value is empty, so values are safe in a format without tags.
+    /// The text tells the whole type and no value is empty, so values need no tags.
     pub(crate) is_plain: bool,
+    /// The type is made of the standard library's alone, so no user's code saves or loads it.
+    pub(crate) is_standard: bool,
 }
 
 impl Shape {
@@ -21,52 +31,66 @@ impl Shape {
     pub const UNKNOWN: Shape = Shape {
         text: String::new(),
         is_plain: false,
+        is_standard: false,
     };
 
-    /// To get past an enum takes a sample of it, so each attempt tries another variant. If none gives a sample,
-    /// the text ends there.
+    /// To get past an enum takes a sample of it, so each attempt tries another variant. If none
+    /// gives a sample, the text ends there.
     pub(crate) fn of<T: DeserializeOwned>() -> Shape {
-        let mut text = String::new();
+        let mut shape = Shape::UNKNOWN;
+        shape.is_standard = is_standard(std::any::type_name::<T>());
         for variant in 0..MAX_ATTEMPTS {
-            let mut trace = Trace {
-                text: String::new(),
-                is_plain: true,
-                depth: 0,
-                steps: 0,
-                variant,
-            };
-            if T::deserialize(Tracer(&mut trace)).is_ok() {
-                return Shape {
-                    text: trace.text,
-                    is_plain: trace.is_plain,
-                };
+            let mut trace = Trace::new(variant);
+            let sample = T::deserialize(Tracer(&mut trace));
+            shape.text = trace.text;
+            if sample.is_ok() {
+                shape.is_plain = trace.is_plain;
+                break;
             }
-            text = trace.text;
         }
-        Shape {
-            text,
-            is_plain: false,
-        }
+        shape
     }
 }
 
-const MAX_ATTEMPTS: usize = 16;
-/// These end a recursive type.
-const MAX_DEPTH: usize = 8;
-const MAX_STEPS: usize = 200;
+/// Whether each path in a Rust type's name leads into the standard library.
+fn is_standard(type_name: &str) -> bool {
+    let paths = type_name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
+    paths
+        .filter_map(|path| path.split_once("::"))
+        .all(|(library, _)| matches!(library, "core" | "alloc" | "std"))
+}
 
+/// The state of one attempt.
 struct Trace {
     text: String,
     is_plain: bool,
-    /// How many structs and enums enclose the present value. Inside one, nothing is written.
+    /// How many structs and enums enclose the present value.
     depth: usize,
     steps: usize,
+    /// Which variant of each enum is sampled.
     variant: usize,
 }
 
 impl Trace {
+    fn new(variant: usize) -> Self {
+        Trace {
+            text: String::new(),
+            is_plain: true,
+            depth: 0,
+            steps: 0,
+            variant,
+        }
+    }
+
+    /// Inside a struct or an enum nothing is written, and samples are as small as they can be.
+    fn is_writing(&self) -> bool {
+        self.depth == 0
+    }
+
     fn write(&mut self, text: &str) {
-        self.text.push_str(if self.depth == 0 { text } else { "" });
+        if self.is_writing() {
+            self.text.push_str(text);
+        }
     }
 }
 
@@ -74,32 +98,36 @@ impl Trace {
 struct Tracer<'a>(&'a mut Trace);
 
 impl Tracer<'_> {
+    /// Traces a type that has parts.
     fn enclose<T>(
         self,
         open: &str,
         close: &str,
         inside: impl FnOnce(&mut Trace) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.0.steps += 1;
-        if self.0.steps > MAX_STEPS || self.0.depth > MAX_DEPTH {
+        let Tracer(trace) = self;
+        trace.steps += 1;
+        if trace.steps > MAX_STEPS || trace.depth > MAX_DEPTH {
             return Err(Error::custom("the type is recursive"));
         }
-        self.0.write(open);
-        let result = inside(self.0);
-        self.0.write(close);
-        result
+        trace.write(open);
+        let sample = inside(trace);
+        trace.write(close);
+        sample
     }
 
+    /// Traces a type that is written by its name alone.
     fn named<T>(
         self,
         name: &str,
         inside: impl FnOnce(&mut Trace) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.enclose(name, "", |trace| {
-            (trace.is_plain, trace.depth) = (false, trace.depth + 1);
-            let result = inside(trace);
+            trace.is_plain = false;
+            trace.depth += 1;
+            let sample = inside(trace);
             trace.depth -= 1;
-            result
+            sample
         })
     }
 }
@@ -170,7 +198,7 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         len: usize,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.named(name, |trace| visitor.visit_seq(Elements(trace, len)))
+        self.named(name, |trace| visitor.visit_seq(Elements::new(trace, len)))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -189,35 +217,37 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         self.named(name, |trace| {
-            let variant = variants.iter().cycle().nth(trace.variant).copied();
-            visitor.visit_enum(MapAccessDeserializer::new(Variant(trace, variant)))
+            let name = variants.iter().cycle().nth(trace.variant).copied();
+            visitor.visit_enum(MapAccessDeserializer::new(Variant { trace, name }))
         })
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.enclose("option<", ">", |trace| {
-            if trace.depth > 0 {
-                visitor.visit_none()
-            } else {
+            if trace.is_writing() {
                 visitor.visit_some(Tracer(trace))
+            } else {
+                visitor.visit_none()
             }
         })
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.enclose("seq<", ">", |trace| {
-            visitor.visit_seq(Elements::unless_unwritten(trace, 1))
+            visitor.visit_seq(Elements::if_writing(trace, 1))
         })
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Error> {
         self.0.is_plain &= len > 0;
-        self.enclose("(", ")", |trace| visitor.visit_seq(Elements(trace, len)))
+        self.enclose("(", ")", |trace| {
+            visitor.visit_seq(Elements::new(trace, len))
+        })
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.enclose("map<", ">", |trace| {
-            visitor.visit_map(Elements::unless_unwritten(trace, 2))
+            visitor.visit_map(Elements::if_writing(trace, 2))
         })
     }
 
@@ -227,7 +257,11 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
 }
 
 /// An enum's variant, as a map of one entry.
-struct Variant<'a>(&'a mut Trace, Option<&'a str>);
+struct Variant<'a> {
+    trace: &'a mut Trace,
+    /// Until it has been read.
+    name: Option<&'a str>,
+}
 
 impl<'de> MapAccess<'de> for Variant<'_> {
     type Error = Error;
@@ -236,24 +270,31 @@ impl<'de> MapAccess<'de> for Variant<'_> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
-        self.1
-            .take()
-            .map(|name| seed.deserialize(StrDeserializer::new(name)))
-            .transpose()
+        match self.name.take() {
+            Some(name) => seed.deserialize(StrDeserializer::new(name)).map(Some),
+            None => Ok(None),
+        }
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        seed.deserialize(Tracer(self.0))
+        seed.deserialize(Tracer(self.trace))
     }
 }
 
-/// With the number of elements still to come.
-struct Elements<'a>(&'a mut Trace, usize);
+/// The samples in a sequence or a tuple, or the key and the value in a map.
+struct Elements<'a> {
+    trace: &'a mut Trace,
+    remaining: usize,
+}
 
 impl<'a> Elements<'a> {
-    fn unless_unwritten(trace: &'a mut Trace, count: usize) -> Self {
-        let count = if trace.depth == 0 { count } else { 0 };
-        Elements(trace, count)
+    fn new(trace: &'a mut Trace, remaining: usize) -> Self {
+        Elements { trace, remaining }
+    }
+
+    fn if_writing(trace: &'a mut Trace, count: usize) -> Self {
+        let count = if trace.is_writing() { count } else { 0 };
+        Elements::new(trace, count)
     }
 }
 
@@ -264,12 +305,14 @@ impl<'de> SeqAccess<'de> for Elements<'_> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
-        let Some(remaining) = self.1.checked_sub(1) else {
+        if self.remaining == 0 {
             return Ok(None);
-        };
-        self.1 = remaining;
-        let value = seed.deserialize(Tracer(self.0))?;
-        self.0.write(if remaining > 0 { "," } else { "" });
+        }
+        self.remaining -= 1;
+        let value = seed.deserialize(Tracer(self.trace))?;
+        if self.remaining > 0 {
+            self.trace.write(",");
+        }
         Ok(Some(value))
     }
 }
@@ -287,5 +330,31 @@ impl<'de> MapAccess<'de> for Elements<'_> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         self.next_element_seed(seed)?
             .ok_or_else(|| Error::custom("a value with no key"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, HashSet};
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn only_a_type_without_names_or_empty_values_is_plain() {
+        let plain = Shape::of::<BTreeMap<(u8, char), Vec<Option<String>>>>();
+        assert_eq!(plain.text, "map<(u8,char),seq<option<str>>>");
+        assert!(plain.is_plain);
+
+        let named = Shape::of::<(Duration, Result<u8, u8>, f32)>();
+        assert_eq!(named.text, "(Duration,Result,f32)");
+        assert!(!named.is_plain);
+        assert!(!Shape::of::<Vec<[u8; 0]>>().is_plain);
+    }
+
+    #[test]
+    fn one_foreign_part_makes_a_type_not_standard() {
+        assert!(Shape::of::<HashSet<(String, [u8; 2])>>().is_standard);
+        assert!(!Shape::of::<Vec<(u8, ron::Value)>>().is_standard);
     }
 }

@@ -1,0 +1,37 @@
+//! Reads the text form.
+
+use super::build::build;
+use super::parser::parse;
+use super::scanner::Scanner;
+use crate::persist::{Loaded, is_binary};
+use crate::registry::class_map::ClassMap;
+use crate::schema::{Error, ErrorKind, Result};
+
+/// Loads a graph from text: UTF-8, or UTF-16 with a byte order mark. Its classes are looked up in
+/// `classes`.
+///
+/// Nodes may have any names and refer forwards. Fields may come in any order, and the first and
+/// last lines may be left out together.
+///
+/// # Errors
+/// As [`from_bytes`](crate::persist::from_bytes), each with its
+/// [line and column](Error::line_and_column).
+pub fn from_text(text: impl AsRef<[u8]>, classes: &ClassMap) -> Result<Loaded> {
+    read(text.as_ref(), classes)
+}
+
+fn read(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
+    if is_binary(bytes) {
+        let message = "this is the binary form; read it with `from_bytes`";
+        return Err(Error::new(ErrorKind::Malformed, message).at(1, 1));
+    }
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    let input = Scanner::new(&text);
+    if is_garbled {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let message = "this character is not UTF-8; save the text as UTF-8";
+        return Err(input.malformed(offset, message));
+    }
+    let syntax = parse(input, classes)?;
+    build(syntax, input)
+}

@@ -1,0 +1,252 @@
+//! The tokens of the text form.
+
+use std::ops::Range;
+
+use crate::schema::{Error, ErrorKind, Result};
+
+/// RON's own limit.
+const MAX_NESTING: usize = 128;
+/// How many characters of an unexpected word an error shows.
+const MAX_SHOWN: usize = 40;
+const LINE_BREAKS: [char; 2] = ['\n', '\r'];
+
+/// Whether a class, field or node name may have this character without quotes.
+pub fn is_word(c: char) -> bool {
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$' | '-')
+    } else {
+        !c.is_whitespace() && !c.is_control()
+    }
+}
+
+/// A place in a text. Copy it to look ahead.
+///
+/// Each method skips the blanks and comments after its token, so `offset` is always where the next
+/// one starts.
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
+    text: &'a str,
+    offset: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut scanner = Scanner { text, offset: 0 };
+        scanner.advance(0);
+        scanner
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.offset..]
+    }
+
+    pub fn is_at(&self, symbol: char) -> bool {
+        self.rest().starts_with(symbol)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.offset == self.text.len()
+    }
+
+    /// Takes a token of `len` bytes.
+    fn advance(&mut self, len: usize) -> &'a str {
+        let (token, mut rest) = self.rest().split_at(len);
+        rest = rest.trim_start();
+        while rest.starts_with("//") {
+            let line_end = rest.find(LINE_BREAKS).unwrap_or(rest.len());
+            rest = rest[line_end..].trim_start();
+        }
+        self.offset = self.text.len() - rest.len();
+        token
+    }
+
+    /// Takes the symbol, if it is next.
+    pub fn eat(&mut self, symbol: char) -> bool {
+        let is_next = self.is_at(symbol);
+        if is_next {
+            self.advance(symbol.len_utf8());
+        }
+        is_next
+    }
+
+    /// Takes the word, if it is next.
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let after = self.rest().strip_prefix(word);
+        let is_next = after.is_some_and(|after| !after.starts_with(is_word));
+        if is_next {
+            self.advance(word.len());
+        }
+        is_next
+    }
+
+    pub fn expect(&mut self, symbol: char) -> Result<()> {
+        if !self.eat(symbol) {
+            return Err(self.expected(&format!("`{symbol}`")));
+        }
+        Ok(())
+    }
+
+    /// Here and below, `what` is what an error says was expected.
+    pub fn word(&mut self, what: &str) -> Result<&'a str> {
+        let rest = self.rest();
+        let len = rest.find(|c| !is_word(c)).unwrap_or(rest.len());
+        if len == 0 {
+            return Err(self.expected(what));
+        }
+        Ok(self.advance(len))
+    }
+
+    pub fn number(&mut self, what: &str) -> Result<u32> {
+        let start = *self;
+        self.word(what)?.parse().map_err(|_| start.expected(what))
+    }
+
+    pub fn string(&mut self, what: &str) -> Result<String> {
+        if !self.is_at('"') {
+            return Err(self.expected(what));
+        }
+        let start = self.offset;
+        let len = literal_len(self.rest()).ok_or_else(|| self.expected(what))?;
+        let literal = self.advance(len);
+        ron::from_str(literal).map_err(|error| self.malformed(start, error.code.to_string()))
+    }
+
+    /// Passes over one RON value, and returns its part of the text: all up to the next comma or
+    /// closing bracket that is not nested or quoted.
+    pub fn value(&mut self) -> Result<Range<usize>> {
+        let mut span = self.offset..self.offset;
+        let mut depth = 0;
+        loop {
+            let Some(next) = self.rest().chars().next() else {
+                let message = "this value does not end; expected `,` or `)`";
+                return Err(self.malformed(span.start, message));
+            };
+            match next {
+                ',' | ')' | ']' | '}' if depth == 0 => break,
+                // No value has these outside quotes, so something is missing before them.
+                '%' | '=' | '@' if span.is_empty() => break,
+                '%' | '=' | '@' => return Err(self.expected("`,` or `)`")),
+                '(' | '[' | '{' => depth += 1,
+                ')' | ']' | '}' => depth -= 1,
+                _ => {}
+            }
+            if depth > MAX_NESTING {
+                let message = format!("a value nests at most {MAX_NESTING} deep");
+                return Err(self.malformed(self.offset, message));
+            }
+            let len = self.value_token_len(next)?;
+            span.end = self.offset + len;
+            self.advance(len);
+        }
+        if span.is_empty() {
+            return Err(self.expected("a value"));
+        }
+        Ok(span)
+    }
+
+    /// The length of the literal that starts with `next`, or else of that character.
+    fn value_token_len(&self, next: char) -> Result<usize> {
+        let rest = self.rest();
+        match next {
+            '"' | '\'' => {}
+            'r' => {
+                let after_hashes = rest[1..].trim_start_matches('#');
+                if !after_hashes.starts_with('"') {
+                    return Ok(rest.len() - after_hashes.len());
+                }
+            }
+            _ => return Ok(next.len_utf8()),
+        }
+        literal_len(rest).ok_or_else(|| self.malformed(self.offset, "this quote is not closed"))
+    }
+
+    #[cold]
+    pub fn error_at(&self, offset: usize, kind: ErrorKind, message: impl Into<String>) -> Error {
+        let before = &self.text[..offset];
+        let line_breaks = before.matches(LINE_BREAKS).count() - before.matches("\r\n").count();
+        let line_start = before.rfind(LINE_BREAKS).map_or(0, |index| index + 1);
+        let column = before[line_start..].chars().count() + 1;
+        Error::new(kind, message).at(line_breaks + 1, column)
+    }
+
+    /// An error for text that breaks the grammar.
+    #[cold]
+    pub fn malformed(&self, offset: usize, message: impl Into<String>) -> Error {
+        self.error_at(offset, ErrorKind::Malformed, message)
+    }
+
+    /// An error for text that does not fit its class.
+    #[cold]
+    pub fn mismatch(&self, offset: usize, message: String) -> Error {
+        self.error_at(offset, ErrorKind::ClassChanged, message)
+    }
+
+    /// An error for the next token.
+    #[cold]
+    pub fn expected(&self, what: &str) -> Error {
+        let word = self.rest().chars().take_while(|&c| is_word(c));
+        let word: String = word.take(MAX_SHOWN).collect();
+        let found = match self.rest().chars().next() {
+            None => "the end of the text".to_owned(),
+            Some(symbol) if word.is_empty() => format!("`{}`", symbol.escape_debug()),
+            Some(_) => format!("`{word}`"),
+        };
+        self.malformed(self.offset, format!("expected {what}, found {found}"))
+    }
+}
+
+/// The length of the string, raw string or character that starts `text`, if it is closed.
+fn literal_len(text: &str) -> Option<usize> {
+    if let Some(after_r) = text.strip_prefix('r') {
+        let (hashes, content) = after_r.split_once('"')?;
+        let (_, after) = content.split_once(&format!("\"{hashes}"))?;
+        return Some(text.len() - after.len());
+    }
+    let mut bytes = text.bytes().enumerate();
+    let (_, quote) = bytes.next()?;
+    while let Some((index, byte)) = bytes.next() {
+        if byte == quote {
+            return Some(index + 1);
+        }
+        if byte == b'\\' {
+            bytes.next();
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_ends_at_the_first_free_comma_or_bracket() {
+        let values = [
+            "[1, (2, 3)]",
+            r#""a\", )""#,
+            "','",
+            r##"r#"a", )"#"##,
+            "r#type",
+        ];
+        for value in values {
+            let text = format!("{value} // a comment, )\n, next");
+            assert_eq!(&text[Scanner::new(&text).value().unwrap()], value);
+        }
+    }
+
+    #[test]
+    fn every_line_ending_counts_once_and_columns_count_characters() {
+        let text = "a\r\nb\rc\néé!";
+        let error = Scanner::new(text).malformed(text.len() - 1, "");
+        assert_eq!(error.line_and_column(), Some((4, 3)));
+    }
+}

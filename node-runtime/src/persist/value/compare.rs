@@ -1,0 +1,51 @@
+//! Decides whether a value's reloaded copy is the same value.
+//!
+//! Data need not be `PartialEq`, and `==` is wrong for floats anyway. So the two are compared as
+//! serde sees them. Serde has three blind spots, and there `Debug` is asked as well. `Debug` cannot
+//! decide alone: it hides a NaN's bits, and may show addresses and `#[serde(skip)]` caches.
+
+use std::fmt::Debug;
+
+use serde::Serialize;
+
+use super::printed::Printed;
+use super::trace::{Order, Trace};
+
+/// `was_untyped` says that loading had to tell some type from the text, as `untagged` does.
+/// The error is how the copy differs.
+pub fn check_copy<T: Serialize + Debug>(
+    original: &T,
+    copy: &T,
+    was_untyped: bool,
+) -> Result<(), String> {
+    let trace = Trace::of(original, Order::Kept)?;
+    let is_reordered = trace != Trace::of(copy, Order::Kept)?;
+    if is_reordered && Trace::of(original, Order::Sorted)? != Trace::of(copy, Order::Sorted)? {
+        let cause = "RON keeps no NaN payload, `untagged` enums may be ambiguous, \
+                     and a default may differ from what was left out";
+        return Err(cause.to_owned());
+    }
+    if !is_reordered && !was_untyped && trace.omitted_fields().is_empty() {
+        return Ok(());
+    }
+
+    let original = Printed::of(original);
+    let copy = Printed::of(copy);
+    // Serde shows a set, whose order is free, just as it shows a list.
+    if is_reordered && original.differs_only_in_list_order(&copy) {
+        return Err("a list would change its order".to_owned());
+    }
+    // It does not show which variant an `untagged` enum holds.
+    if was_untyped && let Some(name) = copy.name_gained_since(&original) {
+        return Err(format!(
+            "a part would become `{name}`; an `untagged` enum takes the first variant that fits"
+        ));
+    }
+    // Nor does it show a value that `skip_serializing_if` left out.
+    for field in trace.omitted_fields() {
+        if original.values_of(field) != copy.values_of(field) {
+            return Err(format!("`{field}` is left out, but is not at its default"));
+        }
+    }
+    Ok(())
+}
