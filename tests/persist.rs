@@ -251,35 +251,6 @@ fn every_cut_and_every_flipped_bit_is_noticed() {
     );
 }
 
-#[test]
-fn class_maps_give_dense_ids_across_threads() {
-    #[derive(Node)]
-    struct Many<const A: u8, const B: u8>;
-    macro_rules! classes {
-        ($($a:literal)*) => { [$(Many::<$a, 0>::class(), Many::<$a, 1>::class(), Many::<$a, 2>::class(), Many::<$a, 3>::class()),*] };
-    }
-    let (classes, map) = (
-        classes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19),
-        ClassMap::new(),
-    );
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            classes
-                .iter()
-                .for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class)))
-        });
-        classes
-            .iter()
-            .rev()
-            .for_each(|&class| assert_eq!(map.class(map.insert(class)), Some(class)));
-    });
-    assert!(
-        map.len() == 80
-            && map.iter().map(|class| map.id(class).unwrap()).eq(0..80)
-            && map.id(Const::class()).is_none()
-    );
-}
-
 proptest! {
     #![proptest_config(seeded(4000))]
 

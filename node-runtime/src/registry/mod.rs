@@ -1,7 +1,8 @@
 //! Every class, phase and counter in the program, gathered at link time.
 //!
-//! A dependency that no code names registers nothing; `use dialect as _;` mends that. A generic class is listed only
-//! through [`register_class!`](crate::register_class). Graphs work with unregistered classes too.
+//! A dependency that no code names registers nothing; `use dialect as _;` mends that. A generic
+//! class is listed only through [`register_class!`](crate::register_class). Graphs work with
+//! unregistered classes too.
 
 pub(crate) mod class_map;
 
@@ -27,22 +28,24 @@ pub(crate) mod entries {
 /// The classes, sorted by name and then by module path.
 pub fn classes() -> impl ExactSizeIterator<Item = &'static NodeClass> + Clone {
     static SORTED: OnceLock<Vec<&NodeClass>> = OnceLock::new();
-    let sorted = SORTED.get_or_init(|| {
-        let mut classes: Vec<_> = inventory::iter::<RegisteredClass>()
-            .map(|entry| entry.0)
-            .collect();
-        classes.sort_by_key(|class| (class.name(), class.module_path(), class.type_name()));
-        let mut seen = FxHashSet::default();
-        classes.retain(|&class| seen.insert(class));
-        classes
-    });
-    sorted.iter().copied()
+    SORTED.get_or_init(gather_classes).iter().copied()
 }
 
-/// The class with this [name](NodeClass::name) or [Rust name](NodeClass::type_name). It costs the classes.
+fn gather_classes() -> Vec<&'static NodeClass> {
+    let entries = inventory::iter::<RegisteredClass>();
+    let mut classes: Vec<_> = entries.map(|entry| entry.0).collect();
+    classes.sort_by_key(|class| (class.name(), class.module_path(), class.type_name()));
+    // A class that is registered twice keeps the first of its names.
+    let mut seen = FxHashSet::default();
+    classes.retain(|&class| seen.insert(class));
+    classes
+}
+
+/// The class with this [name](NodeClass::name) or [Rust name](NodeClass::type_name). O(classes).
 ///
 /// # Errors
-/// [`UnknownClass`](ErrorKind::UnknownClass), or [`AmbiguousClass`](ErrorKind::AmbiguousClass) listing the matches.
+/// [`UnknownClass`](ErrorKind::UnknownClass), or [`AmbiguousClass`](ErrorKind::AmbiguousClass)
+/// listing the matches.
 pub fn class(name: &str) -> Result<&'static NodeClass> {
     find_class(classes(), name)
 }
@@ -51,33 +54,30 @@ pub(crate) fn find_class(
     classes: impl Iterator<Item = &'static NodeClass> + Clone,
     name: &str,
 ) -> Result<&'static NodeClass> {
-    let mut matches: Vec<_> = classes
-        .clone()
-        .filter(|class| class.name() == name)
-        .collect();
+    let by_name = classes.clone().filter(|class| class.name() == name);
+    let mut matches: Vec<_> = by_name.collect();
     if matches.is_empty() {
         matches.extend(classes.filter(|class| class.type_name() == name));
     }
     match matches.as_slice() {
         [class] => Ok(class),
-        [] => Err(Error::new(
-            ErrorKind::UnknownClass,
-            format!(
-                "no class is named `{name}` (a crate that no code names needs `use its_name as _;`, \
-                 and a generic class needs `register_class!`)"
-            ),
-        )),
-        _ => {
-            let names: Vec<_> = matches
-                .iter()
-                .map(|class| format!("`{}`", class.type_name()))
-                .collect();
-            Err(Error::new(
-                ErrorKind::AmbiguousClass,
-                format!("`{name}` could be {}", names.join(" or ")),
-            ))
-        }
+        [] => Err(unknown_class(name)),
+        several => Err(ambiguous_class(name, several)),
     }
+}
+
+fn unknown_class(name: &str) -> Error {
+    let message = format!(
+        "no class is named `{name}` (a crate that no code names needs `use its_name as _;`, \
+         and a generic class needs `register_class!`)"
+    );
+    Error::new(ErrorKind::UnknownClass, message)
+}
+
+fn ambiguous_class(name: &str, matches: &[&NodeClass]) -> Error {
+    let type_names: Vec<_> = matches.iter().map(|class| class.type_name()).collect();
+    let message = format!("`{name}` could be `{}`", type_names.join("` or `"));
+    Error::new(ErrorKind::AmbiguousClass, message)
 }
 
 /// The phase types, sorted by name and then by module path.
@@ -98,7 +98,7 @@ pub fn counters() -> impl ExactSizeIterator<Item = &'static Counter> + Clone {
     counters.into_iter()
 }
 
-/// Registers one instantiation of a generic class under a name of its own, which saved files then use.
+/// Registers one instantiation of a generic class under a name of its own, which saved files use.
 ///
 /// ```
 /// use node_runtime::{Node, register_class, registry};
@@ -120,7 +120,8 @@ macro_rules! register_class {
     };
 }
 
-/// Declares and registers a [`Counter`](crate::Counter), for [`Context::count`](crate::Context::count).
+/// Declares and registers a [`Counter`](crate::Counter), for
+/// [`Context::count`](crate::Context::count).
 ///
 /// ```
 /// use node_runtime::{Context, counter};
