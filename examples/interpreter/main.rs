@@ -132,5 +132,5 @@ fn argument_and(graph: &mut Graph, op: Op, value: i64) -> Result<Child> {
 
 #[test]
 fn nodes_specialise_and_generalise_once_each() {
-    insta::assert_snapshot!(samples().unwrap());
+    assert_eq!(samples().unwrap(), include_str!("expected.txt"));
 }

@@ -30,9 +30,8 @@ fn output_for(source: impl AsRef<[u8]>, arguments: &[&str]) -> Result<String, St
 #[test]
 fn the_sample_is_optimised_and_its_invariant_hoisted() {
     let text = output(&[]).unwrap();
-    insta::assert_snapshot!(
-        text[text.find("== After").unwrap()..text.find("== Statistics").unwrap()]
-    );
+    let schedule = &text[text.find("== After").unwrap()..text.find("\n== Statistics").unwrap()];
+    assert_eq!(schedule, include_str!("sample.schedule"));
     assert!(text.ends_with("arg = 3: 450\n"));
 }
 
