@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// Names a block of one [`Cfg`](super::Cfg). Blocks are numbered from 0 in reverse postorder, unreachable ones last.
+/// Names a block of one [`Cfg`](super::Cfg). Blocks are numbered from 0 in reverse postorder,
+/// unreachable ones last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(pub(super) u32);
 
@@ -36,11 +37,20 @@ impl fmt::Display for BlockId {
     }
 }
 
+/// Lists, numbered from 0.
+///
+/// ```text
+/// lists   0: [a, b]   1: []   2: [c]   open: [d]
+/// starts  [0, 2, 2, 3]
+/// items   [a, b, c, d]
+/// ```
+///
+/// Invariant: `starts` begins with 0 and never falls, and has one more entry than there are lists.
+/// The items from its last entry on belong to a list that is still being built.
 #[derive(Clone, Debug)]
 pub struct Adjacency<T = BlockId> {
-    /// One more than there are lists.
     starts: Vec<u32>,
-    pub items: Vec<T>,
+    items: Vec<T>,
 }
 
 impl<T: Copy> Adjacency<T> {
@@ -52,28 +62,55 @@ impl<T: Copy> Adjacency<T> {
     }
 
     /// Sorts `(list, item)` pairs into `len` lists, keeping their order within each.
-    pub fn from_pairs(len: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
-        let mut starts = vec![0; len + 2];
-        pairs.clone().for_each(|(list, _)| starts[list + 2] += 1);
-        (2..len + 2).for_each(|index| starts[index] += starts[index - 1]);
-        let mut items = pairs
-            .clone()
-            .next()
-            .map_or(Vec::new(), |(_, any)| vec![any; starts[len + 1] as usize]);
-        pairs.for_each(|(list, item)| {
-            items[starts[list + 1] as usize] = item;
+    pub fn from_pairs(len: usize, pairs: impl Iterator<Item = (usize, T)>) -> Self {
+        // A counting sort. `starts[list + 1]` is first the list's length, then its next free place,
+        // and in the end its end.
+        let mut starts = vec![0; len + 1];
+        let mut unsorted = Vec::with_capacity(pairs.size_hint().0);
+        for (list, item) in pairs {
             starts[list + 1] += 1;
-        });
-        starts.pop();
+            unsorted.push((list as u32, item));
+        }
+        let mut total = 0;
+        for start in &mut starts {
+            let count = *start;
+            *start = total;
+            total += count;
+        }
+        let mut items: Vec<T> = unsorted.iter().map(|&(_, item)| item).collect();
+        for (list, item) in unsorted {
+            let next_free = &mut starts[list as usize + 1];
+            items[*next_free as usize] = item;
+            *next_free += 1;
+        }
+        debug_assert_eq!(starts[len] as usize, items.len());
         Adjacency { starts, items }
     }
 
-    /// Makes a list of the items pushed since the last call.
+    /// Adds an item to the list that is being built.
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    /// Makes a list of the items pushed since the last one.
     #[inline]
     pub fn close_list(&mut self) {
         self.starts.push(self.items.len() as u32);
     }
 
+    #[inline]
+    pub fn push_list(&mut self, items: impl IntoIterator<Item = T>) {
+        debug_assert!(!self.has_open_list());
+        self.items.extend(items);
+        self.close_list();
+    }
+
+    fn has_open_list(&self) -> bool {
+        self.starts[self.len()] as usize != self.items.len()
+    }
+
+    /// How many lists there are.
     #[inline]
     pub fn len(&self) -> usize {
         self.starts.len() - 1
@@ -84,17 +121,62 @@ impl<T: Copy> Adjacency<T> {
         &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
     }
 
-    pub fn pairs(&self) -> impl Iterator<Item = (usize, T)> + Clone {
-        (0..self.len()).flat_map(|list| self.of(list).iter().map(move |&item| (list, item)))
+    /// The items of all lists, in order.
+    pub fn items(&self) -> &[T] {
+        debug_assert!(!self.has_open_list());
+        &self.items
+    }
+
+    pub fn has_items(&self) -> bool {
+        !self.items.is_empty()
+    }
+
+    /// Each item with the number of its list, in order.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, T)> {
+        let mut list = 0;
+        self.items()
+            .iter()
+            .enumerate()
+            .map(move |(position, &item)| {
+                while self.starts[list + 1] as usize <= position {
+                    list += 1;
+                }
+                (list, item)
+            })
     }
 }
 
 impl Adjacency {
+    /// The same edges, each turned around. Each list is sorted.
     pub fn reversed(&self) -> Self {
-        Self::from_pairs(
-            self.len(),
-            self.pairs()
-                .map(|(from, to)| (to.index(), BlockId(from as u32))),
-        )
+        let turned = self
+            .pairs()
+            .map(|(from, to)| (to.index(), BlockId(from as u32)));
+        Self::from_pairs(self.len(), turned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pairs_keep_their_order_within_a_list() {
+        let lists = Adjacency::from_pairs(5, [(3, 'c'), (1, 'b'), (3, 'a')].into_iter());
+        assert_eq!(lists.len(), 5);
+        assert_eq!(lists.of(3), ['c', 'a']);
+        assert!(lists.of(0).is_empty() && lists.of(4).is_empty());
+        assert!(lists.pairs().eq([(1, 'b'), (3, 'c'), (3, 'a')]));
+    }
+
+    #[test]
+    fn reversing_keeps_parallel_edges() {
+        let mut edges = Adjacency::new();
+        edges.push_list([BlockId(1), BlockId(1)]);
+        edges.push(BlockId(1));
+        edges.close_list();
+        let reversed = edges.reversed();
+        assert!(reversed.of(0).is_empty());
+        assert_eq!(reversed.of(1), [BlockId(0), BlockId(0), BlockId(1)]);
     }
 }

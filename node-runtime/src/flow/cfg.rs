@@ -10,9 +10,11 @@ use super::search::Search;
 use super::{Dominators, Loops};
 use crate::schema::NodeId;
 
-/// Blocks and the edges between them. Each block has a label of your own; in a schedule it is the first control node.
+/// Blocks and the edges between them. Each block has a label of your own; in a schedule it is the
+/// first control node.
 ///
-/// Dominators and loops are computed when first asked for. The methods panic on a block that is not of this `Cfg`.
+/// Dominators and loops are computed when first asked for. The methods panic on a block that is not
+/// of this `Cfg`.
 ///
 /// ```
 /// use node_runtime::flow::Cfg;
@@ -32,6 +34,7 @@ pub struct Cfg<L = NodeId> {
     by_label: OnceLock<FxHashMap<L, BlockId>>,
     successors: Arc<Adjacency>,
     predecessors: Arc<Adjacency>,
+    /// The blocks before this one are reachable.
     reachable: usize,
     dominators: OnceLock<Dominators>,
     post_dominators: OnceLock<Dominators>,
@@ -50,26 +53,27 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
         others: impl IntoIterator<Item = L>,
         mut successors: impl FnMut(&L) -> S,
     ) -> Self {
-        let (mut labels, mut known, mut edges) =
-            (Vec::new(), FxHashMap::default(), Adjacency::new());
-        let mut number = |labels: &mut Vec<L>, label: L| {
+        let mut labels = Vec::new();
+        let mut known = FxHashMap::default();
+        let mut block_for = |labels: &mut Vec<L>, label: L| {
             *known.entry(label).or_insert_with_key(|label| {
                 labels.push(label.clone());
                 BlockId::from_index(labels.len() - 1)
             })
         };
-        std::iter::once(entry)
-            .chain(others)
-            .for_each(|label| _ = number(&mut labels, label));
+        for label in std::iter::once(entry).chain(others) {
+            block_for(&mut labels, label);
+        }
+        // The labels that have no list of edges yet are the queue of a breadth-first search.
+        let mut edges = Adjacency::new();
         while let Some(label) = labels.get(edges.len()).cloned() {
-            edges.items.extend(
-                successors(&label)
-                    .into_iter()
-                    .map(|next| number(&mut labels, next)),
-            );
+            for next in successors(&label) {
+                edges.push(block_for(&mut labels, next));
+            }
             edges.close_list();
         }
-        Self::in_reverse_postorder(&labels, &edges).0
+        let (cfg, _) = Self::in_reverse_postorder(&labels, &edges);
+        cfg
     }
 
     /// Renumbers a graph whose entry is 0. Also returns each block's new number.
@@ -78,27 +82,16 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
         let unreachable = (0..edges.len() as u32)
             .map(BlockId)
             .filter(|&block| !search.has_reached(block));
-        let order: Vec<_> = search
-            .postorder
-            .iter()
-            .rev()
-            .copied()
-            .chain(unreachable)
-            .collect();
-        let mut renumbered = order.clone();
-        order
-            .iter()
-            .zip(0..)
-            .for_each(|(old, new)| renumbered[old.index()] = BlockId(new));
+        let mut order: Vec<_> = search.postorder.iter().rev().copied().collect();
+        order.extend(unreachable);
+        let mut renumbered = vec![BlockId(0); order.len()];
+        for (old, new) in order.iter().zip(0..) {
+            renumbered[old.index()] = BlockId(new);
+        }
         let mut successors = Adjacency::new();
         for old in &order {
-            successors.items.extend(
-                edges
-                    .of(old.index())
-                    .iter()
-                    .map(|next| renumbered[next.index()]),
-            );
-            successors.close_list();
+            let targets = edges.of(old.index()).iter();
+            successors.push_list(targets.map(|next| renumbered[next.index()]));
         }
         let cfg = Cfg {
             labels: order
@@ -118,10 +111,10 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
 
     /// The block with this label. O(1) after the first call.
     pub fn block(&self, label: &L) -> Option<BlockId> {
-        self.by_label
-            .get_or_init(|| self.labels.iter().cloned().zip(self.blocks()).collect())
-            .get(label)
-            .copied()
+        let by_label = self
+            .by_label
+            .get_or_init(|| self.labels.iter().cloned().zip(self.blocks()).collect());
+        by_label.get(label).copied()
     }
 }
 
@@ -169,8 +162,8 @@ impl<L> Cfg<L> {
 
     /// The post-dominator tree, or a forest if there are several exits.
     ///
-    /// An exit is a block with no successor, or the last block of a loop that cannot be left. So a branch into an
-    /// endless loop is not post-dominated by the return on its other side.
+    /// An exit is a block with no successor, or the last block of a loop that cannot be left. So a
+    /// branch into an endless loop is not post-dominated by the return on its other side.
     pub fn post_dominators(&self) -> &Dominators {
         self.post_dominators
             .get_or_init(|| Dominators::backward(&self.successors, &self.predecessors))

@@ -1,133 +1,9 @@
-//! How a user describes an IR's control flow, and the answers gathered for a whole graph.
+//! The answers of a [`ControlFlow`], gathered and checked for a whole graph.
 
 use super::adjacency::Adjacency;
+use super::{ControlFlow, Role};
 use crate::graph::Graph;
-use crate::schema::{Error, ErrorKind, FieldKind, NodeId};
-
-/// What a node is to the scheduler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Role {
-    /// Part of the control flow. It keeps its place among the other control nodes.
-    Control,
-    /// A phi of the given control node, which heads a block.
-    Phi(NodeId),
-    /// It stays in the block of the given node, after it. If that node floats, the two move as one.
-    Pinned(NodeId),
-    /// It may go wherever its operands are known and its uses are dominated.
-    Floating,
-    /// It needs no place, and using it constrains nothing.
-    Ignored,
-}
-
-impl Role {
-    /// [`Control`](Self::Control) if the node has a successor field or a predecessor, else
-    /// [`Floating`](Self::Floating).
-    ///
-    /// # Panics
-    /// If the node is dead.
-    pub fn from_edges(graph: &Graph, node: NodeId) -> Role {
-        let has_predecessor = graph.sources(node, FieldKind::Successor).next().is_some();
-        if has_predecessor || graph.class_of(node).successors().next().is_some() {
-            Role::Control
-        } else {
-            Role::Floating
-        }
-    }
-}
-
-/// Tells the [`Scheduler`](super::Scheduler) how an IR expresses control. Each method appends to an empty `out`.
-///
-/// With successor edges and no phis, only [`entry`](Self::entry) is needed. Phis add [`role`](Self::role) and
-/// [`predecessors`](Self::predecessors). With control as inputs, `predecessors` gives the control inputs.
-pub trait ControlFlow {
-    /// The control node at which execution starts.
-    fn entry(&self, graph: &Graph) -> Option<NodeId>;
-
-    /// What the node is. The default is [`Role::from_edges`].
-    fn role(&self, graph: &Graph, node: NodeId) -> Role {
-        Role::from_edges(graph, node)
-    }
-
-    /// The control nodes that may follow a control node. The default is its successor edges.
-    fn successors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        out.extend(graph.successors(node));
-    }
-
-    /// The control nodes that lead to a control node, in the order of its phis' operands. The default is none.
-    ///
-    /// An edge that [`successors`](Self::successors) lacks is added. A phi may list its own predecessors instead.
-    fn predecessors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        _ = (graph, node, out);
-    }
-
-    /// The values that the node needs; for a phi, one for each predecessor.
-    ///
-    /// The default is its inputs, without one mention each of a phi's merge and of the node's predecessors.
-    fn operands(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        let mut merge = if let Role::Phi(merge) = self.role(graph, node) {
-            Some(merge)
-        } else {
-            None
-        };
-        self.predecessors(graph, node, out);
-        let (links, mut matched) = (out.len(), 0);
-        for input in graph.inputs(node) {
-            if matched < links && out[matched] == input {
-                matched += 1;
-            } else if merge.take_if(|merge| *merge == input).is_none() {
-                out.push(input);
-            }
-        }
-        out.drain(..links);
-    }
-
-    /// Nodes that must run before this one although it does not use them: for a store, the loads of the memory that
-    /// it overwrites. The default is none.
-    ///
-    /// A floating one is kept where it dominates `node`, if its operands allow that. If they do not, no path runs
-    /// through `node` between those operands and it.
-    fn must_follow(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        _ = (graph, node, out);
-    }
-
-    /// Whether a control node heads a block even in a straight line. Joins, branch targets and the merges of
-    /// phis always do.
-    fn starts_block(&self, graph: &Graph, node: NodeId) -> bool {
-        _ = (graph, node);
-        false
-    }
-}
-
-impl<F: ControlFlow + ?Sized> ControlFlow for &F {
-    fn entry(&self, graph: &Graph) -> Option<NodeId> {
-        (**self).entry(graph)
-    }
-
-    fn role(&self, graph: &Graph, node: NodeId) -> Role {
-        (**self).role(graph, node)
-    }
-
-    fn successors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        (**self).successors(graph, node, out);
-    }
-
-    fn predecessors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        (**self).predecessors(graph, node, out);
-    }
-
-    fn operands(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        (**self).operands(graph, node, out);
-    }
-
-    fn must_follow(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        (**self).must_follow(graph, node, out);
-    }
-
-    fn starts_block(&self, graph: &Graph, node: NodeId) -> bool {
-        (**self).starts_block(graph, node)
-    }
-}
+use crate::schema::{Error, ErrorKind, NodeId};
 
 /// The answers of a [`ControlFlow`] for every node, by node index. They name only live nodes.
 pub struct Description {
@@ -144,106 +20,58 @@ pub struct Description {
 impl Description {
     pub fn new(graph: &Graph, flow: &(impl ControlFlow + ?Sized)) -> Result<Self, Error> {
         let Some(entry) = flow.entry(graph).filter(|&entry| graph.contains(entry)) else {
-            return Err(Error::new(
-                ErrorKind::BadControlFlow,
-                "the graph has no entry",
-            ));
+            let message = "the graph has no entry";
+            return Err(Error::new(ErrorKind::BadControlFlow, message));
         };
-        let ids = || (0..graph.id_bound()).map(NodeId::from_index);
-        let mut roles: Vec<_> = ids()
-            .map(|id| {
-                if graph.contains(id) {
-                    flow.role(graph, id)
-                } else {
-                    Role::Ignored
-                }
-            })
-            .collect();
+        let mut roles = vec![Role::Ignored; graph.id_bound()];
+        for id in graph.nodes() {
+            roles[id.index()] = flow.role(graph, id);
+        }
         roles[entry.index()] = Role::Control;
 
-        let mut flaw = None;
-        let mut complain = |id: NodeId, what: &str, other: NodeId, why: &str| {
-            flaw.get_or_insert_with(|| {
-                let message = format!(
-                    "{} has the {what} {}, which is {why}",
-                    graph.label(id),
-                    graph.label(other)
-                );
-                Error::new(ErrorKind::BadControlFlow, message).about([id, other])
-            });
+        let mut survey = Survey {
+            graph,
+            roles,
+            flaw: None,
         };
-        for id in ids() {
-            match roles[id.index()] {
-                Role::Phi(merge) if roles.get(merge.index()) != Some(&Role::Control) => {
-                    complain(id, "merge", merge, "no control node")
-                }
-                Role::Pinned(anchor) if !graph.contains(anchor) => {
-                    complain(id, "anchor", anchor, "dead")
-                }
-                _ => continue,
-            }
-            roles[id.index()] = Role::Ignored;
-        }
-
-        let mut answer = Vec::new();
-        let mut gather = |what: &str,
-                          is_asked: fn(Role) -> bool,
-                          wants_control: bool,
-                          ask: &dyn Fn(NodeId, &mut Vec<NodeId>)| {
-            let mut lists = Adjacency::new();
-            for id in ids() {
-                if is_asked(roles[id.index()]) {
-                    ask(id, &mut answer);
-                }
-                for other in answer.drain(..) {
-                    if !graph.contains(other) {
-                        complain(id, what, other, "dead");
-                    } else if wants_control && roles[other.index()] != Role::Control {
-                        complain(id, what, other, "no control node");
-                    } else {
-                        lists.items.push(other);
-                    }
-                }
-                lists.close_list();
-            }
-            lists
-        };
-        let (is_linked, is_placed) = (
-            |role| matches!(role, Role::Control | Role::Phi(_)),
-            |role| role != Role::Ignored,
-        );
-        let successors = gather(
-            "successor",
-            |role| role == Role::Control,
-            true,
-            &|id, out| flow.successors(graph, id, out),
-        );
-        let listed_predecessors = gather("predecessor", is_linked, true, &|id, out| {
-            flow.predecessors(graph, id, out)
+        survey.ignore_nodes_without_anchor();
+        let successors = survey.ask(Question::Successors, |id, out| {
+            flow.successors(graph, id, out);
         });
-        let operands = gather("operand", is_placed, false, &|id, out| {
-            flow.operands(graph, id, out)
+        let listed_predecessors = survey.ask(Question::Predecessors, |id, out| {
+            flow.predecessors(graph, id, out);
         });
-        let must_follow = gather("forerunner", is_placed, false, &|id, out| {
-            flow.must_follow(graph, id, out)
+        let operands = survey.ask(Question::Operands, |id, out| flow.operands(graph, id, out));
+        let must_follow = survey.ask(Question::Forerunners, |id, out| {
+            flow.must_follow(graph, id, out);
         });
-        let successors = with_listed_edges(successors, &listed_predecessors, &roles);
         Ok(Description {
             entry,
-            roles,
-            successors,
+            successors: with_listed_edges(successors, &listed_predecessors, &survey.roles),
+            roles: survey.roles,
             listed_predecessors,
             operands,
             must_follow,
-            flaw,
+            flaw: survey.flaw,
         })
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, Role)> + Clone {
-        self.roles
-            .iter()
-            .enumerate()
-            .map(|(index, &role)| (NodeId::from_index(index), role))
+    #[inline]
+    pub fn role(&self, id: NodeId) -> Role {
+        self.roles[id.index()]
+    }
+
+    /// Every id that has been given out. A dead one is [`Role::Ignored`].
+    pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.roles.len()).map(NodeId::from_index)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, Role)> {
+        self.ids().zip(self.roles.iter().copied())
+    }
+
+    pub fn control_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.ids().filter(|&id| self.role(id) == Role::Control)
     }
 
     /// The control node that each operand of the phi comes from.
@@ -257,30 +85,135 @@ impl Description {
     }
 }
 
+/// A method of `ControlFlow` that answers with a list of nodes.
+#[derive(Clone, Copy)]
+enum Question {
+    Successors,
+    Predecessors,
+    Operands,
+    Forerunners,
+}
+
+impl Question {
+    /// What messages call a node of the answer.
+    fn noun(self) -> &'static str {
+        match self {
+            Question::Successors => "successor",
+            Question::Predecessors => "predecessor",
+            Question::Operands => "operand",
+            Question::Forerunners => "forerunner",
+        }
+    }
+
+    #[inline]
+    fn is_for(self, role: Role) -> bool {
+        match self {
+            Question::Successors => role == Role::Control,
+            Question::Predecessors => matches!(role, Role::Control | Role::Phi(_)),
+            Question::Operands | Question::Forerunners => role != Role::Ignored,
+        }
+    }
+
+    #[inline]
+    fn wants_control_nodes(self) -> bool {
+        matches!(self, Question::Successors | Question::Predecessors)
+    }
+}
+
+/// Asks about every node, and leaves out the answers that make no sense.
+struct Survey<'a> {
+    graph: &'a Graph,
+    roles: Vec<Role>,
+    flaw: Option<Error>,
+}
+
+impl Survey<'_> {
+    fn ignore_nodes_without_anchor(&mut self) {
+        for index in 0..self.roles.len() {
+            let id = NodeId::from_index(index);
+            match self.roles[index] {
+                Role::Phi(merge) if self.roles.get(merge.index()) != Some(&Role::Control) => {
+                    self.complain(id, "merge", merge, "no control node");
+                }
+                Role::Pinned(anchor) if !self.graph.contains(anchor) => {
+                    self.complain(id, "anchor", anchor, "dead");
+                }
+                _ => continue,
+            }
+            self.roles[index] = Role::Ignored;
+        }
+    }
+
+    /// The answers, by node.
+    #[inline]
+    fn ask(
+        &mut self,
+        question: Question,
+        answer_for: impl Fn(NodeId, &mut Vec<NodeId>),
+    ) -> Adjacency<NodeId> {
+        let mut lists = Adjacency::new();
+        let mut answer = Vec::new();
+        for index in 0..self.roles.len() {
+            let id = NodeId::from_index(index);
+            if question.is_for(self.roles[index]) {
+                answer_for(id, &mut answer);
+            }
+            for &other in &answer {
+                if !self.graph.contains(other) {
+                    self.complain(id, question.noun(), other, "dead");
+                } else if question.wants_control_nodes()
+                    && self.roles[other.index()] != Role::Control
+                {
+                    self.complain(id, question.noun(), other, "no control node");
+                } else {
+                    lists.push(other);
+                }
+            }
+            answer.clear();
+            lists.close_list();
+        }
+        lists
+    }
+
+    #[cold]
+    fn complain(&mut self, id: NodeId, noun: &str, other: NodeId, fault: &str) {
+        if self.flaw.is_none() {
+            let subject = self.graph.label(id);
+            let object = self.graph.label(other);
+            let message = format!("{subject} has the {noun} {object}, which is {fault}");
+            self.flaw = Some(Error::new(ErrorKind::BadControlFlow, message).about([id, other]));
+        }
+    }
+}
+
 /// Adds the edges that only their targets list.
 fn with_listed_edges(
     successors: Adjacency<NodeId>,
-    listed: &Adjacency<NodeId>,
+    listed_predecessors: &Adjacency<NodeId>,
     roles: &[Role],
 ) -> Adjacency<NodeId> {
-    let edges = listed.pairs().filter(|&(to, _)| roles[to] == Role::Control);
-    let listed = Adjacency::from_pairs(
-        roles.len(),
-        edges.map(|(to, from)| (from.index(), NodeId::from_index(to))),
-    );
-    let (mut all, mut known_from) = (Adjacency::new(), vec![u32::MAX; roles.len()]);
+    if !listed_predecessors.has_items() {
+        return successors;
+    }
+    let listed_edges = listed_predecessors
+        .pairs()
+        .filter(|&(to, _)| roles[to] == Role::Control)
+        .map(|(to, from)| (from.index(), NodeId::from_index(to)));
+    let listed_successors = Adjacency::from_pairs(roles.len(), listed_edges);
+
+    let mut all = Adjacency::new();
+    // By node: the last node that named it as a successor.
+    let mut named_by = vec![u32::MAX; roles.len()];
     for from in 0..roles.len() {
-        successors
-            .of(from)
-            .iter()
-            .for_each(|to| known_from[to.index()] = from as u32);
-        all.items.extend_from_slice(successors.of(from));
-        all.items.extend(
-            listed
-                .of(from)
-                .iter()
-                .filter(|to| known_from[to.index()] != from as u32),
-        );
+        for &to in successors.of(from) {
+            named_by[to.index()] = from as u32;
+            all.push(to);
+        }
+        for &to in listed_successors.of(from) {
+            if named_by[to.index()] != from as u32 {
+                all.push(to);
+            }
+        }
         all.close_list();
     }
     all

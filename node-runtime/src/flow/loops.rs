@@ -7,8 +7,9 @@ use super::search::{NONE, Search};
 
 /// The loops of a [`Cfg`](super::Cfg), each named by its header. Building them takes O(e log n).
 ///
-/// A loop is a strongly connected set of reachable blocks, and its header is the first of them in block order. The
-/// loops inside it are those that remain without the header. So an irreducible loop has one header too.
+/// A loop is a strongly connected set of reachable blocks, and its header is the first of them in
+/// block order. The loops inside it are those that remain without the header. So an irreducible
+/// loop has one header too.
 #[derive(Clone, Debug)]
 pub struct Loops {
     /// A block's parent is the header of the innermost loop around it, its own loop aside.
@@ -20,65 +21,48 @@ pub struct Loops {
 }
 
 impl Loops {
-    /// Havlak's algorithm, with Ramalingam's repair of its quadratic case: an edge that is no back edge is first looked
-    /// at when the search tree's common ancestor of its ends is, so no loop ever walks out through a side entry.
+    /// Havlak's algorithm, with Ramalingam's repair of its quadratic case: an edge that is no back
+    /// edge is first looked at when the search tree's common ancestor of its ends is, so no loop
+    /// ever walks out through a side entry.
     pub(super) fn new(successors: &Adjacency, dominators: &Dominators) -> Self {
         let len = successors.len();
         let search = Search::from_root(successors, BlockId(0));
         let tree = Ancestry::new(&search.parent, &search.preorder);
-        let edges = successors
-            .pairs()
-            .map(|(from, to)| (BlockId(from as u32), to));
-        let edges: Vec<_> = edges
-            .filter_map(|(from, to)| {
-                search
-                    .has_reached(from)
-                    .then(|| tree.common(from, to))
-                    .flatten()
-                    .map(|top| (top.index(), (from, to)))
-            })
-            .collect();
-        let edges_under = Adjacency::from_pairs(len, edges.iter().copied());
+        // Edges from unreachable blocks are dropped here, or lie under a block that is not visited.
+        let edges = successors.pairs().filter_map(|(from, to)| {
+            let from = BlockId(from as u32);
+            let top = tree.common(from, to)?;
+            Some((top.index(), Edge { from, to }))
+        });
+        let edges_under = Adjacency::from_pairs(len, edges);
 
-        let mut parents = vec![NONE; len];
-        let mut outermost: Vec<_> = (0..len as u32).collect();
-        // For each block that stands for itself or a finished loop, a linked list of the sources of its edges.
-        let (mut first_source, mut sources) = (vec![NONE; len], Vec::<(BlockId, u32)>::new());
-        let (mut is_header, mut is_irreducible) = (vec![false; len], vec![false; len]);
+        let mut regions = Regions::new(len);
+        let mut is_header = vec![false; len];
+        let mut is_irreducible = vec![false; len];
+        // Blocks that are known to be in the loop of `header`, and have yet to be added.
         let mut pending = Vec::new();
+        // Inner loops first.
         for &header in search.preorder.iter().rev() {
-            for &(from, to) in edges_under.of(header.index()) {
-                if to == header {
+            for &edge in edges_under.of(header.index()) {
+                if edge.to == header {
                     is_header[header.index()] = true;
-                    is_irreducible[header.index()] |= !dominators.dominates(header, from);
-                    pending.push(from);
+                    is_irreducible[header.index()] |= !dominators.dominates(header, edge.from);
+                    pending.push(edge.from);
                 } else {
-                    let next = std::mem::replace(
-                        &mut first_source[find(&mut outermost, to)],
-                        sources.len() as u32,
-                    );
-                    sources.push((from, next));
+                    regions.add_edge(edge);
                 }
             }
             while let Some(block) = pending.pop() {
-                let member = find(&mut outermost, block);
-                if member != header.index() {
-                    (parents[member], outermost[member]) = (header.0, header.0);
-                    let list =
-                        std::iter::successors(sources.get(first_source[member] as usize), |it| {
-                            sources.get(it.1 as usize)
-                        });
-                    pending.extend(list.map(|&(source, _)| source));
-                }
+                regions.absorb(header, block, &mut pending);
             }
         }
 
         let blocks: Vec<_> = (0..len as u32).map(BlockId).collect();
-        let nest = Ancestry::new(&parents, &blocks);
-        let mut members = blocks.clone();
-        blocks
-            .iter()
-            .for_each(|&block| members[nest.interval(block).start] = block);
+        let nest = Ancestry::new(&regions.parents, &blocks);
+        let mut members = vec![BlockId(0); len];
+        for block in blocks {
+            members[nest.interval(block).start] = block;
+        }
         Loops {
             nest,
             members,
@@ -125,7 +109,8 @@ impl Loops {
         self.is_header(header) && self.nest.contains(header, block)
     }
 
-    /// The loop's blocks, the header first, those of inner loops included. Empty for a block that is no header.
+    /// The loop's blocks, the header first, those of inner loops included. Empty for a block that
+    /// is no header.
     pub fn blocks(&self, header: BlockId) -> &[BlockId] {
         if self.is_header(header) {
             &self.members[self.nest.interval(header)]
@@ -140,12 +125,72 @@ impl Loops {
     }
 }
 
-/// Union-find, with path halving.
-fn find(outermost: &mut [u32], block: BlockId) -> usize {
-    let mut index = block.index();
-    while outermost[index] as usize != index {
-        outermost[index] = outermost[outermost[index] as usize];
-        index = outermost[index] as usize;
+#[derive(Clone, Copy)]
+struct Edge {
+    from: BlockId,
+    to: BlockId,
+}
+
+/// The blocks, with each loop found so far collapsed into its header. Such a loop, or a block in
+/// none, is a *region*.
+struct Regions {
+    /// By block: the header of the loop that absorbed it, or `NONE`.
+    parents: Vec<u32>,
+    /// By block: a union-find link towards the block that stands for its region.
+    outermost: Vec<u32>,
+    /// By region: the start in `sources` of a linked list of the edges into it, or `NONE`.
+    first_source: Vec<u32>,
+    sources: Vec<Source>,
+}
+
+struct Source {
+    block: BlockId,
+    next: u32,
+}
+
+impl Regions {
+    fn new(len: usize) -> Self {
+        Regions {
+            parents: vec![NONE; len],
+            outermost: (0..len as u32).collect(),
+            first_source: vec![NONE; len],
+            sources: Vec::new(),
+        }
     }
-    index
+
+    fn add_edge(&mut self, edge: Edge) {
+        let region = self.region_of(edge.to);
+        let next = self.first_source[region];
+        self.first_source[region] = self.sources.len() as u32;
+        let block = edge.from;
+        self.sources.push(Source { block, next });
+    }
+
+    /// Puts the region of `block` into the loop of `header`, and what leads to it on `pending`.
+    fn absorb(&mut self, header: BlockId, block: BlockId, pending: &mut Vec<BlockId>) {
+        let region = self.region_of(block);
+        if region == header.index() {
+            return;
+        }
+        debug_assert_eq!(self.parents[region], NONE);
+        self.parents[region] = header.0;
+        self.outermost[region] = header.0;
+        let mut next = self.first_source[region];
+        while next != NONE {
+            let source = &self.sources[next as usize];
+            pending.push(source.block);
+            next = source.next;
+        }
+    }
+
+    /// Halves the path on the way.
+    fn region_of(&mut self, block: BlockId) -> usize {
+        let outermost = &mut self.outermost;
+        let mut index = block.index();
+        while outermost[index] as usize != index {
+            outermost[index] = outermost[outermost[index] as usize];
+            index = outermost[index] as usize;
+        }
+        index
+    }
 }

@@ -1,25 +1,35 @@
 //! Blocks, dominators, loops and scheduling.
 //!
-//! A [`Cfg`] is any graph given as an entry and a successor function; it computes [`Dominators`] and [`Loops`] when
-//! first asked. A [`Scheduler`] finds the blocks of a [`Graph`](crate::Graph) from a [`ControlFlow`] description and
-//! places every other node in them. [`Schedule::check`] checks the result independently. Nothing recurses.
+//! A [`Cfg`] is any graph given as an entry and a successor function; it computes [`Dominators`]
+//! and [`Loops`] when first asked. A [`Scheduler`] finds the blocks of a [`Graph`](crate::Graph)
+//! from a [`ControlFlow`] description and places every other node in them. [`Schedule::check`]
+//! checks the result independently. Nothing recurses.
 
+// Scheduling goes through `description`, `blocks`, `groups`, `placement` and `local_order`, in that
+// order. `adjacency`, `ancestry`, `order` and `search` are the tools that they share.
 mod adjacency;
 mod ancestry;
 mod blocks;
 mod cfg;
 mod check;
+mod check_order;
+mod control_flow;
 mod description;
 mod dominators;
+mod groups;
+mod hoisting;
+mod lengauer_tarjan;
 mod local_order;
 mod loops;
+mod order;
+mod place;
 mod placement;
 mod schedule;
 mod search;
 
 pub use self::adjacency::BlockId;
 pub use self::cfg::Cfg;
-pub use self::description::{ControlFlow, Role};
+pub use self::control_flow::{ControlFlow, Role};
 pub use self::dominators::Dominators;
 pub use self::loops::Loops;
 pub use self::placement::Placement;

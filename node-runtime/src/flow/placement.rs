@@ -1,11 +1,27 @@
 //! Chooses a block for each node that is not control.
+//!
+//! The blocks in which a floating node may go lie on one path of the dominator tree:
+//!
+//! ```text
+//! earliest   the deepest block among those of its operands
+//!    |
+//!    |       `OutOfLoops` picks the lowest block of the least loop depth on the way
+//!    |
+//! latest     the common dominator of its uses, and of the nodes that must follow it
+//! ```
+//!
+//! The unit of placement is a [group](super::groups), for which its leader stands.
 
-use super::adjacency::{Adjacency, BlockId};
-use super::ancestry::Ancestry;
+use std::cmp::max_by_key;
+
+use rustc_hash::FxHashMap;
+
+use super::adjacency::BlockId;
 use super::blocks::Blocks;
 use super::description::Description;
-use super::search::NONE;
-use super::{Cfg, Dominators, Role};
+use super::groups::Groups;
+use super::hoisting::shallower_dominators;
+use super::{Dominators, Role};
 use crate::schema::NodeId;
 
 /// Where a floating node goes, between its operands and its uses.
@@ -21,47 +37,8 @@ pub enum Placement {
     OutOfLoops,
 }
 
-/// Orders `starts` so that each follows its dependencies. On a cycle it goes on, and keeps the first one in `cycle`.
-pub fn dependency_order(
-    dependencies: &Adjacency<NodeId>,
-    starts: impl Iterator<Item = NodeId>,
-    is_member: impl Fn(NodeId) -> bool,
-    cycle: &mut Vec<NodeId>,
-) -> Vec<NodeId> {
-    let (mut is_seen, mut is_done) = (
-        vec![false; dependencies.len()],
-        vec![false; dependencies.len()],
-    );
-    let (mut order, mut stack) = (Vec::new(), Vec::new());
-    for start in starts {
-        if !std::mem::replace(&mut is_seen[start.index()], true) {
-            stack.push((start, 0u32));
-        }
-        while let Some((node, position)) = stack.last_mut() {
-            let Some(&next) = dependencies.of(node.index()).get(*position as usize) else {
-                is_done[node.index()] = true;
-                order.push(*node);
-                stack.pop();
-                continue;
-            };
-            *position += 1;
-            if is_done[next.index()] || !is_member(next) {
-                continue;
-            }
-            if !std::mem::replace(&mut is_seen[next.index()], true) {
-                stack.push((next, 0));
-            } else if cycle.is_empty() {
-                cycle.extend(
-                    stack
-                        .iter()
-                        .map(|&(node, _)| node)
-                        .skip_while(|&node| node != next),
-                );
-            }
-        }
-    }
-    order
-}
+/// A block for each leader that has one, by node index.
+type BlockOf = Vec<Option<BlockId>>;
 
 /// The block of each node, by node index.
 pub fn place(
@@ -70,230 +47,145 @@ pub fn place(
     placement: Placement,
     cycle: &mut Vec<NodeId>,
 ) -> Vec<Option<BlockId>> {
-    let placer = Placer::new(description, blocks, cycle);
-    let needs_early = !description.must_follow.items.is_empty();
-    let early = if needs_early {
-        placer.earliest(None)
-    } else {
-        Vec::new()
+    let placer = Placer {
+        description,
+        blocks,
+        dominators: blocks.cfg.dominators(),
+        groups: Groups::new(description, cycle),
     };
-    let late = placer.latest(&early, |_, late| late);
+    let latest = placer.latest();
+    let has_loops = || blocks.cfg.loops().headers().next().is_some();
     let chosen = match placement {
-        Placement::Latest => late,
-        Placement::Earliest => placer.earliest(Some(&late)),
-        Placement::OutOfLoops if blocks.cfg.loops().headers().next().is_none() => late,
-        Placement::OutOfLoops => {
-            let (early, shallower) = (
-                placer.earliest(Some(&late)),
-                shallower_dominators(&blocks.cfg),
-            );
-            placer.latest(&early, |node, late| {
-                let limit = early[node.index()].unwrap_or(late);
-                shallower.climb(late, |above| placer.dominators.dominates(limit, above))
-            })
-        }
+        Placement::Earliest => placer.earliest(&latest),
+        Placement::OutOfLoops if has_loops() => placer.out_of_loops(&latest),
+        Placement::OutOfLoops | Placement::Latest => latest,
     };
-    placer
-        .leaders
-        .iter()
-        .map(|leader| chosen[leader.index()])
+    description
+        .ids()
+        .map(|id| chosen[placer.groups.leader(id).index()])
         .collect()
 }
 
-/// The forest in which a block's parent is its nearest dominator of a lesser loop depth.
-fn shallower_dominators(cfg: &Cfg) -> Ancestry {
-    let (blocks, loops): (Vec<_>, _) = (cfg.blocks().collect(), cfg.loops());
-    let mut parents = vec![NONE; blocks.len()];
-    // The chain above a block has one entry for each lesser depth. Walking the dominator tree, it is a prefix of
-    // `chain`; each block overwrites one entry, and puts it back when its subtree is done.
-    let (mut chain, mut stack) = (blocks.clone(), vec![Ok((cfg.entry(), 0))]);
-    while let Some(step) = stack.pop() {
-        match step {
-            Ok((block, len)) => {
-                let position =
-                    chain[..len].partition_point(|&above| loops.depth(above) < loops.depth(block));
-                parents[block.index()] =
-                    position.checked_sub(1).map_or(NONE, |above| chain[above].0);
-                stack.push(Err((
-                    position,
-                    std::mem::replace(&mut chain[position], block),
-                )));
-                stack.extend(
-                    cfg.dominators()
-                        .children(block)
-                        .iter()
-                        .map(|&child| Ok((child, position + 1))),
-                );
-            }
-            Err((position, former)) => chain[position] = former,
-        }
-    }
-    Ancestry::new(&parents, &blocks)
-}
-
-/// Nodes that are pinned together move as one group, which its leader stands for.
 struct Placer<'a> {
     description: &'a Description,
     blocks: &'a Blocks,
     dominators: &'a Dominators,
-    /// By node: the node at the end of its chain of pins and merges.
-    leaders: Vec<NodeId>,
-    /// By leader: the operands of its group, and what its group must follow.
-    operands: Adjacency<NodeId>,
-    must_follow: Adjacency<NodeId>,
-    /// The floating leaders, each after those that it depends on.
-    order: Vec<NodeId>,
+    groups: Groups,
 }
 
-impl<'a> Placer<'a> {
-    fn new(description: &'a Description, blocks: &'a Blocks, cycle: &mut Vec<NodeId>) -> Self {
-        let (roles, len) = (&description.roles, description.roles.len());
-        let anchor = |role| {
-            if let Role::Phi(anchor) | Role::Pinned(anchor) = role {
-                Some(anchor)
-            } else {
-                None
-            }
-        };
-        let pinned = || {
-            description
-                .nodes()
-                .filter_map(|(id, role)| Some((id.index(), anchor(role)?)))
-        };
-        let anchors = Adjacency::from_pairs(len, pinned());
-        let mut leaders: Vec<_> = (0..len).map(NodeId::from_index).collect();
-        for id in dependency_order(
-            &anchors,
-            pinned().map(|(index, _)| NodeId::from_index(index)),
-            |_| true,
-            cycle,
-        ) {
-            leaders[id.index()] =
-                anchor(roles[id.index()]).map_or(id, |anchor| leaders[anchor.index()]);
+impl Placer<'_> {
+    /// The last block for each group. One that nothing reachable uses gets none.
+    fn latest(&self) -> BlockOf {
+        // Only a node that must be followed needs to know how far it can rise.
+        let mut earliest = Vec::new();
+        if self.description.must_follow.has_items() {
+            earliest = self.where_operands_are_known();
         }
-
-        let by_group = |lists: &Adjacency<NodeId>| {
-            let pairs = lists
-                .pairs()
-                .filter(|&(user, _)| !matches!(roles[user], Role::Phi(_)));
-            let outward = pairs.filter(|&(user, used)| leaders[user] != leaders[used.index()]);
-            Adjacency::from_pairs(
-                len,
-                outward.map(|(user, used)| (leaders[user].index(), used)),
-            )
-        };
-        let (operands, must_follow) = (
-            by_group(&description.operands),
-            by_group(&description.must_follow),
-        );
-        let mut dependencies = Adjacency::new();
-        for group in 0..len {
-            dependencies.items.extend(
-                operands
-                    .of(group)
-                    .iter()
-                    .chain(must_follow.of(group))
-                    .map(|it| leaders[it.index()]),
-            );
-            dependencies.close_list();
-        }
-        let is_floating = |id: NodeId| roles[id.index()] == Role::Floating;
-        let order = dependency_order(
-            &dependencies,
-            (0..len)
-                .map(NodeId::from_index)
-                .filter(|&id| is_floating(id)),
-            is_floating,
-            cycle,
-        );
-        Placer {
-            description,
-            blocks,
-            dominators: blocks.cfg.dominators(),
-            leaders,
-            operands,
-            must_follow,
-            order,
-        }
+        self.place_users_first(&earliest, |_, latest| latest)
     }
 
-    /// Given the `late` blocks, it also honours what a node must follow, and leaves unused nodes out.
-    fn earliest(&self, late: Option<&[Option<BlockId>]>) -> Vec<Option<BlockId>> {
-        let (mut early, dominators) = (self.blocks.block_of.clone(), self.dominators);
-        for &node in &self.order {
-            let limit = late.map(|late| late[node.index()]);
-            let forerunners = if late.is_some() {
-                self.must_follow.of(node.index())
-            } else {
-                &[]
-            };
+    fn out_of_loops(&self, latest: &BlockOf) -> BlockOf {
+        let earliest = self.earliest(latest);
+        let shallower = shallower_dominators(&self.blocks.cfg);
+        self.place_users_first(&earliest, |leader, latest| {
+            let limit = earliest[leader.index()].unwrap_or(latest);
+            shallower.climb(latest, |above| self.dominators.dominates(limit, above))
+        })
+    }
+
+    /// The first block for each group, if only its operands counted.
+    fn where_operands_are_known(&self) -> BlockOf {
+        let mut known = self.blocks.block_of.clone();
+        for &leader in &self.groups.floating {
             let mut deepest = self.blocks.cfg.entry();
-            for &dependency in self.operands.of(node.index()).iter().chain(forerunners) {
-                let Some(mut block) = early[self.leaders[dependency.index()].index()] else {
-                    continue;
-                };
-                if let Some(Some(limit)) = limit {
-                    if !dominators.dominates(block, limit) {
-                        // It is on another path, and the node must not rise to where it would run before it.
-                        block = dominators
-                            .tree
-                            .climb(limit, |above| !dominators.dominates(above, block));
-                    } else if self.blocks.is_branch(dependency) {
-                        block = dominators.tree.climb(limit, |above| {
-                            dominators.depth(above) > dominators.depth(block)
-                        });
-                    }
+            for &operand in self.groups.operands.of(leader.index()) {
+                if let Some(block) = known[self.groups.leader(operand).index()] {
+                    deepest = self.deeper(deepest, block);
                 }
-                deepest = std::cmp::max_by_key(deepest, block, |&it| dominators.depth(it));
             }
-            early[node.index()] = (limit != Some(None)).then_some(deepest);
+            known[leader.index()] = Some(deepest);
         }
-        early
+        known
     }
 
-    /// Places users before their operands. `choose` may pick a dominator of the latest block.
-    fn latest(
-        &self,
-        early: &[Option<BlockId>],
-        choose: impl Fn(NodeId, BlockId) -> BlockId,
-    ) -> Vec<Option<BlockId>> {
-        let Blocks { cfg, block_of, .. } = self.blocks;
-        let mut limits = Limits {
-            placer: self,
-            early,
-            of_uses: vec![None; block_of.len()],
-            of_followers: vec![None; early.len()],
-        };
-        let reachable =
-            |node: NodeId| block_of[node.index()].filter(|&block| cfg.is_reachable(block));
-        for (node, role) in self.description.nodes() {
-            if let Role::Phi(merge) = role {
-                let sources = self.description.phi_predecessors(node, merge).iter();
-                for (&source, &operand) in sources.zip(self.description.operands.of(node.index())) {
-                    reachable(source)
-                        .into_iter()
-                        .for_each(|block| limits.add_use(operand, block));
-                }
-            } else if let Some(block) = reachable(node) {
-                limits.add_group(node, block);
-            }
-        }
-        let mut chosen = block_of.clone();
-        for &node in self.order.iter().rev() {
-            let Some(used) = limits.of_uses[node.index()] else {
+    /// The first block for each group that has a `latest` one, after its operands and forerunners.
+    fn earliest(&self, latest: &BlockOf) -> BlockOf {
+        let mut earliest = self.blocks.block_of.clone();
+        for &leader in &self.groups.floating {
+            let Some(limit) = latest[leader.index()] else {
                 continue;
             };
-            let late = self.meet(
-                limits.of_followers.get(node.index()).copied().flatten(),
-                used,
-            );
-            let block = choose(node, late);
-            chosen[node.index()] = Some(block);
-            limits.add_group(node, block);
+            let operands = self.groups.operands.of(leader.index());
+            let forerunners = self.groups.forerunners.of(leader.index());
+            let mut deepest = self.blocks.cfg.entry();
+            for &dependency in operands.iter().chain(forerunners) {
+                if let Some(block) = earliest[self.groups.leader(dependency).index()] {
+                    deepest = self.deeper(deepest, self.first_after(dependency, block, limit));
+                }
+            }
+            earliest[leader.index()] = Some(deepest);
+        }
+        earliest
+    }
+
+    /// The highest dominator of `limit` in which a node does not run before `dependency`, which is
+    /// in `block`.
+    #[inline]
+    fn first_after(&self, dependency: NodeId, block: BlockId, limit: BlockId) -> BlockId {
+        let dominators = self.dominators;
+        if !dominators.dominates(block, limit) {
+            // It is on another path, so stay below the fork.
+            let is_below_fork = |above| !dominators.dominates(above, block);
+            dominators.tree.climb(limit, is_below_fork)
+        } else if self.blocks.is_branch(dependency) {
+            // Nothing runs after it in its own block.
+            let is_below_branch = |above| dominators.depth(above) > dominators.depth(block);
+            dominators.tree.climb(limit, is_below_branch)
+        } else {
+            block
+        }
+    }
+
+    /// Places each floating group once all that depend on it are placed. `choose` is given its
+    /// leader and its latest block, and may pick a dominator of that.
+    fn place_users_first(
+        &self,
+        earliest: &[Option<BlockId>],
+        choose: impl Fn(NodeId, BlockId) -> BlockId,
+    ) -> BlockOf {
+        let mut limits = Limits::of_fixed_nodes(self, earliest);
+        let mut chosen = self.blocks.block_of.clone();
+        for &leader in self.groups.floating.iter().rev() {
+            if let Some(latest) = limits.latest(leader) {
+                let block = choose(leader, latest);
+                chosen[leader.index()] = Some(block);
+                limits.add_group(leader, block);
+            }
         }
         chosen
     }
 
+    /// The block of a control node, unless it is unreachable.
+    #[inline]
+    fn reachable_block(&self, node: NodeId) -> Option<BlockId> {
+        let block = self.blocks.block_of[node.index()]?;
+        self.blocks.cfg.is_reachable(block).then_some(block)
+    }
+
+    /// Each operand of the phi with the block that it comes from, unless that is unreachable.
+    fn phi_edges(&self, phi: NodeId, merge: NodeId) -> impl Iterator<Item = (NodeId, BlockId)> {
+        let operands = self.description.operands.of(phi.index());
+        let sources = self.description.phi_predecessors(phi, merge);
+        let edges = operands.iter().zip(sources);
+        edges.filter_map(|(&operand, &source)| Some((operand, self.reachable_block(source)?)))
+    }
+
+    #[inline]
+    fn deeper(&self, a: BlockId, b: BlockId) -> BlockId {
+        max_by_key(a, b, |&block| self.dominators.depth(block))
+    }
+
+    /// The common dominator of `block` and of the blocks so far.
     #[inline]
     fn meet(&self, so_far: Option<BlockId>, block: BlockId) -> BlockId {
         so_far
@@ -302,41 +194,114 @@ impl<'a> Placer<'a> {
     }
 }
 
-/// By leader: the common dominators of what must come after the group.
+/// How late each floating group may be, by what has been placed so far.
 struct Limits<'a> {
     placer: &'a Placer<'a>,
-    early: &'a [Option<BlockId>],
-    of_uses: Vec<Option<BlockId>>,
-    of_followers: Vec<Option<BlockId>>,
+    /// By leader. It and `of_followers` may be empty if no node must follow another.
+    earliest: &'a [Option<BlockId>],
+    /// By leader: the common dominator of its uses.
+    of_uses: BlockOf,
+    /// By leader: the common dominator of the nodes that must follow it, and can.
+    of_followers: BlockOf,
 }
 
-impl Limits<'_> {
+impl<'a> Limits<'a> {
+    fn of_fixed_nodes(placer: &'a Placer<'a>, earliest: &'a [Option<BlockId>]) -> Self {
+        let mut limits = Limits {
+            placer,
+            earliest,
+            of_uses: vec![None; placer.blocks.block_of.len()],
+            of_followers: vec![None; earliest.len()],
+        };
+        for (node, role) in placer.description.nodes() {
+            if let Role::Phi(merge) = role {
+                limits.add_phi(node, merge);
+            } else if let Some(block) = placer.reachable_block(node) {
+                limits.add_group(node, block);
+            }
+        }
+        limits
+    }
+
+    /// `None` for a group that nothing uses.
+    #[inline]
+    fn latest(&self, leader: NodeId) -> Option<BlockId> {
+        let of_uses = self.of_uses[leader.index()]?;
+        let of_followers = self.of_followers.get(leader.index()).copied().flatten();
+        Some(self.placer.meet(of_followers, of_uses))
+    }
+
+    fn add_group(&mut self, leader: NodeId, block: BlockId) {
+        let groups = &self.placer.groups;
+        for &operand in groups.operands.of(leader.index()) {
+            self.add_use(operand, block);
+        }
+        for &forerunner in groups.forerunners.of(leader.index()) {
+            self.add_follower(forerunner, block);
+        }
+    }
+
+    fn add_phi(&mut self, phi: NodeId, merge: NodeId) {
+        let placer = self.placer;
+        for (operand, source) in placer.phi_edges(phi, merge) {
+            self.add_use(operand, source);
+        }
+        if !placer.description.must_follow.of(phi.index()).is_empty() {
+            self.add_phi_as_follower(phi, merge);
+        }
+    }
+
+    /// A phi takes effect on the edges into its block. A forerunner that reads the operand of one
+    /// edge need only come before that edge; raising it further would drag that operand, which may
+    /// be a store, out of its arm. Any other forerunner stays above all the edges.
+    fn add_phi_as_follower(&mut self, phi: NodeId, merge: NodeId) {
+        let placer = self.placer;
+        let Some(block) = placer.reachable_block(merge) else {
+            return;
+        };
+        let Some(above_all_edges) = placer.dominators.immediate(block) else {
+            return;
+        };
+
+        // By operand: the last block before all the edges that carry it. Back edges do not count,
+        // since what is before them may still be after the phi.
+        let mut above_edges_of = FxHashMap::default();
+        for (operand, source) in placer.phi_edges(phi, merge) {
+            if !placer.dominators.dominates(block, source) {
+                let so_far = above_edges_of.get(&operand).copied();
+                above_edges_of.insert(operand, placer.meet(so_far, source));
+            }
+        }
+
+        for &forerunner in placer.description.must_follow.of(phi.index()) {
+            let leader = placer.groups.leader(forerunner);
+            let mut limit = None;
+            for operand in placer.groups.operands.of(leader.index()) {
+                if let Some(&above) = above_edges_of.get(operand) {
+                    limit = Some(placer.meet(limit, above));
+                }
+            }
+            self.add_follower(forerunner, limit.unwrap_or(above_all_edges));
+        }
+    }
+
     #[inline]
     fn add_use(&mut self, operand: NodeId, block: BlockId) {
-        let leader = self.placer.leaders[operand.index()].index();
-        if self.placer.blocks.block_of[leader].is_none() {
+        let leader = self.placer.groups.leader(operand).index();
+        let is_fixed = self.placer.blocks.block_of[leader].is_some();
+        if !is_fixed {
             self.of_uses[leader] = Some(self.placer.meet(self.of_uses[leader], block));
         }
     }
 
-    fn add_group(&mut self, leader: NodeId, block: BlockId) {
+    /// Keeps `forerunner` in `block` or above it, if its operands allow that.
+    fn add_follower(&mut self, forerunner: NodeId, block: BlockId) {
         let placer = self.placer;
-        placer
-            .operands
-            .of(leader.index())
-            .iter()
-            .for_each(|&operand| self.add_use(operand, block));
-        for forerunner in placer
-            .must_follow
-            .of(leader.index())
-            .iter()
-            .map(|it| placer.leaders[it.index()].index())
+        let leader = placer.groups.leader(forerunner).index();
+        if let Some(earliest) = self.earliest[leader]
+            && placer.dominators.dominates(earliest, block)
         {
-            if self.early[forerunner].is_some_and(|early| placer.dominators.dominates(early, block))
-            {
-                self.of_followers[forerunner] =
-                    Some(placer.meet(self.of_followers[forerunner], block));
-            }
+            self.of_followers[leader] = Some(placer.meet(self.of_followers[leader], block));
         }
     }
 }

@@ -37,7 +37,8 @@ use crate::schema::{Error, ErrorKind, NodeId, Result};
 /// let end = graph.add(Return(one.into()))?;
 /// let start = graph.add(Start(end.into()))?;
 /// let schedule = Scheduler::new(Flow).run(&graph)?;
-/// assert_eq!(schedule.nodes(schedule.cfg().entry()), [NodeId::from(start), one.into(), end.into()]);
+/// let block = schedule.cfg().entry();
+/// assert_eq!(schedule.nodes(block), [NodeId::from(start), one.into(), end.into()]);
 /// schedule.check(&graph, &Flow)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -64,19 +65,20 @@ impl<F: ControlFlow> Scheduler<F> {
         Scheduler { placement, ..self }
     }
 
-    /// Whether to make the best of a broken graph, as a viewer must: cycles are cut somewhere, and answers that make
-    /// no sense are left out. Only a missing entry is then an error.
+    /// Whether to make the best of a broken graph, as a viewer must: cycles are cut somewhere, and
+    /// answers that make no sense are left out. Only a missing entry is then an error.
     #[must_use]
     pub fn lenient(self, is_lenient: bool) -> Self {
         Scheduler { is_lenient, ..self }
     }
 
-    /// Schedules the graph. Whether each definition dominates its uses is for [`Schedule::check`] to say.
+    /// Schedules the graph. Whether each definition dominates its uses is for [`Schedule::check`]
+    /// to say.
     ///
     /// # Errors
-    /// [`Cycle`](ErrorKind::Cycle), with its [nodes](Error::nodes), if nodes depend on each other with no phi
-    /// between. [`BadControlFlow`](ErrorKind::BadControlFlow) if there is no entry, if control leads to a node that
-    /// is not control, or if the description names a dead node.
+    /// [`Cycle`](ErrorKind::Cycle), with its [nodes](Error::nodes), if nodes depend on each other
+    /// with no phi between. [`BadControlFlow`](ErrorKind::BadControlFlow) if there is no entry, if
+    /// control leads to a node that is not control, or if the description names a dead node.
     pub fn run(&self, graph: &Graph) -> Result<Schedule> {
         let description = Description::new(graph, &self.flow)?;
         let blocks = Blocks::new(&description, &|node| self.flow.starts_block(graph, node));
@@ -84,6 +86,7 @@ impl<F: ControlFlow> Scheduler<F> {
     }
 }
 
+/// The part of a run that does not depend on the type of the description, so it is compiled once.
 fn schedule(
     graph: &Graph,
     description: Description,
@@ -94,11 +97,13 @@ fn schedule(
     let mut cycle = Vec::new();
     let block_of = place(&description, &blocks, placement, &mut cycle);
     let nodes = order_blocks(&description, &blocks, &block_of, &mut cycle);
-    let flaw = description
-        .flaw
-        .or_else(|| (!cycle.is_empty()).then(|| cycle_error(graph, cycle)));
-    if let Some(flaw) = flaw.filter(|_| !is_lenient) {
-        return Err(flaw);
+    if !is_lenient {
+        if let Some(flaw) = description.flaw {
+            return Err(flaw);
+        }
+        if !cycle.is_empty() {
+            return Err(cycle_error(graph, cycle));
+        }
     }
     let unplaced = graph
         .nodes()
@@ -113,21 +118,22 @@ fn schedule(
 }
 
 fn cycle_error(graph: &Graph, cycle: Vec<NodeId>) -> Error {
-    let mut names: Vec<_> = cycle.iter().take(20).map(|&id| graph.label(id)).collect();
-    names.extend((cycle.len() > 20).then(|| format!("and {} more", cycle.len() - 20)));
-    Error::new(
-        ErrorKind::Cycle,
-        format!(
-            "a cycle with no phi cannot be scheduled: {}",
-            names.join(", ")
-        ),
-    )
-    .about(cycle)
+    const MAX_NAMES: usize = 20;
+
+    let named = cycle.iter().take(MAX_NAMES);
+    let mut names: Vec<_> = named.map(|&id| graph.label(id)).collect();
+    if cycle.len() > MAX_NAMES {
+        names.push(format!("and {} more", cycle.len() - MAX_NAMES));
+    }
+    let names = names.join(", ");
+    let message = format!("a cycle with no phi cannot be scheduled: {names}");
+    Error::new(ErrorKind::Cycle, message).about(cycle)
 }
 
 /// Blocks, and the nodes of each in order. It does not follow later edits of the graph.
 ///
-/// A block has its phis first, its control nodes in their order, and each definition before its uses.
+/// A block has its phis first, its control nodes in their order, and each definition before its
+/// uses.
 #[derive(Clone, Debug)]
 pub struct Schedule {
     cfg: Cfg,
@@ -157,70 +163,89 @@ impl Schedule {
         self.block_of.get(node.into().index()).copied().flatten()
     }
 
-    /// The nodes in no block, in id order: the ignored ones, and floating ones that no reachable block needs.
+    /// The nodes in no block, in id order: the ignored ones, and floating ones that no reachable
+    /// block needs.
     pub fn unplaced(&self) -> &[NodeId] {
         &self.unplaced
     }
 
-    /// Puts a node at `position` among the other nodes of `block`, unchecked. It costs the whole schedule.
+    /// Puts a node at `position` among the other nodes of `block`, unchecked. It costs the whole
+    /// schedule.
     ///
     /// # Panics
     /// If the block is not of this schedule, or has fewer other nodes than `position`.
     pub fn move_node(&mut self, node: impl Into<NodeId>, block: BlockId, position: usize) {
         let node = node.into();
-        let mut members: Vec<_> = self
-            .nodes(block)
-            .iter()
-            .copied()
-            .filter(|&other| other != node)
-            .collect();
-        members.insert(position, node);
-        let others = self
-            .nodes
-            .pairs()
-            .filter(|&(index, other)| index != block.index() && other != node);
-        self.nodes = Adjacency::from_pairs(
-            self.nodes.len(),
-            others.chain(members.iter().map(|&it| (block.index(), it))),
-        );
-        self.block_of
-            .resize(self.block_of.len().max(node.index() + 1), None);
+        assert!(block.index() < self.nodes.len(), "there is no {block}");
+        let mut nodes = Adjacency::new();
+        for current in self.cfg.blocks() {
+            let mut members = self.nodes(current).to_vec();
+            members.retain(|&other| other != node);
+            if current == block {
+                members.insert(position, node);
+            }
+            nodes.push_list(members);
+        }
+        self.nodes = nodes;
+        if self.block_of.len() <= node.index() {
+            self.block_of.resize(node.index() + 1, None);
+        }
         self.block_of[node.index()] = Some(block);
         self.unplaced.retain(|&other| other != node);
     }
 
     /// The graph, block by block. Nodes that have since been removed are left out.
     pub fn display<'a>(&'a self, graph: &'a Graph) -> impl fmt::Display + 'a {
-        Listing(self, graph)
+        Listing {
+            schedule: self,
+            graph,
+        }
     }
 }
 
-struct Listing<'a>(&'a Schedule, &'a Graph);
+struct Listing<'a> {
+    schedule: &'a Schedule,
+    graph: &'a Graph,
+}
+
+impl Listing<'_> {
+    fn write_heading(&self, f: &mut fmt::Formatter<'_>, block: BlockId) -> fmt::Result {
+        let cfg = self.schedule.cfg();
+        write!(f, "{block}")?;
+        let mut separator = " -> ";
+        for next in cfg.successors(block) {
+            write!(f, "{separator}{next}")?;
+            separator = ", ";
+        }
+        let depth = cfg.loops().depth(block);
+        if !cfg.is_reachable(block) {
+            write!(f, " (unreachable)")?;
+        } else if depth > 0 {
+            write!(f, " (loop depth {depth})")?;
+        }
+        writeln!(f)
+    }
+
+    fn write_nodes(&self, f: &mut fmt::Formatter<'_>, nodes: &[NodeId]) -> fmt::Result {
+        for &id in nodes {
+            if self.graph.contains(id) {
+                writeln!(f, "  {}", self.graph.display(id))?;
+            }
+        }
+        Ok(())
+    }
+}
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Listing(schedule @ Schedule { cfg, unplaced, .. }, graph) = *self;
-        let list = |f: &mut fmt::Formatter<'_>, nodes: &[NodeId]| {
-            nodes
-                .iter()
-                .filter(|&&id| graph.contains(id))
-                .try_for_each(|&id| writeln!(f, "  {}", graph.display(id)))
-        };
-        for block in cfg.blocks() {
-            write!(f, "{block}")?;
-            for (index, next) in cfg.successors(block).iter().enumerate() {
-                write!(f, "{}{next}", if index == 0 { " -> " } else { ", " })?;
-            }
-            match cfg.loops().depth(block) {
-                _ if !cfg.is_reachable(block) => writeln!(f, " (unreachable)")?,
-                0 => writeln!(f)?,
-                depth => writeln!(f, " (loop depth {depth})")?,
-            }
-            list(f, schedule.nodes(block))?;
+        for block in self.schedule.cfg().blocks() {
+            self.write_heading(f, block)?;
+            self.write_nodes(f, self.schedule.nodes(block))?;
         }
+        let unplaced = self.schedule.unplaced();
         if !unplaced.is_empty() {
             writeln!(f, "(no block)")?;
         }
-        list(f, unplaced)
+        self.write_nodes(f, unplaced)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::adjacency::{Adjacency, BlockId};
 
+/// No block, in an array of block numbers.
 pub const NONE: u32 = u32::MAX;
 
 pub struct Search {
@@ -11,6 +12,13 @@ pub struct Search {
     pub number: Vec<u32>,
     /// By block: the block from which it was reached, or `NONE`.
     pub parent: Vec<u32>,
+}
+
+/// A block on the path of the search.
+struct Frame {
+    block: BlockId,
+    /// How many of its edges have yet to be followed.
+    remaining: u32,
 }
 
 impl Search {
@@ -33,31 +41,32 @@ impl Search {
         self.number[block.index()] != NONE
     }
 
-    /// Searches on from `root`, unless it has been reached. The last successor is taken first, which puts the first
-    /// one first in reverse postorder.
+    /// Searches on from `root`, unless it has been reached. The last successor is taken first,
+    /// which puts the first one first in reverse postorder.
     pub fn extend(&mut self, edges: &Adjacency, root: BlockId) {
         if self.has_reached(root) {
             return;
         }
-        let mut stack = vec![self.enter(edges, root)];
-        while let Some((block, remaining)) = stack.last_mut() {
-            if *remaining == 0 {
-                self.postorder.push(*block);
-                stack.pop();
+        let mut path = vec![self.enter(edges, root)];
+        while let Some(frame) = path.last_mut() {
+            if frame.remaining == 0 {
+                self.postorder.push(frame.block);
+                path.pop();
                 continue;
             }
-            *remaining -= 1;
-            let next = edges.of(block.index())[*remaining as usize];
+            frame.remaining -= 1;
+            let next = edges.of(frame.block.index())[frame.remaining as usize];
             if !self.has_reached(next) {
-                self.parent[next.index()] = block.0;
-                stack.push(self.enter(edges, next));
+                self.parent[next.index()] = frame.block.0;
+                path.push(self.enter(edges, next));
             }
         }
     }
 
-    fn enter(&mut self, edges: &Adjacency, block: BlockId) -> (BlockId, u32) {
+    fn enter(&mut self, edges: &Adjacency, block: BlockId) -> Frame {
         self.number[block.index()] = self.preorder.len() as u32;
         self.preorder.push(block);
-        (block, edges.of(block.index()).len() as u32)
+        let remaining = edges.of(block.index()).len() as u32;
+        Frame { block, remaining }
     }
 }
