@@ -14,17 +14,17 @@ use crate::schema::NodeId;
 /// way, and one in each sweep otherwise. So the sweeps take turns.
 #[derive(Clone, Copy)]
 enum Order {
-    InputsFirst,
-    OldestFirst,
-    UsersFirst,
-    NewestFirst,
+    InputsToUsers,
+    OldToNew,
+    UsersToInputs,
+    NewToOld,
 }
 
 const TURNS: [Order; 4] = [
-    Order::InputsFirst,
-    Order::OldestFirst,
-    Order::UsersFirst,
-    Order::NewestFirst,
+    Order::InputsToUsers,
+    Order::OldToNew,
+    Order::UsersToInputs,
+    Order::NewToOld,
 ];
 
 pub struct Sweeps {
@@ -78,12 +78,12 @@ impl Sweeps {
     fn queue(&mut self, graph: &Graph, worklist: &mut Worklist) {
         let order = TURNS[self.number % TURNS.len()];
         let mut nodes: Vec<_> = match order {
-            Order::OldestFirst | Order::NewestFirst => graph.nodes().collect(),
-            Order::InputsFirst | Order::UsersFirst => graph
+            Order::OldToNew | Order::NewToOld => graph.nodes().collect(),
+            Order::InputsToUsers | Order::UsersToInputs => graph
                 .post_order(graph.nodes(), Along::InputsAndChildren)
                 .collect(),
         };
-        if matches!(order, Order::UsersFirst | Order::NewestFirst) {
+        if matches!(order, Order::UsersToInputs | Order::NewToOld) {
             nodes.reverse();
         }
         let quiet: NodeSet = self.quiet.drain(..).collect();
