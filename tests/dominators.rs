@@ -17,7 +17,8 @@ fn reach<'a>(
     avoided: Option<BlockId>,
     next: impl Fn(BlockId) -> &'a [BlockId],
 ) -> Blocks {
-    let (mut seen, mut pending) = (Blocks::new(), starts.to_vec());
+    let mut seen = Blocks::new();
+    let mut pending = starts.to_vec();
     while let Some(block) = pending.pop() {
         if Some(block) != avoided && seen.insert(block) {
             pending.extend(next(block));
@@ -68,7 +69,9 @@ fn check_tree<'a>(
 
 fn petgraph_of(cfg: &Cfg<usize>, members: &Blocks) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
-    cfg.blocks().for_each(|_| _ = graph.add_node(()));
+    for _ in cfg.blocks() {
+        graph.add_node(());
+    }
     for &from in members {
         let inside = cfg
             .successors(from)
@@ -92,6 +95,35 @@ fn components(cfg: &Cfg<usize>, members: &Blocks) -> Vec<Blocks> {
         .collect()
 }
 
+/// `members` is empty for a block that heads no loop.
+fn check_parts(cfg: &Cfg<usize>, header: BlockId, members: &Blocks) {
+    let mut latches = Blocks::new();
+    let mut exits = Vec::new();
+    let mut entering = Vec::new();
+    for from in cfg.blocks().filter(|&block| cfg.is_reachable(block)) {
+        for (index, &to) in cfg.successors(from).iter().enumerate() {
+            match (members.contains(&from), members.contains(&to)) {
+                (true, true) if to == header => _ = latches.insert(from),
+                (true, false) => exits.push((from, index, to)),
+                (false, true) => entering.push(from),
+                _ => {}
+            }
+        }
+    }
+    let preheader = match entering[..] {
+        [only] if cfg.successors(only) == [header] => Some(only),
+        _ => None,
+    };
+
+    let loops = cfg.loops();
+    assert!(loops.latches(header).eq(latches));
+    assert_eq!(loops.preheader(header), preheader);
+    let edges = loops.exits(header);
+    let mut found: Vec<_> = edges.map(|edge| (edge.from, edge.index, edge.to)).collect();
+    found.sort();
+    assert_eq!(found, exits);
+}
+
 fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<BlockId>, depth: usize) {
     let loops = cfg.loops();
     for mut component in components(cfg, members) {
@@ -101,6 +133,7 @@ fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<BlockId>, dept
                 (loops.innermost(header), loops.depth(header)),
                 (parent, depth)
             );
+            check_parts(cfg, header, &Blocks::new());
             continue;
         }
         assert_eq!(
@@ -120,35 +153,76 @@ fn check_loops(cfg: &Cfg<usize>, members: &Blocks, parent: Option<BlockId>, dept
             loops.is_irreducible(header),
             component.iter().skip(1).any(is_entered)
         );
+        check_parts(cfg, header, &component);
         component.remove(&header);
         check_loops(cfg, &component, Some(header), depth + 1);
     }
+}
+
+fn check_dominators(cfg: &Cfg<usize>) {
+    check_tree(cfg, cfg.dominators(), &[cfg.entry()], |it| {
+        cfg.successors(it)
+    });
+    let graph = petgraph_of(cfg, &cfg.blocks().collect());
+    let theirs = simple_fast(&graph, NodeIndex::new(0));
+    for block in cfg.blocks() {
+        let expected = theirs.immediate_dominator(NodeIndex::new(block.index()));
+        let found = cfg.dominators().immediate(block);
+        assert_eq!(found.map(BlockId::index), expected.map(NodeIndex::index));
+    }
+}
+
+fn check_post_dominators(cfg: &Cfg<usize>) {
+    let mut exits = Vec::new();
+    for component in components(cfg, &cfg.blocks().collect()) {
+        let mut targets = component.iter().flat_map(|&block| cfg.successors(block));
+        if targets.all(|target| component.contains(target)) {
+            exits.extend(component.last());
+        }
+    }
+    check_tree(cfg, cfg.post_dominators(), &exits, |it| {
+        cfg.predecessors(it)
+    });
+}
+
+fn check_order_and_loops(cfg: &Cfg<usize>) {
+    let reachable = reach(&[cfg.entry()], None, |it| cfg.successors(it));
+    for block in cfg.blocks() {
+        assert_eq!(cfg.is_reachable(block), reachable.contains(&block));
+    }
+    check_loops(cfg, &reachable, None, 0);
+    for &from in &reachable {
+        for &to in cfg.successors(from) {
+            assert!(from < to || cfg.loops().contains(to, from));
+        }
+    }
+}
+
+fn edge_lists() -> impl Strategy<Value = Vec<Vec<usize>>> {
+    prop::collection::vec(prop::collection::vec(0..100usize, 0..4), 1..16)
 }
 
 proptest! {
     #![proptest_config(common::seeded(600))]
 
     #[test]
-    fn random_graphs(edges in prop::collection::vec(prop::collection::vec(0..100usize, 0..4), 1..16)) {
-        let cfg = Cfg::with_blocks(0, 0..edges.len(), |&from| edges[from].iter().map(|to| to % edges.len()).collect::<Vec<_>>());
-        let (all, reachable) = (Blocks::from_iter(cfg.blocks()), reach(&[cfg.entry()], None, |it| cfg.successors(it)));
-        prop_assert!(cfg.blocks().all(|it| cfg.is_reachable(it) == reachable.contains(&it)));
-        check_tree(&cfg, cfg.dominators(), &[cfg.entry()], |it| cfg.successors(it));
-        let theirs = simple_fast(&petgraph_of(&cfg, &all), NodeIndex::new(0));
-        for block in cfg.blocks() {
-            let expected = theirs.immediate_dominator(NodeIndex::new(block.index())).map(NodeIndex::index);
-            prop_assert_eq!(cfg.dominators().immediate(block).map(BlockId::index), expected);
-        }
-
-        let is_closed = |set: &Blocks| set.iter().all(|&it| cfg.successors(it).iter().all(|next| set.contains(next)));
-        let exits: Vec<_> = components(&cfg, &all).into_iter().filter(is_closed).filter_map(|set| set.last().copied()).collect();
-        check_tree(&cfg, cfg.post_dominators(), &exits, |it| cfg.predecessors(it));
-
-        check_loops(&cfg, &reachable, None, 0);
-        for &from in &reachable {
-            prop_assert!(cfg.successors(from).iter().all(|&to| from < to || cfg.loops().contains(to, from)));
-        }
+    fn random_graphs(edges in edge_lists()) {
+        let len = edges.len();
+        let cfg = Cfg::with_blocks(0, 0..len, |&from| edges[from].iter().map(|to| to % len));
+        check_dominators(&cfg);
+        check_post_dominators(&cfg);
+        check_order_and_loops(&cfg);
     }
+}
+
+#[test]
+fn an_edge_from_an_unreachable_block_does_not_spoil_a_preheader() {
+    let edges: [&[usize]; 4] = [&[1], &[1, 1, 2], &[], &[1]];
+    let cfg = Cfg::with_blocks(0, [3], |&from| edges[from].iter().copied());
+    let header = cfg.block(&1).unwrap();
+    assert_eq!(cfg.loops().preheader(header), Some(cfg.entry()));
+    assert!(cfg.loops().latches(header).eq([header]));
+    assert!(cfg.loops().exits(header).map(|edge| edge.index).eq([2]));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Block ids, and lists of lists in two flat arrays.
+//! Block ids, edges, and lists of lists in two flat arrays.
 
 use std::fmt;
 
@@ -35,6 +35,18 @@ impl fmt::Display for BlockId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
     }
+}
+
+/// An edge of a [`Cfg`](super::Cfg).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct CfgEdge {
+    /// The block that it leaves.
+    pub from: BlockId,
+    /// Its place among the successors of `from`, which tells parallel edges apart.
+    pub index: usize,
+    /// The block that it enters.
+    pub to: BlockId,
 }
 
 /// Lists, numbered from 0.
@@ -147,6 +159,12 @@ impl<T: Copy> Adjacency<T> {
 }
 
 impl Adjacency {
+    /// The edges out of a block, if these are lists of successors.
+    pub fn edges_from(&self, from: BlockId) -> impl Iterator<Item = CfgEdge> {
+        let targets = self.of(from.index()).iter().enumerate();
+        targets.map(move |(index, &to)| CfgEdge { from, index, to })
+    }
+
     /// The same edges, each turned around. Each list is sorted.
     pub fn reversed(&self) -> Self {
         let turned = self

@@ -32,10 +32,10 @@ use crate::schema::NodeId;
 pub struct Cfg<L = NodeId> {
     labels: Vec<L>,
     by_label: OnceLock<FxHashMap<L, BlockId>>,
-    successors: Arc<Adjacency>,
+    pub(super) successors: Arc<Adjacency>,
     predecessors: Arc<Adjacency>,
     /// The blocks before this one are reachable.
-    reachable: usize,
+    pub(super) reachable: usize,
     dominators: OnceLock<Dominators>,
     post_dominators: OnceLock<Dominators>,
     loops: OnceLock<Loops>,
@@ -172,6 +172,6 @@ impl<L> Cfg<L> {
     /// The loop forest.
     pub fn loops(&self) -> &Loops {
         self.loops
-            .get_or_init(|| Loops::new(&self.successors, self.dominators()))
+            .get_or_init(|| Loops::new(&self.successors, &self.predecessors, self.dominators()))
     }
 }

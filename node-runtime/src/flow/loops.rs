@@ -1,7 +1,9 @@
 //! The loop forest.
 
+use std::sync::Arc;
+
 use super::Dominators;
-use super::adjacency::{Adjacency, BlockId};
+use super::adjacency::{Adjacency, BlockId, CfgEdge};
 use super::ancestry::Ancestry;
 use super::search::{NONE, Search};
 
@@ -18,13 +20,21 @@ pub struct Loops {
     members: Vec<BlockId>,
     is_header: Vec<bool>,
     is_irreducible: Vec<bool>,
+    successors: Arc<Adjacency>,
+    predecessors: Arc<Adjacency>,
+    /// The blocks before this one are reachable.
+    reachable: usize,
 }
 
 impl Loops {
     /// Havlak's algorithm, with Ramalingam's repair of its quadratic case: an edge that is no back
     /// edge is first looked at when the search tree's common ancestor of its ends is, so no loop
     /// ever walks out through a side entry.
-    pub(super) fn new(successors: &Adjacency, dominators: &Dominators) -> Self {
+    pub(super) fn new(
+        successors: &Arc<Adjacency>,
+        predecessors: &Arc<Adjacency>,
+        dominators: &Dominators,
+    ) -> Self {
         let len = successors.len();
         let search = Search::from_root(successors, BlockId(0));
         let tree = Ancestry::new(&search.parent, &search.preorder);
@@ -68,6 +78,9 @@ impl Loops {
             members,
             is_header,
             is_irreducible,
+            successors: Arc::clone(successors),
+            predecessors: Arc::clone(predecessors),
+            reachable: search.preorder.len(),
         }
     }
 
@@ -122,6 +135,41 @@ impl Loops {
     /// Whether the loop can be entered other than through its header. O(1).
     pub fn is_irreducible(&self, header: BlockId) -> bool {
         self.is_irreducible[header.index()]
+    }
+
+    /// The blocks of the loop that have an edge to its header, in order and each once. It costs the
+    /// header's predecessors.
+    pub fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> {
+        // Predecessors are sorted, so parallel edges are neighbours.
+        let runs = self.predecessors.of(header.index()).chunk_by(BlockId::eq);
+        runs.map(|run| run[0])
+            .filter(move |&source| self.contains(header, source))
+    }
+
+    /// The edges that leave the loop, also from its inner loops, in the order of its
+    /// [`blocks`](Self::blocks). It costs the edges out of those blocks.
+    pub fn exits(&self, header: BlockId) -> impl Iterator<Item = CfgEdge> {
+        self.blocks(header)
+            .iter()
+            .flat_map(|&block| self.successors.edges_from(block))
+            .filter(move |edge| !self.contains(header, edge.to))
+    }
+
+    /// The block that runs once each time the loop is entered, and at no other time: its only edge
+    /// out is the loop's only edge in. Edges from unreachable blocks do not count. It costs the
+    /// header's predecessors.
+    pub fn preheader(&self, header: BlockId) -> Option<BlockId> {
+        if !self.is_header(header) || self.is_irreducible(header) {
+            return None;
+        }
+        let sources = self.predecessors.of(header.index()).iter().copied();
+        let mut outside = sources
+            .filter(|source| source.index() < self.reachable)
+            .filter(|&source| !self.contains(header, source));
+        let source = outside.next()?;
+        let is_only_way_in = outside.next().is_none();
+        let leads_nowhere_else = self.successors.of(source.index()).len() == 1;
+        (is_only_way_in && leads_nowhere_else).then_some(source)
     }
 }
 

@@ -1,9 +1,9 @@
-//! Blocks, dominators, loops and scheduling.
+//! Blocks, dominators, loops, dataflow and scheduling.
 //!
 //! A [`Cfg`] is any graph given as an entry and a successor function; it computes [`Dominators`]
-//! and [`Loops`] when first asked. A [`Scheduler`] finds the blocks of a [`Graph`](crate::Graph)
-//! from a [`ControlFlow`] description and places every other node in them. [`Schedule::check`]
-//! checks the result independently. Nothing recurses.
+//! and [`Loops`] when first asked, and solves [`Dataflow`] problems. A [`Scheduler`] finds the
+//! blocks of a [`Graph`](crate::Graph) from a [`ControlFlow`] description and places every other
+//! node in them. [`Schedule::check`] checks the result independently. Nothing recurses.
 
 // Scheduling goes through `description`, `blocks`, `groups`, `placement` and `local_order`, in that
 // order. `adjacency`, `ancestry`, `order` and `search` are the tools that they share.
@@ -14,6 +14,7 @@ mod cfg;
 mod check;
 mod check_order;
 mod control_flow;
+mod dataflow;
 mod description;
 mod dominators;
 mod groups;
@@ -24,12 +25,14 @@ mod loops;
 mod order;
 mod place;
 mod placement;
+mod rounds;
 mod schedule;
 mod search;
 
-pub use self::adjacency::BlockId;
+pub use self::adjacency::{BlockId, CfgEdge};
 pub use self::cfg::Cfg;
 pub use self::control_flow::{ControlFlow, Role};
+pub use self::dataflow::{Dataflow, Direction, Solution};
 pub use self::dominators::Dominators;
 pub use self::loops::Loops;
 pub use self::placement::Placement;
