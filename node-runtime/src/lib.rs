@@ -72,8 +72,9 @@ pub use crate::graph::{
 pub use crate::maps::IdMap;
 pub use crate::maps::{NodeMap, NodeSet};
 pub use crate::phase::{
-    Analysis, Context, Counter, DeadCode, Observer, Outcome, Phase, PhaseError, PhaseResult,
-    PhaseRun, PhaseStats, PhaseType, Pipeline, Report, ReportRow, Unit,
+    Analysis, Batch, BatchError, Context, Counter, DeadCode, Observer, Outcome, Phase,
+    PhaseCatalog, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Pipeline, Report,
+    ReportRow, Runner, Unit, UnknownPhase,
 };
 pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{Rewriter, ValueNumbering};

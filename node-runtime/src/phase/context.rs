@@ -17,8 +17,8 @@ use crate::graph::{Graph, Version};
 /// Belongs to one compilation: it runs phases, nests them, keeps their [`Report`] and adds to the
 /// process totals.
 ///
-/// Running a phase takes no lock. Give each thread a context, and [merge](Report::merge) the
-/// reports.
+/// Running a phase takes no lock. Give each thread a context and [merge](Report::merge) the
+/// reports, or let a [`Runner`](super::Runner) do that.
 #[derive(Default)]
 pub struct Context {
     rows: Rows,
@@ -36,6 +36,8 @@ pub struct Context {
     numbered_runs: u64,
     /// The number of the run after which the others are skipped.
     last_number: Option<u64>,
+    /// Names the innermost phase that the last panic went through.
+    last_panic: Option<PhaseError>,
 }
 
 type Check = Box<dyn FnMut(&Graph) -> PhaseResult + Send>;
@@ -150,13 +152,25 @@ impl Context {
             self.run_measured(row, phase, unit)
         };
         if let Some(panic) = ending.panic {
-            resume_unwind(panic);
+            self.pass_on(panic, phase.name());
         }
         ending.result?;
         Ok(Outcome {
             changed: ending.changed,
             skipped: false,
         })
+    }
+
+    #[cold]
+    fn pass_on(&mut self, panic: Box<dyn Any + Send>, phase: &str) -> ! {
+        let of_nested_phase = self.take_blame_for(&*panic);
+        self.last_panic = of_nested_phase.or_else(|| Some(PhaseError::of_panic(phase, &*panic)));
+        resume_unwind(panic)
+    }
+
+    /// The panic as an error of the phase in which it began, if it began in one.
+    pub(super) fn take_blame_for(&mut self, panic: &(dyn Any + Send)) -> Option<PhaseError> {
+        self.last_panic.take().filter(|error| error.is_of(panic))
     }
 
     #[inline]
@@ -349,7 +363,7 @@ impl Context {
     }
 
     /// Finishes every observer, and returns the first error.
-    fn finish_observers(&mut self) -> PhaseResult {
+    pub(super) fn finish_observers(&mut self) -> PhaseResult {
         let mut finished = Ok(());
         for mut observer in self.observers.drain(..) {
             finished = finished.and(observer.finish());

@@ -37,10 +37,12 @@ impl PhaseError {
 
     #[cold]
     pub(super) fn of_panic(phase: &str, panic: &(dyn Any + Send)) -> Self {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        let literal = panic.downcast_ref::<&str>().copied();
-        let message = formatted.or(literal).unwrap_or("no message");
-        PhaseError::new(phase, "panicked", message.into())
+        PhaseError::new(phase, "panicked", panic_message(panic).into())
+    }
+
+    /// For an error [of a panic](Self::of_panic): whether it was one with the same message.
+    pub(super) fn is_of(&self, panic: &(dyn Any + Send)) -> bool {
+        self.cause.to_string() == panic_message(panic)
     }
 
     /// The phase's name.
@@ -82,4 +84,10 @@ impl Error for PhaseError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         self.cause.source()
     }
+}
+
+pub(super) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let literal = panic.downcast_ref::<&str>().copied();
+    formatted.or(literal).unwrap_or("no message")
 }

@@ -1,6 +1,7 @@
 //! Phases, the context that runs them, and their statistics.
 
 mod analysis;
+mod catalog;
 mod clock;
 mod context;
 mod dead_code;
@@ -11,17 +12,21 @@ mod observer;
 mod pipeline;
 mod report;
 mod rows;
+mod runner;
+mod spelling;
 mod stats;
 mod turnover;
 mod unit;
 
 pub use self::analysis::Analysis;
+pub use self::catalog::{PhaseCatalog, UnknownPhase};
 pub use self::context::{Context, Outcome};
 pub use self::dead_code::DeadCode;
 pub use self::error::{PhaseError, PhaseResult};
 pub use self::observer::{Observer, PhaseRun};
 pub use self::pipeline::Pipeline;
 pub use self::report::{Report, ReportRow};
+pub use self::runner::{Batch, BatchError, Runner};
 pub use self::stats::{Counter, PhaseStats, PhaseType};
 pub use self::unit::Unit;
 use crate::graph::Graph;

@@ -36,8 +36,12 @@ impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
     /// Appends a phase. Pass `&mut phase` to read its fields afterwards.
     #[must_use]
     pub fn then(mut self, phase: impl Phase<U> + 'a) -> Self {
-        self.phases.push(Box::new(phase));
+        self.push(Box::new(phase));
         self
+    }
+
+    pub(super) fn push(&mut self, phase: Box<dyn Phase<U> + 'a>) {
+        self.phases.push(phase);
     }
 
     /// Repeats the phases until a whole round changes nothing. If round `max_rounds` still changes
