@@ -1,22 +1,21 @@
-//! The nodes of the tree. An operation starts uninitialised, and rewrites itself to suit the values that it meets.
-
-use std::fmt;
-use std::sync::Arc;
+//! The nodes of the tree.
+//!
+//! An operation rewrites itself to suit the values that it meets, and never goes back:
+//!
+//! ```text
+//! UninitializedOp --integers--> IntegerOp --anything else, or an overflow--> GenericOp
+//! ```
 
 use node_runtime::prelude::*;
+
+use crate::value::{Op, Value};
 
 /// Running recurses as the guest program does, so its calls are limited.
 const MAX_CALLS: usize = 200;
 
-#[derive(Clone, PartialEq)]
-pub enum Value {
-    Integer(i64),
-    Real(f64),
-    Text(Arc<str>),
-}
-
 pub struct Frame<'a> {
     pub arguments: &'a [Value],
+    /// How many calls are under way.
     pub depth: usize,
 }
 
@@ -67,14 +66,6 @@ pub struct Call {
     pub arguments: Vec<Child>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Op {
-    Add,
-    Sub,
-    Mul,
-    Less,
-}
-
 #[derive(Node)]
 #[node(implements(Expression))]
 pub struct UninitializedOp {
@@ -109,13 +100,12 @@ pub fn call(
     if depth == MAX_CALLS {
         return Err(format!("{name}: more than {MAX_CALLS} nested calls").into());
     }
-    body.ok_or("the function has no body")?.execute(
-        graph,
-        &Frame {
-            arguments,
-            depth: depth + 1,
-        },
-    )
+    let body = body.ok_or("the function has no body")?;
+    let frame = Frame {
+        arguments,
+        depth: depth + 1,
+    };
+    body.execute(graph, &frame)
 }
 
 impl Expression for Literal {
@@ -126,11 +116,9 @@ impl Expression for Literal {
 
 impl Expression for Argument {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
-        Ok(frame
-            .arguments
-            .get(graph[id].index)
-            .ok_or("too few arguments")?
-            .clone())
+        let index = graph[id].index;
+        let value = frame.arguments.get(index).ok_or("too few arguments")?;
+        Ok(value.clone())
     }
 }
 
@@ -143,19 +131,22 @@ impl Expression for If {
             otherwise,
         } = graph[id];
         if condition.execute(graph, frame)? != Value::Integer(0) {
-            then
+            then.execute(graph, frame)
         } else {
-            otherwise
+            otherwise.execute(graph, frame)
         }
-        .execute(graph, frame)
     }
 }
 
 impl Expression for Call {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
-        let values = (0..graph[id].arguments.len())
-            .map(|index| graph[id].arguments[index].execute(graph, frame));
-        let values = values.collect::<PhaseResult<Vec<_>>>()?;
+        // By index, since running an argument needs the graph to be free of borrows.
+        let count = graph[id].arguments.len();
+        let mut values = Vec::with_capacity(count);
+        for index in 0..count {
+            let argument = graph[id].arguments[index];
+            values.push(argument.execute(graph, frame)?);
+        }
         call(graph, graph[id].callee, &values, frame.depth)
     }
 }
@@ -181,15 +172,18 @@ impl Expression for IntegerOp {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
         let IntegerOp { op, operands } = graph[id];
         let values = execute_both(operands, graph, frame)?;
-        op.on_integers(&values)
-            .map_or_else(|| generalize(graph, id.into(), op, operands, &values), Ok)
+        match op.on_integers(&values) {
+            Some(result) => Ok(result),
+            None => generalize(graph, id.into(), op, operands, &values),
+        }
     }
 }
 
 impl Expression for GenericOp {
     fn execute(id: Id<Self>, graph: &mut Graph, frame: &Frame<'_>) -> PhaseResult<Value> {
         let GenericOp { op, operands } = graph[id];
-        op.on_anything(&execute_both(operands, graph, frame)?)
+        let values = execute_both(operands, graph, frame)?;
+        op.on_anything(&values)
     }
 }
 
@@ -198,9 +192,12 @@ fn execute_both(
     graph: &mut Graph,
     frame: &Frame<'_>,
 ) -> PhaseResult<[Value; 2]> {
-    Ok([left.execute(graph, frame)?, right.execute(graph, frame)?])
+    let x = left.execute(graph, frame)?;
+    let y = right.execute(graph, frame)?;
+    Ok([x, y])
 }
 
+/// Turns the node into a `GenericOp`, and finishes its work on the values that it already has.
 fn generalize(
     graph: &mut Graph,
     id: NodeId,
@@ -209,54 +206,9 @@ fn generalize(
     values: &[Value; 2],
 ) -> PhaseResult<Value> {
     if !graph.class_of(id).is::<GenericOp>() {
-        let reason = format!(
-            "{op:?} of {:?} and {:?} is no integer",
-            values[0], values[1]
-        );
+        let [x, y] = values;
+        let reason = format!("{op:?} of {x:?} and {y:?} is no integer");
         graph.because(reason, |graph| graph.morph(id, GenericOp { op, operands }))?;
     }
     op.on_anything(values)
-}
-
-impl Op {
-    fn on_integers(self, values: &[Value; 2]) -> Option<Value> {
-        let [Value::Integer(x), Value::Integer(y)] = *values else {
-            return None;
-        };
-        match self {
-            Op::Add => x.checked_add(y),
-            Op::Sub => x.checked_sub(y),
-            Op::Mul => x.checked_mul(y),
-            Op::Less => Some((x < y).into()),
-        }
-        .map(Value::Integer)
-    }
-
-    fn on_anything(self, values: &[Value; 2]) -> PhaseResult<Value> {
-        let real = |value: &Value| match *value {
-            Value::Integer(number) => Ok(number as f64),
-            Value::Real(number) => Ok(number),
-            Value::Text(_) => Err(format!("{self:?} does not take {value:?}")),
-        };
-        if let Some(result) = self.on_integers(values) {
-            return Ok(result);
-        }
-        Ok(match (self, values) {
-            (Op::Add, [Value::Text(x), Value::Text(y)]) => Value::Text(format!("{x}{y}").into()),
-            (Op::Add, [x, y]) => Value::Real(real(x)? + real(y)?),
-            (Op::Sub, [x, y]) => Value::Real(real(x)? - real(y)?),
-            (Op::Mul, [x, y]) => Value::Real(real(x)? * real(y)?),
-            (Op::Less, [x, y]) => Value::Integer((real(x)? < real(y)?).into()),
-        })
-    }
-}
-
-impl fmt::Debug for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Value::Integer(number) => number.fmt(f),
-            Value::Real(number) => number.fmt(f),
-            Value::Text(text) => text.fmt(f),
-        }
-    }
 }

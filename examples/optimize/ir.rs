@@ -146,12 +146,36 @@ impl Value for Phi {
 
 impl Phi {
     fn matches_merge(graph: &Graph, id: Id<Self>) -> Result<(), String> {
-        let (values, jumps) = (graph[id].values.len(), graph[graph[id].merge].jumps.len());
-        if values == jumps {
-            Ok(())
-        } else {
-            Err(format!("{values} values for {jumps} jumps"))
+        let phi = &graph[id];
+        let values = phi.values.len();
+        let jumps = graph[phi.merge].jumps.len();
+        if values != jumps {
+            return Err(format!("{values} values for {jumps} jumps"));
         }
+        Ok(())
+    }
+}
+
+impl Merge {
+    /// A merge that no jump comes back to. It has no edges yet.
+    pub fn forward() -> Self {
+        Merge {
+            jumps: Vec::new(),
+            next: None,
+            is_loop: false,
+        }
+    }
+
+    pub fn loop_header() -> Self {
+        Merge {
+            is_loop: true,
+            ..Merge::forward()
+        }
+    }
+
+    /// The jump's place here, which is also the place of its value in each phi.
+    pub fn index_of(&self, jump: NodeId) -> Option<usize> {
+        self.jumps.iter().position(|&other| other == jump)
     }
 }
 
@@ -169,12 +193,13 @@ impl ControlFlow for Flow {
     }
 
     fn role(&self, graph: &Graph, node: NodeId) -> Role {
-        graph.get::<Phi>(node).map_or_else(
-            || Role::from_edges(graph, node),
-            |phi| Role::Phi(phi.merge.into()),
-        )
+        match graph.get::<Phi>(node) {
+            Some(phi) => Role::Phi(phi.merge.into()),
+            None => Role::from_edges(graph, node),
+        }
     }
 
+    /// A merge's own order, which its phis follow.
     fn predecessors(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
         if graph.class_of(node).is::<Merge>() {
             out.extend(graph.inputs(node));

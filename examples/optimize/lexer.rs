@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// Both count from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Position {
     pub line: u32,
@@ -9,15 +10,22 @@ pub struct Position {
 }
 
 #[derive(Debug)]
-pub struct SyntaxError(pub Position, pub String);
+pub struct SyntaxError {
+    position: Position,
+    message: String,
+}
 
 impl fmt::Display for SyntaxError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.0.line, self.0.column, self.1)
+        let Position { line, column } = self.position;
+        write!(f, "{line}:{column}: {}", self.message)
     }
 }
 
-/// A name, keyword, number or symbol. The last token is empty.
+/// The text of the last token.
+pub const END_OF_FILE: &str = "";
+
+/// A name, keyword, number or symbol.
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a str,
@@ -25,59 +33,90 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub fn error<T>(&self, message: impl Into<String>) -> Result<T, SyntaxError> {
-        Err(SyntaxError(self.position, message.into()))
+    pub fn error(&self, message: impl Into<String>) -> SyntaxError {
+        SyntaxError {
+            position: self.position,
+            message: message.into(),
+        }
     }
 
-    pub fn unexpected<T>(&self, wanted: &str) -> Result<T, SyntaxError> {
-        let found = if self.text.is_empty() {
-            "the end of the file".to_owned()
-        } else {
-            format!("`{}`", self.text)
+    pub fn unexpected(&self, wanted: &str) -> SyntaxError {
+        let found = match self.text {
+            END_OF_FILE => "the end of the file".to_owned(),
+            text => format!("`{text}`"),
         };
         self.error(format!("expected {wanted}, found {found}"))
     }
 }
 
 pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SyntaxError> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let (mut tokens, mut rest) = (Vec::new(), source);
-    let (mut position, mut end) = (
-        Position { line: 1, column: 1 },
-        Position { line: 1, column: 1 },
-    );
-    while let Some(first) = rest.chars().next() {
-        let (len, is_token) = match first {
-            ' ' | '\t' | '\r' | '\n' => (1, false),
-            '/' if rest.starts_with("//") => (rest.find(['\r', '\n']).unwrap_or(rest.len()), false),
-            '=' | '!' | '<' | '>' if rest[1..].starts_with('=') => (2, true),
-            _ if "=!<>+-*/(){};".contains(first) => (1, true),
-            _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), true),
-            char::REPLACEMENT_CHARACTER => {
-                return Err(SyntaxError(position, "this is not UTF-8 text".into()));
-            }
-            _ => {
-                return Err(SyntaxError(
-                    position,
-                    format!("unexpected character `{}`", first.escape_debug()),
-                ));
-            }
-        };
-        let text;
-        (text, rest) = rest.split_at(len);
-        tokens.extend(is_token.then_some(Token { text, position }));
-        position.column += text.chars().count() as u32;
-        end = if is_token { position } else { end };
-        if first == '\n' || (first == '\r' && !rest.starts_with('\n')) {
-            position = Position {
-                line: position.line + 1,
-                column: 1,
-            };
+    let mut lexer = Lexer {
+        rest: source,
+        position: Position { line: 1, column: 1 },
+    };
+    let mut tokens = Vec::new();
+    // An error at the end of the file points just past the last token, not at a later line.
+    let mut end = lexer.position;
+    while let Some(first) = lexer.rest.chars().next() {
+        if matches!(first, ' ' | '\t') {
+            lexer.take(1);
+        } else if matches!(first, '\r' | '\n') {
+            lexer.skip_line_break();
+        } else if lexer.rest.starts_with("//") {
+            lexer.take_while(|c| !matches!(c, '\r' | '\n'));
+        } else {
+            tokens.push(lexer.token(first)?);
+            end = lexer.position;
         }
     }
     tokens.push(Token {
-        text: "",
+        text: END_OF_FILE,
         position: end,
     });
     Ok(tokens)
+}
+
+struct Lexer<'a> {
+    rest: &'a str,
+    /// Where `rest` starts.
+    position: Position,
+}
+
+impl<'a> Lexer<'a> {
+    fn token(&mut self, first: char) -> Result<Token<'a>, SyntaxError> {
+        let position = self.position;
+        let error = |message| Err(SyntaxError { position, message });
+        let text = match first {
+            '=' | '!' | '<' | '>' if self.rest[1..].starts_with('=') => self.take(2),
+            _ if "=!<>+-*/(){};".contains(first) => self.take(1),
+            _ if is_word(first) => self.take_while(is_word),
+            char::REPLACEMENT_CHARACTER => return error("this is not UTF-8 text".to_owned()),
+            _ => return error(format!("unexpected character `{}`", first.escape_debug())),
+        };
+        Ok(Token { text, position })
+    }
+
+    /// Takes `len` bytes of the present line.
+    fn take(&mut self, len: usize) -> &'a str {
+        let (text, rest) = self.rest.split_at(len);
+        self.rest = rest;
+        self.position.column += text.chars().count() as u32;
+        text
+    }
+
+    fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> &'a str {
+        let end = self.rest.find(|c| !is_wanted(c));
+        self.take(end.unwrap_or(self.rest.len()))
+    }
+
+    fn skip_line_break(&mut self) {
+        let len = if self.rest.starts_with("\r\n") { 2 } else { 1 };
+        self.rest = &self.rest[len..];
+        self.position.line += 1;
+        self.position.column = 1;
+    }
+}
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }

@@ -6,24 +6,35 @@ use node_runtime::prelude::*;
 use node_runtime::{Location, Result};
 
 use crate::ir::{Arg, Binary, Const, If, Jump, Merge, Phi, Return, Start, ValueId};
-use crate::parser::{Expression, Statement, Term, Variable};
+use crate::lexer::Position;
+use crate::syntax::{Branch, Expression, Loop, Statement, Term};
 
-pub fn lower(program: &Statement, file: &str, graph: &mut Graph) -> Result<()> {
-    let start = graph.add(Start { next: None })?;
-    let path = Path {
-        end: OpenEdge::Start(start),
-        variables: vec![graph.add(Arg)?.upcast()],
-    };
-    let mut lowering = Lowering {
-        graph,
-        file: file.into(),
-        breaks: Vec::new(),
-        continues: Vec::new(),
-    };
-    if let Some(path) = lowering.statement(program, path)? {
-        lowering.statement(&Statement::Return(vec![Term::Number(0)]), path)?;
+pub struct Lower<'a> {
+    pub program: &'a Statement,
+    /// The source's name, for the nodes' locations.
+    pub file: &'a str,
+}
+
+#[phase(required)]
+impl Phase for Lower<'_> {
+    fn run(&mut self, graph: &mut Graph, _: &mut Context) -> PhaseResult {
+        let start = graph.add(Start { next: None })?;
+        let argument = graph.add(Arg)?;
+        let path = Path {
+            end: OpenEdge::Start(start),
+            variables: vec![argument.upcast()],
+        };
+        let mut builder = Builder {
+            graph,
+            file: self.file.into(),
+            loop_jumps: LoopJumps::default(),
+        };
+        // A program that ends without `return` gives 0.
+        if let Some(path) = builder.statement(self.program, path)? {
+            builder.return_statement(&vec![Term::Number(0)], path)?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// A successor edge that is still to be set.
@@ -41,59 +52,109 @@ struct Path {
     variables: Vec<ValueId>,
 }
 
-struct Lowering<'a> {
-    graph: &'a mut Graph,
-    file: Arc<str>,
-    /// The paths that leave and repeat the innermost loop.
+/// The paths that leave and repeat a loop.
+#[derive(Default)]
+struct LoopJumps {
     breaks: Vec<Path>,
     continues: Vec<Path>,
 }
 
-impl Lowering<'_> {
+struct Builder<'a> {
+    graph: &'a mut Graph,
+    file: Arc<str>,
+    /// Those of the innermost loop.
+    loop_jumps: LoopJumps,
+}
+
+impl Builder<'_> {
     /// Returns the path that goes on after the statement, if one does.
     fn statement(&mut self, statement: &Statement, mut path: Path) -> Result<Option<Path>> {
         match statement {
-            Statement::Declare(value) => path.variables.push(self.expression(value, &path)?),
+            Statement::Declare(value) => {
+                let value = self.expression(value, &path)?;
+                path.variables.push(value);
+                Ok(Some(path))
+            }
             Statement::Assign(variable, value) => {
-                path.variables[*variable] = self.expression(value, &path)?
+                path.variables[*variable] = self.expression(value, &path)?;
+                Ok(Some(path))
             }
-            Statement::Block(statements) => {
-                let outer = path.variables.len();
-                for statement in statements {
-                    let Some(next) = self.statement(statement, path)? else {
-                        return Ok(None);
-                    };
-                    path = next;
-                }
-                path.variables.truncate(outer);
+            Statement::Block(statements) => self.block(statements, path),
+            Statement::If(branch) => self.if_statement(branch, path),
+            Statement::While(repeated) => self.while_statement(repeated, path),
+            Statement::Break => {
+                self.loop_jumps.breaks.push(path);
+                Ok(None)
             }
-            Statement::If(condition, arms) => {
-                let (len, [then, otherwise]) =
-                    (path.variables.len(), self.branch(condition, path)?);
-                let ends = [
-                    self.statement(&arms[0], then)?,
-                    self.statement(&arms[1], otherwise)?,
-                ];
-                return self.join(ends.into_iter().flatten().collect(), len);
-            }
-            Statement::While(condition, body, assigned) => {
-                return self.repetition(condition, body, assigned, path);
-            }
-            Statement::Break | Statement::Continue => {
-                if matches!(statement, Statement::Break) {
-                    &mut self.breaks
-                } else {
-                    &mut self.continues
-                }
-                .push(path);
-                return Ok(None);
+            Statement::Continue => {
+                self.loop_jumps.continues.push(path);
+                Ok(None)
             }
             Statement::Return(value) => {
-                let value = self.expression(value, &path)?;
-                return self.append(path.end, Return { value }).map(|_| None);
+                self.return_statement(value, path)?;
+                Ok(None)
             }
         }
+    }
+
+    fn block(&mut self, statements: &[Statement], mut path: Path) -> Result<Option<Path>> {
+        let outer_variables = path.variables.len();
+        for statement in statements {
+            let Some(next) = self.statement(statement, path)? else {
+                return Ok(None);
+            };
+            path = next;
+        }
+        path.variables.truncate(outer_variables);
         Ok(Some(path))
+    }
+
+    fn if_statement(&mut self, branch: &Branch, path: Path) -> Result<Option<Path>> {
+        let outer_variables = path.variables.len();
+        let [then, otherwise] = self.fork(&branch.condition, path)?;
+        let mut ends = Vec::new();
+        ends.extend(self.statement(&branch.then, then)?);
+        ends.extend(self.statement(&branch.otherwise, otherwise)?);
+        self.join(ends, outer_variables)
+    }
+
+    fn while_statement(&mut self, repeated: &Loop, mut path: Path) -> Result<Option<Path>> {
+        let outer_variables = path.variables.len();
+
+        // Enter the header, where a phi takes over each variable that the body assigns.
+        let header = self.graph.add(Merge::loop_header())?;
+        self.jump(&path, header)?;
+        path.end = OpenEdge::Merge(header);
+        let mut phis = Vec::new();
+        for &variable in &repeated.assigned {
+            let phi = self.phi(header, vec![path.variables[variable]])?;
+            path.variables[variable] = phi.upcast();
+            phis.push((variable, phi));
+        }
+
+        // A false condition is the first way out, and the body's end is the last way back.
+        let [inside, exit] = self.fork(&repeated.condition, path)?;
+        let outer_jumps = std::mem::take(&mut self.loop_jumps);
+        self.loop_jumps.breaks.push(exit);
+        if let Some(end) = self.statement(&repeated.body, inside)? {
+            self.loop_jumps.continues.push(end);
+        }
+        let jumps = std::mem::replace(&mut self.loop_jumps, outer_jumps);
+
+        for back in &jumps.continues {
+            self.jump(back, header)?;
+            for &(variable, phi) in &phis {
+                let value = back.variables[variable];
+                self.graph.push(phi, Phi::VALUES, value)?;
+            }
+        }
+        self.join(jumps.breaks, outer_variables)
+    }
+
+    fn return_statement(&mut self, value: &Expression, path: Path) -> Result<()> {
+        let value = self.expression(value, &path)?;
+        self.append(path.end, Return { value })?;
+        Ok(())
     }
 
     fn expression(&mut self, expression: &Expression, path: &Path) -> Result<ValueId> {
@@ -103,16 +164,9 @@ impl Lowering<'_> {
                 Term::Number(value) => self.graph.unique(Const { value })?.upcast(),
                 Term::Read(variable) => path.variables[variable],
                 Term::Apply(op, position) => {
-                    let (y, x) = stack
-                        .pop()
-                        .zip(stack.pop())
-                        .expect("an operator follows its operands");
-                    let node = self.graph.add(Binary { op, x, y })?;
-                    self.graph.set_location(
-                        node,
-                        Location::new(self.file.clone(), position.line, position.column),
-                    )?;
-                    node.upcast()
+                    let y = stack.pop().expect("an operator follows its operands");
+                    let x = stack.pop().expect("an operator follows its operands");
+                    self.binary(Binary { op, x, y }, position)?
                 }
             };
             stack.push(value);
@@ -120,125 +174,74 @@ impl Lowering<'_> {
         Ok(stack[0])
     }
 
+    fn binary(&mut self, node: Binary, position: Position) -> Result<ValueId> {
+        let id = self.graph.add(node)?;
+        let location = Location::new(self.file.clone(), position.line, position.column);
+        self.graph.set_location(id, location)?;
+        Ok(id.upcast())
+    }
+
+    fn phi(&mut self, merge: Id<Merge>, values: Vec<ValueId>) -> Result<Id<Phi>> {
+        self.graph.add(Phi { merge, values })
+    }
+
+    /// Adds a control node, and points the open edge at it.
     fn append<T: Node>(&mut self, end: OpenEdge, node: T) -> Result<Id<T>> {
         let id = self.graph.add(node)?;
         match end {
-            OpenEdge::Start(start) => self.graph.set(start, Start::NEXT, id),
-            OpenEdge::Merge(merge) => self.graph.set(merge, Merge::NEXT, id),
-            OpenEdge::Then(branch) => self.graph.set(branch, If::THEN, id),
-            OpenEdge::Otherwise(branch) => self.graph.set(branch, If::OTHERWISE, id),
+            OpenEdge::Start(start) => self.graph.set(start, Start::NEXT, id)?,
+            OpenEdge::Merge(merge) => self.graph.set(merge, Merge::NEXT, id)?,
+            OpenEdge::Then(branch) => self.graph.set(branch, If::THEN, id)?,
+            OpenEdge::Otherwise(branch) => self.graph.set(branch, If::OTHERWISE, id)?,
         }
-        .map(|()| id)
+        Ok(id)
     }
 
-    fn branch(&mut self, condition: &Expression, path: Path) -> Result<[Path; 2]> {
-        let condition = self.expression(condition, &path)?;
-        let branch = self.append(
-            path.end,
-            If {
-                condition,
-                then: None,
-                otherwise: None,
-            },
-        )?;
-        Ok(
-            [OpenEdge::Then(branch), OpenEdge::Otherwise(branch)].map(|end| Path {
-                end,
-                variables: path.variables.clone(),
-            }),
-        )
+    /// Returns the path on which the condition holds, and the one on which it does not.
+    fn fork(&mut self, condition: &Expression, path: Path) -> Result<[Path; 2]> {
+        let node = If {
+            condition: self.expression(condition, &path)?,
+            then: None,
+            otherwise: None,
+        };
+        let branch = self.append(path.end, node)?;
+        let then = Path {
+            end: OpenEdge::Then(branch),
+            variables: path.variables.clone(),
+        };
+        let otherwise = Path {
+            end: OpenEdge::Otherwise(branch),
+            variables: path.variables,
+        };
+        Ok([then, otherwise])
     }
 
     fn jump(&mut self, path: &Path, merge: Id<Merge>) -> Result<()> {
-        let jump = self.append(
-            path.end,
-            Jump {
-                target: Some(merge),
-            },
-        )?;
+        let target = Some(merge);
+        let jump = self.append(path.end, Jump { target })?;
         self.graph.push(merge, Merge::JUMPS, jump)
     }
 
-    /// Merges the paths, with a phi for each of the first `len` variables on which they differ.
-    fn join(&mut self, mut paths: Vec<Path>, len: usize) -> Result<Option<Path>> {
-        paths
-            .iter_mut()
-            .for_each(|path| path.variables.truncate(len));
+    /// Merges the paths, with a phi for each outer variable on which they differ.
+    fn join(&mut self, mut paths: Vec<Path>, outer_variables: usize) -> Result<Option<Path>> {
+        for path in &mut paths {
+            path.variables.truncate(outer_variables);
+        }
         if paths.len() < 2 {
             return Ok(paths.pop());
         }
-        let merge = self.graph.add(Merge {
-            jumps: Vec::new(),
-            next: None,
-            is_loop: false,
-        })?;
-        paths.iter().try_for_each(|path| self.jump(path, merge))?;
+        let merge = self.graph.add(Merge::forward())?;
+        for path in &paths {
+            self.jump(path, merge)?;
+        }
         let mut variables = paths[0].variables.clone();
         for (variable, value) in variables.iter_mut().enumerate() {
-            let values = paths.iter().map(|path| path.variables[variable]);
-            if values.clone().any(|other| other != *value) {
-                *value = self
-                    .graph
-                    .add(Phi {
-                        merge,
-                        values: values.collect(),
-                    })?
-                    .upcast();
+            let arriving = paths.iter().map(|path| path.variables[variable]);
+            if arriving.clone().any(|other| other != *value) {
+                *value = self.phi(merge, arriving.collect())?.upcast();
             }
         }
-        Ok(Some(Path {
-            end: OpenEdge::Merge(merge),
-            variables,
-        }))
-    }
-
-    fn repetition(
-        &mut self,
-        condition: &Expression,
-        body: &Statement,
-        assigned: &[Variable],
-        mut path: Path,
-    ) -> Result<Option<Path>> {
-        let (len, header) = (
-            path.variables.len(),
-            self.graph.add(Merge {
-                jumps: Vec::new(),
-                next: None,
-                is_loop: true,
-            })?,
-        );
-        self.jump(&path, header)?;
-        let mut phis = Vec::new();
-        for &variable in assigned {
-            let phi = self.graph.add(Phi {
-                merge: header,
-                values: vec![path.variables[variable]],
-            })?;
-            path.variables[variable] = phi.upcast();
-            phis.push((variable, phi));
-        }
-        let [inside, exit] = self.branch(
-            condition,
-            Path {
-                end: OpenEdge::Merge(header),
-                ..path
-            },
-        )?;
-        let outer = (
-            std::mem::replace(&mut self.breaks, vec![exit]),
-            std::mem::take(&mut self.continues),
-        );
-        let end = self.statement(body, inside)?;
-        for back in std::mem::replace(&mut self.continues, outer.1)
-            .into_iter()
-            .chain(end)
-        {
-            self.jump(&back, header)?;
-            phis.iter().try_for_each(|&(variable, phi)| {
-                self.graph.push(phi, Phi::VALUES, back.variables[variable])
-            })?;
-        }
-        let exits = std::mem::replace(&mut self.breaks, outer.0);
-        self.join(exits, len)
+        let end = OpenEdge::Merge(merge);
+        Ok(Some(Path { end, variables }))
     }
 }

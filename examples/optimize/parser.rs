@@ -1,18 +1,23 @@
-//! Tokens to statements, with every name resolved.
+//! Tokens to statements, by recursive descent.
 
-use std::collections::HashMap;
+mod scopes;
 
+use self::scopes::Scopes;
 use crate::ir::Op;
-use crate::lexer::{Position, SyntaxError, Token, tokens};
+use crate::lexer::{END_OF_FILE, SyntaxError, Token, tokens};
+use crate::syntax::{Branch, Expression, Loop, Statement, Term, Variable};
 
-/// How deep statements and parentheses may nest. Parsing and lowering recurse, so this bounds the stack.
+type Result<T> = std::result::Result<T, SyntaxError>;
+
+/// How deep statements and parentheses may nest. It bounds the stack, since parsing and lowering
+/// recurse.
 const MAX_NESTING: usize = 1000;
 
 const KEYWORDS: [&str; 9] = [
     "break", "continue", "else", "false", "if", "int", "return", "true", "while",
 ];
 
-/// From the loosest to the tightest.
+/// By level, from the loosest to the tightest.
 const OPERATORS: [&[(&str, Op)]; 3] = [
     &[
         ("==", Op::Eq),
@@ -25,206 +30,207 @@ const OPERATORS: [&[(&str, Op)]; 3] = [
     &[("+", Op::Add), ("-", Op::Sub)],
     &[("*", Op::Mul), ("/", Op::Div)],
 ];
+const LOOSEST: usize = 0;
 
-/// A variable's place among those in scope. `arg` is 0.
-pub type Variable = usize;
-
-/// In postfix order, so that a long sum is no deep tree.
-pub type Expression = Vec<Term>;
-
-pub enum Term {
-    Number(i64),
-    Read(Variable),
-    Apply(Op, Position),
-}
-
-pub enum Statement {
-    Declare(Expression),
-    Assign(Variable, Expression),
-    Block(Vec<Statement>),
-    If(Expression, Box<[Statement; 2]>),
-    /// With the outer variables that the body assigns.
-    While(Expression, Box<Statement>, Vec<Variable>),
-    Break,
-    Continue,
-    Return(Expression),
-}
-
-pub fn parse(source: &str) -> Result<Statement, SyntaxError> {
+pub fn parse(source: &str) -> Result<Statement> {
     let tokens = tokens(source)?;
-    let visible = HashMap::from([("arg", vec![0])]);
-    Parser {
+    let mut parser = Parser {
         tokens: &tokens,
-        names: vec!["arg"],
-        visible,
+        scopes: Scopes::default(),
         assigned: Vec::new(),
-        loops: 0,
-        depth: 0,
-    }
-    .block("")
+        enclosing_loops: 0,
+        nesting: 0,
+    };
+    parser.scopes.declare("arg");
+    parser.block(END_OF_FILE)
 }
 
 struct Parser<'a> {
+    /// What is left to read. The end of the file always stays.
     tokens: &'a [Token<'a>],
-    /// The name of each variable in scope, and the variables of each name, the innermost last.
-    names: Vec<&'a str>,
-    visible: HashMap<&'a str, Vec<Variable>>,
+    scopes: Scopes<'a>,
+    /// The targets of the assignments so far, from which each loop picks its own.
     assigned: Vec<Variable>,
-    loops: usize,
-    depth: usize,
+    enclosing_loops: usize,
+    nesting: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn peek(&self) -> Token<'a> {
+        self.tokens[0]
+    }
+
     fn advance(&mut self) -> Token<'a> {
-        let token = self.tokens[0];
-        self.tokens = &self.tokens[usize::from(!token.text.is_empty())..];
+        let token = self.peek();
+        if token.text != END_OF_FILE {
+            self.tokens = &self.tokens[1..];
+        }
         token
     }
 
+    /// Takes the token, if it is next.
     fn eat(&mut self, text: &str) -> bool {
-        self.tokens[0].text == text && self.advance().text == text
-    }
-
-    fn expect(&mut self, text: &str) -> Result<(), SyntaxError> {
-        if self.eat(text) {
-            Ok(())
-        } else {
-            self.tokens[0].unexpected(&format!("`{text}`"))
+        let is_next = self.peek().text == text;
+        if is_next {
+            self.advance();
         }
+        is_next
     }
 
-    fn nested<T>(
-        &mut self,
-        parse: impl FnOnce(&mut Self) -> Result<T, SyntaxError>,
-    ) -> Result<T, SyntaxError> {
-        if self.depth == MAX_NESTING {
-            return self.tokens[0].error(format!("this is nested more than {MAX_NESTING} deep"));
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if !self.eat(text) {
+            return Err(self.peek().unexpected(&format!("`{text}`")));
         }
-        self.depth += 1;
-        parse(self).inspect(|_| self.depth -= 1)
+        Ok(())
     }
 
-    fn block(&mut self, closer: &str) -> Result<Statement, SyntaxError> {
-        let (first, mut statements) = (self.names.len(), Vec::new());
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting == MAX_NESTING {
+            let message = format!("this is nested more than {MAX_NESTING} deep");
+            return Err(self.peek().error(message));
+        }
+        self.nesting += 1;
+        let parsed = parse(self);
+        self.nesting -= 1;
+        parsed
+    }
+
+    fn resolve(&self, name: Token<'_>) -> Result<Variable> {
+        let variable = self.scopes.find(name.text);
+        variable.ok_or_else(|| name.error(format!("`{}` is not declared", name.text)))
+    }
+
+    /// Reads statements, and then `closer`.
+    fn block(&mut self, closer: &str) -> Result<Statement> {
+        let first_local = self.scopes.next_variable();
+        let mut statements = Vec::new();
         while !self.eat(closer) {
-            if self.tokens[0].text.is_empty() {
-                return self.tokens[0].unexpected("`}`");
+            if self.peek().text == END_OF_FILE {
+                return Err(self.peek().unexpected("`}`"));
             }
-            statements.push(if self.eat("int") {
-                self.declaration(first)?
+            let statement = if self.eat("int") {
+                self.declaration(first_local)?
             } else {
-                self.nested(Self::arm)?
-            });
+                self.nested(Self::statement)?
+            };
+            statements.push(statement);
         }
-        for name in self.names.drain(first..) {
-            self.visible.entry(name).or_default().pop();
-        }
+        self.scopes.forget_from(first_local);
         Ok(Statement::Block(statements))
     }
 
-    fn declaration(&mut self, first_in_scope: Variable) -> Result<Statement, SyntaxError> {
+    fn declaration(&mut self, first_local: Variable) -> Result<Statement> {
         let name = self.advance();
         if !is_name(name.text) {
-            return name.unexpected("a name");
+            return Err(name.unexpected("a name"));
         }
-        if self
-            .resolve(name)
-            .is_ok_and(|variable| variable >= first_in_scope)
+        if let Some(namesake) = self.scopes.find(name.text)
+            && namesake >= first_local
         {
-            return name.error(format!("`{}` is already declared in this scope", name.text));
+            let message = format!("`{}` is already declared in this scope", name.text);
+            return Err(name.error(message));
         }
         let value = if self.eat("=") {
             self.expression(";")?
         } else {
-            self.expect(";").map(|()| vec![Term::Number(0)])?
+            self.expect(";")?;
+            vec![Term::Number(0)]
         };
-        self.visible
-            .entry(name.text)
-            .or_default()
-            .push(self.names.len());
-        self.names.push(name.text);
+        // Only now, so that the value cannot use the variable.
+        self.scopes.declare(name.text);
         Ok(Statement::Declare(value))
     }
 
-    fn resolve(&self, name: Token<'_>) -> Result<Variable, SyntaxError> {
-        let variable = self
-            .visible
-            .get(name.text)
-            .and_then(|variables| variables.last());
-        variable.map_or_else(
-            || name.error(format!("`{}` is not declared", name.text)),
-            |&variable| Ok(variable),
-        )
-    }
-
-    fn arm(&mut self) -> Result<Statement, SyntaxError> {
+    /// Reads any statement but a declaration.
+    fn statement(&mut self) -> Result<Statement> {
         let token = self.advance();
         match token.text {
-            ";" => Ok(Statement::Block(Vec::new())),
+            ";" => Ok(Statement::EMPTY),
             "{" => self.block("}"),
-            "if" => self.branch(),
-            "while" => self.repetition(),
+            "if" => self.if_statement(),
+            "while" => self.while_statement(),
             "return" => self.expression(";").map(Statement::Return),
-            "break" | "continue" if self.loops == 0 => {
-                token.error(format!("`{}` is outside any loop", token.text))
-            }
-            "break" => self.expect(";").map(|()| Statement::Break),
-            "continue" => self.expect(";").map(|()| Statement::Continue),
-            "int" => token.error("an `int` declaration here needs braces around it"),
-            name if is_name(name) => {
-                let variable = self.resolve(token)?;
-                self.assigned.push(variable);
-                self.expect("=")
-                    .and_then(|()| self.expression(";"))
-                    .map(|value| Statement::Assign(variable, value))
-            }
-            _ => token.unexpected("a statement"),
+            "break" => self.loop_jump(token, Statement::Break),
+            "continue" => self.loop_jump(token, Statement::Continue),
+            "int" => Err(token.error("an `int` declaration here needs braces around it")),
+            text if is_name(text) => self.assignment(token),
+            _ => Err(token.unexpected("a statement")),
         }
     }
 
-    fn branch(&mut self) -> Result<Statement, SyntaxError> {
+    fn loop_jump(&mut self, keyword: Token<'_>, jump: Statement) -> Result<Statement> {
+        if self.enclosing_loops == 0 {
+            return Err(keyword.error(format!("`{}` is outside any loop", keyword.text)));
+        }
+        self.expect(";")?;
+        Ok(jump)
+    }
+
+    fn assignment(&mut self, name: Token<'_>) -> Result<Statement> {
+        let variable = self.resolve(name)?;
+        self.assigned.push(variable);
+        self.expect("=")?;
+        let value = self.expression(";")?;
+        Ok(Statement::Assign(variable, value))
+    }
+
+    fn if_statement(&mut self) -> Result<Statement> {
         self.expect("(")?;
-        let (condition, then) = (self.expression(")")?, self.nested(Self::arm)?);
+        let condition = self.expression(")")?;
+        let then = self.nested(Self::statement)?;
         let otherwise = if self.eat("else") {
-            self.nested(Self::arm)?
+            self.nested(Self::statement)?
         } else {
-            Statement::Block(Vec::new())
+            Statement::EMPTY
         };
-        Ok(Statement::If(condition, Box::new([then, otherwise])))
+        Ok(Statement::If(Box::new(Branch {
+            condition,
+            then,
+            otherwise,
+        })))
     }
 
-    fn repetition(&mut self) -> Result<Statement, SyntaxError> {
+    fn while_statement(&mut self) -> Result<Statement> {
         self.expect("(")?;
-        let (condition, first) = (self.expression(")")?, self.assigned.len());
-        self.loops += 1;
-        let body = self.nested(Self::arm)?;
-        self.loops -= 1;
-        let mut assigned: Vec<_> = self
-            .assigned
-            .drain(first..)
-            .filter(|&variable| variable < self.names.len())
-            .collect();
-        assigned.sort_unstable();
-        assigned.dedup();
-        self.assigned.extend(&assigned);
-        Ok(Statement::While(condition, Box::new(body), assigned))
+        let condition = self.expression(")")?;
+        let first_assignment = self.assigned.len();
+        self.enclosing_loops += 1;
+        let body = self.nested(Self::statement)?;
+        self.enclosing_loops -= 1;
+        let assigned = self.assigned_since(first_assignment);
+        Ok(Statement::While(Box::new(Loop {
+            condition,
+            body,
+            assigned,
+        })))
     }
 
-    fn expression(&mut self, closer: &str) -> Result<Expression, SyntaxError> {
+    /// The variables still in scope that were assigned from the `first` assignment on, each once.
+    fn assigned_since(&mut self, first: usize) -> Vec<Variable> {
+        let mut variables = self.assigned.split_off(first);
+        variables.retain(|&variable| variable < self.scopes.next_variable());
+        variables.sort_unstable();
+        variables.dedup();
+        // An enclosing loop assigns them too.
+        self.assigned.extend(&variables);
+        variables
+    }
+
+    /// Reads an expression, and then `closer`.
+    fn expression(&mut self, closer: &str) -> Result<Expression> {
         let mut terms = Vec::new();
-        self.binary(0, &mut terms)?;
-        self.expect(closer).map(|()| terms)
+        self.binary(LOOSEST, &mut terms)?;
+        self.expect(closer)?;
+        Ok(terms)
     }
 
-    fn binary(&mut self, level: usize, terms: &mut Expression) -> Result<(), SyntaxError> {
-        let Some(operators) = OPERATORS.get(level) else {
+    /// Reads operands that are joined by the operators of this level.
+    fn binary(&mut self, level: usize, terms: &mut Expression) -> Result<()> {
+        if level == OPERATORS.len() {
             return self.unary(terms);
-        };
+        }
         self.binary(level + 1, terms)?;
-        while let Some(&(_, op)) = operators
-            .iter()
-            .find(|(symbol, _)| *symbol == self.tokens[0].text)
-        {
+        while let Some(op) = operator(level, self.peek().text) {
             let position = self.advance().position;
             self.binary(level + 1, terms)?;
             terms.push(Term::Apply(op, position));
@@ -232,45 +238,48 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn unary(&mut self, terms: &mut Expression) -> Result<(), SyntaxError> {
+    fn unary(&mut self, terms: &mut Expression) -> Result<()> {
         let token = self.advance();
-        let term = match token.text {
+        match token.text {
             "(" => {
-                return self
-                    .nested(|parser| parser.binary(0, terms))
-                    .and_then(|()| self.expect(")"));
+                self.nested(|parser| parser.binary(LOOSEST, terms))?;
+                self.expect(")")?;
             }
             // `-x` is `0 - x`, and `!x` is `0 == x`.
             "-" | "!" => {
+                let op = if token.text == "-" { Op::Sub } else { Op::Eq };
                 terms.push(Term::Number(0));
                 self.nested(|parser| parser.unary(terms))?;
-                Term::Apply(
-                    if token.text == "-" { Op::Sub } else { Op::Eq },
-                    token.position,
-                )
+                terms.push(Term::Apply(op, token.position));
             }
-            "true" | "false" => Term::Number((token.text == "true").into()),
-            name if is_name(name) => Term::Read(self.resolve(token)?),
-            _ => Term::Number(number(token)?),
-        };
-        terms.push(term);
+            "true" => terms.push(Term::Number(1)),
+            "false" => terms.push(Term::Number(0)),
+            text if is_name(text) => terms.push(Term::Read(self.resolve(token)?)),
+            _ => terms.push(Term::Number(number(token)?)),
+        }
         Ok(())
     }
+}
+
+fn operator(level: usize, text: &str) -> Option<Op> {
+    let (_, op) = OPERATORS[level]
+        .iter()
+        .find(|(symbol, _)| *symbol == text)?;
+    Some(*op)
 }
 
 fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !KEYWORDS.contains(&text)
 }
 
-fn number(token: Token<'_>) -> Result<i64, SyntaxError> {
-    if token.text.is_empty() || !token.text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return token.unexpected("an expression");
+fn number(token: Token<'_>) -> Result<i64> {
+    let text = token.text;
+    if text == END_OF_FILE || !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(token.unexpected("an expression"));
     }
-    if token.text.len() > 1 && token.text.starts_with('0') {
-        return token.error(format!("`{}` has a leading zero", token.text));
+    if text.len() > 1 && text.starts_with('0') {
+        return Err(token.error(format!("`{text}` has a leading zero")));
     }
-    token
-        .text
-        .parse()
-        .or_else(|_| token.error(format!("`{}` is larger than {}", token.text, i64::MAX)))
+    let too_large = |_| token.error(format!("`{text}` is larger than {}", i64::MAX));
+    text.parse().map_err(too_large)
 }

@@ -1,4 +1,4 @@
-//! The optimiser.
+//! The optimiser. The rewriter offers a rule each node of the class or interface that it takes.
 
 use node_runtime::prelude::*;
 use node_runtime::{Along, DeadCode, Pipeline, Result, Rewriter, ValueNumbering};
@@ -26,74 +26,87 @@ fn constant(graph: &Graph, id: ValueId) -> Option<i64> {
     graph.get::<Const>(id).map(|node| node.value)
 }
 
-fn replace_by_constant(graph: &mut Graph, id: impl Into<NodeId>, value: i64) -> PhaseResult {
+fn replace_by_constant(graph: &mut Graph, id: impl Into<NodeId>, value: i64) -> Result<()> {
     let result = graph.unique(Const { value })?;
-    Ok(graph.replace(id, result)?)
+    graph.replace(id, result)
 }
 
 fn fold(graph: &mut Graph, id: ValueId) -> PhaseResult {
-    match graph[id].compute(&|operand| constant(graph, operand)) {
-        Some(value) if constant(graph, id).is_none() => replace_by_constant(graph, id, value),
-        _ => Ok(()),
+    if graph.class_of(id).is::<Const>() {
+        return Ok(());
     }
+    if let Some(value) = graph[id].compute(&|operand| constant(graph, operand)) {
+        replace_by_constant(graph, id, value)?;
+    }
+    Ok(())
 }
 
-/// There is no `x / x`: for 0 it is 0.
+/// There is no rule for `x / x`, since `0 / 0` is 0.
 fn identity(graph: &mut Graph, id: Id<Binary>) -> PhaseResult {
     let Binary { op, x, y } = graph[id];
     match (constant(graph, x), op, constant(graph, y)) {
-        (_, Op::Add | Op::Sub, Some(0)) | (_, Op::Mul | Op::Div, Some(1)) => {
-            Ok(graph.replace(id, x)?)
-        }
-        (_, Op::Mul | Op::Div, Some(0)) | (Some(0), Op::Div, _) => {
-            replace_by_constant(graph, id, 0)
-        }
-        (_, Op::Sub | Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge, _) if x == y => {
-            replace_by_constant(graph, id, op.apply(0, 0))
-        }
-        _ => Ok(()),
+        (_, Op::Add | Op::Sub, Some(0)) => graph.replace(id, x)?,
+        (_, Op::Mul | Op::Div, Some(1)) => graph.replace(id, x)?,
+        (_, Op::Mul | Op::Div, Some(0)) => replace_by_constant(graph, id, 0)?,
+        (Some(0), Op::Div, _) => replace_by_constant(graph, id, 0)?,
+        (_, Op::Sub | Op::Ne | Op::Lt | Op::Gt, _) if x == y => replace_by_constant(graph, id, 0)?,
+        (_, Op::Eq | Op::Le | Op::Ge, _) if x == y => replace_by_constant(graph, id, 1)?,
+        _ => {}
     }
+    Ok(())
 }
 
 /// Moves constants to the right and gathers them: `(1 + x) - 3` becomes `x + -2`.
 fn reassociate(graph: &mut Graph, id: Id<Binary>) -> PhaseResult {
     let Binary { op, x, y } = graph[id];
-    let inner = graph
-        .get::<Binary>(x)
-        .filter(|inner| inner.op == op)
-        .and_then(|inner| Some((inner.x, constant(graph, inner.y)?)));
-    let (op, x, value) = match (constant(graph, x), op, constant(graph, y), inner) {
-        (Some(value), Op::Add | Op::Mul | Op::Eq | Op::Ne, None, _) => (op, y, value),
-        (None, Op::Sub, Some(value), _) => (Op::Add, x, value.wrapping_neg()),
-        (None, Op::Add | Op::Mul, Some(value), Some((x, other))) => (op, x, op.apply(other, value)),
-        _ => return Ok(()),
-    };
-    let y = graph.unique(Const { value })?.upcast();
-    Ok(graph.update(id, |node| *node = Binary { op, x, y })?)
-}
-
-/// A phi that only ever sees one value, apart from itself, is that value.
-fn trivial_phi(graph: &mut Graph, id: Id<Phi>) -> PhaseResult {
-    let mut others = graph[id]
-        .values
-        .iter()
-        .copied()
-        .filter(|&value| value != id.upcast());
-    if let Some(only) = others
-        .next()
-        .filter(|&first| others.all(|value| value == first))
-    {
-        graph.replace(id, only)?;
+    match (constant(graph, x), op, constant(graph, y)) {
+        // `1 + y` is `y + 1`.
+        (Some(left), Op::Add | Op::Mul | Op::Eq | Op::Ne, None) => {
+            set_operation(graph, id, y, op, left)?;
+        }
+        // `x - 3` is `x + -3`.
+        (None, Op::Sub, Some(right)) => {
+            set_operation(graph, id, x, Op::Add, right.wrapping_neg())?;
+        }
+        // `(z + 1) + 2` is `z + 3`.
+        (None, Op::Add | Op::Mul, Some(right)) => {
+            if let Some(inner) = graph.get::<Binary>(x)
+                && inner.op == op
+                && let Some(middle) = constant(graph, inner.y)
+            {
+                set_operation(graph, id, inner.x, op, op.apply(middle, right))?;
+            }
+        }
+        _ => {}
     }
     Ok(())
 }
 
-/// A merge with one way in and no phis left.
+/// Makes the node compute `x op value`.
+fn set_operation(graph: &mut Graph, id: Id<Binary>, x: ValueId, op: Op, value: i64) -> Result<()> {
+    let y = graph.unique(Const { value })?.upcast();
+    graph.update(id, |node| *node = Binary { op, x, y })
+}
+
+/// A phi that only ever sees one value, apart from itself, is that value.
+fn trivial_phi(graph: &mut Graph, id: Id<Phi>) -> PhaseResult {
+    let itself: ValueId = id.upcast();
+    let mut others = graph[id].values.iter().filter(|&&value| value != itself);
+    if let Some(&first) = others.next()
+        && others.all(|&value| value == first)
+    {
+        graph.replace(id, first)?;
+    }
+    Ok(())
+}
+
+/// Removes a merge that has one way in and no phis left.
 fn trivial_merge(graph: &mut Graph, id: Id<Merge>) -> PhaseResult {
-    let (&[jump], Some(next)) = (graph[id].jumps.as_slice(), graph[id].next) else {
-        return Ok(());
-    };
-    if graph.use_count(id) == 0 {
+    let merge = &graph[id];
+    if let [jump] = merge.jumps[..]
+        && let Some(next) = merge.next
+        && graph.use_count(id) == 0
+    {
         graph.remove_at(id, Merge::JUMPS, 0)?;
         graph.replace(jump, next)?;
         graph.remove(id)?;
@@ -101,27 +114,26 @@ fn trivial_merge(graph: &mut Graph, id: Id<Merge>) -> PhaseResult {
     Ok(())
 }
 
-/// Removes the code behind a branch that is never taken, at once, so that no rule meets half a loop.
+/// Replaces a branch on a constant by the side that it takes.
 fn dead_branch(graph: &mut Graph, id: Id<If>) -> PhaseResult {
-    let If {
-        condition,
-        then: Some(then),
-        otherwise: Some(otherwise),
-    } = graph[id]
-    else {
-        return Ok(());
-    };
-    let Some(value) = constant(graph, condition) else {
-        return Ok(());
-    };
-    let (taken, untaken) = if value != 0 {
-        (then, otherwise)
-    } else {
-        (otherwise, then)
-    };
-    graph.replace(id, taken)?;
+    let branch = &graph[id];
+    if let Some(condition) = constant(graph, branch.condition)
+        && let Some(mut taken) = branch.then
+        && let Some(mut untaken) = branch.otherwise
+    {
+        if condition == 0 {
+            std::mem::swap(&mut taken, &mut untaken);
+        }
+        graph.replace(id, taken)?;
+        remove_unreachable(graph, untaken)?;
+    }
+    Ok(())
+}
 
-    let (mut dead, mut pending) = (Vec::new(), vec![untaken]);
+/// Removes all code that only `first` leads to, at once, so that no rule meets half a loop.
+fn remove_unreachable(graph: &mut Graph, first: NodeId) -> Result<()> {
+    let mut dead = Vec::new();
+    let mut pending = vec![first];
     while let Some(node) = pending.pop() {
         dead.push(node);
         match graph.downcast::<Jump>(node) {
@@ -130,23 +142,25 @@ fn dead_branch(graph: &mut Graph, id: Id<If>) -> PhaseResult {
         }
     }
     let with_their_users: Vec<_> = graph.pre_order(dead, Along::Uses).collect();
-    Ok(graph.remove_all(with_their_users)?)
+    graph.remove_all(with_their_users)
 }
 
 /// Takes a dead jump from its merge. Returns the merge if that has thereby died.
 fn cut(graph: &mut Graph, jump: Id<Jump>) -> Result<Option<NodeId>> {
-    let Some(merge) = graph[jump].target else {
+    let Some(id) = graph[jump].target else {
         return Ok(None);
     };
-    let Merge { jumps, is_loop, .. } = &graph[merge];
-    let Some(index) = jumps.iter().position(|&other| other == jump) else {
+    let merge = &graph[id];
+    let Some(index) = merge.index_of(jump.into()) else {
         return Ok(None);
     };
-    if jumps.len() == 1 || (*is_loop && index == 0) {
-        return Ok(Some(merge.into()));
+    let is_loop_entry = merge.is_loop && index == 0;
+    if is_loop_entry || merge.jumps.len() == 1 {
+        return Ok(Some(id.into()));
     }
-    graph.remove_at(merge, Merge::JUMPS, index)?;
-    for phi in phis_of(graph, merge).collect::<Vec<_>>() {
+    graph.remove_at(id, Merge::JUMPS, index)?;
+    let phis: Vec<_> = phis_of(graph, id).collect();
+    for phi in phis {
         graph.remove_at(phi, Phi::VALUES, index)?;
     }
     Ok(None)
