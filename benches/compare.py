@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the workloads on node-runtime and on its peers in one go, and prints the ratios as Markdown.
+"""Runs the workloads on node-runtime and on its peers in one go, and prints ratios as Markdown.
 
 Graal and Truffle need GraalVM 23.0 for JDK 17:
 
@@ -15,117 +15,187 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
+RUST_PEERS = ("pliron", "petgraph", "floor")
+# Rows on which some peer is quadratic. They would swamp a mean.
 CLIFFS = ("hub_delete_shuffled", "hub_verify_edges", "wide_replace", "unique_dense")
+# A ratio below this prints as less than 1.00.
+LOSS = 0.995
+# A workload slower than this, in ns an operation, is not launched a second time.
+TOO_SLOW_TO_REPEAT = 1e5
+# How many structs the compile times are for.
 CLASSES = 500
 
-Row = tuple[str, int]
+
+class Row(NamedTuple):
+    name: str
+    n: int
+
+
+# Nanoseconds an operation, or bytes a node.
 Figures = dict[Row, float]
 
 
 def output(*command: str | Path) -> list[list[str]]:
+    """The columns of each line that the command prints."""
     print("running", *command[:7], file=sys.stderr, flush=True)
-    text = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return [line.split("\t") for line in text.splitlines()]
+    process = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
+    return [line.split("\t") for line in process.stdout.splitlines()]
 
 
-def rust(*command: str | Path) -> Figures:
-    """The program itself checks its checksums."""
-    return {(name, int(n)): float(figure) for name, n, figure, _ in output(*command)}
+def rust(library: str, *words: str) -> Figures:
+    """Runs the rows whose names contain a word, or all. The program checks its own checksums."""
+    if library == "ours":
+        arguments = ["bench", "-q", "--bench", "workloads", "--"]
+    else:
+        manifest = "benches/peers/Cargo.toml"
+        arguments = ["run", "-q", "--release", "--manifest-path", manifest, library]
+    lines = output("cargo", *arguments, *words)
+    return {Row(name, int(n)): float(figure) for name, n, figure, _checksum in lines}
+
+
+def keep_best(figures: Figures, row: Row, figure: float) -> None:
+    figures[row] = min(figure, figures.get(row, figure))
+
+
+def launch_again(library: str, figures: Figures) -> None:
+    """Like Java, a library gets the better of two launches, so one busy minute decides nothing."""
+    names = {row.name for row in figures}
+    slow = {row.name for row, figure in figures.items() if figure > TOO_SLOW_TO_REPEAT}
+    for row, figure in rust(library, *sorted(names - slow)).items():
+        keep_best(figures, row, figure)
 
 
 def java(home: Path) -> Figures:
-    """The better of the Graal JIT and C2. A run that hit its time cap counts as if it had finished then."""
+    """The better of the Graal JIT and C2. A run that hit its time cap counts as finished then."""
     expected = (ROOT / "benches/expected.tsv").read_text().splitlines()
     figures: Figures = {}
     for jit in ("graal", "c2"):
-        for _, name, n, _, best, *_, checksum in output("sh", "benches/peers/java/run.sh", home.resolve(), jit)[1:]:
+        _heading, *lines = output("sh", "benches/peers/java/run.sh", home.resolve(), jit)
+        for _jit, name, n, _operations, best, *_others, checksum in lines:
             if name == "chain_adopt":
                 continue
             if f"{name}\t{n}\t{checksum}" not in expected:
                 sys.exit(f"Java's checksum for {name} at {n} is wrong")
-            figures[name, int(n)] = min(float(best.lstrip(">")), figures.get((name, int(n)), float("inf")))
+            keep_best(figures, Row(name, int(n)), float(best.lstrip(">")))
     return figures
 
 
-def check_seconds(dependency: str, declare: Callable[[int], str]) -> float:
+def check_seconds(dependency: str, attributes: str, fields: str) -> float:
     """The best time of `cargo check` on a crate of many structs, its dependencies being built."""
+    package = '[package]\nname = "many"\nedition = "2024"\n[workspace]\n[dependencies]\n'
+    structs = [f"{attributes} pub struct S{number} {{ {fields} }}" for number in range(CLASSES)]
+    environment = os.environ | {"CARGO_INCREMENTAL": "0"}
+    times = []
     with tempfile.TemporaryDirectory() as folder:
         crate = Path(folder)
         (crate / "src").mkdir()
-        package = '[package]\nname = "many"\nedition = "2024"\n[workspace]\n[dependencies]\n'
         (crate / "Cargo.toml").write_text(package + dependency)
-        times = []
         for _ in range(4):
-            (crate / "src/lib.rs").write_text("\n".join(map(declare, range(CLASSES))))
+            # Writing the file again makes Cargo check it again.
+            (crate / "src/lib.rs").write_text("\n".join(structs))
             start = time.perf_counter()
-            subprocess.run(["cargo", "check", "-q"], cwd=crate, check=True, env=os.environ | {"CARGO_INCREMENTAL": "0"})
+            subprocess.run(["cargo", "check", "-q"], cwd=crate, check=True, env=environment)
             times.append(time.perf_counter() - start)
-        return min(times[1:])
+    # The first run also built the dependencies.
+    return min(times[1:])
 
 
-def compile_times() -> tuple[float, float]:
-    def node(number: int) -> str:
-        edge = "node_runtime::NodeId"
-        fields = f"#[input] pub x: {edge}, #[input] pub args: Vec<{edge}>, pub value: i64"
-        return f"#[derive(node_runtime::Node)] #[node(value_number)] pub struct S{number} {{ {fields} }}"
+def print_compile_times() -> None:
+    edge = "node_runtime::NodeId"
+    ours = check_seconds(
+        dependency=f"node-runtime = {{ path = '{ROOT / 'node-runtime'}' }}",
+        attributes="#[derive(node_runtime::Node)] #[node(value_number)]",
+        fields=f"#[input] pub x: {edge}, #[input] pub args: Vec<{edge}>, pub value: i64",
+    )
+    serde = check_seconds(
+        dependency='serde = { version = "1", features = ["derive"] }',
+        attributes="#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]",
+        fields="pub x: u32, pub args: Vec<u32>, pub value: i64",
+    )
+    print(f"- `cargo check` of {CLASSES} structs: {ours:.2f} s with Node, {serde:.2f} s with serde")
 
-    def plain(number: int) -> str:
-        derives = "Debug, Clone, serde::Serialize, serde::Deserialize"
-        return f"#[derive({derives})] pub struct S{number} {{ pub x: u32, pub args: Vec<u32>, pub value: i64 }}"
 
-    ours = check_seconds(f"node-runtime = {{ path = '{ROOT / 'node-runtime'}' }}", node)
-    return ours, check_seconds('serde = { version = "1", features = ["derive"] }', plain)
+def show_size(n: int) -> str:
+    if n >= 1_000_000:
+        return f"{n // 1_000_000}M"
+    if n >= 1000:
+        return f"{n // 1000}k"
+    return str(n)
 
 
-def ratio(value: float) -> str:
-    text = f"{value:,.0f}" if value >= 20 else f"{value:.1f}" if value >= 2 else f"{value:.2f}"
-    return f"**{text}**" if value < 0.995 else text
+def show_figure(figure: float) -> str:
+    return f"{figure:.3g}" if figure < 100 else f"{figure:.0f}"
+
+
+def show_ratio(ratio: float) -> str:
+    """A loss is bold."""
+    if ratio >= 20:
+        return f"{ratio:,.0f}"
+    if ratio >= 2:
+        return f"{ratio:.1f}"
+    if ratio >= LOSS:
+        return f"{ratio:.2f}"
+    return f"**{ratio:.2f}**"
+
+
+def print_cells(cells: list[str]) -> None:
+    print("| " + " | ".join(cells) + " |")
 
 
 def print_table(ours: Figures, peers: dict[str, Figures], names: list[str]) -> None:
-    print("| workload | n | ours |", *(f"{peer} |" for peer in peers))
-    print("|---" * (3 + len(peers)) + "|")
+    """One line for each workload. A cell has an entry for each size."""
+    heading = ["workload", "n", "ours", *peers]
+    print_cells(heading)
+    print("|---" * len(heading) + "|")
     for name in names:
-        rows = [row for row in ours if row[0] == name]
-        cells = [" / ".join(f"{n // 1000}k" if n >= 1000 else str(n) for _, n in rows).replace("1000k", "1M")]
-        cells.append(" / ".join(f"{ours[row]:.3g}" if ours[row] < 100 else f"{ours[row]:.0f}" for row in rows))
-        cells += [" / ".join(ratio(it[row] / ours[row]) for row in rows if row in it) for it in peers.values()]
-        print(f"| {name} |", *(f"{cell} |" for cell in cells))
+        rows = [row for row in ours if row.name == name]
+        cells = [
+            [name],
+            [show_size(row.n) for row in rows],
+            [show_figure(ours[row]) for row in rows],
+        ]
+        for theirs in peers.values():
+            cells.append([show_ratio(theirs[row] / ours[row]) for row in rows if row in theirs])
+        print_cells([" / ".join(entries) for entries in cells])
     print()
 
 
+def print_summary(ours: Figures, peer: str, theirs: Figures) -> None:
+    ordinary = [row for row in theirs if "bytes" not in row.name and row.name not in CLIFFS]
+    ratios = [theirs[row] / ours[row] for row in ordinary]
+    mean = geometric_mean(ratios)
+    losses = sum(ratio < LOSS for ratio in ratios)
+    print(f"- {peer}: geometric mean {mean:.2f}; we lose {losses} of {len(ratios)} ordinary rows")
+
+
+def print_results(ours: Figures, peers: dict[str, Figures]) -> None:
+    names = list(dict.fromkeys(row.name for row in ours))
+    shared = {row.name for theirs in peers.values() for row in theirs}
+    print_table(ours, peers, [name for name in names if name in shared])
+    print_table(ours, {}, [name for name in names if name not in shared])
+    for peer, theirs in peers.items():
+        print_summary(ours, peer, theirs)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--jvm", type=Path, help="the home of GraalVM 23.0")
     jvm = parser.parse_args().jvm
 
-    commands = {"ours": ["cargo", "bench", "-q", "--bench", "workloads", "--"]}
-    for peer in ("pliron", "petgraph", "floor"):
-        commands[peer] = ["cargo", "run", "-q", "--release", "--manifest-path", "benches/peers/Cargo.toml", peer]
-    libraries = {library: rust(*command) for library, command in commands.items()}
+    libraries = {library: rust(library) for library in ("ours", *RUST_PEERS)}
     peers = {"Graal, Truffle": java(jvm)} if jvm else {}
-    # Like Java, each library gets the better of two launches, so that one busy minute decides nothing.
     for library, figures in libraries.items():
-        quick = {name for name, _ in figures} - {name for (name, _), figure in figures.items() if figure > 1e5}
-        for row, figure in rust(*commands[library], *sorted(quick)).items():
-            figures[row] = min(figures[row], figure)
+        launch_again(library, figures)
     ours = libraries.pop("ours")
-    peers |= libraries
-
-    names = list(dict.fromkeys(name for name, _ in ours))
-    shared = [name for name in names if any(row[0] == name for figures in peers.values() for row in figures)]
-    print_table(ours, peers, shared)
-    print_table(ours, {}, [name for name in names if name not in shared])
-    for peer, figures in peers.items():
-        ratios = [figures[row] / ours[row] for row in figures if "bytes" not in row[0] and row[0] not in CLIFFS]
-        losses = sum(value < 0.995 for value in ratios)
-        print(f"- {peer}: geometric mean {geometric_mean(ratios):.2f}; we lose {losses} of {len(ratios)} ordinary rows")
-    print("- `cargo check` of {} structs: {:.2f} s with Node, {:.2f} s with serde".format(CLASSES, *compile_times()))
+    print_results(ours, peers | libraries)
+    print_compile_times()
 
 
 if __name__ == "__main__":

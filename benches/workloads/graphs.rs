@@ -1,9 +1,12 @@
-//! The graph workloads, on derived classes.
+//! The graph workloads of workloads.md, on derived classes.
 
 use node_runtime::prelude::*;
 
 use crate::harness::{Bench, Random};
-use crate::recipes::{self, HUB_SIZES, Ir, K, SIZES, State};
+use crate::recipes::{self, CONSTANTS, Description, HUB_SIZES, Ir, Recipe, SIZES, State};
+
+/// A size at which even a quadratic verifier is quick.
+const SMALL_HUB: usize = 2_000;
 
 #[interface]
 pub trait Value {
@@ -41,17 +44,29 @@ pub struct Step {
     next: Option<NodeId>,
 }
 
-macro_rules! costs {
-    ($($class:ty => $cost:expr),*) => {$(
-        impl Value for $class {
-            fn cost(&self) -> u64 {
-                $cost
-            }
-        }
-    )*};
+impl Value for Const {
+    fn cost(&self) -> u64 {
+        0
+    }
 }
 
-costs!(Const => 0, Add => 1, Call => 10, Step => 2);
+impl Value for Add {
+    fn cost(&self) -> u64 {
+        1
+    }
+}
+
+impl Value for Call {
+    fn cost(&self) -> u64 {
+        10
+    }
+}
+
+impl Value for Step {
+    fn cost(&self) -> u64 {
+        2
+    }
+}
 
 impl Ir for Graph {
     type Node = NodeId;
@@ -75,15 +90,16 @@ impl Ir for Graph {
     fn step(&mut self, value: NodeId, previous: Option<NodeId>) -> NodeId {
         let step = self.add(Step { value, next: None }).unwrap();
         if let Some(previous) = previous {
-            self.set(self.downcast(previous).unwrap(), Step::NEXT, step)
-                .unwrap();
+            let previous = self.downcast(previous).unwrap();
+            self.set(previous, Step::NEXT, step).unwrap();
         }
         step.into()
     }
 
     #[inline]
     fn set_x(&mut self, add: NodeId, x: NodeId) {
-        self.set(self.downcast(add).unwrap(), Add::X, x).unwrap();
+        let add = self.downcast(add).unwrap();
+        self.set(add, Add::X, x).unwrap();
     }
 
     #[inline]
@@ -126,36 +142,50 @@ impl Ir for Graph {
             .sum()
     }
 
-    fn describe(&self, mut node: impl FnMut(usize, usize, Option<i64>, &[usize])) {
+    fn describe(&self, mut report: impl FnMut(Description)) {
         for id in self.nodes() {
-            let targets: Vec<_> = self
-                .inputs(id)
-                .chain(self.successors(id))
-                .map(NodeId::index)
-                .collect();
-            node(
-                id.index(),
-                self.use_count(id),
-                self.get::<Const>(id).map(|it| it.value),
-                &targets,
-            );
+            let targets = self.inputs(id).chain(self.successors(id));
+            report(Description {
+                id: id.index(),
+                uses: self.use_count(id),
+                value: self.get::<Const>(id).map(|node| node.value),
+                targets: targets.map(NodeId::index).collect(),
+            });
         }
     }
 }
 
-fn unique_dag(State { graph, handles }: &mut State<Graph>, n: usize) {
-    let mut random = Random::new();
-    handles.clear();
-    handles.extend((0..K as i64).map(|value| NodeId::from(graph.unique(Const { value }).unwrap())));
-    for index in K..n {
-        let (x, y) = (handles[random.near(index)], handles[random.near(index)]);
-        handles.push(graph.unique(Add { x, y }).unwrap().into());
+pub fn run(bench: &Bench) {
+    recipes::run::<Graph>(bench);
+    for n in SIZES {
+        positions(bench, n);
+        verify(bench, "mixed_", n, State::mixed);
+        value_numbering(bench, n);
+    }
+    for n in HUB_SIZES {
+        let constants = || State::made(CONSTANTS, unique_dag);
+        let row = bench.row("unique_dense", n);
+        row.time(constants, |state| unique_pairs(state, n), State::shape);
+    }
+    for n in [SMALL_HUB].into_iter().chain(HUB_SIZES) {
+        verify(bench, "hub_", n, State::hub);
+    }
+}
+
+fn positions(bench: &Bench, n: usize) {
+    for (prefix, recipe) in recipes::recipes() {
+        let state = State::made(n, recipe);
+        bench
+            .row(format!("{prefix}inputs_positions"), n)
+            .per(state.edges())
+            .query(|| sum_of_positions(&state.graph));
     }
 }
 
 /// Keeps the field and index alive, so that finding them is paid for.
 fn sum_of_positions(graph: &Graph) -> u64 {
-    let (mut sum, mut places) = (0, 0);
+    let mut sum = 0;
+    let mut places = 0;
     for id in graph.nodes() {
         for edge in graph.input_edges(id) {
             sum += edge.target.index() as u64;
@@ -166,83 +196,54 @@ fn sum_of_positions(graph: &Graph) -> u64 {
     sum
 }
 
-pub fn run(bench: &Bench) {
-    recipes::run::<Graph>(bench);
-    // There is one level of verification, the full one.
-    let verify = |prefix: &str, n, state: &State<Graph>| {
-        let names = format!("{prefix}verify_default {prefix}verify_edges");
-        bench.row(
-            &names,
-            (n, state.graph.len()),
-            || (),
-            |()| state.graph.verify().unwrap(),
-            |()| state.shape(),
-        );
-    };
-    for n in SIZES {
-        for (prefix, recipe) in recipes::recipes() {
-            let state = State::made(n, recipe);
-            bench.query(
-                &format!("{prefix}inputs_positions"),
-                (n, state.edges()),
-                || sum_of_positions(&state.graph),
-            );
-        }
-        verify("mixed_", n, &State::made(n, State::mixed));
-        bench.row(
-            "unique_miss",
-            (n, n),
-            || State::new(n),
-            |it| unique_dag(it, n),
-            State::shape,
-        );
-        bench.row(
-            "unique_hit",
-            (n, n),
-            || State::made(n, unique_dag),
-            |it| unique_dag(it, n),
-            State::shape,
-        );
-        let constants = |state: &mut State<Graph>| {
-            let mut random = Random::new();
-            (0..n).for_each(|_| {
-                _ = state
-                    .graph
-                    .unique(Const {
-                        value: random.below(n / 2) as i64,
-                    })
-                    .unwrap()
-            });
-        };
-        bench.row(
-            "unique_const",
-            (n, n),
-            || State::new(0),
-            constants,
-            State::shape,
-        );
+/// Graal has two levels of verification. We have one, the full one.
+fn verify(bench: &Bench, prefix: &str, n: usize, recipe: Recipe<Graph>) {
+    let state = State::made(n, recipe);
+    let graph = &state.graph;
+    bench
+        .row(format!("{prefix}verify_default"), n)
+        .also(format!("{prefix}verify_edges"))
+        .per(graph.len())
+        .time(|| (), |()| graph.verify().unwrap(), |()| state.shape());
+}
+
+fn value_numbering(bench: &Bench, n: usize) {
+    let row = |name| bench.row(name, n);
+    let add_dag = |state: &mut State<Graph>| unique_dag(state, n);
+    let add_constants = |state: &mut State<Graph>| unique_constants(state, n);
+    row("unique_miss").time(|| State::new(n), add_dag, State::shape);
+    row("unique_hit").time(|| State::made(n, unique_dag), add_dag, State::shape);
+    row("unique_const").time(|| State::new(0), add_constants, State::shape);
+}
+
+/// The recipe `dag`, with `unique` in place of `add`.
+fn unique_dag(State { graph, handles }: &mut State<Graph>, n: usize) {
+    let mut random = Random::new();
+    handles.clear();
+    for value in 0..CONSTANTS as i64 {
+        handles.push(graph.unique(Const { value }).unwrap().into());
     }
-    for n in HUB_SIZES {
-        let dense = |State { graph, handles }: &mut State<Graph>| {
-            let mut random = Random::new();
-            (0..n).for_each(|_| {
-                _ = graph
-                    .unique(Add {
-                        x: handles[random.below(K)],
-                        y: handles[random.below(K)],
-                    })
-                    .unwrap()
-            });
-        };
-        bench.row(
-            "unique_dense",
-            (n, n),
-            || State::made(K, unique_dag),
-            dense,
-            State::shape,
-        );
+    for index in CONSTANTS..n {
+        let x = handles[random.near(index)];
+        let y = handles[random.near(index)];
+        handles.push(graph.unique(Add { x, y }).unwrap().into());
     }
-    for n in [2_000].into_iter().chain(HUB_SIZES) {
-        verify("hub_", n, &State::made(n, State::hub));
+}
+
+fn unique_constants(state: &mut State<Graph>, n: usize) {
+    let mut random = Random::new();
+    for _ in 0..n {
+        let value = random.below(n / 2) as i64;
+        state.graph.unique(Const { value }).unwrap();
+    }
+}
+
+/// Adds sums of the constants alone, so that every operand comes to have many uses.
+fn unique_pairs(State { graph, handles }: &mut State<Graph>, n: usize) {
+    let mut random = Random::new();
+    for _ in 0..n {
+        let x = handles[random.below(CONSTANTS)];
+        let y = handles[random.below(CONSTANTS)];
+        graph.unique(Add { x, y }).unwrap();
     }
 }

@@ -1,26 +1,31 @@
-//! Times a body, checks its checksum, and prints a row.
+//! Times a body, checks its checksum, and prints a row. The peers use this file too.
 
+use std::hint::black_box;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
 #[global_allocator]
 static ALLOCATOR: alloc_count::AllocCounter = alloc_count::AllocCounter(std::alloc::System);
 
-/// Makes glibc keep freed memory, so that later runs meet no page faults, as on Java's pre-touched heap.
-const WARM: (&str, &str) = (
-    "GLIBC_TUNABLES",
-    "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736",
-);
+/// A row is repeated until it has had both of these, or `MAX_TIME`. Set-up counts as time.
+const MIN_RUNS: usize = 8;
+const MIN_TIME: Duration = Duration::from_millis(300);
+const MAX_TIME: Duration = Duration::from_secs(5);
+
+/// The variable that glibc reads when a process starts.
+const TUNABLES: &str = "GLIBC_TUNABLES";
+/// Keeps freed memory, so that later runs meet no page faults, as on Java's pre-touched heap.
+const KEEP_MEMORY: &str = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736";
 
 /// Runs `body` with warm memory, in a new process if this one was not started so.
 pub fn with_warm_memory(body: impl FnOnce()) -> ExitCode {
-    if std::env::var(WARM.0).is_ok_and(|value| value == WARM.1) {
+    if std::env::var(TUNABLES).is_ok_and(|value| value == KEEP_MEMORY) {
         body();
         return ExitCode::SUCCESS;
     }
     let status = this_program()
         .args(std::env::args().skip(1))
-        .env(WARM.0, WARM.1)
+        .env(TUNABLES, KEEP_MEMORY)
         .status()
         .expect("a new process");
     if status.success() {
@@ -30,9 +35,10 @@ pub fn with_warm_memory(body: impl FnOnce()) -> ExitCode {
     }
 }
 
+/// Starts this program again, with the allocator's defaults.
 pub fn this_program() -> Command {
     let mut command = Command::new(std::env::current_exe().expect("this program's path"));
-    command.env_remove(WARM.0);
+    command.env_remove(TUNABLES);
     command
 }
 
@@ -40,16 +46,17 @@ pub fn this_program() -> Command {
 pub struct Random(u64);
 
 impl Random {
+    const MULTIPLIER: u64 = 6364136223846793005;
+    const INCREMENT: u64 = 1442695040888963407;
+
     pub fn new() -> Self {
         Random(1)
     }
 
     #[inline]
     pub fn next(&mut self) -> u64 {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
+        let product = self.0.wrapping_mul(Self::MULTIPLIER);
+        self.0 = product.wrapping_add(Self::INCREMENT);
         self.0 >> 33
     }
 
@@ -58,92 +65,129 @@ impl Random {
         (self.next() as u32 % limit as u32) as usize
     }
 
+    /// One of the 64 indices before this one.
     #[inline]
     pub fn near(&mut self, index: usize) -> usize {
         index - 1 - (self.next() & 63) as usize
     }
 }
 
+/// Adds a value to a checksum.
 #[inline]
 pub fn mix(hash: u64, value: u64) -> u64 {
     hash.wrapping_mul(31).wrapping_add(value)
 }
 
-/// Runs the rows whose names contain one of its words, or all if it has none.
-pub struct Bench(pub Vec<String>);
+/// Chooses the rows to run.
+pub struct Bench {
+    /// A row runs if its name contains one of these, or if there are none.
+    pub words: Vec<String>,
+}
 
 impl Bench {
     pub fn wants(&self, name: &str) -> bool {
-        self.0.is_empty() || self.0.iter().any(|word| name.contains(word))
+        self.words.is_empty() || self.words.iter().any(|word| name.contains(word))
     }
 
-    /// Prints the best time for each of `ops` operations. `names` may be several, for one measurement.
-    pub fn row<S>(
-        &self,
-        names: &str,
-        (n, ops): (usize, usize),
+    /// Starts to describe the row of this name for the size `n`.
+    pub fn row(&self, name: impl Into<String>, n: usize) -> Row<'_> {
+        Row {
+            bench: self,
+            names: vec![name.into()],
+            n,
+            operations: n,
+        }
+    }
+}
+
+#[must_use = "nothing runs before `time`, `query` or `bytes`"]
+pub struct Row<'a> {
+    bench: &'a Bench,
+    names: Vec<String>,
+    n: usize,
+    /// What the figure is divided by.
+    operations: usize,
+}
+
+impl Row<'_> {
+    /// Gives the figure for each of so many operations, where that is not `n`.
+    pub fn per(mut self, operations: usize) -> Self {
+        self.operations = operations;
+        self
+    }
+
+    /// Prints the figure under this name too, where Java has two ways to do the work.
+    pub fn also(mut self, name: impl Into<String>) -> Self {
+        self.names.push(name.into());
+        self
+    }
+
+    /// Prints the best time of `body`. Each run has a new state, which is freed off the clock.
+    pub fn time<S>(
+        self,
         mut set_up: impl FnMut() -> S,
         mut body: impl FnMut(&mut S),
         checksum: impl Fn(&S) -> u64,
     ) {
-        if !self.wants(names) {
+        if !self.is_wanted() {
             return;
         }
         let _uncounted = alloc_count::IgnoreGuard::new();
-        let (start, mut best, mut sum) = (Instant::now(), Duration::MAX, 0);
-        for run in 0.. {
-            let mut state = std::hint::black_box(set_up());
+        let start = Instant::now();
+        let mut best = Duration::MAX;
+        let mut first_checksum = 0;
+        for runs in 1.. {
+            let mut state = black_box(set_up());
             let clock = Instant::now();
             body(&mut state);
-            std::hint::black_box(&mut state);
+            black_box(&mut state);
             best = best.min(clock.elapsed());
-            sum = if run == 0 { checksum(&state) } else { sum };
-            let seconds = start.elapsed().as_secs_f64();
-            if (run >= 7 && seconds > 0.3) || seconds > 5.0 {
+
+            if runs == 1 {
+                first_checksum = checksum(&state);
+            }
+            let spent = start.elapsed();
+            if (runs >= MIN_RUNS && spent > MIN_TIME) || spent > MAX_TIME {
                 break;
             }
         }
-        names
-            .split(' ')
-            .for_each(|name| print_row(name, n, best.as_nanos() as f64 / ops as f64, sum));
+        self.print(best.as_nanos() as f64, first_checksum);
     }
 
-    /// A row that only reads, and whose result is its checksum.
-    pub fn query(&self, names: &str, sizes: (usize, usize), body: impl Fn() -> u64) {
-        self.row(names, sizes, || 0, |sum| *sum = body(), |&sum| sum);
+    /// Times a body that needs no state, and whose result is its checksum.
+    pub fn query(self, body: impl Fn() -> u64) {
+        self.time(|| 0, |result| *result = body(), |&result| result);
     }
 
-    /// Prints the growth of the live heap, spare capacity included.
-    pub fn bytes<S>(
-        &self,
-        name: &str,
-        n: usize,
-        mut state: S,
-        body: impl FnOnce(&mut S),
-        checksum: impl Fn(&S) -> u64,
-    ) {
-        if self.wants(name) {
-            let before = alloc_count::AllocSnapshot::now();
-            body(&mut state);
-            print_row(
-                name,
-                n,
-                before.elapsed().net_bytes() as f64 / n as f64,
-                checksum(&state),
-            );
+    /// Prints the growth of the live heap during `body`, spare capacity included.
+    pub fn bytes<S>(self, mut state: S, body: impl FnOnce(&mut S), checksum: impl Fn(&S) -> u64) {
+        if !self.is_wanted() {
+            return;
+        }
+        let before = alloc_count::AllocSnapshot::now();
+        body(&mut state);
+        let growth = before.elapsed().net_bytes();
+        self.print(growth as f64, checksum(&state));
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.names.iter().any(|name| self.bench.wants(name))
+    }
+
+    fn print(&self, total: f64, checksum: u64) {
+        for name in &self.names {
+            print_row(name, self.n, total / self.operations as f64, checksum);
         }
     }
 }
 
 /// Panics if expected.tsv has another checksum for this row.
 pub fn print_row(name: &str, n: usize, figure: f64, checksum: u64) {
-    let (key, checksum) = (format!("{name}\t{n}\t"), format!("{checksum:016x}"));
+    let key = format!("{name}\t{n}\t");
+    let checksum = format!("{checksum:016x}");
     println!("{key}{figure:.2}\t{checksum}");
-    let expected = include_str!("../expected.tsv")
-        .lines()
-        .find_map(|line| line.strip_prefix(&key));
-    assert!(
-        expected.is_none_or(|expected| expected == checksum),
-        "{name} should have the checksum {expected:?}"
-    );
+    let mut lines = include_str!("../expected.tsv").lines();
+    if let Some(expected) = lines.find_map(|line| line.strip_prefix(&key)) {
+        assert_eq!(checksum, expected, "the checksum of {name} is wrong");
+    }
 }

@@ -2,9 +2,11 @@
 
 use crate::harness::{Bench, Random, mix};
 
-pub const SIZES: [usize; 2] = [10_000, 1_000_000];
+pub const LARGE: usize = 1_000_000;
+pub const SIZES: [usize; 2] = [10_000, LARGE];
 pub const HUB_SIZES: [usize; 2] = [20_000, 200_000];
-pub const K: usize = 1000;
+/// How many constants a recipe starts with: the `K` of workloads.md.
+pub const CONSTANTS: usize = 1000;
 
 /// A graph of `Const`, `Add`, `Call` and `Step`. Each walk visits the live nodes in id order.
 pub trait Ir: Default {
@@ -13,18 +15,50 @@ pub trait Ir: Default {
     fn constant(&mut self, value: i64) -> Self::Node;
     fn add(&mut self, x: Self::Node, y: Self::Node) -> Self::Node;
     fn call(&mut self, args: Vec<Self::Node>) -> Self::Node;
+    /// Adds a step, and makes it the successor of `previous`.
     fn step(&mut self, value: Self::Node, previous: Option<Self::Node>) -> Self::Node;
     fn set_x(&mut self, add: Self::Node, x: Self::Node);
     fn remove(&mut self, node: Self::Node);
     fn replace_uses(&mut self, old: Self::Node, new: Self::Node);
+    /// `None` if the library cannot copy a graph.
     fn duplicate(&self) -> Option<Self>;
 
     fn sum_of_inputs(&self) -> u64;
     fn sum_of_input_use_counts(&self) -> u64;
     fn sum_of_users(&self) -> u64;
     fn sum_of_calls(&self) -> u64;
-    /// For each live node: its id, its use count, a constant's value, and the ids of its inputs and successor.
-    fn describe(&self, node: impl FnMut(usize, usize, Option<i64>, &[usize]));
+    /// Reports each live node. It is never timed.
+    fn describe(&self, report: impl FnMut(Description));
+}
+
+/// One node, in terms that all libraries share.
+pub struct Description {
+    pub id: usize,
+    pub uses: usize,
+    /// A constant's.
+    pub value: Option<i64>,
+    /// The ids of its inputs, and then of its successor.
+    pub targets: Vec<usize>,
+}
+
+/// The class of a node of the mixed recipe.
+enum Draw {
+    Add,
+    Call { arity: usize },
+    Step,
+}
+
+impl Draw {
+    #[inline]
+    fn next(random: &mut Random) -> Draw {
+        match random.next() & 7 {
+            0..5 => Draw::Add,
+            5 => Draw::Call {
+                arity: 1 + random.below(6),
+            },
+            _ => Draw::Step,
+        }
+    }
 }
 
 /// A graph and its table of handles.
@@ -33,7 +67,16 @@ pub struct State<G: Ir> {
     pub handles: Vec<G::Node>,
 }
 
+/// Fills an empty graph, for a size.
+pub type Recipe<G> = fn(&mut State<G>, usize);
+
+/// The recipes that most rows run on, each with the prefix of those rows' names.
+pub fn recipes<G: Ir>() -> [(&'static str, Recipe<G>); 2] {
+    [("", State::dag), ("mixed_", State::mixed)]
+}
+
 impl<G: Ir> State<G> {
+    /// An empty graph, and room for `n` handles.
     pub fn new(n: usize) -> Self {
         State {
             graph: G::default(),
@@ -48,32 +91,41 @@ impl<G: Ir> State<G> {
     }
 
     pub fn dag(&mut self, n: usize) {
-        let (State { graph, handles }, mut random) = (self, Random::new());
-        handles.extend((0..K).map(|value| graph.constant(value as i64)));
-        for index in K..n {
-            handles.push(graph.add(handles[random.near(index)], handles[random.near(index)]));
+        let State { graph, handles } = self;
+        let mut random = Random::new();
+        handles.extend((0..CONSTANTS).map(|value| graph.constant(value as i64)));
+        for index in CONSTANTS..n {
+            let x = handles[random.near(index)];
+            let y = handles[random.near(index)];
+            handles.push(graph.add(x, y));
         }
     }
 
     pub fn mixed(&mut self, n: usize) {
-        let (State { graph, handles }, mut random, mut last) = (self, Random::new(), None);
-        handles.extend((0..K).map(|value| graph.constant(value as i64)));
-        for index in K..n {
-            handles.push(match random.next() & 7 {
-                ..5 => graph.add(handles[random.near(index)], handles[random.near(index)]),
-                5 => graph.call(
-                    (0..1 + random.below(6))
-                        .map(|_| handles[random.near(index)])
-                        .collect(),
-                ),
-                _ => *last.insert(graph.step(handles[random.near(index)], last)),
-            });
+        let State { graph, handles } = self;
+        let mut random = Random::new();
+        let mut last_step = None;
+        handles.extend((0..CONSTANTS).map(|value| graph.constant(value as i64)));
+        for index in CONSTANTS..n {
+            let draw = Draw::next(&mut random);
+            let mut operand = || handles[random.near(index)];
+            let node = match draw {
+                Draw::Add => graph.add(operand(), operand()),
+                Draw::Call { arity } => graph.call((0..arity).map(|_| operand()).collect()),
+                Draw::Step => {
+                    let step = graph.step(operand(), last_step);
+                    last_step = Some(step);
+                    step
+                }
+            };
+            handles.push(node);
         }
     }
 
     /// The handles are the users, and then the hub and the spare.
     pub fn hub(&mut self, users: usize) {
-        let (hub, spare) = (self.graph.constant(0), self.graph.constant(1));
+        let hub = self.graph.constant(0);
+        let spare = self.graph.constant(1);
         for index in 0..users {
             let own = self.graph.constant(index as i64 + 2);
             self.handles.push(self.graph.add(hub, own));
@@ -81,153 +133,138 @@ impl<G: Ir> State<G> {
         self.handles.extend([hub, spare]);
     }
 
+    fn shuffled_hub(&mut self, users: usize) {
+        self.hub(users);
+        let mut random = Random::new();
+        for index in (1..users).rev() {
+            self.handles.swap(index, random.below(index + 1));
+        }
+    }
+
+    fn replace_hub(&mut self, users: usize) {
+        let hub = self.handles[users];
+        let spare = self.handles[users + 1];
+        self.graph.replace_uses(hub, spare);
+    }
+
+    fn rewire(&mut self, n: usize) {
+        let State { graph, handles } = self;
+        let mut random = Random::new();
+        for index in CONSTANTS..n {
+            graph.set_x(handles[index], handles[random.near(index)]);
+        }
+    }
+
+    fn remove_forwards(&mut self, count: usize) {
+        for &node in &self.handles[..count] {
+            self.graph.remove(node);
+        }
+    }
+
+    fn remove_backwards(&mut self, count: usize) {
+        for &node in self.handles[..count].iter().rev() {
+            self.graph.remove(node);
+        }
+    }
+
+    /// The checksum of the whole graph.
     pub fn shape(&self) -> u64 {
         let mut hash = 0;
-        self.graph.describe(|id, uses, value, targets| {
-            let numbers = [id as u64, uses as u64]
-                .into_iter()
-                .chain(value.map(|value| value as u64));
-            hash = numbers
-                .chain(targets.iter().map(|&id| id as u64))
-                .fold(hash, mix);
+        self.graph.describe(|node| {
+            hash = mix(hash, node.id as u64);
+            hash = mix(hash, node.uses as u64);
+            if let Some(value) = node.value {
+                hash = mix(hash, value as u64);
+            }
+            for target in node.targets {
+                hash = mix(hash, target as u64);
+            }
         });
         hash
     }
 
+    /// The number of input edges.
     pub fn edges(&self) -> usize {
         let mut edges = 0;
-        self.graph.describe(|_, uses, _, _| edges += uses);
+        self.graph.describe(|node| edges += node.uses);
         edges
     }
 }
 
-pub type Recipe<G> = fn(&mut State<G>, usize);
-
-pub fn recipes<G: Ir>() -> [(&'static str, Recipe<G>); 2] {
-    [("", State::dag), ("mixed_", State::mixed)]
-}
-
 pub fn run<G: Ir>(bench: &Bench) {
     for (prefix, recipe) in recipes::<G>() {
-        bench.bytes(
-            &format!("{prefix}bytes_per_node"),
-            SIZES[1],
-            State::new(SIZES[1]),
-            |it| recipe(it, SIZES[1]),
-            State::shape,
-        );
+        let row = |name, n| bench.row(format!("{prefix}{name}"), n);
+        let build = |state: &mut State<G>| recipe(state, LARGE);
+        row("bytes_per_node", LARGE).bytes(State::new(LARGE), build, State::shape);
         for n in SIZES {
-            bench.row(
-                &format!("{prefix}build"),
-                (n, n),
-                || State::new(n),
-                |it| recipe(it, n),
-                State::shape,
-            );
+            row("build", n).time(|| State::new(n), |state| recipe(state, n), State::shape);
             reads(bench, prefix, n, &State::made(n, recipe));
         }
     }
     for n in SIZES {
-        let rewire = |State { graph, handles }: &mut State<G>| {
-            let mut random = Random::new();
-            (K..n).for_each(|index| graph.set_x(handles[index], handles[random.near(index)]));
-        };
-        bench.row(
-            "rewire",
-            (n, n - K),
-            || State::made(n, State::dag),
-            rewire,
-            State::shape,
-        );
-        bench.row(
-            "delete_all",
-            (n, n),
-            || State::<G>::made(n, State::dag),
-            |it| remove_backwards(it, n),
-            State::shape,
-        );
+        edits::<G>(bench, n);
     }
-    for n in HUB_SIZES {
-        let hub = || State::<G>::made(n, State::hub);
-        bench.row(
-            "hub_replace",
-            (n, n),
-            hub,
-            |it| it.graph.replace_uses(it.handles[n], it.handles[n + 1]),
-            State::shape,
-        );
-        bench.row(
-            "hub_delete_reverse",
-            (n, n),
-            hub,
-            |it| remove_backwards(it, n),
-            State::shape,
-        );
-        let shuffled = || {
-            let (mut state, mut random) = (hub(), Random::new());
-            (1..n)
-                .rev()
-                .for_each(|index| state.handles.swap(index, random.below(index + 1)));
-            state
-        };
-        bench.row(
-            "hub_delete_shuffled",
-            (n, n),
-            shuffled,
-            |it| {
-                it.handles[..n]
-                    .iter()
-                    .for_each(|&node| it.graph.remove(node))
-            },
-            State::shape,
-        );
+    for users in HUB_SIZES {
+        hub_edits::<G>(bench, users);
     }
-}
-
-fn remove_backwards<G: Ir>(state: &mut State<G>, n: usize) {
-    state.handles[..n]
-        .iter()
-        .rev()
-        .for_each(|&node| state.graph.remove(node));
 }
 
 fn reads<G: Ir>(bench: &Bench, prefix: &str, n: usize, state: &State<G>) {
-    let (graph, sizes) = (&state.graph, (n, state.edges()));
-    bench.query(
-        &format!("{prefix}inputs_iter {prefix}inputs_visitor"),
-        sizes,
-        || graph.sum_of_inputs(),
-    );
-    bench.query(&format!("{prefix}inputs_deref"), sizes, || {
-        graph.sum_of_input_use_counts()
-    });
-    bench.query(&format!("{prefix}usages"), sizes, || graph.sum_of_users());
+    let row = |name| bench.row(format!("{prefix}{name}"), n);
+    let graph = &state.graph;
+    let edges = state.edges();
+    row("inputs_iter")
+        .also(format!("{prefix}inputs_visitor"))
+        .per(edges)
+        .query(|| graph.sum_of_inputs());
+    row("inputs_deref")
+        .per(edges)
+        .query(|| graph.sum_of_input_use_counts());
+    row("usages").per(edges).query(|| graph.sum_of_users());
     if graph.duplicate().is_some() {
-        let copy =
-            |it: &mut State<G>| it.graph = graph.duplicate().expect("it could be copied before");
-        bench.row(
-            &format!("{prefix}copy"),
-            (n, n),
-            || State::new(0),
-            copy,
-            State::shape,
-        );
+        let copy = |into: &mut State<G>| into.graph = graph.duplicate().unwrap();
+        row("copy").time(|| State::new(0), copy, State::shape);
     }
-    if !prefix.is_empty() {
-        bench.query("mixed_typed_iter", (n, calls_in_mixed(n)), || {
-            graph.sum_of_calls()
-        });
+    if prefix == "mixed_" {
+        let calls = calls_in_mixed(n);
+        row("typed_iter").per(calls).query(|| graph.sum_of_calls());
     }
 }
 
+fn edits<G: Ir>(bench: &Bench, n: usize) {
+    let row = |name| bench.row(name, n);
+    let dag = || State::<G>::made(n, State::dag);
+    row("rewire")
+        .per(n - CONSTANTS)
+        .time(dag, |state| state.rewire(n), State::shape);
+    row("delete_all").time(dag, |state| state.remove_backwards(n), State::shape);
+}
+
+fn hub_edits<G: Ir>(bench: &Bench, n: usize) {
+    let row = |name| bench.row(name, n);
+    let hub = || State::<G>::made(n, State::hub);
+    let shuffled = || State::<G>::made(n, State::shuffled_hub);
+    row("hub_replace").time(hub, |state| state.replace_hub(n), State::shape);
+    row("hub_delete_reverse").time(hub, |state| state.remove_backwards(n), State::shape);
+    row("hub_delete_shuffled").time(shuffled, |state| state.remove_forwards(n), State::shape);
+}
+
+/// Makes the draws of the mixed recipe again, without a graph.
 fn calls_in_mixed(n: usize) -> usize {
     let mut random = Random::new();
-    let mut is_call = || {
-        let kind = random.next() & 7;
-        let draws = [2, 2, 2, 2, 2, 0, 1, 1][kind as usize]
-            + if kind == 5 { 1 + random.below(6) } else { 0 };
-        (0..draws).for_each(|_| _ = random.next());
-        kind == 5
-    };
-    (K..n).filter(|_| is_call()).count()
+    let mut calls = 0;
+    for index in CONSTANTS..n {
+        let operands = match Draw::next(&mut random) {
+            Draw::Add => 2,
+            Draw::Step => 1,
+            Draw::Call { arity } => {
+                calls += 1;
+                arity
+            }
+        };
+        for _ in 0..operands {
+            random.near(index);
+        }
+    }
+    calls
 }

@@ -1,7 +1,16 @@
-//! The floor: an enum arena with linked use lists, written by hand for these four classes. It checks nothing.
+//! The floor: an enum arena with linked use lists, written by hand for these four classes.
+//! It checks nothing.
+//!
+//! ```text
+//! nodes   | Const           | Add                       |
+//!           first_use: 1      first_input: 0, inputs: 2
+//! uses    | user 1, target 0 | user 1, target 0 |      a node's inputs are side by side
+//!                  ^--- next ---'                      a target's uses are linked, newest first
+//! ```
 
-use crate::recipes::Ir;
+use crate::recipes::{Description, Ir};
 
+/// No node or use. It is past the end of both arrays, so `get` finds nothing there.
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -39,7 +48,8 @@ pub struct Arena {
 impl Arena {
     #[inline(always)]
     fn push(&mut self, kind: Kind, inputs: &[u32]) -> u32 {
-        let (user, first_input) = (self.nodes.len() as u32, self.uses.len() as u32);
+        let user = self.nodes.len() as u32;
+        let first_input = self.uses.len() as u32;
         for (&target, slot) in inputs.iter().zip(first_input..) {
             let next = self.prepend(slot, target);
             self.uses.push(Use {
@@ -59,6 +69,7 @@ impl Arena {
         user
     }
 
+    /// Makes `slot` the first use of `target`, and returns the one that was first.
     #[inline(always)]
     fn prepend(&mut self, slot: u32, target: u32) -> u32 {
         let node = &mut self.nodes[target as usize];
@@ -80,10 +91,11 @@ impl Arena {
         } = self.uses[slot as usize];
         let node = &mut self.nodes[target as usize];
         node.uses -= 1;
-        *self
-            .uses
-            .get_mut(previous as usize)
-            .map_or(&mut node.first_use, |link| &mut link.next) = next;
+        let forward_link = match self.uses.get_mut(previous as usize) {
+            Some(link) => &mut link.next,
+            None => &mut node.first_use,
+        };
+        *forward_link = next;
         if let Some(link) = self.uses.get_mut(next as usize) {
             link.previous = previous;
         }
@@ -109,9 +121,13 @@ impl Arena {
     }
 
     fn inputs(&self, node: &Node) -> impl Iterator<Item = usize> {
-        self.uses[node.first_input as usize..][..node.inputs as usize]
-            .iter()
-            .map(|it| it.target as usize)
+        let slots = &self.uses[node.first_input as usize..][..node.inputs as usize];
+        slots.iter().map(|slot| slot.target as usize)
+    }
+
+    fn uses(&self, node: &Node) -> impl Iterator<Item = &Use> {
+        let first = self.uses.get(node.first_use as usize);
+        std::iter::successors(first, |link| self.uses.get(link.next as usize))
     }
 }
 
@@ -133,15 +149,13 @@ impl Ir for Arena {
 
     #[inline]
     fn step(&mut self, value: u32, previous: Option<u32>) -> u32 {
-        let step = self.push(
-            Kind::Step {
-                next: NONE,
-                predecessor: previous.unwrap_or(NONE),
-            },
-            &[value],
-        );
-        if let Some(Kind::Step { next, .. }) =
-            previous.map(|previous| &mut self.nodes[previous as usize].kind)
+        let kind = Kind::Step {
+            next: NONE,
+            predecessor: previous.unwrap_or(NONE),
+        };
+        let step = self.push(kind, &[value]);
+        if let Some(previous) = previous
+            && let Kind::Step { next, .. } = &mut self.nodes[previous as usize].kind
         {
             *next = step;
         }
@@ -162,7 +176,9 @@ impl Ir for Arena {
             ..
         } = self.nodes[id as usize];
         debug_assert!(!matches!(kind, Kind::Step { predecessor, .. } if predecessor != NONE));
-        (first_input..first_input + inputs).for_each(|slot| self.unlink(slot));
+        for slot in first_input..first_input + inputs {
+            self.unlink(slot);
+        }
         self.nodes[id as usize].kind = Kind::Dead;
     }
 
@@ -191,14 +207,9 @@ impl Ir for Arena {
     }
 
     fn sum_of_users(&self) -> u64 {
-        let uses = |node: &Node| {
-            std::iter::successors(self.uses.get(node.first_use as usize), |it| {
-                self.uses.get(it.next as usize)
-            })
-        };
         self.live()
-            .flat_map(|(_, node)| uses(node))
-            .map(|it| u64::from(it.user))
+            .flat_map(|(_, node)| self.uses(node))
+            .map(|link| u64::from(link.user))
             .sum()
     }
 
@@ -209,19 +220,20 @@ impl Ir for Arena {
             .sum()
     }
 
-    fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
+    fn describe(&self, mut report: impl FnMut(Description)) {
         for (id, node) in self.live() {
-            let (value, next) = match node.kind {
-                Kind::Const(value) => (Some(value), None),
-                Kind::Step { next, .. } if next != NONE => (None, Some(next as usize)),
-                _ => (None, None),
-            };
-            describe(
+            let mut description = Description {
                 id,
-                node.uses as usize,
-                value,
-                &self.inputs(node).chain(next).collect::<Vec<_>>(),
-            );
+                uses: node.uses as usize,
+                value: None,
+                targets: self.inputs(node).collect(),
+            };
+            match node.kind {
+                Kind::Const(value) => description.value = Some(value),
+                Kind::Step { next, .. } if next != NONE => description.targets.push(next as usize),
+                _ => {}
+            }
+            report(description);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! `peers floor|petgraph|pliron [WORD..]` prints the same rows as `cargo bench --bench workloads`, for that library.
+//! `peers floor|petgraph|pliron [WORD..]` prints the rows of `cargo bench --bench workloads` for
+//! that library.
 
 mod floor;
 #[path = "../../workloads/harness.rs"]
@@ -20,5 +21,6 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    harness::with_warm_memory(|| run(&harness::Bench(std::env::args().skip(2).collect())))
+    let words = std::env::args().skip(2).collect();
+    harness::with_warm_memory(|| run(&harness::Bench { words }))
 }

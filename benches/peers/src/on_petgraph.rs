@@ -5,7 +5,7 @@ use petgraph::Direction::Incoming;
 use petgraph::stable_graph::{NodeIndex, StableGraph};
 use petgraph::visit::{EdgeRef, IntoNodeReferences};
 
-use crate::recipes::Ir;
+use crate::recipes::{Description, Ir};
 
 #[derive(Clone)]
 enum Kind {
@@ -22,10 +22,9 @@ impl Stable {
     #[inline(always)]
     fn push(&mut self, kind: Kind, inputs: &[NodeIndex]) -> NodeIndex {
         let node = self.0.add_node(kind);
-        inputs
-            .iter()
-            .zip(0..)
-            .for_each(|(&input, position)| _ = self.0.add_edge(node, input, position));
+        for (&input, position) in inputs.iter().zip(0..) {
+            self.0.add_edge(node, input, position);
+        }
         node
     }
 
@@ -59,20 +58,16 @@ impl Ir for Stable {
     #[inline]
     fn step(&mut self, value: NodeIndex, previous: Option<NodeIndex>) -> NodeIndex {
         let step = self.push(Kind::Step(None), &[value]);
-        previous
-            .into_iter()
-            .for_each(|previous| self.0[previous] = Kind::Step(Some(step)));
+        if let Some(previous) = previous {
+            self.0[previous] = Kind::Step(Some(step));
+        }
         step
     }
 
     #[inline]
     fn set_x(&mut self, add: NodeIndex, x: NodeIndex) {
-        let edge = self
-            .0
-            .edges(add)
-            .find(|edge| *edge.weight() == 0)
-            .unwrap()
-            .id();
+        let mut edges = self.0.edges(add);
+        let edge = edges.find(|edge| *edge.weight() == 0).unwrap().id();
         self.0.remove_edge(edge);
         self.0.add_edge(add, x, 0);
     }
@@ -83,13 +78,9 @@ impl Ir for Stable {
     }
 
     fn replace_uses(&mut self, old: NodeIndex, new: NodeIndex) {
-        while let Some((edge, user)) = self
-            .0
-            .edges_directed(old, Incoming)
-            .next()
-            .map(|edge| (edge.id(), edge.source()))
-        {
-            let position = self.0.remove_edge(edge).unwrap();
+        while let Some(edge) = self.0.edges_directed(old, Incoming).next() {
+            let user = edge.source();
+            let position = self.0.remove_edge(edge.id()).unwrap();
             self.0.add_edge(user, new, position);
         }
     }
@@ -124,31 +115,22 @@ impl Ir for Stable {
             .sum()
     }
 
-    fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
+    fn describe(&self, mut report: impl FnMut(Description)) {
         for (node, kind) in self.0.node_references() {
-            let mut edges: Vec<_> = self.0.edges(node).collect();
-            edges.sort_by_key(|edge| *edge.weight());
-            let next = if let Kind::Step(next) = kind {
-                *next
-            } else {
-                None
+            let mut inputs: Vec<_> = self.0.edges(node).collect();
+            inputs.sort_by_key(|edge| *edge.weight());
+            let mut description = Description {
+                id: node.index(),
+                uses: self.use_count(node),
+                value: None,
+                targets: inputs.iter().map(|edge| edge.target().index()).collect(),
             };
-            let targets: Vec<_> = edges
-                .iter()
-                .map(|edge| edge.target())
-                .chain(next)
-                .map(NodeIndex::index)
-                .collect();
-            describe(
-                node.index(),
-                self.use_count(node),
-                if let Kind::Const(value) = kind {
-                    Some(*value)
-                } else {
-                    None
-                },
-                &targets,
-            );
+            match *kind {
+                Kind::Const(value) => description.value = Some(value),
+                Kind::Step(Some(next)) => description.targets.push(next.index()),
+                _ => {}
+            }
+            report(description);
         }
     }
 }

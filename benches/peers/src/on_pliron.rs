@@ -1,5 +1,5 @@
-//! pliron. To favour it, operations sit in no block, and a constant's value and a step's successor are kept in an
-//! array beside them and not as attributes.
+//! pliron. To favour it, operations sit in no block, and a constant's value and a step's successor
+//! are kept in an array beside them and not as attributes.
 
 use std::hash::{Hash, Hasher};
 
@@ -11,7 +11,7 @@ use pliron::operation::Operation;
 use pliron::r#type::TypeHandle;
 use pliron::value::Value;
 
-use crate::recipes::Ir;
+use crate::recipes::{Description, Ir};
 
 #[pliron_op(name = "bench.constant", format, verifier = "succ")]
 pub struct ConstOp;
@@ -28,8 +28,15 @@ pub struct StepOp;
 pub struct Pliron {
     context: Context,
     integer: TypeHandle,
-    /// By id: the operation while it lives, and its value or successor.
-    operations: Vec<(Option<Ptr<Operation>>, Option<i64>)>,
+    /// By id.
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    /// `None` once it is removed.
+    operation: Option<Ptr<Operation>>,
+    /// A constant's value, or the id of a step's successor.
+    extra: Option<i64>,
 }
 
 impl Default for Pliron {
@@ -38,12 +45,13 @@ impl Default for Pliron {
         Pliron {
             integer: IntegerType::get(&context, 64, Signedness::Signed).into(),
             context,
-            operations: Vec::new(),
+            entries: Vec::new(),
         }
     }
 }
 
-/// A pointer's place in pliron's arena, which only its hash gives away. No workload adds after it removes.
+/// A pointer's place in pliron's arena, which only its hash gives away. It serves as an id, since
+/// no workload adds after it removes.
 #[inline]
 fn id(operation: Ptr<Operation>) -> usize {
     struct Key(u64);
@@ -60,6 +68,7 @@ fn id(operation: Ptr<Operation>) -> usize {
     }
     let mut key = Key(0);
     operation.hash(&mut key);
+    // The low half is the place, from 1.
     key.finish() as u32 as usize - 1
 }
 
@@ -77,14 +86,19 @@ impl Pliron {
             vec![],
             0,
         );
-        self.operations.push((Some(operation), extra));
+        self.entries.push(Entry {
+            operation: Some(operation),
+            extra,
+        });
         operation.deref(&self.context).get_result(0)
     }
 
+    fn live(&self) -> impl Iterator<Item = Ptr<Operation>> {
+        self.entries.iter().filter_map(|entry| entry.operation)
+    }
+
     fn sum(&self, of: impl Fn(&Operation) -> usize) -> u64 {
-        self.operations
-            .iter()
-            .filter_map(|it| it.0)
+        self.live()
             .map(|operation| of(&operation.deref(&self.context)) as u64)
             .sum()
     }
@@ -106,10 +120,10 @@ impl Ir for Pliron {
     }
 
     fn step(&mut self, value: Value, previous: Option<Value>) -> Value {
-        let next = self.operations.len() as i64;
-        previous
-            .into_iter()
-            .for_each(|previous| self.operations[id(definition(previous))].1 = Some(next));
+        let step = self.entries.len() as i64;
+        if let Some(previous) = previous {
+            self.entries[id(definition(previous))].extra = Some(step);
+        }
         self.push::<StepOp>(vec![value], None)
     }
 
@@ -118,7 +132,7 @@ impl Ir for Pliron {
     }
 
     fn remove(&mut self, node: Value) {
-        self.operations[id(definition(node))].0 = None;
+        self.entries[id(definition(node))].operation = None;
         Operation::erase(definition(node), &mut self.context);
     }
 
@@ -149,40 +163,35 @@ impl Ir for Pliron {
     }
 
     fn sum_of_users(&self) -> u64 {
-        self.sum(|operation| operation.uses().map(|it| id(it.user_op())).sum())
+        self.sum(|operation| operation.uses().map(|usage| id(usage.user_op())).sum())
     }
 
     fn sum_of_calls(&self) -> u64 {
-        self.operations
-            .iter()
-            .filter_map(|it| it.0)
-            .filter(|&it| Operation::is_op::<CallOp>(it, &self.context))
-            .map(|it| id(it) as u64)
+        self.live()
+            .filter(|&operation| Operation::is_op::<CallOp>(operation, &self.context))
+            .map(|call| id(call) as u64)
             .sum()
     }
 
-    fn describe(&self, mut describe: impl FnMut(usize, usize, Option<i64>, &[usize])) {
-        for (pointer, extra) in self
-            .operations
-            .iter()
-            .filter_map(|&(pointer, extra)| Some((pointer?, extra)))
-        {
-            let (operation, is_constant) = (
-                pointer.deref(&self.context),
-                Operation::is_op::<ConstOp>(pointer, &self.context),
-            );
-            let next = extra.filter(|_| !is_constant).map(|next| next as usize);
-            let targets: Vec<_> = operation
-                .operands()
-                .map(|input| id(definition(input)))
-                .chain(next)
-                .collect();
-            describe(
-                id(pointer),
-                operation.num_uses(),
-                extra.filter(|_| is_constant),
-                &targets,
-            );
+    fn describe(&self, mut report: impl FnMut(Description)) {
+        for entry in &self.entries {
+            let Some(pointer) = entry.operation else {
+                continue;
+            };
+            let operation = pointer.deref(&self.context);
+            let inputs = operation.operands().map(|input| id(definition(input)));
+            let mut description = Description {
+                id: id(pointer),
+                uses: operation.num_uses(),
+                value: None,
+                targets: inputs.collect(),
+            };
+            if Operation::is_op::<ConstOp>(pointer, &self.context) {
+                description.value = entry.extra;
+            } else if let Some(successor) = entry.extra {
+                description.targets.push(successor as usize);
+            }
+            report(description);
         }
     }
 }
