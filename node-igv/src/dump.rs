@@ -7,31 +7,32 @@ use std::path::{Path, PathBuf};
 use node_runtime::flow::{ControlFlow, Schedule, Scheduler};
 use node_runtime::{Graph, Observer, PhaseResult, PhaseRun, Version};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::model::Snapshot;
 use crate::output_file::OutputFile;
-use crate::report::HtmlReport;
+use crate::report::PhaseReport;
 use crate::writer::Writer;
 
 /// An observer that records the graph at the start and after each phase, also one that fails:
 /// `Context::new().observe(Dump::create("out.html")?)`.
 ///
-/// XML and BGV are written as the phases run, so a crash loses nothing. HTML is written when the context is
-/// finished or dropped.
+/// XML and BGV are written as the phases run, so a crash loses nothing. HTML is written when the
+/// context is finished or dropped.
 pub struct Dump {
     path: PathBuf,
+    /// Gone once the dump is finished.
     sink: Option<Sink>,
     schedule: Option<Schedules>,
     only_changes: bool,
-    last: Option<Version>,
+    last_recorded: Option<Version>,
 }
 
 type Schedules = Box<dyn Fn(&Graph) -> Option<Schedule> + Send>;
 
 enum Sink {
     Viewer(Box<Writer<File>>),
-    Page(Box<HtmlReport>, OutputFile),
+    Page(Box<PhaseReport>, OutputFile),
 }
 
 impl Dump {
@@ -41,13 +42,13 @@ impl Dump {
     /// For another ending, or if the file cannot be made.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
-        let sink = open(&path).map_err(|error| error.at(path.display()))?;
+        let sink = Sink::open(&path).map_err(|error| error.at(path.display()))?;
         Ok(Dump {
             path,
             sink: Some(sink),
             schedule: None,
             only_changes: false,
-            last: None,
+            last_recorded: None,
         })
     }
 
@@ -60,7 +61,8 @@ impl Dump {
         }
     }
 
-    /// Adds blocks to each graph that has an entry. The scheduler is made [lenient](Scheduler::lenient).
+    /// Adds blocks to each graph that has an entry. The scheduler is made
+    /// [lenient](Scheduler::lenient).
     #[must_use]
     pub fn with_blocks<F: ControlFlow + Send + 'static>(self, scheduler: Scheduler<F>) -> Self {
         let scheduler = scheduler.lenient(true);
@@ -70,87 +72,115 @@ impl Dump {
         }
     }
 
-    /// `run` is absent for the graph at the start.
-    fn record(&mut self, graph: Option<&Graph>, run: Option<&PhaseRun<'_>>) -> Result<()> {
-        let version = graph.map(Graph::version);
-        let is_same = version.is_none() || self.last == version;
-        self.last = version.or(self.last);
-        let has_failed = run.is_some_and(|run| run.error.is_some());
-        if is_same && self.only_changes && !has_failed {
-            return Ok(());
-        }
-        let name = run.map_or("Start".to_owned(), |run| format!("After {}", run.name));
-        let capture = |graph| {
+    /// The run's graph, unless it is as it was last recorded.
+    fn unrecorded<'a>(&self, run: &PhaseRun<'a>) -> Option<&'a Graph> {
+        run.graph
+            .filter(|graph| self.last_recorded != Some(graph.version()))
+    }
+
+    fn capture(&mut self, name: String, graph: &Graph) -> Snapshot {
+        self.last_recorded = Some(graph.version());
+        let schedule = match &self.schedule {
             // The user's description may rely on what a failed phase has broken.
-            let is_sound = self.schedule.is_some() && Graph::verify(graph).is_ok();
-            let schedule = self
-                .schedule
-                .as_ref()
-                .filter(|_| is_sound)
-                .and_then(|schedule| schedule(graph));
-            Snapshot::capture(name, graph, schedule.as_ref())
+            Some(schedule) if graph.verify().is_ok() => schedule(graph),
+            _ => None,
         };
-        match &mut self.sink {
-            Some(Sink::Viewer(writer)) => {
-                graph.map_or(Ok(()), |graph| writer.write(&capture(graph)))
-            }
-            Some(Sink::Page(report, _)) => {
-                report.add_run(run, graph.filter(|_| !is_same).map(capture));
-                Ok(())
-            }
-            None => Ok(()),
+        Snapshot::capture(name, graph, schedule.as_ref())
+    }
+
+    fn is_page(&self) -> bool {
+        matches!(self.sink, Some(Sink::Page(..)))
+    }
+
+    fn with_path(&self, result: Result<()>) -> PhaseResult {
+        Ok(result.map_err(|error| error.at(self.path.display()))?)
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> Result<Sink> {
+        let title = path.file_stem().unwrap_or_default().to_string_lossy();
+        let ending = path.extension().unwrap_or_default();
+        if ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm") {
+            let report = Box::new(PhaseReport::new(title));
+            return Ok(Sink::Page(report, OutputFile::create(path)?));
         }
-        .map_err(|error| error.at(self.path.display()))
+        let Ok(format) = Format::of_path(path) else {
+            return Err(Error::unsupported(
+                "the name must end in .xml, .bgv or .html",
+            ));
+        };
+        let mut writer = Writer::new(File::create(path)?, format);
+        writer.start_group(title);
+        Ok(Sink::Viewer(Box::new(writer)))
     }
-}
 
-fn open(path: &Path) -> Result<Sink> {
-    let title = path.file_stem().unwrap_or_default().to_string_lossy();
-    if path.extension().is_some_and(|ending| {
-        ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
-    }) {
-        return Ok(Sink::Page(
-            Box::new(HtmlReport::new(title)),
-            OutputFile::create(path)?,
-        ));
-    }
-    let format = Format::of_path(path).map_err(|_| {
-        Error::new(
-            ErrorKind::Unsupported,
-            "the name must end in .xml, .bgv or .html",
-        )
-    })?;
-    let mut writer = Writer::new(File::create(path)?, format);
-    writer.start_group(title);
-    Ok(Sink::Viewer(Box::new(writer)))
-}
-
-impl Observer for Dump {
-    fn before(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
-        // Also a graph that was edited between two outermost phases, so that neither is blamed for it.
-        if let Some(graph) = run
-            .graph
-            .filter(|graph| run.depth == 0 && self.last != Some(graph.version()))
-        {
-            self.record(Some(graph), None)?;
+    fn begin(&mut self, run: &PhaseRun<'_>, snapshot: Option<Snapshot>) -> Result<()> {
+        match (self, snapshot) {
+            (Sink::Page(phases, _), snapshot) => phases.begin(run, snapshot),
+            (Sink::Viewer(writer), Some(snapshot)) => writer.write(&snapshot)?,
+            (Sink::Viewer(_), None) => {}
         }
         Ok(())
     }
 
+    fn end(&mut self, run: &PhaseRun<'_>, snapshot: Option<Snapshot>) -> Result<()> {
+        match (self, snapshot) {
+            (Sink::Page(phases, _), snapshot) => phases.end(run, snapshot),
+            (Sink::Viewer(writer), Some(snapshot)) => writer.write(&snapshot)?,
+            (Sink::Viewer(_), None) => {}
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<()> {
+        match self {
+            Sink::Viewer(writer) => _ = writer.finish()?,
+            Sink::Page(phases, mut file) => {
+                phases.report.write(&mut file)?;
+                file.commit()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Observer for Dump {
+    fn before(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
+        // A graph that was edited since the last phase is recorded, so that the next is not blamed.
+        // Only the page, which shows the nesting, has a place for that inside another phase.
+        let has_place = run.depth == 0 || self.is_page();
+        let graph = self.unrecorded(run).filter(|_| has_place);
+        let snapshot = graph.map(|graph| self.capture("Start".to_owned(), graph));
+        let Some(sink) = &mut self.sink else {
+            return Ok(());
+        };
+        let result = sink.begin(run, snapshot);
+        self.with_path(result)
+    }
+
     fn after(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
-        Ok(self.record(run.graph, Some(run))?)
+        let unrecorded = self.unrecorded(run);
+        if self.only_changes && unrecorded.is_none() && run.error.is_none() {
+            return Ok(());
+        }
+        // The page can refer to the last graph again.
+        let graph = if self.is_page() {
+            unrecorded
+        } else {
+            run.graph
+        };
+        let snapshot = graph.map(|graph| self.capture(format!("After {}", run.name), graph));
+        let Some(sink) = &mut self.sink else {
+            return Ok(());
+        };
+        let result = sink.end(run, snapshot);
+        self.with_path(result)
     }
 
     fn finish(&mut self) -> PhaseResult {
-        let result = match self.sink.take() {
-            Some(Sink::Viewer(writer)) => writer.finish().map(drop),
-            Some(Sink::Page(report, mut file)) => report
-                .write(&mut file)
-                .and_then(|()| file.commit())
-                .map_err(Error::from),
-            None => Ok(()),
-        };
-        Ok(result.map_err(|error| error.at(self.path.display()))?)
+        let result = self.sink.take().map_or(Ok(()), Sink::finish);
+        self.with_path(result)
     }
 }
 

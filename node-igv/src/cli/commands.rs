@@ -168,8 +168,13 @@ fn report(arguments: &Report) -> Result<(), Failure> {
     let title = arguments.file.file_name().unwrap_or_default();
     let mut report = HtmlReport::new(title.to_string_lossy());
     while let Some(entry) = input.next()? {
-        input.schedule(&entry, arguments.blocks.source());
-        report.add(entry.snapshot, arguments.blocks.source());
+        let source = arguments.blocks.source();
+        // For its warnings, which belong on the terminal too.
+        input.schedule(&entry, source);
+        report.add_with_warnings(entry.snapshot, source, &entry.warnings);
+    }
+    for warning in input.last_warnings() {
+        report.warn(&warning);
     }
     report
         .write(&mut page)

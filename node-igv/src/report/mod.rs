@@ -1,16 +1,22 @@
-//! The one-file HTML report. The page is the HTML, CSS and script files beside this one; this side gives it data.
+//! The one-file HTML report. This side packs the data, as `page/types.d.ts` describes it. The
+//! page lays out what it shows, and only that.
 
-mod graph_data;
-mod layout;
+mod blocks;
+mod changes;
+mod node_table;
+mod page;
+mod phases;
 
 use std::fmt;
 use std::io::{self, Write};
+use std::sync::Arc;
 
-use node_runtime::PhaseRun;
 use serde_json::{Value, json};
 
-use self::graph_data::{Strings, graph_data};
-use crate::model::Snapshot;
+use self::node_table::NodeTable;
+pub use self::phases::PhaseReport;
+use crate::error::Error;
+use crate::model::{Group, Snapshot};
 use crate::schedule::BlockSource;
 
 /// One HTML file that shows a series of graphs and what changed between them. It works offline.
@@ -18,11 +24,29 @@ use crate::schedule::BlockSource;
 /// For a compilation of your own, [`Dump`](crate::Dump) makes one and adds statistics and faults.
 pub struct HtmlReport {
     title: String,
+    warnings: Vec<String>,
+    scopes: Vec<Value>,
     steps: Vec<Value>,
     /// Each as JSON, which the page parses only when it shows that graph.
     graphs: Vec<String>,
-    strings: Strings,
-    previous: Option<Snapshot>,
+    nodes: NodeTable,
+    /// The groups around the last graph, the outermost first.
+    open_groups: Vec<OpenGroup>,
+    last_outside_groups: Option<Packed>,
+}
+
+struct OpenGroup {
+    group: Arc<Group>,
+    scope: usize,
+    last: Option<Packed>,
+}
+
+/// A graph that is in the report, kept to compare the next one with.
+struct Packed {
+    snapshot: Snapshot,
+    number: usize,
+    /// The number of the first graph of its compilation.
+    series: usize,
 }
 
 impl HtmlReport {
@@ -30,86 +54,44 @@ impl HtmlReport {
     pub fn new(title: impl Into<String>) -> Self {
         HtmlReport {
             title: title.into(),
+            warnings: Vec::new(),
+            scopes: Vec::new(),
             steps: Vec::new(),
             graphs: Vec::new(),
-            strings: Strings::default(),
-            previous: None,
+            nodes: NodeTable::default(),
+            open_groups: Vec::new(),
+            last_outside_groups: None,
         }
     }
 
-    /// Appends a graph. It is compared with the one before, if that is of the same group.
+    /// Appends a graph. It is compared with the last one of its group.
+    ///
+    /// If the file's blocks are out of date, the page opens on computed ones and offers both.
     pub fn add(&mut self, snapshot: Snapshot, blocks: BlockSource) {
-        let (name, group) = (
-            snapshot.name().to_owned(),
-            snapshot.groups().collect::<Vec<_>>().join(" / "),
-        );
-        let mut step = self.graph_step(Some(snapshot), blocks);
-        (step["name"], step["group"]) = (name.into(), group.into());
+        self.add_with_warnings(snapshot, blocks, &[]);
+    }
+
+    /// As [`add`](Self::add), with what the [`Reader`](crate::Reader) said of this graph.
+    pub fn add_with_warnings(
+        &mut self,
+        snapshot: Snapshot,
+        blocks: BlockSource,
+        warnings: &[Error],
+    ) {
+        self.enter(&snapshot.groups);
+        let name = snapshot.title();
+        let previous = self.last_of_group().take();
+        let (mut step, packed) = self.pack(snapshot, blocks, previous.as_ref(), warnings);
+        *self.last_of_group() = Some(packed);
+
+        step["name"] = json!(name);
+        step["scope"] = json!(self.open_groups.last().map(|open| open.scope));
         self.steps.push(step);
     }
 
-    /// Appends a phase, or with no `run` the start. With no `snapshot` the graph is as before.
-    pub(crate) fn add_run(&mut self, run: Option<&PhaseRun<'_>>, snapshot: Option<Snapshot>) {
-        let mut step = self.graph_step(snapshot, BlockSource::FileOrComputed);
-        step["name"] = run.map_or("Start", |run| run.name).into();
-        if let Some(PhaseRun {
-            depth,
-            changed,
-            stats,
-            error,
-            ..
-        }) = run
-        {
-            step["depth"] = json!(depth);
-            step["changed"] = json!(changed);
-            step["stats"] = json!({
-                "time": stats.time.as_secs_f64(), "selfTime": stats.self_time.as_secs_f64(), "nodesIn": stats.nodes_in,
-                "added": stats.nodes_added, "removed": stats.nodes_removed, "bytes": stats.bytes_allocated,
-            });
-            step["error"] = json!(error.map(|error| error.to_string()));
-            let faults = error
-                .and_then(|error| error.faults())
-                .into_iter()
-                .flatten()
-                .map(|fault| json!([fault.node.index(), fault.message]));
-            let refusal = error.and_then(|error| error.downcast_ref::<node_runtime::Error>());
-            let refused = refusal.iter().flat_map(|error| {
-                error
-                    .nodes()
-                    .iter()
-                    .map(move |node| json!([node.index(), error.to_string()]))
-            });
-            step["faults"] = faults.chain(refused).collect();
-        }
-        self.steps.push(step);
-    }
-
-    fn graph_step(&mut self, snapshot: Option<Snapshot>, blocks: BlockSource) -> Value {
-        let last = self.graphs.len().checked_sub(1);
-        let Some(snapshot) = snapshot else {
-            return json!({"graph": last, "nodes": self.previous.as_ref().map_or(0, |it| it.graph().len()), "changed": false});
-        };
-        let group = |snapshot: &Snapshot| snapshot.groups.last().map(std::sync::Arc::as_ptr);
-        let diff = self
-            .previous
-            .take()
-            .filter(|it| group(it) == group(&snapshot))
-            .map(|it| it.diff(&snapshot));
-        let mut step =
-            json!({"graph": self.graphs.len(), "nodes": snapshot.graph().len(), "changed": true});
-        if let Some(diff) = &diff {
-            let changed = diff.changes.chunk_by(|a, b| a.node == b.node).count();
-            (step["previous"], step["changed"]) = (json!(last), json!(!diff.is_empty()));
-            step["counts"] = json!([diff.added.len(), diff.removed.len(), changed]);
-        }
-        self.graphs.push(script_safe(&graph_data(
-            &snapshot,
-            blocks,
-            diff.as_ref(),
-            &mut self.strings,
-        )));
-        self.previous = Some(snapshot);
-        step
+    /// Shows a warning about the whole dump, such as that it is cut short, above every graph.
+    pub fn warn(&mut self, warning: &Error) {
+        self.warnings.push(warning.to_string());
     }
 
     /// Writes the page.
@@ -117,39 +99,78 @@ impl HtmlReport {
     /// # Errors
     /// If writing fails.
     pub fn write(&self, out: impl Write) -> io::Result<()> {
-        let mut out = io::BufWriter::new(out);
-        let page = include_str!("page.html").replace("/* page.css */", include_str!("page.css"));
-        let script = [
-            include_str!("model.js"),
-            include_str!("drawing.js"),
-            include_str!("panels.js"),
-            include_str!("page.js"),
-        ]
-        .join("\n");
-        let page = page.replace("/* page.js */", &script);
-        let (before, after) = page
-            .split_once("<!-- data -->")
-            .expect("the page has a place for the data");
-        let index = script_safe(
-            &json!({"title": self.title, "steps": self.steps, "strings": self.strings.list()}),
-        );
-        writeln!(
-            out,
-            r#"{before}<script type="application/json" id="index">{index}</script>"#
-        )?;
-        for (number, graph) in self.graphs.iter().enumerate() {
-            writeln!(
-                out,
-                r#"<script type="application/json" id="graph-{number}">{graph}</script>"#
-            )?;
-        }
-        out.write_all(after.as_bytes()).and_then(|()| out.flush())
+        page::write(self, io::BufWriter::new(out))
     }
-}
 
-/// In JSON a `<` can only be inside a string, and without one no text can end the script element.
-fn script_safe(data: &Value) -> String {
-    data.to_string().replace('<', "\\u003c")
+    /// Closes and opens groups until exactly `groups` are open.
+    fn enter(&mut self, groups: &[Arc<Group>]) {
+        let pairs = self.open_groups.iter().zip(groups);
+        let shared = pairs
+            .take_while(|(open, group)| Arc::ptr_eq(&open.group, group))
+            .count();
+        self.open_groups.truncate(shared);
+        for group in &groups[shared..] {
+            let parent = self.open_groups.last().map(|open| open.scope);
+            let scope = self.add_scope(&group.name, parent);
+            self.open_groups.push(OpenGroup {
+                group: group.clone(),
+                scope,
+                last: None,
+            });
+        }
+    }
+
+    fn last_of_group(&mut self) -> &mut Option<Packed> {
+        match self.open_groups.last_mut() {
+            Some(open) => &mut open.last,
+            None => &mut self.last_outside_groups,
+        }
+    }
+
+    /// A heading in the list of steps.
+    fn add_scope(&mut self, name: &str, parent: Option<usize>) -> usize {
+        self.scopes.push(json!({"name": name, "parent": parent}));
+        self.scopes.len() - 1
+    }
+
+    /// Adds a graph, and returns a step for it that lacks only its name and scope.
+    fn pack(
+        &mut self,
+        snapshot: Snapshot,
+        source: BlockSource,
+        previous: Option<&Packed>,
+        reader_warnings: &[Error],
+    ) -> (Value, Packed) {
+        let number = self.graphs.len();
+        let blocks = blocks::pack(&snapshot, source);
+        let graph = json!({
+            "nodes": self.nodes.add_all(&snapshot),
+            "blocks": blocks.shown,
+            "staleBlocks": blocks.stale,
+        });
+        self.graphs.push(graph.to_string());
+
+        let series = previous.map_or(number, |previous| previous.series);
+        let warnings = reader_warnings.iter().chain(&blocks.warnings);
+        let mut step = json!({
+            "graph": number,
+            "series": series,
+            "nodes": snapshot.graph().len(),
+            "changed": true,
+            "warnings": warnings.map(ToString::to_string).collect::<Value>(),
+        });
+        if let Some(previous) = previous {
+            let diff = previous.snapshot.diff(&snapshot);
+            step["changed"] = json!(!diff.is_empty());
+            step["diff"] = changes::pack(diff, previous, &snapshot, &mut self.nodes.strings);
+        }
+        let packed = Packed {
+            snapshot,
+            number,
+            series,
+        };
+        (step, packed)
+    }
 }
 
 impl fmt::Debug for HtmlReport {

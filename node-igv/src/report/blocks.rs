@@ -1,0 +1,171 @@
+//! The blocks that the page shows for a graph, with their loops.
+
+use node_runtime::flow::Cfg;
+use node_runtime::{FieldKind, Id, NodeMap, NodeSet};
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
+
+use crate::appearance::block_title;
+use crate::error::{Error, ErrorKind};
+use crate::model::{DumpNode, Snapshot};
+use crate::schedule::{BlockSource, DumpSchedule};
+
+pub struct PackedBlocks {
+    pub shown: Value,
+    /// The file's blocks, if they are out of date and those shown were computed in their place.
+    pub stale: Option<Value>,
+    pub warnings: Vec<Error>,
+}
+
+struct Block {
+    name: String,
+    /// In an IR of blocks, the node that is this block.
+    owner: Option<Id<DumpNode>>,
+    nodes: Vec<Id<DumpNode>>,
+    successors: Vec<usize>,
+}
+
+pub fn pack(snapshot: &Snapshot, source: BlockSource) -> PackedBlocks {
+    let schedule = snapshot.schedule(source);
+    let mut blocks = scheduled_blocks(snapshot, &schedule);
+    if blocks.is_empty() {
+        blocks = declared_blocks(snapshot);
+    }
+    let mut shown = to_json(snapshot, &blocks);
+    let mut stale = None;
+    let mut warnings = schedule.warnings;
+
+    let is_from_file = source == BlockSource::FileOrComputed && snapshot.has_own_blocks();
+    let lacks_control = warnings
+        .iter()
+        .any(|it| it.kind() == ErrorKind::StaleBlocks);
+    if is_from_file && (lacks_control || !snapshot.block_faults().is_empty()) {
+        let computed = snapshot.schedule(BlockSource::Computed);
+        if !computed.blocks.is_empty() {
+            stale = Some(shown);
+            shown = to_json(snapshot, &scheduled_blocks(snapshot, &computed));
+            warnings.retain(|warning| warning.kind() == ErrorKind::StaleBlocks);
+            warnings.extend(computed.warnings);
+        }
+    }
+    PackedBlocks {
+        shown,
+        stale,
+        warnings,
+    }
+}
+
+fn scheduled_blocks(snapshot: &Snapshot, schedule: &DumpSchedule) -> Vec<Block> {
+    let is_root = |&id: &Id<DumpNode>| snapshot.at(id).class_name() == Some("Root");
+    let entry = schedule.blocks.first();
+    let is_c2 = !snapshot.is_captured && entry.is_some_and(|it| it.nodes.iter().any(is_root));
+
+    let mut blocks = Vec::new();
+    for block in &schedule.blocks {
+        let mut successors = block.successors.clone();
+        if is_c2 {
+            // C2 leads each exit back to Root, which would make the whole method one loop.
+            successors.retain(|&position| position != 0);
+        }
+        blocks.push(Block {
+            name: block_title(&block.name),
+            owner: None,
+            nodes: block.nodes.clone(),
+            successors,
+        });
+    }
+    blocks
+}
+
+fn targets(node: &DumpNode, kind: FieldKind) -> impl Iterator<Item = Id<DumpNode>> {
+    let links = node.links().filter(move |link| link.kind() == kind);
+    links.map(|link| link.target)
+}
+
+/// The nodes of an IR of blocks that are blocks. A class is one of blocks if a child of such a
+/// node, which is then a branch, has another as its successor.
+fn block_nodes(snapshot: &Snapshot) -> Vec<Id<DumpNode>> {
+    let mut classes = FxHashSet::default();
+    for (_, parent) in snapshot.nodes() {
+        for branch in targets(parent, FieldKind::Child) {
+            for target in targets(snapshot.at(branch), FieldKind::Successor) {
+                let class = snapshot.at(target).class_name();
+                if class == parent.class_name() {
+                    classes.insert(class);
+                }
+            }
+        }
+    }
+    let is_block = |&id: &Id<DumpNode>| classes.contains(&snapshot.at(id).class_name());
+
+    // In the order in which their functions list them, and then those that have no parent.
+    let children = snapshot
+        .nodes()
+        .flat_map(|(_, node)| targets(node, FieldKind::Child));
+    let mut seen = NodeSet::new();
+    let all = children.chain(snapshot.graph().nodes_of());
+    all.filter(is_block).filter(|&id| seen.insert(id)).collect()
+}
+
+/// Each holds its descendants in order, short of the blocks among them.
+fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
+    let owners = block_nodes(snapshot);
+    let mut positions = NodeMap::new();
+    for (position, &owner) in owners.iter().enumerate() {
+        positions.insert(owner, position);
+    }
+
+    let mut taken: NodeSet = owners.iter().copied().collect();
+    let mut blocks = Vec::new();
+    for owner in owners {
+        let mut members = Vec::new();
+        let mut pending = vec![owner];
+        while let Some(id) = pending.pop() {
+            members.push(id);
+            let start = pending.len();
+            let children = targets(snapshot.at(id), FieldKind::Child);
+            pending.extend(children.filter(|&child| taken.insert(child)));
+            pending[start..].reverse();
+        }
+        let successors = members
+            .iter()
+            .flat_map(|&id| targets(snapshot.at(id), FieldKind::Successor))
+            .filter_map(|target| positions.get(target).copied())
+            .collect();
+        blocks.push(Block {
+            name: format!("B{}", snapshot.at(owner).id),
+            owner: Some(owner),
+            nodes: members.split_off(1),
+            successors,
+        });
+    }
+    blocks
+}
+
+fn to_json(snapshot: &Snapshot, blocks: &[Block]) -> Value {
+    // A graph can hold several functions, so `None` stands above all entries.
+    let led_to: FxHashSet<_> = blocks.iter().flat_map(|it| &it.successors).collect();
+    let is_entry = |position: &usize| *position == 0 || !led_to.contains(position);
+    let entries: Vec<_> = (0..blocks.len()).filter(is_entry).collect();
+    let cfg = Cfg::new(None, |position: &Option<usize>| {
+        let successors = position.map_or(&entries, |position| &blocks[position].successors);
+        successors.iter().copied().map(Some)
+    });
+
+    let file_id = |&id: &Id<DumpNode>| snapshot.at(id).id;
+    let mut packed = Vec::new();
+    for (position, block) in blocks.iter().enumerate() {
+        let reached = cfg.block(&Some(position));
+        let dominator = reached.and_then(|it| cfg.dominators().immediate(it));
+        packed.push(json!({
+            "name": block.name,
+            "owner": block.owner.as_ref().map(file_id),
+            "nodes": block.nodes.iter().map(file_id).collect::<Value>(),
+            "successors": block.successors,
+            "dominator": dominator.and_then(|it| *cfg.label(it)),
+            "loopDepth": reached.map_or(0, |it| cfg.loops().depth(it)),
+            "isLoopHeader": reached.is_some_and(|it| cfg.loops().is_header(it)),
+        }));
+    }
+    packed.into()
+}

@@ -1,0 +1,150 @@
+// The panel with the text. Only the lines in sight have elements, so any size is quick.
+
+import { blockLink, nodeLink } from "./address.js";
+import { SIGNS, statusOf } from "./changes.js";
+import { byId, classes, clipped, html } from "./dom.js";
+import { linesOf, operandsOf, operandTextOf, remarksOf } from "./listing.js";
+
+/** @import { Line } from "./listing.js" */
+
+const LINE_HEIGHT = 20;
+const SPARE_LINES = 10;
+const MOST_LISTED_BLOCKS = 6;
+const codePanel = byId("code");
+
+/**
+ * @typedef {object} Code
+ * @property {Step} step
+ * @property {Graph} graph
+ * @property {number | null} chosenId
+ * @property {Block} [block]
+ * @property {Set<number>} matches
+ */
+
+/** @type {Code | undefined} */
+let code;
+/** @type {Line[]} */
+let codeLines = [];
+let idWidth = 0;
+
+/** @param {Code} next */
+export function showCode(next) {
+  const isOtherGraph = code?.step !== next.step || code.graph !== next.graph;
+  const isOtherChoice = code?.chosenId !== next.chosenId || code.block?.name !== next.block?.name;
+  if (isOtherGraph) setLines(next);
+  code = next;
+  if (isOtherChoice || isOtherGraph) scrollToChoice(next);
+  paintLines();
+}
+
+/** The ids of the nodes, in the order of their lines. */
+export function idsInCodeOrder() {
+  return codeLines.flatMap(({ node }) => (node ? node.id : []));
+}
+
+/** @type {(next: Code) => void} The first node in sight that is still there keeps its place. */
+function setLines({ step, graph }) {
+  const first = Math.floor(codePanel.scrollTop / LINE_HEIGHT);
+  const inSight = first > 0 && code?.step.series === step.series ? linesInSight(first) : [];
+  const offset = inSight.findIndex(({ node }) => node && graph.byId.has(node.id));
+  const anchorId = inSight[offset]?.node?.id;
+
+  codeLines = linesOf(step, graph);
+  idWidth = String(graph.nodes.at(-1)?.id ?? 0).length;
+  byId("lines").style.height = `${codeLines.length * LINE_HEIGHT}px`;
+  const anchor = offset < 0 ? -1 : codeLines.findIndex(({ node }) => node?.id === anchorId);
+  codePanel.scrollTop = (anchor - offset) * LINE_HEIGHT;
+}
+
+/** @param {number} first */
+function linesInSight(first) {
+  const count = Math.ceil(codePanel.clientHeight / LINE_HEIGHT) + 2 * SPARE_LINES;
+  return codeLines.slice(first, first + count);
+}
+
+/** @type {(line: Line, code: Code) => boolean} */
+function isChosenLine(line, { chosenId, block }) {
+  return block ? line.block === block : line.node?.id === chosenId;
+}
+
+/** @param {Code} shown */
+function scrollToChoice(shown) {
+  const top = codeLines.findIndex((line) => isChosenLine(line, shown)) * LINE_HEIGHT;
+  const { scrollTop, clientHeight } = codePanel;
+  const isInSight = top >= scrollTop && top + LINE_HEIGHT <= scrollTop + clientHeight;
+  if (top >= 0 && !isInSight) codePanel.scrollTop = top - clientHeight / 2;
+}
+
+export function paintLines() {
+  const shown = code;
+  if (!shown) return;
+  const first = Math.max(0, Math.floor(codePanel.scrollTop / LINE_HEIGHT) - SPARE_LINES);
+  const elements = linesInSight(first).map((line) => lineElement(line, shown));
+  const stretch = html("div", { style: `top: ${first * LINE_HEIGHT}px` }, elements);
+  // Tab passes over the code. The keys and the details reach all that it links to.
+  for (const link of stretch.querySelectorAll("a")) {
+    link.tabIndex = -1;
+    link.classList.toggle("use", link.dataset.node === String(shown.chosenId));
+  }
+  byId("lines").replaceChildren(stretch);
+}
+
+/** @type {(line: Line, shown: Code) => Element} */
+function lineElement(line, shown) {
+  const { node, block, title, depth } = line;
+  const status = node ? statusOf(shown.step, node.id) : "";
+  const name = classes(
+    "line",
+    status,
+    !node || block ? "heading" : node.isControl && "control",
+    isChosenLine(line, shown) && "chosen",
+    node !== undefined && shown.matches.has(node.id) && "match",
+  );
+  const element = html("div", { class: name }, (SIGNS[status] || " ") + "  ".repeat(depth));
+  if (node) element.setAttribute("data-node", String(node.id));
+  else if (block) element.setAttribute("data-block", block.name);
+
+  if (block) element.append(...blockHeading(block));
+  else if (node) element.append(...nodeText(node));
+  else element.append(title ?? "");
+  return element;
+}
+
+/** @type {(items: (Element | string)[]) => (Element | string)[]} */
+function withCommas(items) {
+  return items.flatMap((item, at) => (at > 0 ? [", ", item] : item));
+}
+
+/** @param {Block} block */
+function blockHeading(block) {
+  /** @type {(arrow: string, blocks: Block[]) => (Element | string)[]} */
+  const list = (arrow, blocks) => {
+    const links = withCommas(blocks.slice(0, MOST_LISTED_BLOCKS).map(blockLink));
+    const end = blocks.length > MOST_LISTED_BLOCKS ? ", …" : "";
+    return blocks.length > 0 ? [html("i", {}, arrow), ...links, end] : [];
+  };
+  return [
+    html("b", {}, block.name),
+    ...(block.owner ? [html("i", {}, ` ${clipped(block.owner.caption, 60)}`)] : []),
+    html("i", { class: "loop" }, block.isLoopHeader ? " ↻ loop" : ""),
+    ...list("  ← ", block.predecessors),
+    ...list("  → ", block.successors),
+    html("i", {}, block.loopDepth > 0 ? `  loop depth ${block.loopDepth}` : ""),
+  ];
+}
+
+/** @param {IrNode} node */
+function nodeText(node) {
+  const parts = [`${String(node.id).padStart(idWidth)} `, html("b", {}, clipped(node.caption, 80))];
+  const { groups, isCut } = operandsOf(node);
+  for (const { name, isList, edges } of groups) {
+    const links = edges.map((edge) => {
+      const link = nodeLink(edge.target, operandTextOf(edge));
+      link.classList.add(edge.stroke);
+      return link;
+    });
+    parts.push(html("i", {}, ` ${name}${edges[0].kind === "input" ? ":" : "→"}`));
+    parts.push(...(isList ? ["[", ...withCommas(links), "]"] : links));
+  }
+  return [...parts, isCut ? " …" : "", html("i", {}, `  ${remarksOf(node).join("  ")}`)];
+}

@@ -1,0 +1,147 @@
+// The report's graphs. Each is unpacked when it is first shown.
+
+import { byId } from "./dom.js";
+
+/** @type {PackedReport} */
+export const report = JSON.parse(byId("index").textContent);
+
+/** By their numbers in `node_table.rs`. */
+const KINDS = ["input", "successor", "child"];
+const STROKES = ["data", "control", "child", "memory", "guard", "other"];
+const GRAPHS_KEPT = 8;
+
+/** @type {Map<string, Graph>} The most recently used is last. */
+const unpacked = new Map();
+
+/** @type {(number: number | null, wantsStale: boolean) => Graph} */
+export function graphOf(number, wantsStale) {
+  const key = `${number} ${wantsStale}`;
+  const graph = unpacked.get(key) ?? unpack(packedGraph(number), wantsStale);
+  unpacked.delete(key);
+  unpacked.set(key, graph);
+  if (unpacked.size > GRAPHS_KEPT) {
+    const [oldest] = unpacked.keys();
+    unpacked.delete(oldest);
+  }
+  return graph;
+}
+
+/** @type {(number: number | null) => PackedGraph} */
+function packedGraph(number) {
+  if (number === null) return { nodes: [], blocks: [], staleBlocks: null };
+  return JSON.parse(byId(`graph-${number}`).textContent);
+}
+
+/** @type {(packed: PackedGraph, wantsStale: boolean) => Graph} */
+function unpack(packed, wantsStale) {
+  const rest = emptyBlock("(no block)");
+  const nodes = packed.nodes.map((position) => unpackNode(report.nodes[position], rest));
+  /** @type {Graph} */
+  const graph = {
+    nodes,
+    byId: new Map(nodes.map((node) => [node.id, node])),
+    edgeCount: 0,
+    blocks: [],
+    rest,
+    isNested: false,
+    hasStaleBlocks: packed.staleBlocks !== null,
+  };
+  for (const node of nodes) {
+    linkEdges(graph, node);
+  }
+  addBlocks(graph, wantsStale && packed.staleBlocks ? packed.staleBlocks : packed.blocks);
+  rest.nodes = nodes.filter((node) => node.block === rest);
+  const isScheduled = graph.blocks.some((block) => !block.owner);
+  graph.isNested = !isScheduled && nodes.some((node) => node.parent);
+  return graph;
+}
+
+/** @type {(packed: PackedNode, block: Block) => IrNode} */
+function unpackNode(packed, block) {
+  const [id, caption, className, isControl] = packed;
+  return {
+    id,
+    caption: report.strings[caption],
+    className: report.strings[className],
+    isControl: isControl === 1,
+    packed,
+    own: [],
+    incoming: [],
+    block,
+    parent: undefined,
+  };
+}
+
+/** @type {(graph: Graph, id: number) => IrNode} For an id that the graph is known to have. */
+export function nodeOf(graph, id) {
+  return /** @type {IrNode} */ (graph.byId.get(id));
+}
+
+/** @type {(graph: Graph, holder: IrNode) => void} */
+function linkEdges(graph, holder) {
+  const [, , , , , edges] = holder.packed;
+  for (const [targetId, kindNumber, stroke, label, type] of edges) {
+    const target = nodeOf(graph, targetId);
+    const kind = KINDS[kindNumber];
+    const edge = {
+      holder,
+      target,
+      from: kind === "input" ? target : holder,
+      to: kind === "input" ? holder : target,
+      kind,
+      stroke: STROKES[stroke],
+      label: report.strings[label],
+      type: report.strings[type],
+    };
+    holder.own.push(edge);
+    target.incoming.push(edge);
+    if (kind === "child") target.parent ??= holder;
+  }
+  graph.edgeCount += edges.length;
+}
+
+/** @type {(name: string) => Block} */
+function emptyBlock(name) {
+  return { name, nodes: [], successors: [], predecessors: [], loopDepth: 0, isLoopHeader: false };
+}
+
+/** @type {(graph: Graph, packedBlocks: PackedBlock[]) => void} */
+function addBlocks(graph, packedBlocks) {
+  const blocks = packedBlocks.map((packed) => emptyBlock(packed.name));
+  for (const [position, packed] of packedBlocks.entries()) {
+    const block = blocks[position];
+    block.nodes = packed.nodes.map((id) => nodeOf(graph, id));
+    block.successors = [...new Set(packed.successors)].map((next) => blocks[next]);
+    block.loopDepth = packed.loopDepth;
+    block.isLoopHeader = packed.isLoopHeader;
+    if (packed.dominator !== null) block.dominator = blocks[packed.dominator];
+    if (packed.owner !== null) {
+      block.owner = nodeOf(graph, packed.owner);
+      block.owner.block = block;
+    }
+    for (const node of block.nodes) {
+      node.block = block;
+    }
+    for (const next of block.successors) {
+      next.predecessors.push(block);
+    }
+  }
+  graph.blocks = blocks;
+}
+
+/** @type {(node: IrNode) => [name: string, value: string][]} */
+export function propertiesOf(node) {
+  const [, , , , properties] = node.packed;
+  return properties.map(([name, value]) => [report.strings[name], report.strings[value]]);
+}
+
+/** @param {IrNode} node */
+export function titleOf(node) {
+  return `${node.id} ${node.caption}`;
+}
+
+/** @param {Block} block */
+export function loopNoteOf(block) {
+  if (block.isLoopHeader) return `↻ loop header, depth ${block.loopDepth}`;
+  return block.loopDepth > 0 ? `loop depth ${block.loopDepth}` : "";
+}

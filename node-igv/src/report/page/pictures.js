@@ -1,0 +1,97 @@
+// The three drawings of a graph. Each holds a bounded part of it, and says what it left out.
+
+import { counted } from "./dom.js";
+import { drawBlocks, drawInstructions, drawSummary } from "./draw_blocks.js";
+import { drawNodes } from "./draw_nodes.js";
+import { blocksNear, MOST_NEIGHBOURS, neighbourhoodOf } from "./excerpt.js";
+import { nodesNear, stretchAround } from "./excerpt.js";
+import { emptyPicture } from "./shapes.js";
+
+const MOST_NODES = 800;
+const MOST_NODES_OF_A_BLOCK = 150;
+const MOST_BLOCKS = 400;
+
+/** @typedef {{ node: IrNode, block: Block }} Focus What a drawing must have in it. */
+
+/** @type {(view: View, step: Step, graph: Graph, focus: Focus | undefined) => Picture} */
+export function drawView(view, step, graph, focus) {
+  if (!focus) return noPicture("This graph has no nodes.");
+  if (view === "near") return drawNeighbourhood(step, graph, focus.node);
+  if (view === "blocks") return drawControlFlow(step, graph, focus.block);
+  if (graph.blocks.length === 0) return drawWithoutBlocks(step, graph, focus.node);
+  return drawInBlocks(step, graph, focus);
+}
+
+/** @param {string} reason */
+function noPicture(reason) {
+  return { ...emptyPicture({ width: 0, height: 0 }), notes: [reason] };
+}
+
+/** @type {(step: Step, graph: Graph, centre: IrNode) => Picture} */
+function drawNeighbourhood(step, graph, centre) {
+  const { nodes, omitted } = neighbourhoodOf(centre);
+  const picture = drawNodes(step, nodes, { widestRow: 900, showsBlocks: graph.blocks.length > 0 });
+  const reason = `, without ${counted(omitted, "neighbour")}: it shows ${MOST_NEIGHBOURS} each way`;
+  picture.notes.push(`Around node ${centre.id}${omitted > 0 ? reason : ""}.`);
+  return picture;
+}
+
+/** @type {(step: Step, graph: Graph, focus: Block) => Picture} */
+function drawControlFlow(step, graph, focus) {
+  if (graph.blocks.length === 0) return noPicture("Nothing to draw: this graph has no blocks.");
+  const centre = focus === graph.rest ? graph.blocks[0] : focus;
+  const blocks = blocksNear(graph.blocks, centre, () => 1, MOST_BLOCKS);
+  const picture = drawBlocks(step, blocks, (block) => drawSummary(step, block));
+  if (blocks.length < graph.blocks.length) {
+    picture.notes.push(partNote(blocks.length, graph, centre, counted(MOST_BLOCKS, "block")));
+  }
+  return picture;
+}
+
+/** @type {(drawn: number, graph: Graph, centre: Block, limit: string) => string} */
+function partNote(drawn, graph, centre, limit) {
+  const all = counted(graph.blocks.length, "block");
+  const part = `Only ${drawn} of ${all} are drawn, around ${centre.name}`;
+  return `${part}: a drawing holds at most ${limit}.`;
+}
+
+/** @type {(step: Step, graph: Graph, focus: IrNode) => Picture} */
+function drawWithoutBlocks(step, graph, focus) {
+  const nodes = nodesNear(graph.nodes, focus, MOST_NODES);
+  const widestRow = graph.isNested ? Infinity : 2000;
+  const picture = drawNodes(step, nodes, { widestRow, showsBlocks: false });
+  if (nodes.length < graph.nodes.length) {
+    const part = `Only ${nodes.length} of ${counted(graph.nodes.length, "node")} are drawn`;
+    picture.notes.push(`${part}, around node ${focus.id}: a drawing holds ${MOST_NODES} nodes.`);
+  }
+  return picture;
+}
+
+/** @type {(step: Step, graph: Graph, focus: Focus) => Picture} */
+function drawInBlocks(step, graph, focus) {
+  // In an IR of blocks the rest is functions and constants, and the latter are named where used.
+  const showsRest = graph.isNested ? focus.block === graph.rest : graph.rest.nodes.length > 0;
+  const all = showsRest ? [...graph.blocks, graph.rest] : graph.blocks;
+  /** @param {Block} block */
+  const costOf = (block) => Math.min(Math.max(block.nodes.length, 2), MOST_NODES_OF_A_BLOCK);
+  const blocks = blocksNear(all, focus.block, costOf, MOST_NODES);
+  const picture = drawBlocks(step, blocks, (block) => {
+    const nodes = stretchAround(block.nodes, focus.node, MOST_NODES_OF_A_BLOCK);
+    if (graph.isNested) return drawInstructions(step, nodes);
+    if (nodes.length === 0) return emptyPicture({ width: 0, height: 0 });
+    return drawNodes(step, nodes, { widestRow: 640, showsBlocks: false });
+  });
+
+  if (blocks.length < all.length) {
+    const drawn = blocks.filter((block) => block !== graph.rest).length;
+    picture.notes.push(partNote(drawn, graph, focus.block, counted(MOST_NODES, "node")));
+  }
+  const cut = blocks.filter((block) => block.nodes.length > MOST_NODES_OF_A_BLOCK);
+  if (cut.length > 0) {
+    const names = cut.map((block) => block.name).join(", ");
+    picture.notes.push(
+      `Part of ${names} is left out: a block holds ${MOST_NODES_OF_A_BLOCK} nodes.`,
+    );
+  }
+  return picture;
+}
