@@ -214,6 +214,26 @@ fn a_hub_below_a_chain_that_folds_late_is_linear() {
 }
 
 #[test]
+fn a_twin_that_is_a_child_only_between_two_visits_is_merged() {
+    let mut graph = Graph::new();
+    let first = add(&mut graph, Const(1));
+    let keep = graph.add(Keep(vec![first])).unwrap();
+    let mut block = None;
+    let rules = Rewriter::new("R").rule("lend", |graph, id: Id<Keep>| {
+        if let Some(block) = block.take() {
+            graph.remove_at(block, Block::_0, 0)?;
+        } else if graph[id].0.len() == 1 {
+            block = Some(graph.add(Block(vec![first]))?);
+            let second = graph.add(Const(1))?;
+            graph.push(id, Keep::_0, second)?;
+        }
+        Ok(())
+    });
+    settle(rules, &mut graph);
+    assert_eq!(graph[keep].0, [first, first]);
+}
+
+#[test]
 fn a_twin_that_a_rule_detaches_is_merged() {
     let mut graph = Graph::new();
     let free = add(&mut graph, Const(1));

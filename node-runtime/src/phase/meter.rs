@@ -66,7 +66,7 @@ impl Meter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_run(&mut self, start: &RunStart) -> RunCost {
         let elapsed = start.span.stopwatch.elapsed();
         let time = elapsed.saturating_sub(self.unbilled_time - start.unbilled_time);

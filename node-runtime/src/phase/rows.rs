@@ -55,7 +55,7 @@ impl Row {
 
 impl Rows {
     /// The row for a phase that is about to run inside the running one. O(1).
-    #[inline]
+    #[inline(always)]
     pub fn find_or_add(&mut self, phase: &'static PhaseType, name: &str) -> RowId {
         let siblings = match self.running {
             Some(parent) => &self.rows[parent].nested,
@@ -128,7 +128,7 @@ impl Rows {
     }
 
     /// Ends a run, and adds its figures to its row and to the totals of the process.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, id: RowId, stats: &PhaseStats) {
         debug_assert_eq!(Some(id), self.running);
         let row = &mut self.rows[id];

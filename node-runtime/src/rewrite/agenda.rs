@@ -12,9 +12,10 @@
 use super::dead::is_droppable;
 use super::surroundings::Surroundings;
 use super::sweeps::Sweeps;
+use super::twins::Twins;
 use super::worklist::Worklist;
 use crate::graph::{Change, Graph};
-use crate::schema::NodeId;
+use crate::schema::{NodeClass, NodeId};
 
 /// What an edit did.
 #[derive(Clone, Copy)]
@@ -31,6 +32,7 @@ pub enum Effect {
 pub struct Agenda {
     worklist: Worklist,
     sweeps: Sweeps,
+    twins: Twins,
     surroundings: Option<Surroundings>,
     /// Changes that have yet to be followed. Empty between edits.
     changes: Vec<Change>,
@@ -44,6 +46,7 @@ impl Agenda {
         Agenda {
             sweeps: Sweeps::start(graph, &mut worklist),
             worklist,
+            twins: Twins::unknown(),
             surroundings: None,
             changes: Vec::new(),
             unused: Vec::new(),
@@ -77,8 +80,13 @@ impl Agenda {
     }
 
     /// Queues the nodes that a change may have affected unseen. Returns `false` at the fixpoint.
-    pub fn start_sweep(&mut self, graph: &Graph) -> bool {
-        if !self.sweeps.start_next(graph, &mut self.worklist) {
+    pub fn start_sweep(&mut self, graph: &Graph, has_rule: impl Fn(&NodeClass) -> bool) -> bool {
+        self.twins.start_sweep();
+        let is_due = |id| {
+            let class = graph.class_of(id);
+            has_rule(class) || (self.twins.may_exist() && class.is_value_numbered())
+        };
+        if !self.sweeps.start_next(graph, &mut self.worklist, is_due) {
             return false;
         }
         let surprises = self.sweeps.surprises();
@@ -86,6 +94,12 @@ impl Agenda {
             self.surroundings = Some(Surroundings::new(graph, surprises));
         }
         true
+    }
+
+    /// An equal node, if neither has a parent.
+    #[inline]
+    pub fn find_twin(&mut self, graph: &mut Graph, id: NodeId) -> Option<NodeId> {
+        self.twins.find(graph, id)
     }
 
     pub fn revisit(&mut self, id: NodeId) {
@@ -198,6 +212,7 @@ impl Agenda {
     #[inline]
     fn note_edit(&mut self, graph: &Graph, id: NodeId) {
         self.sweeps.note_edit(id);
+        self.twins.note_edit(graph, id);
         if let Some(surroundings) = &mut self.surroundings {
             surroundings.note_edit(graph, id);
         }

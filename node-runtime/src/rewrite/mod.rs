@@ -9,6 +9,7 @@
 //! | `sweeps` | passes over the whole graph, which prove the fixpoint |
 //! | `surroundings` | the nodes near a change, for rules that read further than their operands |
 //! | `period` | whether a stretch of the run has changed anything for good |
+//! | `twins` | whether a visit must look for an equal node |
 //! | `dead` | which nodes the rewriter may drop |
 
 mod agenda;
@@ -19,6 +20,7 @@ mod rule;
 mod run;
 mod surroundings;
 mod sweeps;
+mod twins;
 mod value_numbering;
 mod worklist;
 

@@ -50,10 +50,15 @@ impl<'run, 'rule> Run<'run, 'rule> {
         if self.rules.is_empty() {
             return Ok(());
         }
-        while self.agenda.start_sweep(graph) {
+        while self.start_sweep(graph) {
             self.follow_changes(graph, cx)?;
         }
         Ok(())
+    }
+
+    fn start_sweep(&mut self, graph: &Graph) -> bool {
+        let has_rule = |class: &NodeClass| self.rules.iter().any(|rule| (rule.accepts)(class));
+        self.agenda.start_sweep(graph, has_rule)
     }
 
     /// Visits the nodes on the agenda, and those that their changes put there.
@@ -73,10 +78,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
     /// Returns whether the node had a twin.
     #[inline]
     fn merge_with_twin(&mut self, graph: &mut Graph, id: NodeId) -> Result<bool, Error> {
-        if graph.parent(id).is_some() {
-            return Ok(false);
-        }
-        let Some(twin) = graph.find_equal(id) else {
+        let Some(twin) = self.agenda.find_twin(graph, id) else {
             return Ok(false);
         };
         // Moving the fewer uses keeps a run of merges from turning quadratic. In a tie the older

@@ -43,18 +43,24 @@ impl Sweeps {
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
-        sweeps.queue(graph, worklist);
+        sweeps.queue(graph, worklist, |_| true);
         sweeps
     }
 
-    /// Queues another sweep, unless the last one left the graph as it found it.
-    pub fn start_next(&mut self, graph: &Graph, worklist: &mut Worklist) -> bool {
+    /// Queues another sweep of the nodes that are due, unless the last one left the graph as it
+    /// found it.
+    pub fn start_next(
+        &mut self,
+        graph: &Graph,
+        worklist: &mut Worklist,
+        is_due: impl Fn(NodeId) -> bool,
+    ) -> bool {
         if !self.current.has_changed(graph) {
             return false;
         }
         self.number += 1;
         self.current = Period::starting_now(graph);
-        self.queue(graph, worklist);
+        self.queue(graph, worklist, is_due);
         true
     }
 
@@ -75,22 +81,30 @@ impl Sweeps {
         self.current.note_edit(id);
     }
 
-    fn queue(&mut self, graph: &Graph, worklist: &mut Worklist) {
+    fn queue(&mut self, graph: &Graph, worklist: &mut Worklist, is_due: impl Fn(NodeId) -> bool) {
         let order = TURNS[self.number % TURNS.len()];
         let mut nodes: Vec<_> = match order {
             Order::OldToNew | Order::NewToOld => graph.nodes().collect(),
-            Order::InputsToUsers | Order::UsersToInputs => graph
-                .post_order(graph.nodes(), Along::InputsAndChildren)
-                .collect(),
+            Order::InputsToUsers | Order::UsersToInputs => inputs_first(graph),
         };
         if matches!(order, Order::UsersToInputs | Order::NewToOld) {
             nodes.reverse();
         }
         let quiet: NodeSet = self.quiet.drain(..).collect();
-        for id in nodes {
-            if !quiet.contains(id) {
-                worklist.push(id);
-            }
-        }
+        nodes.retain(|&id| !quiet.contains(id) && is_due(id));
+        worklist.fill(nodes);
     }
+}
+
+/// Every node after its inputs and children, except around a cycle.
+fn inputs_first(graph: &Graph) -> Vec<NodeId> {
+    // Code without loops is mostly built in that order, and seeing so is much cheaper than a walk.
+    let follows_its_parts = |&id: &NodeId| {
+        graph.inputs(id).all(|input| input < id) && graph.children(id).all(|child| child < id)
+    };
+    let nodes: Vec<_> = graph.nodes().collect();
+    if nodes.iter().all(follows_its_parts) {
+        return nodes;
+    }
+    graph.post_order(nodes, Along::InputsAndChildren).collect()
 }

@@ -49,6 +49,13 @@ enum Task {
 }
 
 impl Worklist {
+    /// Queues distinct nodes, when the queue is empty.
+    pub fn fill(&mut self, nodes: Vec<NodeId>) {
+        debug_assert!(self.queue.is_empty());
+        self.queued.extend(nodes.iter().copied());
+        self.queue = nodes.into();
+    }
+
     #[inline]
     pub fn push(&mut self, id: NodeId) {
         if self.queued.insert(id) {
