@@ -79,13 +79,11 @@ impl Phase for Recursive {
 fn a_phase_inside_itself_counts_nothing_twice() -> PhaseResult {
     let mut cx = Context::new();
     cx.run(&mut Recursive(2), &mut Graph::new())?;
-    let (report, totals) = (
-        cx.report(),
-        registry::phases()
-            .find(|it| it.name() == "recursive")
-            .unwrap()
-            .totals(),
-    );
+    let report = cx.report();
+    let totals = registry::phases()
+        .find(|it| it.name() == "recursive")
+        .unwrap()
+        .totals();
     assert_eq!(report.phase("recursive"), Some(totals));
     assert_eq!(
         (totals.runs, totals.nodes_added, totals.nodes_in),
@@ -120,7 +118,8 @@ fn bytes_are_counted_without_the_observers() -> PhaseResult {
 
 #[test]
 fn failures_and_panics_leave_the_statistics_consistent() {
-    let (log, mut graph) = (Log::default(), Graph::new());
+    let log = Log::default();
+    let mut graph = Graph::new();
     let mut cx = Context::new().observe(log.clone());
     let mut failing = Pipeline::new("A")
         .then(grow("Grow"))
@@ -148,10 +147,8 @@ fn verification_runs_the_users_checks_and_blames_fairly() {
             Ok(())
         }
     };
-    let (mut cx, mut graph) = (
-        Context::new().verify_each(true).with_check(at_most_one),
-        Graph::new(),
-    );
+    let mut cx = Context::new().verify_each(true).with_check(at_most_one);
+    let mut graph = Graph::new();
     let mut pipeline = Pipeline::new("P").then(grow("First")).then(grow("Second"));
     assert_eq!(
         cx.run(&mut pipeline, &mut graph).unwrap_err().to_string(),
@@ -168,9 +165,10 @@ fn verification_runs_the_users_checks_and_blames_fairly() {
 #[test]
 fn a_pipeline_repeats_until_stable_or_names_the_restless() {
     let up_to_three = step("Fill", |graph, _| {
-        Ok((graph.len()..3)
-            .take(1)
-            .try_for_each(|_| graph.add(Const { value: 0 }).map(drop))?)
+        if graph.len() < 3 {
+            graph.add(Const { value: 0 })?;
+        }
+        Ok(())
     });
     let mut cx = Context::new();
     cx.run(
@@ -245,10 +243,8 @@ fn a_unit_need_not_be_a_graph() -> PhaseResult {
             Ok(())
         }
     }
-    let (mut cx, mut code) = (
-        Context::new().verify_each(true),
-        Code(vec!["nop", "ret", "nop"], 0),
-    );
+    let mut cx = Context::new().verify_each(true);
+    let mut code = Code(vec!["nop", "ret", "nop"], 0);
     assert!(
         cx.run(&mut Strip("nop"), &mut code)?.changed
             && !cx.run(&mut Strip("nop"), &mut code)?.changed
@@ -324,7 +320,8 @@ fn an_analysis_is_recomputed_only_after_a_change() -> PhaseResult {
             Ok(graph.len() + self.0)
         }
     }
-    let (mut cx, mut graph) = (Context::new(), Graph::new());
+    let mut cx = Context::new();
+    let mut graph = Graph::new();
     let mut ask = |plus, graph: &Graph| {
         (
             *cx.analysis(&SizePlus(plus), graph).unwrap(),
@@ -363,7 +360,10 @@ fn fold(graph: &mut Graph, id: Id<Add>) -> PhaseResult {
 #[test]
 fn the_rewriter_folds_merges_and_drops() -> PhaseResult {
     let mut graph = parse(
-        "%end = Return(0: %c)  %c = Add(x: %a, y: %b)  %a = Add(x: %one, y: %uno)  %b = Add(x: %uno, y: %one)
+        "%end = Return(0: %c)
+         %c = Add(x: %a, y: %b)
+         %a = Add(x: %one, y: %uno)
+         %b = Add(x: %uno, y: %one)
          %one = Const(value: 1)  %uno = Const(value: 1)",
     )
     .graph;
@@ -382,9 +382,13 @@ fn the_rewriter_folds_merges_and_drops() -> PhaseResult {
 
 #[test]
 fn the_rewriter_names_rules_that_loop_or_break_the_graph() {
-    let mut graph =
-        parse("%end = Return(0: %b)  %b = Add(x: %a, y: %end)  %a = Add(x: %one, y: %one)  %one = Const(value: 1)")
-            .graph;
+    let mut graph = parse(
+        "%end = Return(0: %b)
+            %b = Add(x: %a, y: %end)
+            %a = Add(x: %one, y: %one)
+            %one = Const(value: 1)",
+    )
+    .graph;
     let swap = |graph: &mut Graph, id: Id<Add>| {
         Ok(graph.update(id, |add| std::mem::swap(&mut add.x, &mut add.y))?)
     };
@@ -423,7 +427,11 @@ fn the_rewriter_names_rules_that_loop_or_break_the_graph() {
 #[test]
 fn the_ready_phases_merge_and_remove() -> PhaseResult {
     let mut graph = parse(
-        "%end = Return(0: %c)  %c = Add(x: %a, y: %b)  %a = Const(value: 1)  %b = Const(value: 1)  %d = Neg(x: %d)",
+        "%end = Return(0: %c)
+         %c = Add(x: %a, y: %b)
+         %a = Const(value: 1)
+         %b = Const(value: 1)
+         %d = Neg(x: %d)",
     )
     .graph;
     assert!(
@@ -446,7 +454,8 @@ fn the_ready_phases_merge_and_remove() -> PhaseResult {
 #[test]
 fn the_rewriter_comes_back_to_predecessors() -> PhaseResult {
     let mut graph = Graph::new();
-    let (first, second) = (graph.add(Wide::default())?, graph.add(Wide::default())?);
+    let first = graph.add(Wide::default())?;
+    let second = graph.add(Wide::default())?;
     graph.push(first, Wide::EXITS, second)?;
     let end_early = |graph: &mut Graph, id: Id<Wide>| {
         if graph

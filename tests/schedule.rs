@@ -133,7 +133,9 @@ const LOOP: &str = "
     %start = After(from: [], uses: [])  %enter = After(from: [%start], uses: [])
     %head = After(from: [%enter, %back], uses: [])  %test = After(from: [%head], uses: [%i])
     %back = After(from: [%test], uses: [])  %exit = After(from: [%test], uses: [%result])
-    %i = Phi(of: %head, uses: [%zero, %next])  %next = Op(uses: [%i, %step])  %step = Op(uses: [%zero])
+    %i = Phi(of: %head, uses: [%zero, %next])
+    %next = Op(uses: [%i, %step])
+    %step = Op(uses: [%zero])
     %zero = Op(uses: [])  %result = Op(uses: [%i])  %unused = Op(uses: [%i])";
 
 #[test]
@@ -157,7 +159,9 @@ fn the_three_placements_of_a_loop() {
 fn a_load_stays_before_the_store_that_overwrites_it() {
     let loaded = common::parse(
         "%start = Go(uses: [], to: [%branch])  %branch = Go(uses: [], to: [%store, %skip])
-         %store = Go(uses: [], to: [%end])  %skip = Go(uses: [], to: [%end])  %end = Go(uses: [%load], to: [])
+         %store = Go(uses: [], to: [%end])
+         %skip = Go(uses: [], to: [%end])
+         %end = Go(uses: [%load], to: [])
          %load = Op(uses: [%start])",
     );
     assert_eq!(
@@ -180,10 +184,53 @@ fn a_load_stays_before_the_store_that_overwrites_it() {
 }
 
 #[test]
+fn the_checker_sees_a_load_below_a_branch_that_stores() {
+    let loaded = common::parse(
+        "%start = After(from: [], uses: [])
+         %store = After(from: [%start], uses: [])
+         %skip = After(from: [%start], uses: [])
+         %end = After(from: [%store, %skip], uses: [])
+         %return = After(from: [%end], uses: [%floating, %pinned, %later])
+         %beside = Pin(to: %skip)
+         %pinned = Pin(to: %end)
+         %floating = Op(uses: [])
+         %later = Op(uses: [%end])",
+    );
+    let sunk = Scheduler::new(Flow::default()).run(&loaded.graph).unwrap();
+    let is_too_late = |load: &str| {
+        let flow = Flow(vec![(loaded.names["store"], loaded.names[load])]);
+        let faults = sunk.check(&loaded.graph, &flow).err();
+        faults.is_some_and(|faults| faults.to_string().contains("must follow"))
+    };
+    assert!(is_too_late("floating") && is_too_late("pinned"));
+    assert!(!is_too_late("beside") && !is_too_late("later"));
+}
+
+#[test]
+fn a_phi_holds_back_a_projection_and_its_tuple() {
+    let loaded = common::parse(
+        "%start = After(from: [], uses: [])
+         %head = After(from: [%start, %back], uses: [])
+         %back = After(from: [%head], uses: [])
+         %exit = After(from: [%head], uses: [%part])
+         %memory = Phi(of: %head, uses: [%start, %back])
+         %tuple = Op(uses: [%start])
+         %part = Pin(to: %tuple)",
+    );
+    let flow = Flow(vec![(loaded.names["memory"], loaded.names["part"])]);
+    assert_eq!(
+        scheduled(&loaded, &flow),
+        ["start tuple part | memory head | back | exit | "; 3]
+    );
+}
+
+#[test]
 fn pins_projections_branch_values_and_dead_blocks() {
     let loaded = common::parse(
         "%start = Go(uses: [], to: [%call])  %call = Go(uses: [], to: [%ok, %thrown])
-         %ok = Go(uses: [%sum, %guard, %part], to: [])  %thrown = Go(uses: [%other], to: [])  %dead = Go(uses: [%lost], to: [%dead])
+         %ok = Go(uses: [%sum, %guard, %part], to: [])
+         %thrown = Go(uses: [%other], to: [])
+         %dead = Go(uses: [%lost], to: [%dead])
          %guard = Pin(to: %start)  %sum = Op(uses: [%call])  %lost = Op(uses: [])
          %tuple = Op(uses: [])  %part = Pin(to: %tuple)  %other = Pin(to: %tuple)",
     );
@@ -196,7 +243,10 @@ fn pins_projections_branch_values_and_dead_blocks() {
 #[test]
 fn a_phi_with_one_predecessor_still_heads_a_block() {
     let loaded = common::parse(
-        "%a = After(from: [], uses: [])  %b = After(from: [%a], uses: [%p])  %p = Phi(of: %b, uses: [%v])  %v = Op(uses: [])",
+        "%a = After(from: [], uses: [])
+         %b = After(from: [%a], uses: [%p])
+         %p = Phi(of: %b, uses: [%v])
+         %v = Op(uses: [])",
     );
     assert_eq!(scheduled(&loaded, &Flow::default()), ["a v | p b | "; 3]);
 }
@@ -270,7 +320,8 @@ fn a_million_blocks_and_a_hub_need_no_stack_and_no_quadratic_step() {
             .unwrap()
             .into();
         let hub: NodeId = graph.add(Op { uses: vec![] }).unwrap().into();
-        let (mut control, mut value) = (start, hub);
+        let mut control = start;
+        let mut value = hub;
         for _ in 0..500_000 {
             value = graph
                 .add(Op {
@@ -311,7 +362,9 @@ fn a_million_blocks_and_a_hub_need_no_stack_and_no_quadratic_step() {
 #[test]
 fn a_floating_store_does_not_rise_above_a_load_on_another_path() {
     let loaded = common::parse(
-        "%branch = Go(uses: [], to: [%a, %b])  %a = Go(uses: [], to: [%end])  %end = Go(uses: [%load], to: [])
+        "%branch = Go(uses: [], to: [%a, %b])
+         %a = Go(uses: [], to: [%end])
+         %end = Go(uses: [%load], to: [])
          %b = Go(uses: [%store], to: [%b])  %load = Op(uses: [%a])  %store = Op(uses: [])",
     );
     let flow = Flow(vec![(loaded.names["store"], loaded.names["load"])]);

@@ -272,6 +272,11 @@ proptest! {
     }
 
     #[test]
+    fn floating_writes_are_sound_out_of_loops(program in programs()) {
+        assert_sound(&build(&program, true).unwrap(), Placement::OutOfLoops);
+    }
+
+    #[test]
     fn the_checker_refuses_just_the_stale_reads(program in programs()) {
         let graph = build(&program, false).unwrap();
         let schedule = assert_sound(&graph, Placement::Latest);

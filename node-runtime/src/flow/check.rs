@@ -1,5 +1,5 @@
 //! The schedule checker. It reads only the user's description and the finished lists, and shares no
-//! step with the scheduler but the dominator tree.
+//! step with the scheduler but the dominators and loops.
 
 use super::check_order::breaches_of_order;
 use super::description::Description;

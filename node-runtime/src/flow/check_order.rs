@@ -187,20 +187,39 @@ impl OrderChecker<'_> {
         if fork == block {
             return None;
         }
-        // Every path from the follower enters the forerunner's side of the fork here.
-        let goal = dominators.tree.climb(block, |above| above > fork);
-        let mut bound = self.bounds[forerunner.index()];
-        if self.description.role(forerunner) != Role::Floating {
-            // Its place is the user's choice, so its run in a later round of a loop is too.
-            let operands = self.description.operands.of(forerunner.index()).iter();
-            let bounds = operands.map(|operand| self.bounds[operand.index()]);
-            bound = bounds.fold(fork, BlockId::max);
+        let fixed_bound = self.bound_if_fixed(forerunner);
+        let bound = fixed_bound.unwrap_or(self.bounds[forerunner.index()]);
+        if !dominators.dominates(bound, fork) {
+            // Every path from the follower passes the bound.
+            return None;
         }
-        let paths = Paths {
-            goal,
-            barrier: bound,
+
+        // A path back through the fork avoids the bound only in a loop that begins below it. That a
+        // fixed node runs again in the next round is the user's own choice.
+        let header = self.cfg.loops().innermost(fork);
+        let may_pass_fork = fixed_bound.is_none() && header.is_some_and(|header| header > bound);
+        Some(Paths {
+            // Every path from the follower enters the forerunner's side of the fork here.
+            goal: dominators.tree.climb(block, |above| above > fork),
+            barrier: if may_pass_fork { bound } else { fork },
+        })
+    }
+
+    /// For a node that the user has put in its block: the bound that it would have if it floated.
+    fn bound_if_fixed(&self, node: NodeId) -> Option<BlockId> {
+        let description = self.description;
+        let anchor = match description.role(node) {
+            Role::Control => None,
+            Role::Pinned(anchor) if description.role(anchor) == Role::Control => Some(anchor),
+            _ => return None,
         };
-        dominators.dominates(bound, fork).then_some(paths)
+        let mut bound = self.cfg.entry();
+        for &operand in description.operands.of(node.index()) {
+            if Some(operand) != anchor {
+                bound = bound.max(self.bounds[operand.index()]);
+            }
+        }
+        Some(bound)
     }
 
     fn finish(mut self) -> Vec<Pair> {
