@@ -215,10 +215,9 @@ fn transfers<const IS_FORWARD: bool>(cfg: &Cfg<usize>) -> usize {
     problem.transfers.get()
 }
 
-const LEN: usize = 60_000;
-
 #[test]
 fn without_loops_each_block_is_transferred_once() {
+    const LEN: usize = 60_000;
     common::on_small_stack(|| {
         let cfg = Cfg::new(0, |&at: &usize| at + 1..LEN.min(at + 3));
         assert_eq!(
@@ -230,13 +229,14 @@ fn without_loops_each_block_is_transferred_once() {
 
 #[test]
 fn a_row_of_loops_takes_three_rounds_whichever_edge_comes_first() {
+    const END: usize = 1000;
     for is_exit_first in [false, true] {
-        // Later bodies have greater labels, so each back edge brings news.
+        // Earlier bodies have greater labels, so each back edge has news for all later loops.
         let cfg = Cfg::new(0, |&at: &usize| match at {
-            LEN => vec![],
-            body if body % 2 == 1 => vec![body - 1],
-            header if is_exit_first => vec![header + 2, header + 1],
-            header => vec![header + 1, header + 2],
+            END => vec![],
+            body if body > END => vec![2 * END - body],
+            header if is_exit_first => vec![header + 1, 2 * END - header],
+            header => vec![2 * END - header, header + 1],
         });
         assert!(transfers::<true>(&cfg) <= 3 * cfg.blocks().len());
         assert!(transfers::<false>(&cfg) <= 3 * cfg.blocks().len());
