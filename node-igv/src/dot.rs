@@ -21,9 +21,11 @@ const NODES_BUDGETED_AT_LEAST: usize = 250;
 /// For each node: how many edges are drawn, how many rows they may cross together, and how many
 /// rows the clusters may.
 const EDGE_BUDGET: usize = 4;
-const EDGE_ROW_BUDGET: usize = 40;
+const EDGE_ROW_BUDGET: usize = 28;
 const CLUSTER_ROW_BUDGET: usize = 6;
-const NAMED_EDGES_ON_A_LINE: usize = 6;
+/// More labels than this around one node would lie on top of each other, so they go inside it.
+const MOST_LABELS_AT_A_NODE: usize = 3;
+const NAMED_EDGES_ON_A_LINE: usize = 4;
 
 impl Snapshot {
     /// The graph as DOT, in the order of its nodes and fields, with the blocks of `schedule` as
@@ -31,9 +33,9 @@ impl Snapshot {
     ///
     /// Data edges are thin and blue, and run from a value to its user; memory is green, guards are
     /// purple and other kinds of input grey. Control edges are bold and red, and child edges
-    /// dashed. Each is labelled with its field. In a dense graph, the longest edges are named in
-    /// the node that has them instead, and so are blocks that would lie tangled in each other. That
-    /// keeps Graphviz quick.
+    /// dashed. Each is labelled with its field, inside a node that has many. In a dense graph,
+    /// the longest edges are only named there, and so are blocks that would lie tangled in each
+    /// other. That keeps Graphviz quick.
     ///
     /// # Panics
     /// If `schedule` is of another snapshot.
@@ -49,6 +51,8 @@ struct Dot<'a> {
     /// In the order of their holders.
     arrows: Vec<Arrow>,
     has_clusters: bool,
+    /// By node index, as `estimate_rows` gives them.
+    rows: Vec<usize>,
 }
 
 struct Arrow {
@@ -58,6 +62,12 @@ struct Arrow {
     stroke: Stroke,
     label: String,
     is_drawn: bool,
+}
+
+impl Arrow {
+    fn is_structure(&self) -> bool {
+        matches!(self.stroke, Stroke::Control | Stroke::Child)
+    }
 }
 
 impl<'a> Dot<'a> {
@@ -82,7 +92,7 @@ impl<'a> Dot<'a> {
                 });
             }
         }
-        let rows = estimate_rows(&arrows, snapshot.graph().len());
+        let rows = estimate_rows(&arrows, snapshot.graph().len(), schedule);
         keep_within_budget(&mut arrows, &rows);
         let has_clusters = schedule.is_some_and(|schedule| clusters_fit(schedule, &rows));
         Dot {
@@ -91,6 +101,7 @@ impl<'a> Dot<'a> {
             appearance,
             arrows,
             has_clusters,
+            rows,
         }
     }
 
@@ -162,20 +173,19 @@ impl<'a> Dot<'a> {
         if let Some(title) = block_title {
             write!(label, " in {title}")?;
         }
-        let undrawn = self.arrows_of(id).iter().filter(|arrow| !arrow.is_drawn);
-        for (index, arrow) in undrawn.enumerate() {
+        let named = self
+            .arrows_of(id)
+            .iter()
+            .filter(|it| self.is_named_in_node(it));
+        for (index, arrow) in named.enumerate() {
             let separator = if index % NAMED_EDGES_ON_A_LINE == 0 {
                 "\n"
             } else {
                 ", "
             };
             let target = if arrow.to == id { arrow.from } else { arrow.to };
-            write!(
-                label,
-                "{separator}{}: {}",
-                arrow.label,
-                self.snapshot.at(target).id
-            )?;
+            let target_id = self.snapshot.at(target).id;
+            write!(label, "{separator}{}: {target_id}", arrow.label)?;
         }
         let style = if self.appearance.is_control(id) {
             r##"filled, fillcolor="#fbe3d6""##
@@ -196,12 +206,22 @@ impl<'a> Dot<'a> {
         &self.arrows[start..end]
     }
 
+    fn is_named_in_node(&self, arrow: &Arrow) -> bool {
+        let inputs = self.snapshot.graph().inputs(arrow.holder);
+        let has_many_inputs =
+            inputs.take(MOST_LABELS_AT_A_NODE + 1).count() > MOST_LABELS_AT_A_NODE;
+        let is_crowded = arrow.to == arrow.holder && has_many_inputs && !self.is_small();
+        is_crowded || !arrow.is_drawn
+    }
+
     fn write_arrow(&self, f: &mut fmt::Formatter<'_>, arrow: &Arrow) -> fmt::Result {
         let from = self.snapshot.at(arrow.from).id;
         let to = self.snapshot.at(arrow.to).id;
         // A label in the middle takes a row of its own, which doubles the rows.
         let place = if self.is_small() {
             "label"
+        } else if self.is_named_in_node(arrow) {
+            "tooltip"
         } else {
             "headlabel"
         };
@@ -214,7 +234,13 @@ impl<'a> Dot<'a> {
             Stroke::Guard => r##"color="#cc79a7", arrowhead=odiamond"##,
             Stroke::Other => r##"color="#777777", style=dotted"##,
         };
-        writeln!(f, r#"  "{from}" -> "{to}" [{place}={label}, {style}];"#)
+        write!(f, r#"  "{from}" -> "{to}" [{place}={label}, {style}"#)?;
+        let runs_down = self.rows[arrow.from.index()] < self.rows[arrow.to.index()];
+        // The budgets hold only if Graphviz cuts the cycles where the estimate did.
+        if !self.is_small() && from != to && !runs_down {
+            write!(f, ", constraint=false")?;
+        }
+        writeln!(f, "];")
     }
 }
 
@@ -235,10 +261,7 @@ impl fmt::Display for Dot<'_> {
 fn keep_within_budget(arrows: &mut [Arrow], rows: &[usize]) {
     let span = |arrow: &Arrow| rows[arrow.from.index()].abs_diff(rows[arrow.to.index()]);
     let mut by_priority: Vec<&mut Arrow> = arrows.iter_mut().collect();
-    by_priority.sort_by_key(|arrow| {
-        let is_structure = matches!(arrow.stroke, Stroke::Control | Stroke::Child);
-        (!is_structure, span(arrow))
-    });
+    by_priority.sort_by_key(|arrow| (!arrow.is_structure(), span(arrow)));
 
     let budgeted_nodes = rows.len().max(NODES_BUDGETED_AT_LEAST);
     let row_budget = EDGE_ROW_BUDGET * budgeted_nodes;
@@ -265,9 +288,28 @@ fn clusters_fit(schedule: &DumpSchedule, rows: &[usize]) -> bool {
 
 /// By node index, about the row that Graphviz will choose: below all that leads to the node, and
 /// for a node that nothing leads to, just above its first use.
-fn estimate_rows(arrows: &[Arrow], node_count: usize) -> Vec<usize> {
+fn estimate_rows(
+    arrows: &[Arrow],
+    node_count: usize,
+    schedule: Option<&DumpSchedule>,
+) -> Vec<usize> {
+    let mut block_of = vec![None; node_count];
+    for (position, block) in schedule.iter().flat_map(|it| &it.blocks).enumerate() {
+        for id in &block.nodes {
+            block_of[id.index()] = Some(position);
+        }
+    }
+    let leads_to_earlier_block = |arrow: &Arrow| {
+        let blocks = block_of[arrow.from.index()].zip(block_of[arrow.to.index()]);
+        blocks.is_some_and(|(from, to)| to < from)
+    };
+    // Cycles should be cut at data. The search follows a node's last arrow first.
+    let data = arrows
+        .iter()
+        .filter(|arrow| !arrow.is_structure() && !leads_to_earlier_block(arrow));
+    let structure = arrows.iter().filter(|arrow| arrow.is_structure());
     let mut below = vec![Vec::new(); node_count];
-    for arrow in arrows {
+    for arrow in data.chain(structure) {
         below[arrow.from.index()].push(arrow.to.index());
     }
     // Below one extra node that leads to all, reverse postorder has only back edges going up.

@@ -1,52 +1,17 @@
-// Makes reports with the release builds of node-igv and of the example, and opens them.
+// Opens reports in headless Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
 import { after } from "node:test";
-import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { findProgram } from "./programs.js";
 
 /** @import { Page } from "playwright-core" */
-
-const target = process.env.CARGO_TARGET_DIR ?? join(import.meta.dirname, "../../target");
-const release = resolve(target, "release");
-export const folder = mkdtempSync(join(tmpdir(), "report-"));
-const file = join(folder, "out.html");
-after(() => rmSync(folder, { recursive: true }));
-
-/** @type {(variable: string, names: string[]) => string | undefined} */
-export function findProgram(variable, names) {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = folders.flatMap((folder) => names.map((name) => join(folder, name)));
-  return process.env[variable] ?? candidates.find(existsSync);
-}
 
 const browser = await chromium.launch({
   executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser"]),
   args: ["--host-resolver-rules=MAP * ~NOTFOUND"],
 });
 after(() => browser.close());
-
-/** @type {(xml: string) => string} Gives the report's address. */
-export function reportOnDump(input) {
-  execFileSync(join(release, "node-igv"), ["report", "-", "-o", file], { input, stdio: "pipe" });
-  return pathToFileURL(file).href;
-}
-
-/** @type {(...options: string[]) => string} Gives the report's address, also after a failure. */
-export function reportOnExample(...options) {
-  const program = join(release, "examples/optimize");
-  rmSync(file, { force: true });
-  try {
-    execFileSync(program, [...options, "--report", file], { stdio: "ignore" });
-  } catch (error) {
-    if (!existsSync(file)) throw error;
-  }
-  return pathToFileURL(file).href;
-}
 
 /**
  * Runs `use` at 1280x720, and fails on any message, error, dialog or request for another file.

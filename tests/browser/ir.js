@@ -100,3 +100,11 @@ export function interpreterLoop(cases, diamonds, isFolded) {
   }
   return graphXml(isFolded ? "After Fold" : "Start", lines.join("\n"), OURS);
 }
+
+/** @type {(seed: number) => (bound: number) => number} Lehmer's generator. */
+export function randomFrom(seed) {
+  return (bound) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % bound;
+  };
+}

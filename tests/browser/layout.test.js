@@ -3,17 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { layOut, MOST_ARROWS } from "../../node-igv/src/report/page/layout.js";
+import { randomFrom } from "./ir.js";
 
 /** @type {Spacing} */
 const SPACING = { rowGap: 20, columnGap: 10, widestRow: 500, sharedEnd: "from" };
-
-/** @type {(seed: number) => (bound: number) => number} Lehmer's generator. */
-function randomFrom(seed) {
-  return (bound) => {
-    seed = (seed * 48271) % 2147483647;
-    return seed % bound;
-  };
-}
 
 test("no boxes overlap, and a route passes beside them, row by row", () => {
   for (let seed = 1; seed <= 200; seed++) {

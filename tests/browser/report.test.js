@@ -6,9 +6,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import puppeteer from "puppeteer-core";
-import { boxOf, contains, findProgram, folder, press, textsOf, withPage } from "./harness.js";
-import { reportOnDump, reportOnExample } from "./harness.js";
+import { boxOf, contains, press, textsOf, withPage } from "./harness.js";
 import { BLOCK_STRIDE, graphXml, groupXml, interpreterLoop, OURS } from "./ir.js";
+import { findProgram, folder, reportOnDump, reportOnExample } from "./programs.js";
 
 /** @import { Page } from "playwright-core" */
 

@@ -33,10 +33,10 @@ fn a_dense_graph_names_the_edges_that_it_does_not_draw() {
     let snapshot = first_graph(graph_xml(&lines));
     let dot = snapshot.to_dot(None);
 
-    let drawn = dot.matches(" -> ").count();
+    assert!(dot.matches(" -> ").count() <= 1000);
+    let labelled = dot.matches("headlabel=").count();
     let named = dot.matches("x: ").count();
-    assert!(drawn <= 1000);
-    assert_eq!(drawn + named, snapshot.edge_count());
+    assert_eq!(labelled + named, snapshot.edge_count());
     assert!(dot.contains(r#""98" -> "99""#));
     assert!(dot.contains(r#""99 Add\nx: 0, x: 1"#));
 }

@@ -6,5 +6,6 @@ mod classes;
 mod common;
 mod convert;
 mod dot;
+mod report;
 mod schedule;
 mod xml;

@@ -2,12 +2,14 @@
 
 #[path = "../../common/classes.rs"]
 pub mod classes;
+mod dump_checks;
 
 use std::sync::LazyLock;
 
-use node_igv::{BlockSource, Format, Reader, Writer};
 use node_runtime::persist::{self, Loaded};
 use node_runtime::{ClassMap, FaultKind};
+
+pub use crate::dump_checks::check_dump;
 
 pub static CLASSES: LazyLock<ClassMap> = LazyLock::new(ClassMap::from_registry);
 
@@ -37,35 +39,4 @@ pub fn check_graph(Loaded { graph, roots, .. }: Loaded) {
         persist::from_text(text, &CLASSES).unwrap().graph.len(),
         graph.len()
     );
-}
-
-pub fn check_dump(bytes: &[u8]) {
-    let Ok(reader) = Reader::new(bytes) else {
-        return;
-    };
-    for snapshot in reader.flatten() {
-        snapshot.graph().verify().unwrap();
-        for source in [BlockSource::Computed, BlockSource::FileOrComputed] {
-            let schedule = snapshot.schedule(source);
-            let placed: usize = schedule.blocks.iter().map(|block| block.nodes.len()).sum();
-            assert_eq!(placed + schedule.unplaced.len(), snapshot.graph().len());
-            snapshot.to_dot(Some(&schedule));
-        }
-        assert!(snapshot.diff(&snapshot).is_empty());
-        for format in [Format::Xml, Format::Bgv] {
-            let mut writer = Writer::new(Vec::new(), format);
-            if writer.write(&snapshot).is_ok() {
-                let written = writer.finish().unwrap();
-                let copy = Reader::new(written.as_slice())
-                    .unwrap()
-                    .next()
-                    .unwrap()
-                    .unwrap();
-                assert_eq!(
-                    (copy.graph().len(), copy.edge_count()),
-                    (snapshot.graph().len(), snapshot.edge_count())
-                );
-            }
-        }
-    }
 }

@@ -1,0 +1,44 @@
+// Runs the release builds of node-igv and of the example.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after } from "node:test";
+import { pathToFileURL } from "node:url";
+
+const target = process.env.CARGO_TARGET_DIR ?? join(import.meta.dirname, "../../target");
+const release = resolve(target, "release");
+export const folder = mkdtempSync(join(tmpdir(), "report-"));
+const file = join(folder, "out.html");
+after(() => rmSync(folder, { recursive: true }));
+
+/** @type {(variable: string, names: string[]) => string | undefined} */
+export function findProgram(variable, names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = folders.flatMap((folder) => names.map((name) => join(folder, name)));
+  return process.env[variable] ?? candidates.find(existsSync);
+}
+
+/** @type {(input: string, ...words: string[]) => Buffer} */
+export function nodeIgv(input, ...words) {
+  return execFileSync(join(release, "node-igv"), words, { input, stdio: "pipe" });
+}
+
+/** @type {(xml: string) => string} Gives the report's address. */
+export function reportOnDump(input) {
+  nodeIgv(input, "report", "-", "-o", file);
+  return pathToFileURL(file).href;
+}
+
+/** @type {(...options: string[]) => string} Gives the report's address, also after a failure. */
+export function reportOnExample(...options) {
+  const program = join(release, "examples/optimize");
+  rmSync(file, { force: true });
+  try {
+    execFileSync(program, [...options, "--report", file], { stdio: "ignore" });
+  } catch (error) {
+    if (!existsSync(file)) throw error;
+  }
+  return pathToFileURL(file).href;
+}
