@@ -139,6 +139,17 @@ test("the edges from C2's exits to its root make no loop", async () => {
   });
 });
 
+test("frame states can be left out of the drawing", async () => {
+  const lines = `${LOOP.replace("next>7", "next>7 stateAfter=20/State")}\n20 FrameState : 8`;
+  await withPage(reportOnDump(graphXml("g", lines)), async (page) => {
+    assert.equal(await page.locator(".node").count(), 14);
+    await page.click("#states");
+    assert.equal(await page.locator(".node").count(), 13);
+    await page.click('.port[data-node="20"]');
+    assert.equal(await page.getAttribute(".node.chosen", "data-node"), "20");
+  });
+});
+
 test("kinds of input look different", async () => {
   await withPage(`${reportOnDump(LOOP_DUMP)}#node=7&view=near`, async (page) => {
     const strokes = await page.locator(".edge.lit").evaluateAll((paths) => {

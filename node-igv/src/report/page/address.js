@@ -32,6 +32,7 @@ function readAddress() {
     search: parts.get("search") ?? "",
     view: VIEWS.find((view) => view === parts.get("view")) ?? null,
     stale: parts.has("stale"),
+    stateless: parts.has("stateless"),
   };
 }
 

@@ -106,11 +106,15 @@ function routeToItself({ x, y, width, height }) {
 function exitLabels(block) {
   const labels = new Map();
   if (block.successors.length < 2) return labels;
+  const empty = block.successors.filter((next) => next.nodes.length === 0);
   for (const node of block.nodes.filter((node) => node.isControl)) {
     for (const edge of [...node.own, ...node.incoming]) {
       if (edge.from !== node || edge.stroke !== "control") continue;
       const label = edge.kind === "input" ? node.className : edge.label.replace(/Successor$/, "");
-      if (!labels.has(edge.to.block)) labels.set(edge.to.block, label);
+      // An empty block may stand on the edge.
+      const between = empty.find((next) => next.successors.includes(edge.to.block));
+      const successor = between ?? edge.to.block;
+      if (!labels.has(successor)) labels.set(successor, label);
     }
   }
   return labels;

@@ -49,7 +49,9 @@ export function departureOf(box) {
 
 /** @type {(edge: Edge, from: Box, to: Box) => string} */
 export function pathBetween(edge, from, to) {
-  return directPath(departureOf(from), arrivalOf(edge, to));
+  const { x, y } = arrivalOf(edge, to);
+  // It ends above the name that stands at its port.
+  return directPath(departureOf(from), { x, y: y - HEADROOM + 2 });
 }
 
 /** Whether it brings a value round a loop to a phi, or an exit to C2's root. */

@@ -17,6 +17,7 @@ const MOST_LIT_EDGES = 100;
  * @property {IrNode} [node] The chosen node, or if that is gone, what replaced it.
  * @property {Block} [block] The chosen block.
  * @property {Set<number>} matches
+ * @property {boolean} hidesStates
  */
 
 /** @type {Shown | undefined} */
@@ -32,7 +33,8 @@ export function showDrawing(shown) {
   const isChosen = shown.node !== undefined || shown.block !== undefined;
   const needsOtherPart =
     isChosen && !isSameChoice && (shown.view === "near" || !placeOfChoice(shown));
-  if (!isSameGraph || needsOtherPart) redraw(shown, isSameView);
+  const isSameFilter = drawn?.hidesStates === shown.hidesStates;
+  if (!isSameGraph || !isSameFilter || needsOtherPart) redraw(shown, isSameView);
 
   const box = placeOfChoice(shown);
   if (box && !isSameChoice) reveal(box);
@@ -78,15 +80,17 @@ function firstNodeOf(graph) {
 
 /** @type {(shown: Shown, isSameView: boolean) => void} */
 function redraw(shown, isSameView) {
-  const { view, step, graph } = shown;
+  const { view, step, graph, hidesStates } = shown;
   const anchor = isSameView && camera.isReaders ? anchorFor(shown) : undefined;
   const node = shown.node ?? shown.block?.nodes[0] ?? anchor?.node ?? firstNodeOf(graph);
-  picture = drawView(view, step, graph, node && { node, block: shown.block ?? node.block });
+  const focus = node && { node, block: shown.block ?? node.block, hidesStates };
+  picture = drawView(view, step, graph, focus);
   byId("scene").replaceChildren(picture.element, overlay);
   byId("note").textContent = [...new Set(picture.notes)].join(" ");
 
   const anchorBox = anchor && picture.places.get(anchor.node.id);
-  const focusBox = placeOfChoice(shown) ?? (node && picture.places.get(node.id));
+  const firstBox = node && (picture.blockPlaces.get(node.block) ?? picture.places.get(node.id));
+  const focusBox = placeOfChoice(shown) ?? firstBox;
   if (anchorBox) putAt(anchorBox, anchor.point);
   else if (!isSameView || !camera.isReaders) fit(picture, READABLE_SCALE, focusBox);
   else if (focusBox) reveal(focusBox);

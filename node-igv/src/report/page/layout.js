@@ -125,10 +125,13 @@ function chooseRows(vertices, arrows, { widestRow, columnGap }) {
     rows[vertex] = Math.min(...below[vertex].map((next) => rows[next])) - 1;
   }
 
-  // What does not fit in its row moves down.
+  // What does not fit in its row moves down. A box without arrows takes the room that is left.
+  const linked = new Set(arrows.flatMap(({ from, to }) => [from, to]));
+  const byRow = order.toSorted((a, b) => rows[a] - rows[b] || a - b);
+  const loose = byRow.filter((vertex) => !linked.has(vertex));
   /** @type {number[]} */
   const taken = [];
-  for (const vertex of order.toSorted((a, b) => rows[a] - rows[b] || a - b)) {
+  for (const vertex of [...byRow.filter((vertex) => linked.has(vertex)), ...loose]) {
     const width = vertices[vertex].width + columnGap;
     while (taken[rows[vertex]] > 0 && taken[rows[vertex]] + width > widestRow) rows[vertex] += 1;
     taken[rows[vertex]] = (taken[rows[vertex]] ?? 0) + width;

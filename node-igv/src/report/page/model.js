@@ -135,6 +135,11 @@ export function propertiesOf(node) {
   return properties.map(([name, value]) => [report.strings[name], report.strings[value]]);
 }
 
+/** @type {(node: IrNode) => boolean} Graal keeps these only to deoptimize. */
+export function isState(node) {
+  return node.incoming.length > 0 && node.incoming.every((edge) => edge.type === "State");
+}
+
 /** @param {IrNode} node */
 export function titleOf(node) {
   return `${node.id} ${node.caption}`;

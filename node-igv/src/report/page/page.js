@@ -8,7 +8,7 @@ import { focusNextDetail, focusSection } from "./details.js";
 import { showBlockDetails, showNodeDetails, showStepDetails } from "./details.js";
 import { byId, html } from "./dom.js";
 import { fitWholeDrawing, showDrawing } from "./drawing.js";
-import { graphOf, report } from "./model.js";
+import { graphOf, isState, report } from "./model.js";
 import { listSteps, markStep } from "./phases.js";
 import { findNodes } from "./search.js";
 
@@ -55,8 +55,12 @@ function show() {
   showSearch(ids);
   showMessages(step, graph);
   showCode({ step, graph, chosenId: place.node, block, matches });
-  if (view !== "code")
-    showDrawing({ view, step, graph, node: nodeToDraw(step, graph), block, matches });
+  if (view !== "code") {
+    const node = nodeToDraw(step, graph);
+    showDrawing({ view, step, graph, node, block, matches, hidesStates: place.stateless });
+  }
+  byId("states").hidden = view !== "graph" || !graph.nodes.some(isState);
+  byId("states").textContent = place.stateless ? "Show states" : "Hide states";
   if (block) showBlockDetails(step, block);
   else if (place.node !== null) showNodeDetails(step, graph, place.node);
   else showStepDetails(step, graph);
@@ -194,6 +198,7 @@ searchBox.addEventListener("input", () => {
   go({ search, node: matchingIds(search)[0] ?? null, block: null }, place.search !== "");
 });
 byId("fit").addEventListener("click", fitWholeDrawing);
+byId("states").addEventListener("click", () => go({ stateless: !place.stateless }));
 byId("keys").addEventListener("click", () => help.showModal());
 byId("theme").addEventListener("click", () => {
   const { style } = document.documentElement;

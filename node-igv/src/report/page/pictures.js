@@ -5,13 +5,21 @@ import { drawBlocks, drawInstructions, drawSummary } from "./draw_blocks.js";
 import { drawNodes } from "./draw_nodes.js";
 import { blocksNear, MOST_NEIGHBOURS, neighbourhoodOf } from "./excerpt.js";
 import { nodesNear, stretchAround } from "./excerpt.js";
+import { isState } from "./model.js";
 import { emptyPicture } from "./shapes.js";
 
 const MOST_NODES = 800;
 const MOST_NODES_OF_A_BLOCK = 150;
 const MOST_BLOCKS = 400;
+/** In pixels. */
+const WIDEST_ROW = 2000;
+const WIDEST_AROUND_NODE = 900;
+const WIDEST_IN_BLOCK = 640;
 
-/** @typedef {{ node: IrNode, block: Block }} Focus What a drawing must have in it. */
+/**
+ * What a drawing must have in it, and whether it leaves Graal's other frame states out.
+ * @typedef {{ node: IrNode, block: Block, hidesStates: boolean }} Focus
+ */
 
 /** @type {(view: View, step: Step, graph: Graph, focus: Focus | undefined) => Picture} */
 export function drawView(view, step, graph, focus) {
@@ -30,7 +38,10 @@ function noPicture(reason) {
 /** @type {(step: Step, graph: Graph, centre: IrNode) => Picture} */
 function drawNeighbourhood(step, graph, centre) {
   const { nodes, omitted } = neighbourhoodOf(centre);
-  const picture = drawNodes(step, nodes, { widestRow: 900, showsBlocks: graph.blocks.length > 0 });
+  const picture = drawNodes(step, nodes, {
+    widestRow: WIDEST_AROUND_NODE,
+    showsBlocks: graph.blocks.length > 0,
+  });
   const reason = `, without ${counted(omitted, "neighbour")}: it shows ${MOST_NEIGHBOURS} each way`;
   picture.notes.push(`Around node ${centre.id}${omitted > 0 ? reason : ""}.`);
   return picture;
@@ -58,13 +69,19 @@ function partNote(drawn, graph, centre, limit) {
 /** @type {(step: Step, graph: Graph, focus: IrNode) => Picture} */
 function drawWithoutBlocks(step, graph, focus) {
   const nodes = nodesNear(graph.nodes, focus, MOST_NODES);
-  const widestRow = graph.isNested ? Infinity : 2000;
+  const widestRow = graph.isNested ? Infinity : WIDEST_ROW;
   const picture = drawNodes(step, nodes, { widestRow, showsBlocks: false });
   if (nodes.length < graph.nodes.length) {
     const part = `Only ${nodes.length} of ${counted(graph.nodes.length, "node")} are drawn`;
     picture.notes.push(`${part}, around node ${focus.id}: a drawing holds ${MOST_NODES} nodes.`);
   }
   return picture;
+}
+
+/** @param {IrNode} node */
+function servesOnlyStates(node) {
+  if (node.isControl || node.incoming.length === 0) return false;
+  return isState(node) || node.incoming.every((edge) => isState(edge.holder));
 }
 
 /** @type {(step: Step, graph: Graph, focus: Focus) => Picture} */
@@ -76,10 +93,16 @@ function drawInBlocks(step, graph, focus) {
   const costOf = (block) => Math.min(Math.max(block.nodes.length, 2), MOST_NODES_OF_A_BLOCK);
   const blocks = blocksNear(all, focus.block, costOf, MOST_NODES);
   const picture = drawBlocks(step, blocks, (block) => {
-    const nodes = stretchAround(block.nodes, focus.node, MOST_NODES_OF_A_BLOCK);
+    const wanted = block.nodes.filter((node) => {
+      return !focus.hidesStates || node === focus.node || !servesOnlyStates(node);
+    });
+    const nodes = stretchAround(wanted, focus.node, MOST_NODES_OF_A_BLOCK);
     if (graph.isNested) return drawInstructions(step, nodes);
     if (nodes.length === 0) return emptyPicture({ width: 0, height: 0 });
-    return drawNodes(step, nodes, { widestRow: 640, showsBlocks: false });
+    return drawNodes(step, nodes, {
+      widestRow: all.length > 1 ? WIDEST_IN_BLOCK : WIDEST_ROW,
+      showsBlocks: false,
+    });
   });
 
   if (blocks.length < all.length) {

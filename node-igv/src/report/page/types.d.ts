@@ -12,6 +12,8 @@ interface Place {
   view: View | null;
   /** Show the file's blocks although they are out of date. */
   stale: boolean;
+  /** Draw no frame states. */
+  stateless: boolean;
 }
 
 interface PackedReport {
