@@ -109,6 +109,43 @@ fn a_flattened_struct_keeps_its_floats_or_is_refused() {
 }
 
 #[test]
+fn an_untagged_variant_is_told_however_it_prints() {
+    data! {
+        #[allow(non_camel_case_types)]
+        #[serde(untagged)]
+        enum Lower { local(u8), global(u8) }
+    }
+    assert_kept(vec![Lower::local(1)]);
+    assert_refused(vec![Lower::global(1)], "become `local`");
+
+    #[derive(Clone, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Bare {
+        Local(u8),
+        Global(u8),
+    }
+    impl Debug for Bare {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            let (Bare::Local(index) | Bare::Global(index)) = self;
+            write!(f, "{index}")
+        }
+    }
+    assert_kept(Bare::Local(1));
+    assert_refused(Bare::Global(1), "change its variant");
+    assert_kept(std::borrow::Cow::Borrowed(&[Bare::Local(1)][..]));
+}
+
+#[test]
+fn a_flattened_none_may_not_become_an_empty_some() {
+    let flat = |rest: Option<BTreeMap<String, u8>>| Flat { id: 1, rest };
+    assert_kept(flat(Some(BTreeMap::new())));
+    assert_refused(flat(None), "become `Some`");
+
+    let rest = None::<Real>;
+    assert_kept(Flat { id: 1, rest });
+}
+
+#[test]
 fn a_flattened_map_may_not_shadow_a_field() {
     let flat = |key: &str| Flat {
         id: 1,

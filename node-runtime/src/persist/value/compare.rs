@@ -1,15 +1,19 @@
 //! Decides whether a value's reloaded copy is the same value.
 //!
 //! Data need not be `PartialEq`, and `==` is wrong for floats anyway. So the two are compared as
-//! serde sees them. Serde has three blind spots, and there `Debug` is asked as well. `Debug` cannot
+//! serde sees them. Serde has a few blind spots, and there `Debug` is asked as well. `Debug` cannot
 //! decide alone: it hides a NaN's bits, and may show addresses and `#[serde(skip)]` caches.
 
 use std::fmt::Debug;
+use std::mem::discriminant;
 
 use serde::Serialize;
 
 use super::printed::Printed;
 use super::trace::{Order, Trace};
+
+const FIRST_FIT: &str =
+    "an `untagged` enum or a flattened `Option` takes the first variant that fits";
 
 /// `was_untyped` says that loading had to tell some type from the text, as `untagged` does.
 /// The error is how the copy differs.
@@ -25,21 +29,24 @@ pub fn check_copy<T: Serialize + Debug>(
                      and a default may differ from what was left out";
         return Err(cause.to_owned());
     }
-    if !is_reordered && !was_untyped && trace.omitted_fields().is_empty() {
+    let may_hide_variants = was_untyped || trace.has_flattened_part();
+    if !is_reordered && !may_hide_variants && trace.omitted_fields().is_empty() {
         return Ok(());
     }
 
+    let is_other_variant = was_untyped && is_other_variant(original, copy);
     let original = Printed::of(original);
     let copy = Printed::of(copy);
     // Serde shows a set, whose order is free, just as it shows a list.
     if is_reordered && original.differs_only_in_list_order(&copy) {
         return Err("a list would change its order".to_owned());
     }
-    // It does not show which variant an `untagged` enum holds.
-    if was_untyped && let Some(name) = copy.name_gained_since(&original) {
-        return Err(format!(
-            "a part would become `{name}`; an `untagged` enum takes the first variant that fits"
-        ));
+    // It does not show which variant an `untagged` enum holds, or a flattened `Option`.
+    if may_hide_variants && let Some(name) = copy.name_gained_since(&original) {
+        return Err(format!("a part would become `{name}`; {FIRST_FIT}"));
+    }
+    if is_other_variant {
+        return Err(format!("it would change its variant; {FIRST_FIT}"));
     }
     // Nor does it show a value that `skip_serializing_if` left out.
     for field in trace.omitted_fields() {
@@ -48,4 +55,11 @@ pub fn check_copy<T: Serialize + Debug>(
         }
     }
     Ok(())
+}
+
+/// Sees what a hand-written `Debug` may hide, but only if `T` itself is the enum.
+fn is_other_variant<T>(original: &T, copy: &T) -> bool {
+    // A borrowed `Cow` loads as an owned one, and is the same value.
+    let is_cow = std::any::type_name::<T>().starts_with("alloc::borrow::Cow<");
+    !is_cow && discriminant(original) != discriminant(copy)
 }

@@ -35,9 +35,13 @@ impl Printed {
         Some(name)
     }
 
+    /// Every word but a literal or a remark such as `<uninit>`. A variant may be in lower case.
     fn names(&self) -> impl Iterator<Item = &str> {
-        let words = self.0.split(|c: char| !c.is_alphanumeric() && c != '_');
-        words.filter(|word| word.starts_with(char::is_uppercase))
+        let is_separator = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '<');
+        self.0.split(is_separator).filter(|&word| {
+            let is_name = word.starts_with(|c: char| c.is_alphabetic() || c == '_');
+            is_name && !matches!(word, "true" | "false")
+        })
     }
 
     /// What each field of this name holds, in an order that does not depend on any map's.
@@ -153,6 +157,13 @@ mod tests {
     fn a_field_is_found_at_any_depth_but_not_in_a_string() {
         let value = printed(r#"S { x: (1, 2), s: " x: 9", t: T { max: 3, x: -0.0 } }"#);
         assert_eq!(value.values_of("x"), ["(1,2)", "-0.0"]);
+    }
+
+    #[test]
+    fn a_reset_flag_or_cell_is_no_gain() {
+        let copy = printed("S { seen: false, size: OnceLock(<uninit>) }");
+        let original = printed("S { seen: true, size: OnceLock(7) }");
+        assert_eq!(copy.name_gained_since(&original), None);
     }
 
     #[test]

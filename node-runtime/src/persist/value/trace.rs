@@ -24,6 +24,7 @@ pub struct Trace {
     order: Order,
     is_human_readable: bool,
     omitted_fields: Vec<&'static str>,
+    has_flattened_part: bool,
 }
 
 enum Tag {
@@ -64,6 +65,7 @@ impl Trace {
                 order,
                 is_human_readable,
                 omitted_fields: Vec::new(),
+                has_flattened_part: false,
             };
             value.serialize(&mut trace)?;
             Ok(trace)
@@ -75,6 +77,10 @@ impl Trace {
     /// The names of the fields that `skip_serializing_if` left out, each once.
     pub fn omitted_fields(&self) -> &[&'static str] {
         &self.omitted_fields
+    }
+
+    pub fn has_flattened_part(&self) -> bool {
+        self.has_flattened_part
     }
 
     #[inline]
@@ -251,7 +257,9 @@ impl<'a> Serializer for &'a mut Trace {
         self.collection(Tag::Seq)
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Collection<'a>, Error> {
+    fn serialize_map(self, len: Option<usize>) -> Result<Collection<'a>, Error> {
+        // A struct with a `flatten` field poses as a map of unknown length.
+        self.has_flattened_part |= len.is_none();
         self.collection(Tag::Map)
     }
 
