@@ -6,7 +6,9 @@ use std::fmt::Write;
 
 use common::*;
 use node_runtime::prelude::*;
-use node_runtime::{Along, ClassMap, ErrorKind, Rewriter, ValueNumbering, persist};
+use node_runtime::{
+    Along, ClassMap, Edges, ErrorKind, Rewriter, Sequence, Spot, ValueNumbering, persist,
+};
 
 #[global_allocator]
 static ALLOCATOR: alloc_count::AllocCounter = alloc_count::AllocCounter(std::alloc::System);
@@ -243,4 +245,189 @@ fn a_short_walk_costs_nothing_for_the_rest_of_the_graph() -> PhaseResult {
     );
     assert!(before.elapsed().bytes_allocated < 1000);
     Ok(())
+}
+
+#[test]
+fn growing_a_numbered_list_does_not_slow_the_look_ups_of_its_own_class() -> PhaseResult {
+    #[derive(Node)]
+    #[node(value_number)]
+    struct Concat(#[input] Vec<NodeId>);
+    let mut graph = Graph::new();
+    let hub = graph.add(Const { value: 0 })?.into();
+    let short = graph.unique(Concat(vec![hub]))?;
+    let long = graph.unique(Concat(vec![hub; 2]))?;
+    for _ in 0..WIDE {
+        graph.push(long, Concat::_0, hub)?;
+        assert_eq!(graph.unique(Concat(vec![hub]))?, short);
+    }
+    assert_eq!(graph.unique(Concat(vec![hub; WIDE + 2]))?, long);
+    Ok(())
+}
+
+#[test]
+fn either_end_of_a_growing_list_is_found_at_once() -> PhaseResult {
+    let mut graph = Graph::new();
+    let wide = graph.add(Wide::default())?;
+    for _ in 0..WIDE {
+        let new = graph.add(Const { value: 0 })?;
+        graph.push(wide, Wide::ITEMS, new)?;
+        graph.push(wide, Wide::EXITS, new)?;
+        graph.push(wide, Wide::STATE, new)?;
+        for mut targets in [
+            graph.children(wide),
+            graph.successors(wide),
+            graph.inputs(wide),
+        ] {
+            assert_eq!(targets.clone().next_back(), Some(new.into()));
+            assert_eq!(targets.next(), Some(NodeId::from_index(1)));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_removed_node_keeps_no_more_than_the_readme_says() -> PhaseResult {
+    // A power of two, at which the tables have no spare room.
+    const COUNT: usize = 1 << 17;
+    let mut graph = Graph::new();
+    let hub = graph.add(Const { value: 0 })?.into();
+    let before = alloc_count::AllocSnapshot::now();
+    while graph.id_bound() < COUNT - 1 {
+        let child = graph.add(Const { value: 0 })?.into();
+        let wide = graph.add(Wide {
+            args: vec![hub; 40],
+            exits: vec![hub],
+            body: Some(child),
+            ..Wide::default()
+        })?;
+        graph.remove_subtree(wide)?;
+    }
+    let kept = before.elapsed().net_bytes() as usize / COUNT;
+    assert!(kept <= 50, "{kept} bytes");
+    Ok(())
+}
+
+#[derive(Node, Default)]
+struct Block(#[child] Sequence<NodeId>);
+
+#[test]
+fn a_long_sequence_is_edited_anywhere_in_constant_time() -> PhaseResult {
+    let mut graph = Graph::new();
+    let mut ids = vec![graph.add(Const { value: 0 })?.into()];
+    let block = graph.add(Block(ids.clone().into()))?;
+    let scattered = |step: usize, len: usize| step * 7919 % len;
+    for step in 0..WIDE {
+        // Every other one goes to the same place, which uses up the room between two ranks.
+        let anchor = ids[scattered(step, ids.len()) * (step % 2)];
+        let new = graph.add(Const { value: 0 })?.into();
+        graph.insert_before(anchor, new)?;
+        assert!(graph.comes_before(new, anchor));
+        ids.push(new);
+    }
+    for step in 0..WIDE {
+        let moved = ids[1 + scattered(step, WIDE)];
+        graph.move_to(moved, Spot::after(ids[0]))?;
+        assert!(graph.comes_before(ids[0], moved));
+        assert!(graph.insert_after(ids[0], moved).is_err());
+    }
+    graph.verify()?;
+    for step in 0..WIDE {
+        let gone = ids[1 + scattered(step, WIDE)];
+        match step % 2 {
+            0 => graph.remove_subtree(gone)?,
+            _ => graph.supersede(gone, ids[0])?,
+        }
+    }
+    assert!(graph.children(block).eq([ids[0]]));
+    Ok(())
+}
+
+#[test]
+fn a_long_range_is_spliced_between_vectors_in_one_pass() -> PhaseResult {
+    let mut graph = Graph::new();
+    let mut ids = Vec::new();
+    for _ in 0..2 * WIDE {
+        ids.push(graph.add(Const { value: 0 })?.into());
+    }
+    let [_, second] = [&ids[..WIDE], &ids[WIDE..]].map(|half| {
+        let items = half.to_vec();
+        graph
+            .add(Wide {
+                items,
+                ..Wide::default()
+            })
+            .unwrap()
+    });
+    graph.splice(ids[0], ids[WIDE / 2], Spot::before(ids[WIDE]))?;
+    assert_eq!(
+        graph[second].items,
+        [&ids[..=WIDE / 2], &ids[WIDE..]].concat()
+    );
+    Ok(graph.verify()?)
+}
+
+#[test]
+fn each_edge_of_a_huge_switch_is_reached_without_the_others() -> PhaseResult {
+    #[derive(Edges)]
+    struct Case(#[input] Vec<NodeId>, #[child] NodeId);
+    #[derive(Node)]
+    struct Switch(#[edges] Vec<Case>);
+
+    let mut graph = Graph::new();
+    let hub = graph.add(Const { value: 0 })?.into();
+    let mut cases = Vec::new();
+    for _ in 0..WIDE / 4 {
+        let own = graph.add(Const { value: 1 })?.into();
+        cases.push(Case(vec![hub, own], own));
+    }
+    let switch = graph.add(Switch(cases))?;
+    for old in Vec::from_iter(graph.children(switch)) {
+        graph.replace_with(old, |_, _| Const { value: 2 })?;
+    }
+    let last = graph.uses(hub).next().unwrap();
+    assert_eq!(last.path(&graph), format!("0[{}].0[0]", WIDE / 4 - 1));
+    assert_eq!(graph.edges(switch).count(), 3 * (WIDE / 4));
+    Ok(graph.verify()?)
+}
+
+#[test]
+fn a_transaction_costs_nothing_for_the_rest_of_the_graph() -> PhaseResult {
+    let mut graph = Graph::new();
+    let hub = graph.add(Const { value: 0 })?.into();
+    let mut users = Vec::new();
+    for _ in 0..WIDE {
+        users.push(graph.add(Add { x: hub, y: hub })?.into());
+    }
+    let block = graph.add(Block(users.clone().into()))?;
+    let order: Vec<_> = graph.users(hub).collect();
+    for &user in &users {
+        let failed = graph.transaction(|graph| {
+            graph.remove_subtree(user)?;
+            graph.remove(hub)
+        });
+        assert!(failed.is_err());
+    }
+    assert!(graph.users(hub).eq(order) && graph.children(block).eq(users));
+    Ok(())
+}
+
+#[test]
+fn a_deep_descendant_replaces_the_top_without_a_stack() {
+    #[derive(Node)]
+    struct Parens(#[child] NodeId);
+    on_small_stack(|| {
+        let mut graph = Graph::new();
+        let leaf = graph.add(Const { value: 0 }).unwrap().into();
+        let mut top = leaf;
+        for _ in 0..WIDE {
+            top = graph.add(Parens(top)).unwrap().into();
+        }
+        let root = graph.add(Link(Some(top))).unwrap();
+        let mut pruned = graph.clone();
+        graph.replace(top, leaf).unwrap();
+        assert!(graph.len() == 2 && graph[root].0 == Some(leaf));
+
+        let other = pruned.add(Const { value: 1 }).unwrap();
+        assert_eq!(pruned.replace_and_prune(top, other), Ok(WIDE));
+    });
 }

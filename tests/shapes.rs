@@ -266,3 +266,145 @@ fn the_users_names_never_collide_with_ours() {
         (7, "class")
     );
 }
+
+/// The same for `#[derive(Edges)]`.
+mod edges {
+    use std::marker::PhantomData;
+
+    use node_runtime::prelude::*;
+    use node_runtime::{Edges, Sequence};
+
+    use super::NoTraits;
+
+    mod renamed {
+        pub use node_runtime as runtime;
+    }
+
+    /// Public, so lints about documentation apply.
+    #[derive(Edges, Debug)]
+    #[edges(crate = renamed::runtime)]
+    pub struct Public {
+        /// Has a constant.
+        #[input]
+        pub r#type: Option<NodeId>,
+    }
+
+    #[derive(Edges)]
+    struct Unit;
+
+    #[derive(Edges)]
+    enum Never {}
+
+    type Operands<T> = Vec<Operand<T>>;
+
+    #[derive(Edges)]
+    enum Operand<T, const N: usize = 1>
+    where
+        T: Copy,
+    {
+        r#Value(#[input] [NodeId; N]),
+        #[cfg(not(test))]
+        Absent(#[input] NoSuchType),
+        Literal {
+            #[cfg(not(test))]
+            #[input]
+            absent: NoSuchType,
+            #[cfg_attr(test, data(no_compare))]
+            r#in: u8,
+            value: T,
+        },
+        #[deprecated]
+        Old,
+        Group(#[edges] Vec<Self>),
+    }
+
+    #[derive(Edges)]
+    struct Tagged<E, T>(#[edges] E, #[data(skip)] PhantomData<fn() -> T>);
+
+    #[derive(Edges)]
+    #[repr(u8)]
+    enum Flag {
+        Off = 3,
+        On = 7,
+    }
+
+    macro_rules! declare {
+        ($(#[$meta:meta])* $name:ident { $(#[$kind:ident] $field:ident: $ty:ty),* }) => {
+            #[derive(Edges)]
+            $(#[$meta])*
+            struct $name { $(#[$kind] $field: $ty),* }
+        };
+    }
+
+    declare!(
+        #[edges(commutative(x, y))]
+        Made {
+            #[input]
+            x: NodeId,
+            #[input]
+            y: NodeId
+        }
+    );
+    declare!(Region { #[child] code: Sequence<Id<Owner>>, #[edges] never: Option<Never> });
+
+    #[derive(Node)]
+    #[node(value_number)]
+    struct Numbered<T: Copy> {
+        #[edges]
+        operands: Operands<T>,
+        #[edges]
+        tagged: Tagged<Made, NoTraits>,
+        #[edges]
+        flags: [Flag; 2],
+    }
+
+    #[derive(Node)]
+    struct Owner(#[edges] Region, #[edges] Public, #[edges] Unit);
+
+    #[test]
+    fn awkward_types_work_as_plain_ones_do() -> PhaseResult {
+        let mut graph = Graph::new();
+        let owner = |code, r#type| Owner(Region { code, never: None }, Public { r#type }, Unit);
+        let inner = graph.add(owner(Sequence::new(), None))?;
+        let outer = graph.add(owner([inner].into(), Some(inner.into())))?;
+        let edge = graph.uses(inner).next().unwrap();
+        assert!(edge.field == Public::TYPE && edge.path(&graph) == "1.type");
+
+        let numbered = |x, y, r#in| Numbered {
+            operands: vec![Operand::Group(vec![
+                Operand::Value([inner.into()]),
+                Operand::Literal { r#in, value: 'x' },
+            ])],
+            tagged: Tagged(Made { x, y }, PhantomData),
+            flags: [Flag::Off, Flag::On],
+        };
+        let first = graph.unique(numbered(inner.into(), outer.into(), 1))?;
+        assert_eq!(
+            graph.unique(numbered(outer.into(), inner.into(), 2))?,
+            first
+        );
+        assert_eq!(
+            graph.display(first).to_string(),
+            "%2 = Numbered(operands: [Group([Value([%0]), Literal(in: 1, value: 'x')])], \
+             tagged: Tagged(Made(x: %0, y: %1)), flags: [Off, On])"
+        );
+        Ok(graph.verify()?)
+    }
+}
+
+/// A bound on `Node` must bring no method of a name that a user's trait may have.
+#[test]
+fn a_node_bound_leaves_the_users_own_methods_unambiguous() {
+    trait Typed {
+        fn type_id(&self) -> u8 {
+            7
+        }
+    }
+    #[derive(Node)]
+    struct Constant;
+    impl Typed for Constant {}
+    fn type_of<T: Node + Typed>(node: &T) -> u8 {
+        node.type_id()
+    }
+    assert_eq!(type_of(&Constant), 7);
+}

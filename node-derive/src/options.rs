@@ -2,42 +2,113 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::quote;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Nothing, Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{ExprPath, LitStr, Path, Token};
+use syn::{Expr, ExprPath, LitStr, Member, Path, Token};
 
 use crate::errors::Errors;
 
-/// Each key, how it is written, and the attributes that take it.
-const KEYS: &[(&str, &str, &[&str])] = &[
-    ("name", "name = \"..\"", &["node", "phase"]),
-    ("value_number", "value_number", &["node"]),
-    (
-        "implements",
-        "implements(Trait, ..)",
-        &["node", "interface"],
-    ),
-    ("verify", "verify = path", &["node"]),
-    ("persist", "persist", &["node"]),
-    (
-        "required",
-        "required",
-        &["input", "successor", "child", "phase"],
-    ),
-    ("no_compare", "no_compare", &["data"]),
-    ("skip", "skip", &["data"]),
-    ("crate", "crate = path", &["node", "interface", "phase"]),
-];
+/// An attribute, and what it is on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    Node,
+    EdgesStruct,
+    EdgesEnum,
+    EdgesVariant,
+    EdgesField,
+    Input,
+    Successor,
+    Child,
+    Data,
+    OneOf,
+    Interface,
+    InterfaceImpl,
+    Phase,
+}
 
-/// A flag keeps its token, for errors to point at.
+impl Site {
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Site::Node => "node",
+            Site::EdgesStruct | Site::EdgesEnum | Site::EdgesVariant | Site::EdgesField => "edges",
+            Site::Input => "input",
+            Site::Successor => "successor",
+            Site::Child => "child",
+            Site::Data => "data",
+            Site::OneOf => "one_of",
+            Site::Interface | Site::InterfaceImpl => "interface",
+            Site::Phase => "phase",
+        }
+    }
+
+    pub fn holder(self) -> &'static str {
+        match self {
+            Site::Node | Site::EdgesStruct => "the struct",
+            Site::EdgesEnum | Site::OneOf => "the enum",
+            Site::EdgesVariant => "a variant",
+            Site::Interface => "the trait",
+            Site::InterfaceImpl | Site::Phase => "the impl",
+            _ => "a field",
+        }
+    }
+}
+
+struct Key {
+    name: &'static str,
+    /// How it is written.
+    form: &'static str,
+    sites: &'static [Site],
+}
+
+const KEYS: &[Key] = {
+    use Site::*;
+    const fn key(name: &'static str, form: &'static str, sites: &'static [Site]) -> Key {
+        Key { name, form, sites }
+    }
+    const ITEMS: &[Site] = &[
+        Node,
+        EdgesStruct,
+        EdgesEnum,
+        OneOf,
+        Interface,
+        InterfaceImpl,
+        Phase,
+    ];
+    &[
+        key("name", "name = \"..\"", &[Node, Phase]),
+        key("value_number", "value_number", &[Node]),
+        key(
+            "commutative",
+            "commutative(x, y)",
+            &[Node, EdgesStruct, EdgesVariant],
+        ),
+        key("merge", "merge = path", &[Node]),
+        key("implements", "implements(Trait, ..)", &[Node, Interface]),
+        key("verify", "verify = path", &[Node]),
+        key("persist", "persist", &[Node, EdgesStruct, EdgesEnum]),
+        key("required", "required", &[Input, Successor, Child, Phase]),
+        key("memory", "memory", &[Input]),
+        key("guard", "guard", &[Input]),
+        key("kind", "kind = CONSTANT", &[Input]),
+        key("no_compare", "no_compare", &[Data]),
+        key("skip", "skip", &[Data]),
+        key("crate", "crate = path", ITEMS),
+    ]
+};
+
+/// A key keeps its token, for errors to point at.
 #[derive(Default)]
 pub struct Options {
     pub name: Option<LitStr>,
     pub value_number: Option<Ident>,
+    pub commutative: Option<(Ident, Vec<Member>)>,
+    pub merge: Option<(Ident, ExprPath)>,
     pub implements: Vec<Path>,
     pub verify: Option<ExprPath>,
     pub persist: Option<Ident>,
     pub required: Option<Ident>,
+    /// Each of `memory`, `guard` and `kind` that is given, with the expression for it.
+    pub input_kinds: Vec<(Ident, TokenStream)>,
     pub no_compare: Option<Ident>,
     pub skip: Option<Ident>,
     runtime: Option<Path>,
@@ -45,94 +116,135 @@ pub struct Options {
 }
 
 impl Options {
-    /// Adds the keys in `tokens`, the contents of `#[attribute(..)]`.
-    pub fn read(&mut self, attribute: &str, tokens: TokenStream, errors: &mut Errors) {
+    /// Adds the keys in `tokens`, the contents of an attribute's parentheses.
+    pub fn read(&mut self, site: Site, tokens: TokenStream, errors: &mut Errors) {
         for entry in split_at_commas(tokens) {
-            let Some((TokenTree::Ident(key), value)) = entry.split_first() else {
-                errors.at(
-                    quote!(#(#entry)*),
-                    format!("expected a key; {}", accepted_by(attribute)),
-                );
-                continue;
-            };
-            let Some(&(name, form, places)) = KEYS.iter().find(|(name, ..)| key == name) else {
-                errors.at(
-                    key,
-                    format!("unknown key `{key}`; {}", accepted_by(attribute)),
-                );
-                continue;
-            };
-            if !places.contains(&attribute) {
-                let place = if places[0] == "node" {
-                    "the struct"
-                } else {
-                    "a field"
-                };
-                let home = places[0];
-                errors.at(key, format!("`{key}` is no key of `#[{attribute}]`; write `#[{home}({form})]` on {place}"));
-            } else if self.seen.contains(&name) {
-                errors.at(key, format!("`{key}` is given twice; keep one"));
-            } else if self.set(name, key, quote!(#(#value)*)).is_ok() {
-                self.seen.push(name);
-            } else {
-                errors.at(quote!(#(#entry)*), format!("expected `{form}`"));
-            }
+            self.read_entry(site, &entry, errors);
         }
         if let Some(name) = self.name.take_if(|name| name.value().trim().is_empty()) {
-            errors.at(
-                name,
-                "the name is empty; give one, or leave the key out to use the type's",
-            );
+            let message = "the name is empty; give one, or leave the key out to use the type's";
+            errors.at(name, message);
+        }
+    }
+
+    fn read_entry(&mut self, site: Site, entry: &[TokenTree], errors: &mut Errors) {
+        let whole = quote!(#(#entry)*);
+        let Some((TokenTree::Ident(ident), value)) = entry.split_first() else {
+            return errors.at(whole, format!("expected a key; {}", accepted_at(site)));
+        };
+        let Some(key) = KEYS.iter().find(|key| ident == key.name) else {
+            let message = format!("unknown key `{ident}`; {}", accepted_at(site));
+            return errors.at(ident, message);
+        };
+        if !key.sites.contains(&site) {
+            errors.at(ident, misplaced(key, site));
+        } else if self.seen.contains(&key.name) {
+            errors.at(ident, format!("`{ident}` is given twice; keep one"));
+        } else if self.set(key.name, ident, quote!(#(#value)*)).is_ok() {
+            self.seen.push(key.name);
+        } else {
+            errors.at(whole, format!("expected `{}`", key.form));
         }
     }
 
     /// The path of `node-runtime` in the user's crate.
     pub fn runtime(&self) -> TokenStream {
-        self.runtime
-            .as_ref()
-            .map_or_else(|| quote!(::node_runtime), |path| quote!(#path))
+        match &self.runtime {
+            Some(path) => quote!(#path),
+            None => quote!(::node_runtime),
+        }
     }
 
     fn set(&mut self, name: &str, key: &Ident, value: TokenStream) -> syn::Result<()> {
-        let flag = match name {
-            "name" => return assigned(value).map(|name| self.name = Some(name)),
-            "verify" => return assigned(value).map(|path| self.verify = Some(path)),
-            "crate" => return assigned(value).map(|path| self.runtime = Some(path)),
-            "implements" => return paths.parse2(value).map(|paths| self.implements = paths),
-            "value_number" => &mut self.value_number,
-            "persist" => &mut self.persist,
-            "required" => &mut self.required,
-            "no_compare" => &mut self.no_compare,
-            _ => &mut self.skip,
-        };
-        syn::parse2::<syn::parse::Nothing>(value).map(|_| *flag = Some(key.clone()))
+        let key = key.clone();
+        let flag = || syn::parse2::<Nothing>(value.clone()).map(|_| key.clone());
+        match name {
+            "name" => self.name = Some(assigned(value)?),
+            "value_number" => self.value_number = Some(flag()?),
+            "commutative" => self.commutative = Some((key, listed(value)?)),
+            "merge" => self.merge = Some((key, assigned(value)?)),
+            "implements" => self.implements = listed(value)?,
+            "verify" => self.verify = Some(assigned(value)?),
+            "persist" => self.persist = Some(flag()?),
+            "required" => self.required = Some(flag()?),
+            "memory" => self
+                .input_kinds
+                .push((flag()?, quote!(__rt::InputKind::MEMORY))),
+            "guard" => self
+                .input_kinds
+                .push((flag()?, quote!(__rt::InputKind::GUARD))),
+            "kind" => {
+                let kind: Expr = assigned(value)?;
+                self.input_kinds.push((key, quote!(#kind)));
+            }
+            "no_compare" => self.no_compare = Some(flag()?),
+            "skip" => self.skip = Some(flag()?),
+            "crate" => self.runtime = Some(assigned(value)?),
+            _ => unreachable!("each key in the table is read"),
+        }
+        Ok(())
     }
 }
 
-fn assigned<T: syn::parse::Parse>(tokens: TokenStream) -> syn::Result<T> {
-    (|input: ParseStream| input.parse::<Token![=]>().and_then(|_| input.parse())).parse2(tokens)
+/// Reads `= value`.
+fn assigned<T: Parse>(tokens: TokenStream) -> syn::Result<T> {
+    let parse = |input: ParseStream| {
+        input.parse::<Token![=]>()?;
+        input.parse()
+    };
+    parse.parse2(tokens)
 }
 
-fn paths(input: ParseStream) -> syn::Result<Vec<Path>> {
-    let list;
-    syn::parenthesized!(list in input);
-    Ok(Punctuated::<Path, Token![,]>::parse_terminated(&list)?
-        .into_iter()
-        .collect())
+/// Reads `(value, ..)`.
+fn listed<T: Parse>(tokens: TokenStream) -> syn::Result<Vec<T>> {
+    let parse = |input: ParseStream| {
+        let list;
+        syn::parenthesized!(list in input);
+        Punctuated::<T, Token![,]>::parse_terminated(&list)
+    };
+    Ok(parse.parse2(tokens)?.into_iter().collect())
 }
 
-fn accepted_by(attribute: &str) -> String {
-    let keys = KEYS
-        .iter()
-        .filter(|(.., places)| places.contains(&attribute));
-    let forms: Vec<_> = keys.map(|(_, form, _)| format!("`{form}`")).collect();
+fn accepted_at(site: Site) -> String {
+    let attribute = site.attribute();
+    let keys = KEYS.iter().filter(|key| key.sites.contains(&site));
+    let forms: Vec<_> = keys.map(|key| format!("`{}`", key.form)).collect();
+    if forms.is_empty() {
+        return format!("`#[{attribute}]` on {} takes none", site.holder());
+    }
     format!("`#[{attribute}]` takes {}", forms.join(", "))
+}
+
+/// Says where a key belongs: in the same attribute elsewhere, if it can be.
+fn misplaced(key: &Key, site: Site) -> String {
+    let Key { name, form, sites } = key;
+    let attribute = site.attribute();
+    if let Some(home) = sites.iter().rfind(|other| other.attribute() == attribute) {
+        let here = site.holder();
+        let there = match site {
+            Site::EdgesField => "its type",
+            _ => home.holder(),
+        };
+        return format!("`{name}` does not belong on {here}; write it on {there}");
+    }
+    let home = sites[0];
+    let is_on_edges_type = matches!(
+        site,
+        Site::EdgesStruct | Site::EdgesEnum | Site::EdgesVariant
+    );
+    let holder = match home {
+        Site::Node if is_on_edges_type => "the class",
+        _ => home.holder(),
+    };
+    let right = format!("`#[{}({form})]` on {holder}", home.attribute());
+    format!("`{name}` is no key of `#[{attribute}]`; write {right}")
 }
 
 /// Splitting first lets one malformed entry be reported without hiding the rest.
 fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let mut entries: Vec<Vec<TokenTree>> = Vec::new();
-    let (mut entry, mut angle_depth) = (Vec::new(), 0usize);
+    let mut entries = Vec::new();
+    let mut entry = Vec::new();
+    let mut angle_depth = 0usize;
     for token in tokens {
         match &token {
             TokenTree::Punct(punct) if punct.as_char() == ',' && angle_depth == 0 => {
@@ -146,7 +258,7 @@ fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
             }
             TokenTree::Punct(punct) if punct.as_char() == '<' => angle_depth += 1,
             TokenTree::Punct(punct) if punct.as_char() == '>' => {
-                angle_depth = angle_depth.saturating_sub(1)
+                angle_depth = angle_depth.saturating_sub(1);
             }
             _ => {}
         }

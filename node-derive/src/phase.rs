@@ -6,31 +6,28 @@ use syn::ext::IdentExt;
 use syn::{ItemImpl, Type, parse_quote};
 
 use crate::errors::Errors;
-use crate::options::Options;
+use crate::options::{Options, Site};
 
 pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let mut options = Options::default();
-    options.read("phase", keys, &mut errors);
-    let Some(mut block) = syn::parse2::<ItemImpl>(item.clone())
-        .ok()
-        .filter(|block| block.trait_.is_some())
-    else {
-        errors.at(
-            item.clone().into_iter().next(),
-            "`#[phase]` belongs on `impl Phase for ..`",
-        );
+    options.read(Site::Phase, keys, &mut errors);
+    let block = syn::parse2::<ItemImpl>(item.clone()).ok();
+    let Some(mut block) = block.filter(|block| block.trait_.is_some()) else {
+        let first_token = item.clone().into_iter().next();
+        errors.at(first_token, "`#[phase]` belongs on `impl Phase for ..`");
         return errors.prepend_to(item);
     };
     let runtime = options.runtime();
-    let name = options
-        .name
-        .as_ref()
-        .map_or_else(|| type_name(&block.self_ty), |name| name.value());
+    let name = match &options.name {
+        Some(name) => name.value(),
+        None => type_name(&block.self_ty),
+    };
     let required = options.required.is_some();
     block.items.push(parse_quote! {
         fn __add_the_phase_attribute(&self) -> &'static #runtime::PhaseType {
-            static PHASE: #runtime::PhaseType = #runtime::PhaseType::__new(#name, ::core::module_path!(), #required);
+            static PHASE: #runtime::PhaseType =
+                #runtime::PhaseType::__new(#name, ::core::module_path!(), #required);
             #runtime::__private::inventory::submit!(#runtime::__private::RegisteredPhase(&PHASE));
             &PHASE
         }
@@ -42,12 +39,10 @@ fn type_name(ty: &Type) -> String {
     match ty {
         Type::Group(group) => type_name(&group.elem),
         Type::Reference(reference) => type_name(&reference.elem),
-        Type::Path(it) => it
-            .path
-            .segments
-            .last()
-            .map(|last| last.ident.unraw().to_string())
-            .unwrap_or_default(),
+        Type::Path(ty) => match ty.path.segments.last() {
+            Some(last) => last.ident.unraw().to_string(),
+            None => String::new(),
+        },
         other => other.to_token_stream().to_string(),
     }
 }

@@ -1,8 +1,8 @@
 //! Compiler IR from plain structs.
 //!
-//! [`#[derive(Node)]`](macro@Node) turns a struct into a node class with a static descriptor. From descriptors the
-//! runtime keeps use lists, verifies, numbers values, copies, prints, schedules and saves. One toolkit serves a sea
-//! of nodes, a control-flow graph and a syntax tree.
+//! [`#[derive(Node)]`](macro@Node) turns a struct into a node class with a static descriptor. From
+//! descriptors the runtime keeps use lists, verifies, numbers values, copies, prints, schedules and
+//! saves. One toolkit serves a sea of nodes, a control-flow graph and a syntax tree.
 //!
 //! ```
 //! use node_runtime::prelude::*;
@@ -25,7 +25,8 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | declare classes | [`Node`](macro@Node), [`interface`], [`NodeClass`] |
+//! | declare classes | [`Node`](macro@Node), [`Edges`], [`Sequence`], [`NodeClass`] |
+//! | tell classes apart | [`interface`], [`OneOf`](macro@OneOf) |
 //! | build, query and edit | [`Graph`], [`NodeMap`], [`NodeSet`] |
 //! | write and run passes | [`Phase`], [`Context`], [`Pipeline`], [`Rewriter`] |
 //! | find blocks, dominators and loops, and schedule | [`flow`] |
@@ -57,8 +58,12 @@ pub mod registry;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+#[doc = include_str!("macros/edges.md")]
+pub use node_derive::Edges;
 #[doc = include_str!("macros/node.md")]
 pub use node_derive::Node;
+#[doc = include_str!("macros/one_of.md")]
+pub use node_derive::OneOf;
 #[doc = include_str!("macros/interface.md")]
 pub use node_derive::interface;
 #[doc = include_str!("macros/phase.md")]
@@ -67,10 +72,10 @@ pub use node_derive::phase;
 pub use crate::algo::{Along, Walk};
 pub use crate::graph::iter;
 pub use crate::graph::{
-    Change, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark, Replacement, Subscription, Version,
+    Change, ChildCursor, ControlVersion, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark,
+    Replacement, Spot, Subscription, Version,
 };
-pub use crate::maps::IdMap;
-pub use crate::maps::{NodeMap, NodeSet};
+pub use crate::maps::{IdMap, NodeMap, NodeSet};
 pub use crate::phase::{
     Analysis, Batch, BatchError, Context, Counter, DeadCode, Observer, Outcome, Phase,
     PhaseCatalog, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Pipeline, Report,
@@ -78,12 +83,11 @@ pub use crate::phase::{
 };
 pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{Rewriter, ValueNumbering};
-pub use crate::schema::Location;
-pub use crate::schema::{AnyId, EdgeField, EdgeSlot, Fits, Key};
-pub use crate::schema::{Arity, Field, FieldKind, NodeClass};
-pub use crate::schema::{Error, ErrorKind, Result};
-pub use crate::schema::{Id, NodeId};
-pub use crate::schema::{Implements, Interface, Node, View};
+pub use crate::schema::{
+    AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, Error, ErrorKind, Field, FieldKind,
+    Fits, Id, Implements, InputKind, Interface, Key, Location, LocationKind, Nesting, Node,
+    NodeClass, NodeId, OneOf, Result, Sequence, Variant, View,
+};
 
 /// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.
 pub mod prelude {

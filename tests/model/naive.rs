@@ -1,158 +1,263 @@
-//! A graph with no reverse edges. It makes any edit, and then looks at everything to see whether that was allowed.
+//! A graph with no reverse edges. It makes any edit, and then looks at everything to see whether
+//! that was allowed.
 
 use std::collections::BTreeMap;
 
 use node_runtime::prelude::*;
-use node_runtime::{FieldKind, NodeClass};
+use node_runtime::{ErrorKind, FieldKind, Location, NodeClass};
 
-use crate::common::{Neg, Value};
+use crate::classes::{Add, Struct, Value};
 
-pub type Slots = Vec<Option<NodeId>>;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    One,
+    Optional,
+    Array,
+    List,
+    OptionalList,
+}
+
+/// One edge field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NaivePort {
+    pub path: String,
+    pub kind: FieldKind,
+    pub shape: Shape,
+    pub takes_only_values: bool,
+    pub slots: Vec<Option<NodeId>>,
+}
+
+impl NaivePort {
+    pub fn is_optional(&self) -> bool {
+        matches!(self.shape, Shape::Optional | Shape::OptionalList)
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.shape, Shape::List | Shape::OptionalList)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NaiveNode {
     pub class: &'static NodeClass,
     pub data: String,
-    /// By field.
-    pub fields: Vec<Slots>,
+    pub ports: Vec<NaivePort>,
 }
 
 impl NaiveNode {
-    pub fn read(graph: &Graph, id: NodeId) -> Self {
-        let class = graph.class_of(id);
-        let fields = class
-            .fields()
-            .iter()
-            .map(|field| graph.targets(id, field).collect())
-            .collect();
+    pub fn new(class: &'static NodeClass) -> Self {
         NaiveNode {
             class,
-            data: graph
-                .data(id)
-                .map(|(_, value)| format!("{value:?}"))
-                .collect(),
-            fields,
+            data: String::new(),
+            ports: Vec::new(),
         }
     }
 
-    pub fn slots_mut(&mut self) -> impl Iterator<Item = (FieldKind, &mut Option<NodeId>)> {
-        self.class
-            .fields()
-            .iter()
-            .zip(&mut self.fields)
-            .flat_map(|(field, slots)| slots.iter_mut().map(|slot| (field.kind(), slot)))
+    pub fn same_value(&self, other: &NaiveNode) -> bool {
+        let mut swapped = self.clone();
+        if self.class.is::<Add>() {
+            swapped.ports[0].slots = self.ports[1].slots.clone();
+            swapped.ports[1].slots = self.ports[0].slots.clone();
+        }
+        self.class.is_value_numbered() && (self == other || swapped == *other)
     }
+
+    pub fn targets(&self, kind: FieldKind) -> Vec<NodeId> {
+        let ports = self.ports.iter().filter(|port| port.kind == kind);
+        ports
+            .flat_map(|port| &port.slots)
+            .flatten()
+            .copied()
+            .collect()
+    }
+}
+
+/// A slot, whether filled or not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slot {
+    pub node: NodeId,
+    pub port: usize,
+    pub position: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NaiveEdge {
+    pub slot: Slot,
+    pub kind: FieldKind,
+    pub target: NodeId,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Naive {
     pub nodes: BTreeMap<NodeId, NaiveNode>,
-    pub next: usize,
+    pub locations: BTreeMap<NodeId, Location>,
+    pub id_bound: usize,
 }
 
-/// Source, field, index and target.
-pub type NaiveEdge = (NodeId, usize, usize, NodeId);
-
 impl Naive {
+    /// From the structs alone.
     pub fn read(graph: &Graph) -> Self {
-        Naive {
-            nodes: graph
-                .nodes()
-                .map(|id| (id, NaiveNode::read(graph, id)))
-                .collect(),
-            next: graph.id_bound(),
+        let mut model = Naive::default();
+        for id in graph.nodes() {
+            model.nodes.insert(id, Struct::read(graph, id).naive());
+            if let Some(location) = graph.location(id) {
+                model.locations.insert(id, location.clone());
+            }
         }
+        model.id_bound = graph.id_bound();
+        model
+    }
+
+    pub fn contains(&self, id: NodeId) -> bool {
+        self.nodes.contains_key(&id)
+    }
+
+    pub fn next_id(&self) -> NodeId {
+        NodeId::from_index(self.id_bound)
     }
 
     pub fn add(&mut self, node: NaiveNode) -> NodeId {
-        self.next += 1;
-        self.nodes.insert(NodeId::from_index(self.next - 1), node);
-        NodeId::from_index(self.next - 1)
+        let id = self.next_id();
+        self.id_bound += 1;
+        self.nodes.insert(id, node);
+        id
     }
 
-    pub fn edges(&self, kind: FieldKind) -> Vec<NaiveEdge> {
-        let mut edges = Vec::new();
-        for (&id, node) in &self.nodes {
-            for field in node
-                .class
-                .fields()
-                .iter()
-                .filter(|field| field.kind() == kind)
-            {
-                let slots = node.fields[field.index()].iter().enumerate();
-                edges.extend(
-                    slots.filter_map(|(index, slot)| Some((id, field.index(), index, (*slot)?))),
-                );
+    pub fn remove(&mut self, id: NodeId) {
+        self.nodes.remove(&id);
+        self.locations.remove(&id);
+    }
+
+    pub fn port(&self, slot: Slot) -> &NaivePort {
+        &self.nodes[&slot.node].ports[slot.port]
+    }
+
+    pub fn slots_mut(&mut self, slot: Slot) -> &mut Vec<Option<NodeId>> {
+        &mut self.nodes.get_mut(&slot.node).unwrap().ports[slot.port].slots
+    }
+
+    pub fn set(&mut self, slot: Slot, target: Option<NodeId>) {
+        self.slots_mut(slot)[slot.position] = target;
+    }
+
+    /// The node's slots in field order.
+    pub fn slots_of(&self, node: NodeId) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for (port, own) in self.nodes[&node].ports.iter().enumerate() {
+            let positions = 0..own.slots.len();
+            slots.extend(positions.map(|position| Slot {
+                node,
+                port,
+                position,
+            }));
+        }
+        slots
+    }
+
+    pub fn edges_of(&self, node: NodeId) -> Vec<NaiveEdge> {
+        let edge = |slot: Slot| {
+            let port = self.port(slot);
+            let target = port.slots[slot.position]?;
+            let kind = port.kind;
+            Some(NaiveEdge { slot, kind, target })
+        };
+        self.slots_of(node).into_iter().filter_map(edge).collect()
+    }
+
+    pub fn edges(&self) -> Vec<NaiveEdge> {
+        self.nodes
+            .keys()
+            .flat_map(|&id| self.edges_of(id))
+            .collect()
+    }
+
+    /// As `Edge::path` gives it.
+    pub fn path(&self, slot: Slot) -> String {
+        let port = self.port(slot);
+        match port.shape {
+            Shape::One | Shape::Optional => port.path.clone(),
+            _ => format!("{}[{}]", port.path, slot.position),
+        }
+    }
+
+    pub fn incoming(&self, id: NodeId, kind: FieldKind) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for (&node, own) in &self.nodes {
+            for (port, own) in own.ports.iter().enumerate().filter(|it| it.1.kind == kind) {
+                let positions = (0..own.slots.len()).filter(|&at| own.slots[at] == Some(id));
+                slots.extend(positions.map(|position| Slot {
+                    node,
+                    port,
+                    position,
+                }));
             }
         }
-        edges
+        slots
     }
 
-    pub fn incoming(&self, id: NodeId, kind: FieldKind) -> Vec<NaiveEdge> {
-        self.edges(kind)
-            .into_iter()
-            .filter(|edge| edge.3 == id)
-            .collect()
+    pub fn place(&self, id: NodeId) -> Option<Slot> {
+        self.incoming(id, FieldKind::Child).first().copied()
     }
 
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
-        self.incoming(id, FieldKind::Child)
-            .first()
-            .map(|edge| edge.0)
+        self.place(id).map(|slot| slot.node)
     }
 
+    /// The nearest first. The model must be sound.
+    pub fn ancestors(&self, id: NodeId) -> Vec<NodeId> {
+        std::iter::successors(self.parent(id), |&id| self.parent(id)).collect()
+    }
+
+    /// In pre-order.
     pub fn subtree(&self, root: NodeId) -> Vec<NodeId> {
-        let children = self
-            .edges(FieldKind::Child)
-            .into_iter()
-            .filter(|edge| edge.0 == root);
-        [root]
-            .into_iter()
-            .chain(children.flat_map(|edge| self.subtree(edge.3)))
-            .collect()
+        let children = self.nodes[&root].targets(FieldKind::Child).into_iter();
+        let below = children.flat_map(|child| self.subtree(child));
+        [root].into_iter().chain(below).collect()
     }
 
-    pub fn subtree_by_levels(&self, root: NodeId) -> Vec<NodeId> {
-        let mut nodes = self.subtree(root);
-        nodes.sort_by_key(|&id| std::iter::successors(Some(id), |&id| self.parent(id)).count());
-        nodes
-    }
-
-    pub fn redirect(&mut self, mut to: impl FnMut(NodeId, FieldKind, NodeId) -> NodeId) {
-        for (&id, node) in &mut self.nodes {
-            node.slots_mut()
-                .for_each(|(kind, slot)| *slot = slot.map(|target| to(id, kind, target)));
+    /// Points the edges that pass `test` at `new`.
+    pub fn redirect(&mut self, new: NodeId, test: impl Fn(NaiveEdge) -> bool) {
+        for edge in self.edges().into_iter().filter(|&edge| test(edge)) {
+            self.set(edge.slot, Some(new));
         }
     }
 
-    pub fn detach(&mut self, id: NodeId) -> Option<()> {
-        for (source, field, index, _) in self.incoming(id, FieldKind::Child) {
-            let node = self.nodes.get_mut(&source)?;
-            match node.class.fields()[field].name() {
-                "body" => node.fields[field][index] = None,
-                "items" => _ = node.fields[field].remove(index),
-                _ => return None,
+    /// The kinds of error that would be right for an edit that led from `before` to this.
+    pub fn faults(&self, before: &Naive) -> Vec<ErrorKind> {
+        let mut faults = Vec::new();
+        let mut parents: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
+        for NaiveEdge { slot, kind, target } in self.edges() {
+            match self.nodes.get(&target) {
+                None if before.contains(target) => faults.push(ErrorKind::InUse),
+                None => faults.push(ErrorKind::DeadNode),
+                Some(node)
+                    if self.port(slot).takes_only_values && !node.class.is::<dyn Value>() =>
+                {
+                    faults.push(ErrorKind::WrongClass);
+                }
+                Some(_) => {}
+            }
+            if kind == FieldKind::Child {
+                parents.entry(target).or_default().push(slot.node);
             }
         }
-        Some(())
+        if parents.values().any(|all| all.len() > 1) {
+            faults.push(ErrorKind::HasParent);
+        }
+        if has_cycle(parents) {
+            faults.push(ErrorKind::Cycle);
+        }
+        faults
     }
+}
 
-    pub fn is_sound(&self) -> bool {
-        let all =
-            [FieldKind::Input, FieldKind::Successor, FieldKind::Child].map(|kind| self.edges(kind));
-        let fits = |&(source, .., target): &NaiveEdge| {
-            self.nodes.get(&target).is_some_and(|it| {
-                !self.nodes[&source].class.is::<Neg>() || it.class.is::<dyn Value>()
-            })
-        };
-        let parents: BTreeMap<_, _> = all[2].iter().map(|edge| (edge.3, edge.0)).collect();
-        let reaches_a_root = |&id: &NodeId| {
-            std::iter::successors(Some(id), |id| parents.get(id).copied())
-                .nth(self.nodes.len())
-                .is_none()
-        };
-        all.iter().flatten().all(fits)
-            && parents.len() == all[2].len()
-            && self.nodes.keys().all(reaches_a_root)
+/// Drops the nodes with no parent among the rest, until only cycles and what is below them remain.
+fn has_cycle(mut parents: BTreeMap<NodeId, Vec<NodeId>>) -> bool {
+    loop {
+        let owned: Vec<_> = parents.keys().copied().collect();
+        parents.retain(|_, above| above.iter().any(|parent| owned.contains(parent)));
+        if parents.len() == owned.len() {
+            return !parents.is_empty();
+        }
     }
 }

@@ -11,7 +11,7 @@ use std::fmt::Write;
 use self::partition::Partition;
 use super::Along;
 use crate::graph::Graph;
-use crate::schema::NodeId;
+use crate::schema::{FieldKind, NodeId, port_slots};
 
 /// What tells two nodes apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,8 +68,8 @@ fn appearance(graph: &Graph, id: NodeId, detail: Detail) -> String {
             _ = write!(text, "{value:?}\0");
         }
     }
-    for field in class.edge_fields() {
-        for slot in graph.targets(id, field) {
+    for (_, port) in graph.node(id).ports() {
+        for (_, slot) in port_slots(port) {
             // Empty, an edge to the node itself, or an edge to elsewhere.
             text.push(match slot {
                 None => '_',
@@ -78,6 +78,10 @@ fn appearance(graph: &Graph, id: NodeId, detail: Detail) -> String {
             });
         }
         text.push('\0');
+    }
+    if class.is_nested() {
+        // Variants and lengths, which the leaves alone do not show.
+        _ = graph.write_debug_fields(&mut text, id, |field| field.kind() == FieldKind::Nested);
     }
     text.push_str(class.type_name());
     if shows_all && let Some(location) = graph.location(id) {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::graph::Graph;
 use crate::graph::iter::{Ancestors, Descendants};
+use crate::maps::IdMap;
 use crate::schema::{AnyId, Id, NodeId, Result, View};
 
 /// A visitor's answer to [`Graph::visit`].
@@ -20,8 +21,9 @@ pub enum Walk {
 
 /// # Trees
 ///
-/// Parent links are always right. See also [`parent`](Self::parent), [`parent_edge`](Self::parent_edge),
-/// [`morph`](Self::morph), [`wrap`](Self::wrap) and [`detach`](Self::detach).
+/// Parent links are always right. See also [`parent`](Self::parent),
+/// [`parent_edge`](Self::parent_edge), [`morph`](Self::morph), [`wrap`](Self::wrap) and
+/// [`detach`](Self::detach).
 impl Graph {
     /// The parent, its parent and so on.
     #[track_caller]
@@ -42,7 +44,8 @@ impl Graph {
         Descendants::new(self, id.into())
     }
 
-    /// `root` and then its [`descendants`](Self::descendants): what to pass to [`copy_from`](Self::copy_from).
+    /// `root` and then its [`descendants`](Self::descendants): what to pass to
+    /// [`copy_from`](Self::copy_from).
     #[track_caller]
     pub fn subtree(&self, root: impl Into<NodeId>) -> Descendants<'_> {
         Descendants::including(self, root.into())
@@ -57,7 +60,8 @@ impl Graph {
         Descendants::new(self, id.into())
     }
 
-    /// Shows `root` and its descendants to `visitor` in pre-order. Returns the node at which it stopped, if it did.
+    /// Shows `root` and its descendants to `visitor` in pre-order. Returns the node at which it
+    /// stopped, if it did.
     #[inline]
     #[track_caller]
     pub fn visit(
@@ -67,9 +71,9 @@ impl Graph {
     ) -> ControlFlow<NodeId> {
         let mut stack = vec![root.into()];
         while let Some(id) = stack.pop() {
-            let children = self.children(id);
+            let node = self.node(id);
             match visitor(id) {
-                Walk::Continue => children.rev().for_each(|child| stack.push(child)),
+                Walk::Continue => node.stack_children(&mut stack),
                 Walk::Skip => {}
                 Walk::Stop => return ControlFlow::Break(id),
             }
@@ -77,34 +81,71 @@ impl Graph {
         ControlFlow::Continue(())
     }
 
-    /// Copies `root` with its descendants, and returns the copy, which has no parent. It costs their edges.
+    /// Copies `root` with its descendants, and returns the copy, which has no parent. It costs
+    /// their edges.
     ///
-    /// Inputs and successors within the subtree lead to the copies, and others to the same nodes as before.
+    /// Inputs and successors within the subtree lead to the copies, and others to the same nodes as
+    /// before.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one]) = constants([1]);
+    /// let parens = graph.add(Parens { inner: one })?;
+    /// let copy = graph.deep_copy(parens)?;
+    /// assert!(graph[copy].inner != one && graph.same_value(graph[copy].inner, one));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     pub fn deep_copy<I: AnyId>(&mut self, root: I) -> Result<I> {
-        let copy = NodeId::from_index(self.id_bound());
-        self.copy_subtree(&self.subtree_by_levels(root.into())?);
-        Ok(I::__from_node(copy))
+        let map = self.deep_copy_with_map(root)?;
+        Ok(map.get(root).expect("the root is copied"))
+    }
+
+    /// As [`deep_copy`](Self::deep_copy), but returns the map from each node to its copy.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one]) = constants([1]);
+    /// let parens = graph.add(Parens { inner: one })?;
+    /// let map = graph.deep_copy_with_map(parens)?;
+    /// assert_eq!(graph.parent(map.get(one).unwrap()), map.get(parens.into()));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    pub fn deep_copy_with_map(&mut self, root: impl Into<NodeId>) -> Result<IdMap> {
+        let nodes = self.subtree_by_levels(root.into())?;
+        Ok(self.copy_subtree(&nodes))
     }
 
     /// [Detaches](Self::detach) `root`, and removes it with its descendants. It costs their edges.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let parens = graph.add(Parens { inner: one })?.into();
+    /// let block = graph.add(Block { code: [parens, two].into() })?;
+    /// graph.remove_subtree(parens)?;
+    /// assert!(graph.descendants(block).eq([two]) && graph.len() == 2);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`InUse`](crate::ErrorKind::InUse) if a node outside has an input or successor inside, and
     /// [`NotOptional`](crate::ErrorKind::NotOptional) if the parent cannot do without `root`.
     pub fn remove_subtree(&mut self, root: impl Into<NodeId>) -> Result<()> {
-        let root = root.into();
+        let root = self.live(root.into())?.id;
+        if self.children(root).next().is_none() {
+            return self.remove_leaf(root);
+        }
         self.remove_set(self.subtree_by_levels(root)?, Some(root))
     }
 
+    /// Breadth first, so that the result is its own queue.
     fn subtree_by_levels(&self, root: NodeId) -> Result<Vec<NodeId>> {
-        if !self.contains(root) {
-            return Err(self.dead_node(root));
-        }
-        // Breadth first, so that the result is its own queue.
-        let (mut nodes, mut next) = (vec![root], 0);
-        while let Some(&id) = nodes.get(next) {
-            self.children(id).for_each(|child| nodes.push(child));
-            next += 1;
+        self.live(root)?;
+        let mut nodes = vec![root];
+        let mut opened = 0;
+        while let Some(&id) = nodes.get(opened) {
+            self.node(id).push_children(&mut nodes);
+            opened += 1;
         }
         Ok(nodes)
     }

@@ -26,7 +26,8 @@ pub enum Along {
     Predecessors,
 }
 
-/// The nodes that a walk has visited. They are hashed until there are enough to pay for a bit for each id.
+/// The nodes that a walk has visited. They are hashed until there are enough to pay for a bit for
+/// each id. So at most one of the two sets has any.
 #[derive(Default)]
 struct Seen {
     few: FxHashSet<NodeId>,
@@ -39,10 +40,13 @@ impl Seen {
         self.many.contains(id) || self.few.contains(&id)
     }
 
+    /// Returns whether the node is new. Its id is checked first, so that a wild one cannot make the
+    /// set grow.
     #[inline]
-    fn insert(&mut self, id: NodeId, id_bound: usize) -> bool {
+    fn insert(&mut self, graph: &Graph, id: NodeId) -> bool {
+        graph.assert_live(id);
         if self.many.is_empty() {
-            if self.few.len() < id_bound / 1024 {
+            if self.few.len() < graph.id_bound() / 1024 {
                 return self.few.insert(id);
             }
             self.many.extend(std::mem::take(&mut self.few));
@@ -51,29 +55,39 @@ impl Seen {
     }
 }
 
+/// What a walk in post-order has yet to do.
+#[derive(Clone, Copy)]
+enum Task {
+    Enter(NodeId),
+    /// All that the node leads to has been visited.
+    Leave(NodeId),
+}
+
 /// # Walks
 ///
-/// A walk visits each node that the roots reach once, the roots included, and panics on a dead root. It costs those
-/// nodes' edges.
+/// A walk visits each node that the roots reach once, the roots included, and panics on a dead
+/// root. It costs those nodes' edges.
 impl Graph {
-    /// Gives `push` the neighbours of `id`, last first, as a stack wants them.
+    /// Appends the neighbours of `id`, so that they are popped in order.
     #[inline]
-    fn push_neighbours(&self, id: NodeId, along: Along, mut push: impl FnMut(NodeId)) {
+    fn stack_neighbours(&self, id: NodeId, along: Along, stack: &mut Vec<NodeId>) {
         let kinds: &[_] = match along {
             Along::Inputs => &[FieldKind::Input],
             Along::Successors => &[FieldKind::Successor],
             Along::Children => &[FieldKind::Child],
             Along::InputsAndChildren => &[FieldKind::Child, FieldKind::Input],
             Along::AllEdges => &[FieldKind::Successor, FieldKind::Child, FieldKind::Input],
-            Along::Uses => return self.users(id).for_each(push),
-            Along::Predecessors => return self.sources(id, FieldKind::Successor).for_each(push),
+            Along::Uses => return stack.extend(self.users(id)),
+            Along::Predecessors => return stack.extend(self.sources(id, FieldKind::Successor)),
         };
         for &kind in kinds {
-            self.slots(id, kind)
-                .iter()
-                .rev()
-                .flatten()
-                .for_each(|&target| push(target));
+            if kind == FieldKind::Child {
+                self.node(id).stack_children(stack);
+                continue;
+            }
+            for &target in self.slots(id, kind).iter().rev().flatten() {
+                stack.push(target);
+            }
         }
     }
 
@@ -83,12 +97,14 @@ impl Graph {
         roots: impl IntoIterator<Item: Into<NodeId>>,
         along: Along,
     ) -> impl Iterator<Item = NodeId> {
-        let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), Seen::default());
+        let mut roots = roots.into_iter().map(Into::into);
+        let mut stack = Vec::new();
+        let mut seen = Seen::default();
         std::iter::from_fn(move || {
             loop {
-                let id = stack.pop().or_else(|| roots.next().map(Into::into))?;
-                if self.first_visit(&mut seen, id) {
-                    self.push_neighbours(id, along, |next| stack.push(next));
+                let id = stack.pop().or_else(|| roots.next())?;
+                if seen.insert(self, id) {
+                    self.stack_neighbours(id, along, &mut stack);
                     return Some(id);
                 }
             }
@@ -101,30 +117,29 @@ impl Graph {
         roots: impl IntoIterator<Item: Into<NodeId>>,
         along: Along,
     ) -> impl Iterator<Item = NodeId> {
-        let (mut roots, mut stack, mut seen) = (roots.into_iter(), Vec::new(), Seen::default());
+        let mut roots = roots.into_iter().map(|root| Task::Enter(root.into()));
+        let mut tasks = Vec::new();
+        let mut neighbours = Vec::new();
+        let mut seen = Seen::default();
         std::iter::from_fn(move || {
             loop {
-                let (id, is_done) = stack
-                    .pop()
-                    .or_else(|| roots.next().map(|root| (root.into(), false)))?;
-                if is_done {
-                    return Some(id);
+                let id = match tasks.pop().or_else(|| roots.next())? {
+                    Task::Leave(id) => return Some(id),
+                    Task::Enter(id) => id,
+                };
+                if !seen.insert(self, id) {
+                    continue;
                 }
-                if self.first_visit(&mut seen, id) {
-                    stack.push((id, true));
-                    self.push_neighbours(id, along, |next| {
-                        stack.extend((!seen.contains(next)).then_some((next, false)))
-                    });
+                tasks.push(Task::Leave(id));
+                self.stack_neighbours(id, along, &mut neighbours);
+                for &next in &neighbours {
+                    if !seen.contains(next) {
+                        tasks.push(Task::Enter(next));
+                    }
                 }
+                neighbours.clear();
             }
         })
-    }
-
-    /// Checks the id first, so that a wild one cannot make the set grow.
-    #[inline]
-    fn first_visit(&self, seen: &mut Seen, id: NodeId) -> bool {
-        self.class_of(id);
-        seen.insert(id, self.id_bound())
     }
 
     /// The nodes that the roots reach. The set takes a bit for each id.
@@ -132,8 +147,17 @@ impl Graph {
         self.pre_order(roots, along).collect()
     }
 
-    /// Removes every node that the roots do not reach along [all edges](Along::AllEdges), and returns how many.
-    /// It costs the whole graph.
+    /// Removes every node that the roots do not reach along [all edges](Along::AllEdges), and
+    /// returns how many. It costs the whole graph.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let call = graph.add(Call { args: vec![one] })?;
+    /// assert_eq!(graph.retain_reachable([call])?, 1);
+    /// assert!(!graph.contains(two));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`DeadNode`](crate::ErrorKind::DeadNode) for a dead root.
@@ -142,15 +166,13 @@ impl Graph {
         roots: impl IntoIterator<Item: Into<NodeId>>,
     ) -> Result<usize> {
         let roots: Vec<NodeId> = roots.into_iter().map(Into::into).collect();
-        if let Some(&dead) = roots.iter().find(|&&root| !self.contains(root)) {
-            return Err(self.dead_node(dead));
+        for &root in &roots {
+            self.live(root)?;
         }
         let reached = self.reachable(roots, Along::AllEdges);
-        let others: Vec<_> = self
-            .nodes()
-            .rev()
-            .filter(|&id| !reached.contains(id))
-            .collect();
+        // From the back, where a store has the least to move.
+        let backwards = self.nodes().rev();
+        let others: Vec<_> = backwards.filter(|&id| !reached.contains(id)).collect();
         self.erase(&others);
         Ok(others.len())
     }

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::Graph;
 use crate::schema::{FieldKind, NodeClass, NodeId};
+use crate::storage::{Event, Storage};
 
 /// One effect of an edit. Every edit reports alike, and only once the graph is consistent again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,7 +15,8 @@ pub enum Change {
     Added(NodeId),
     /// The node was removed.
     Removed(NodeId),
-    /// Some edge of this node was set, added or taken out. One edit may report a node several times.
+    /// Some edge of this node was set, added or taken out. One edit may report a node several
+    /// times.
     EdgeChanged(NodeId),
     /// The node's data may have changed.
     DataChanged(NodeId),
@@ -26,7 +28,7 @@ pub enum Change {
     Compacted,
 }
 
-/// What [`Graph::replace`] or [`Graph::morph`] did. After a morph, `old` and `new` are the same id.
+/// What [`Graph::replace`] or [`Graph::morph`] did. After a morph, `old` and `new` are the same.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Replacement {
@@ -48,15 +50,19 @@ pub struct Subscription(u64);
 
 type Subscriber = Box<dyn FnMut(&Change) + Send + Sync>;
 
+/// A clone is empty.
 #[derive(Default)]
 pub struct Watch {
-    /// Whether there is a tracker or a subscriber.
-    pub is_active: bool,
     trackers: usize,
+    /// What the outermost tracker has heard.
     log: Vec<Change>,
     subscribers: Vec<(Subscription, Subscriber)>,
-    subscriptions: u64,
+    last_subscription: u64,
+    /// What subscribers have yet to hear, each with the last subscription at its time.
+    untold: Vec<(Change, u64)>,
     reason: Option<Cow<'static, str>>,
+    /// Empty between edits, and kept for its memory.
+    unused: Vec<NodeId>,
 }
 
 impl Clone for Watch {
@@ -65,10 +71,93 @@ impl Clone for Watch {
     }
 }
 
+/// How much had been heard at some moment.
+#[derive(Clone, Copy)]
+pub struct Position {
+    logged: usize,
+    untold: usize,
+}
+
 impl Watch {
     #[inline]
-    fn refresh(&mut self) {
-        self.is_active = self.trackers > 0 || !self.subscribers.is_empty();
+    pub fn is_active(&self) -> bool {
+        self.trackers > 0 || !self.subscribers.is_empty()
+    }
+
+    /// Turns the events of one edit into changes.
+    pub fn hear(&mut self, storage: &Storage) {
+        for &event in storage.events() {
+            match event {
+                Event::Added(id) => self.record(Change::Added(id)),
+                Event::Removed(id) => self.record(Change::Removed(id)),
+                Event::EdgeChanged(id) => self.record(Change::EdgeChanged(id)),
+                Event::DataChanged(id) => self.record(Change::DataChanged(id)),
+                Event::Replaced {
+                    old,
+                    old_class,
+                    new,
+                } => self.record(Change::Replaced(Replacement {
+                    old,
+                    old_class,
+                    new,
+                    new_class: storage.node(new).class(),
+                    reason: self.reason.clone(),
+                })),
+                Event::Unused(id) => self.unused.push(id),
+                Event::Orphaned(_) => {}
+                Event::Compacted => self.record(Change::Compacted),
+            }
+        }
+        if !self.unused.is_empty() {
+            self.record_unused(storage);
+        }
+    }
+
+    /// Those that are still unused at the end of the edit, in id order.
+    fn record_unused(&mut self, storage: &Storage) {
+        self.unused.sort_unstable_by(|a, b| b.cmp(a));
+        self.unused.dedup();
+        while let Some(id) = self.unused.pop() {
+            if storage.is_live(id) && storage.incoming_count(id, FieldKind::Input) == 0 {
+                self.record(Change::Unused(id));
+            }
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, change: Change) {
+        if !self.subscribers.is_empty() {
+            self.untold.push((change.clone(), self.last_subscription));
+        }
+        if self.trackers > 0 {
+            self.log.push(change);
+        }
+    }
+
+    #[inline]
+    pub fn tell_subscribers(&mut self) {
+        if self.untold.is_empty() {
+            return;
+        }
+        for (change, last_subscription) in self.untold.drain(..) {
+            for (subscription, subscriber) in &mut self.subscribers {
+                if subscription.0 <= last_subscription {
+                    subscriber(&change);
+                }
+            }
+        }
+    }
+
+    pub fn position(&self) -> Position {
+        Position {
+            logged: self.log.len(),
+            untold: self.untold.len(),
+        }
+    }
+
+    pub fn forget_since(&mut self, position: Position) {
+        self.log.truncate(position.logged);
+        self.untold.truncate(position.untold);
     }
 }
 
@@ -76,10 +165,22 @@ impl Watch {
 impl Graph {
     /// Runs `edit`, and returns its result with the changes that it made, in order. Calls may nest.
     ///
-    /// While nothing watches, an edit pays one branch for this.
+    /// While nothing watches, an edit pays a few branches for this.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// use node_runtime::Change;
+    ///
+    /// let (mut graph, [one]) = constants([1]);
+    /// let call = graph.add(Call { args: vec![one] })?.into();
+    /// let (_, changes) = graph.track(|graph| graph.remove(call));
+    /// assert_eq!(changes, [Change::Removed(call), Change::Unused(one)]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     pub fn track<R>(&mut self, edit: impl FnOnce(&mut Graph) -> R) -> (R, Vec<Change>) {
         let mut changes = Vec::new();
-        (self.track_into(&mut changes, edit), changes)
+        let result = self.track_into(&mut changes, edit);
+        (result, changes)
     }
 
     #[inline]
@@ -88,14 +189,17 @@ impl Graph {
         changes: &mut Vec<Change>,
         edit: impl FnOnce(&mut Graph) -> R,
     ) -> R {
-        let (start, trackers) = (self.watch.log.len(), self.watch.trackers);
-        (self.watch.trackers, self.watch.is_active) = (trackers + 1, true);
+        let start = self.watch.log.len();
+        let outer_trackers = self.watch.trackers;
+        self.watch.trackers += 1;
+        self.refresh_watch();
         let outcome = catch_unwind(AssertUnwindSafe(|| edit(self)));
-        self.watch.trackers = trackers;
-        self.watch.refresh();
-        if trackers == 0 {
+        self.watch.trackers = outer_trackers;
+        self.refresh_watch();
+        if outer_trackers == 0 {
             changes.append(&mut self.watch.log);
         } else {
+            // The log is shorter if `edit` has put another graph in this one's place.
             changes.extend_from_slice(self.watch.log.get(start..).unwrap_or_default());
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
@@ -106,21 +210,19 @@ impl Graph {
         &mut self,
         subscriber: impl FnMut(&Change) + Send + Sync + 'static,
     ) -> Subscription {
-        self.watch.subscriptions += 1;
-        let subscription = Subscription(self.watch.subscriptions);
-        self.watch
-            .subscribers
-            .push((subscription, Box::new(subscriber)));
-        self.watch.refresh();
+        self.watch.last_subscription += 1;
+        let subscription = Subscription(self.watch.last_subscription);
+        let subscribers = &mut self.watch.subscribers;
+        subscribers.push((subscription, Box::new(subscriber)));
+        self.refresh_watch();
         subscription
     }
 
     /// Drops a subscriber, if it is still there.
     pub fn unsubscribe(&mut self, subscription: Subscription) {
-        self.watch
-            .subscribers
-            .retain(|(other, _)| *other != subscription);
-        self.watch.refresh();
+        let subscribers = &mut self.watch.subscribers;
+        subscribers.retain(|(other, _)| *other != subscription);
+        self.refresh_watch();
     }
 
     /// Runs `edit`, and gives `reason` to each [`Replacement`] that it makes.
@@ -133,85 +235,5 @@ impl Graph {
         let outcome = catch_unwind(AssertUnwindSafe(|| edit(self)));
         self.watch.reason = outer;
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
-    }
-
-    /// Whether changes must be reported at all.
-    #[inline]
-    pub(super) fn is_watched(&self) -> bool {
-        self.watch.is_active | self.numbering.is_active
-    }
-
-    #[inline(never)]
-    pub(super) fn report(&mut self, change: Change) {
-        match change {
-            Change::Added(id)
-            | Change::Removed(id)
-            | Change::EdgeChanged(id)
-            | Change::DataChanged(id) => self.requeue(id),
-            Change::Replaced(Replacement { old, .. }) => self.requeue(old),
-            Change::Unused(_) | Change::Compacted => {}
-        }
-        self.watch
-            .subscribers
-            .iter_mut()
-            .for_each(|(_, subscriber)| subscriber(&change));
-        if self.watch.trackers > 0 {
-            self.watch.log.push(change);
-        }
-    }
-
-    /// Counts and reports one changed slot of `source`, which held `former`.
-    #[inline(always)]
-    pub(super) fn edge_changed(&mut self, source: NodeId, kind: FieldKind, former: Option<NodeId>) {
-        self.edits += 1;
-        if self.is_watched() {
-            self.report(Change::EdgeChanged(source));
-            if let (FieldKind::Input, Some(former)) = (kind, former) {
-                self.report_if_unused(former);
-            }
-        }
-    }
-
-    pub(super) fn report_replacement(
-        &mut self,
-        old: NodeId,
-        old_class: &'static NodeClass,
-        new: NodeId,
-    ) {
-        let (new_class, reason) = (self.class_of(new), self.watch.reason.clone());
-        self.report(Change::Replaced(Replacement {
-            old,
-            old_class,
-            new,
-            new_class,
-            reason,
-        }));
-    }
-
-    /// The inputs that these nodes are about to let go of, for `report_unused`.
-    #[inline]
-    pub(super) fn inputs_if_watched(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
-        if self.watch.is_active {
-            nodes.into_iter().flat_map(|id| self.inputs(id)).collect()
-        } else {
-            Vec::new()
-        }
-    }
-
-    #[inline]
-    pub(super) fn report_unused(&mut self, mut former_inputs: Vec<NodeId>) {
-        if !former_inputs.is_empty() {
-            former_inputs.sort_unstable();
-            former_inputs.dedup();
-            former_inputs
-                .into_iter()
-                .for_each(|id| self.report_if_unused(id));
-        }
-    }
-
-    pub(super) fn report_if_unused(&mut self, id: NodeId) {
-        if self.watch.is_active && self.contains(id) && self.use_count(id) == 0 {
-            self.report(Change::Unused(id));
-        }
     }
 }

@@ -2,49 +2,69 @@
 
 use rustc_hash::FxHashSet;
 
-use super::refusals::SlotName;
-use super::store::Header;
-use super::{Change, Graph};
+use super::check::Adoption;
+use super::refusals::{Holder, Refusal, Refused};
+use super::{Edge, Graph};
 use crate::maps::IdMap;
 use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
-use crate::storage::Appender;
+use crate::storage::Slot;
 
 /// # Copying
+///
+/// See also [`deep_copy`](Self::deep_copy). A copy has the location of its original.
 impl Graph {
-    /// Copies `nodes`, in that order, and returns the map from each to its copy. It costs their edges.
+    /// Copies `nodes`, in that order, and returns the map from each to its copy. It costs their
+    /// edges.
     ///
-    /// An edge of a copy leads to its target's substitute if it has one, else to its target's copy, else to the
-    /// same target. A node that has a substitute is not copied, and the map gives the substitute. Cycles are fine.
+    /// An edge of a copy leads to its target's substitute if it has one, else to its target's copy,
+    /// else to the same target. A node that has a substitute is not copied, and the map gives the
+    /// substitute. Cycles are fine.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two, three]) = constants([1, 2, 3]);
+    /// let sum = graph.add(Add { x: one, y: two })?;
+    /// let map = graph.copy([sum], &[(two, three)])?;
+    /// assert!(graph.inputs(map.get(sum).unwrap()).eq([one, three]));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// [`HasParent`](ErrorKind::HasParent) if a child is neither copied nor substituted by a node without a parent.
+    /// [`HasParent`](ErrorKind::HasParent) if a child is neither copied nor substituted by a node
+    /// without a parent.
     pub fn copy(
         &mut self,
         nodes: impl IntoIterator<Item: Into<NodeId>>,
         substitutes: &[(NodeId, NodeId)],
     ) -> Result<IdMap> {
-        self.copy_nodes(
-            None,
-            nodes.into_iter().map(Into::into).collect(),
-            substitutes,
-        )
+        let nodes = nodes.into_iter().map(Into::into).collect();
+        self.copy_nodes(None, nodes, substitutes)
     }
 
-    /// As [`copy`](Self::copy), for nodes of `source`. Each substitute pairs a node of `source` with one of this graph.
+    /// As [`copy`](Self::copy), for nodes of `source`. Each substitute pairs a node of `source`
+    /// with one of this graph.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut callee, [parameter]) = constants([0]);
+    /// let double = callee.add(Add { x: parameter, y: parameter })?;
+    /// let (mut caller, [argument]) = constants([21]);
+    /// let map = caller.copy_from(&callee, [double], &[(parameter, argument)])?;
+    /// assert_eq!(caller[map.get(double).unwrap()].x, argument);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// Also [`Unmapped`](ErrorKind::Unmapped) if an edge leads to a node that is neither copied nor substituted.
+    /// Also [`Unmapped`](ErrorKind::Unmapped) if an edge leads to a node that is neither copied nor
+    /// substituted.
     pub fn copy_from(
         &mut self,
         source: &Graph,
         nodes: impl IntoIterator<Item: Into<NodeId>>,
         substitutes: &[(NodeId, NodeId)],
     ) -> Result<IdMap> {
-        self.copy_nodes(
-            Some(source),
-            nodes.into_iter().map(Into::into).collect(),
-            substitutes,
-        )
+        let nodes = nodes.into_iter().map(Into::into).collect();
+        self.copy_nodes(Some(source), nodes, substitutes)
     }
 
     fn copy_nodes(
@@ -53,16 +73,17 @@ impl Graph {
         mut nodes: Vec<NodeId>,
         substitutes: &[(NodeId, NodeId)],
     ) -> Result<IdMap> {
+        let source = other.unwrap_or(self);
         let mut map = IdMap::for_keys(&nodes);
         for &(old, new) in substitutes {
-            other.unwrap_or(self).live(old)?;
+            source.live(old)?;
             self.live(new)?;
             map.insert(old, new);
         }
-        nodes
-            .iter()
-            .try_for_each(|&id| other.unwrap_or(self).live(id).map(drop))?;
-        let mut next = self.headers.len();
+        for &id in &nodes {
+            source.live(id)?;
+        }
+        let mut next = self.id_bound();
         nodes.retain(|&id| {
             let is_new = map.get(id).is_none();
             if is_new {
@@ -71,111 +92,85 @@ impl Graph {
             }
             is_new
         });
-        self.check_copy(other, &nodes, &map)?;
-        self.push_copies(other, &nodes, &map);
+        self.check_copies(other, &nodes, &map)?;
+        self.add_copies(other, &nodes, &map);
         Ok(map)
     }
 
     /// Copies distinct live nodes that include all their own children, which cannot be refused.
-    pub(crate) fn copy_subtree(&mut self, nodes: &[NodeId]) {
-        let mut map = IdMap::for_keys(nodes);
-        nodes
-            .iter()
-            .zip(self.headers.len()..)
-            .for_each(|(&id, new)| _ = map.insert(id, NodeId::from_index(new)));
-        self.push_copies(None, nodes, &map);
+    pub(crate) fn copy_subtree(&mut self, nodes: &[NodeId]) -> IdMap {
+        let map = IdMap::numbering(nodes, self.id_bound());
+        self.add_copies(None, nodes, &map);
+        map
     }
 
-    /// Edges between copies are as right as the originals, so only those that leave the set are checked.
-    fn check_copy(&self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) -> Result<()> {
+    /// Edges between copies are as right as the originals, so only those that leave the set are
+    /// checked.
+    fn check_copies(&self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) -> Result<()> {
         let source = other.unwrap_or(self);
-        let is_copied = |id: NodeId| {
-            map.get(id)
-                .is_some_and(|new| new.index() >= self.headers.len())
-        };
+        let is_copied = |id: NodeId| map.get(id).is_some_and(|new| !self.contains(new));
         let mut adopted = FxHashSet::default();
         for &id in nodes {
-            if FieldKind::EDGES.iter().all(|&kind| {
-                source.tables[kind]
-                    .slots_of(id)
-                    .iter()
-                    .flatten()
-                    .all(|&it| is_copied(it))
-            }) {
+            let targets = source.inputs(id).chain(source.successors(id));
+            if targets.chain(source.children(id)).all(is_copied) {
                 continue;
             }
             for edge in source.edges(id).filter(|edge| !is_copied(edge.target)) {
-                let original = source.slot_name(edge);
-                let Some(target) = map
-                    .get(edge.target)
-                    .or(other.is_none().then_some(edge.target))
-                else {
-                    let (slot, target) = (source.describe(original), source.label(edge.target));
-                    let message = format!(
-                        "{slot} points at {target}, which is neither copied nor substituted"
-                    );
-                    return Err(Error::new(ErrorKind::Unmapped, message).about([id, edge.target]));
+                let same_target = other.is_none().then_some(edge.target);
+                let Some(target) = map.get(edge.target).or(same_target) else {
+                    return Err(source.unmapped(edge));
                 };
-                let name = SlotName {
-                    node: self.next_id(),
-                    ..original
-                };
-                self.check_target(name, target)?;
-                if edge.field.kind() == FieldKind::Child {
-                    self.check_adoption(name, target)?;
-                    if !adopted.insert(target) {
-                        return Err(self.refuse(
-                            ErrorKind::HasParent,
-                            name,
-                            target,
-                            "another copy takes it as a child",
-                        ));
+                let mut verdict = self.check_target(edge.field, target);
+                if verdict.is_ok() && edge.field.kind() == FieldKind::Child {
+                    verdict = self.check_adoption(Adoption::default(), target);
+                    if verdict.is_ok() && !adopted.insert(target) {
+                        verdict = Err(Refusal::TakenByCopy);
                     }
                 }
+                verdict.map_err(|why| self.refuse_copy(source, edge, target, why))?;
             }
         }
         Ok(())
     }
 
-    fn push_copies(&mut self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) {
-        let (mark, id_bound) = (self.mark(), self.headers.len() + nodes.len());
-        self.headers.reserve(nodes.len());
-        for &original in nodes {
-            let (from, id) = (
-                other.unwrap_or(self).headers[original.index()],
-                self.next_id(),
-            );
-            let foreign = other.map(|other| other.store(from));
-            let index = foreign.map_or(from.store, |store| {
-                self.store_for(store.class, store.class.type_id)
-            });
-            let store = &mut self.stores[index as usize];
-            let edges = Appender {
-                tables: &mut self.tables,
-                spans: &mut store.spans,
-                id,
-                id_bound,
-            };
-            store.column.push_copy(
-                foreign.map(|store| &*store.column),
-                from.row as usize,
-                map,
-                edges,
-            );
-            self.headers.push(Header {
-                store: index,
-                row: store.ids.len() as u32,
-            });
-            store.ids.push(id);
-            if let Some(location) = other.unwrap_or(self).locations.get(original) {
-                self.locations.insert(id, location.clone());
+    #[cold]
+    fn unmapped(&self, edge: Edge) -> Error {
+        let place = self.describe(self.node(edge.source).slot(edge.leaf, edge.index));
+        let target = self.label(edge.target);
+        let cause = "which is neither copied nor substituted";
+        let message = format!("{place} points at {target}, {cause}");
+        Error::new(ErrorKind::Unmapped, message).about([edge.source, edge.target])
+    }
+
+    #[cold]
+    fn refuse_copy(&self, source: &Graph, edge: Edge, target: NodeId, why: Refusal) -> Error {
+        let original = source.node(edge.source);
+        let holder = Holder {
+            class: original.class(),
+            value: original.parts(),
+        };
+        let slot = Slot {
+            node: self.storage.next_id(),
+            ..original.slot(edge.leaf, edge.index)
+        };
+        self.refuse_in(holder, Refused { slot, target, why })
+    }
+
+    /// An edge may lead to a later copy, so all are made before any is linked.
+    fn add_copies(&mut self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) {
+        let source = other.map(|graph| &*graph.storage);
+        self.write(|storage| {
+            let first = storage.next_id().index();
+            for &original in nodes {
+                let staged = storage.stage_copy(source, original, map);
+                let copy = storage.claim(staged);
+                if let Some(location) = source.unwrap_or(storage).location(original) {
+                    storage.set_location(copy, Some(location.clone()));
+                }
             }
-        }
-        if self.is_watched() {
-            self.nodes_since(mark)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|id| self.report(Change::Added(id)));
-        }
+            for index in first..first + nodes.len() {
+                storage.link(NodeId::from_index(index));
+            }
+        });
     }
 }

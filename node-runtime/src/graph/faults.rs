@@ -50,15 +50,11 @@ impl Fault {
     /// A fault of the kind [`Rule`](FaultKind::Rule), for a check of your own.
     pub fn new(graph: &Graph, node: impl Into<NodeId>, message: impl Into<String>) -> Self {
         let node = node.into();
-        let (class, location) = (
-            graph.place(node).map(|place| place.class),
-            graph.locations.get(node).cloned(),
-        );
         Fault {
             node,
-            class,
+            class: graph.storage.find(node).map(|found| found.class()),
             field: None,
-            location,
+            location: graph.storage.location(node).cloned(),
             kind: FaultKind::Rule,
             message: message.into(),
         }
@@ -79,7 +75,8 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
-/// One or more faults, in node order. It derefs to a slice. It prints the first 20; `{:#}` prints all.
+/// One or more faults, in node order. It derefs to a slice. It prints the first 20, and with
+/// `{:#}` all.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Faults(Vec<Fault>);
 
@@ -136,14 +133,13 @@ impl fmt::Display for Faults {
             self.len().min(20)
         };
         write!(f, "{} faults:", self.len())?;
-        self[..shown]
-            .iter()
-            .try_for_each(|fault| write!(f, "\n  {fault}"))?;
-        if shown < self.len() {
-            write!(f, "\n  and {} more", self.len() - shown)
-        } else {
-            Ok(())
+        for fault in &self[..shown] {
+            write!(f, "\n  {fault}")?;
         }
+        if shown < self.len() {
+            write!(f, "\n  and {} more", self.len() - shown)?;
+        }
+        Ok(())
     }
 }
 

@@ -1,67 +1,62 @@
-//! What saving and loading need of the storage.
+//! What loading needs of the graph.
 
 use super::Graph;
-use crate::persist::codec::{ClassCodec, LoadResult, Record, ValueWriter};
-use crate::schema::{Error, ErrorKind, Field, NodeClass, NodeId, Result};
-use crate::storage::EdgeImage;
+use super::check::{Adoption, StructCheck};
+use super::refusals::{Holder, Refusal};
+use crate::schema::{Error, NodeClass, NodeId, Result, walk_parts};
+use crate::storage::Column;
 
 impl Graph {
-    pub(crate) fn save_value(
-        &self,
-        id: NodeId,
-        field: &Field,
-        codec: ClassCodec,
-        out: ValueWriter<'_>,
-    ) -> Result<()> {
-        let header = self.header(id);
-        (codec.save)(
-            &*self.store(header).column,
-            header.row as usize,
-            field.index(),
-            out,
-        )
-        .map_err(|cause| {
-            let message = format!(
-                "cannot save `{}` of {}: {cause}",
-                field.name(),
-                self.label(id)
-            );
-            Error::new(ErrorKind::NotPersistent, message).about([id])
+    /// The classes that have live nodes.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = &'static NodeClass> {
+        let used = self.storage.stores().filter(|store| !store.ids.is_empty());
+        used.map(|store| store.class)
+    }
+
+    /// Adds the node whose struct `push` appends to its column. Its edges may point forwards, so
+    /// the graph is not usable until `link_loaded` has passed.
+    pub(crate) fn push_loaded<E>(
+        &mut self,
+        class: &'static NodeClass,
+        push: impl FnOnce(&mut dyn Column) -> Result<(), E>,
+    ) -> Result<NodeId, E> {
+        self.write(|storage| {
+            let staged = storage.stage_with(class, push)?;
+            Ok(storage.claim(staged))
         })
     }
 
-    /// The classes that have live nodes.
-    pub(crate) fn classes(&self) -> impl Iterator<Item = &'static NodeClass> {
-        self.stores
-            .iter()
-            .filter(|store| !store.ids.is_empty())
-            .map(|store| store.class)
-    }
-
-    /// Adds a node whose edges may point forwards. The graph is not usable until `link_loaded` has passed.
-    pub(crate) fn push_loaded(
-        &mut self,
-        class: &'static NodeClass,
-        codec: ClassCodec,
-        record: &Record<'_>,
-    ) -> LoadResult<()> {
-        let (id, store) = (self.next_id(), self.store_for(class, class.type_id));
-        (codec.load)(&mut *self.stores[store as usize].column, record)?;
-        let header = self.claim_row(store, id);
-        self.headers.push(header);
-        Ok(())
-    }
-
-    /// Checks every edge as an edit would, and builds the reverse edges. An error's first node holds the bad edge.
+    /// Checks every edge as an edit would, and builds the reverse edges. An error's first node
+    /// holds the bad edge.
     pub(crate) fn link_loaded(&mut self) -> Result<()> {
-        let mut image = EdgeImage::default();
-        for index in 0..self.headers.len() {
-            let (id, header) = (NodeId::from_index(index), self.headers[index]);
-            let store = self.store(header);
-            store.column.read_edges(header.row as usize, &mut image);
-            self.check_image(id, store.class, &image)?;
-            self.link_image(id, header, &image);
+        let mut may_have_children = false;
+        for id in (0..self.id_bound()).map(NodeId::from_index) {
+            let node = self.storage.node(id);
+            let class = node.class();
+            if !class.may_have_edges() {
+                continue;
+            }
+            let value = node.parts();
+            // Cycles are sought once, at the end: the children below a child are not checked yet.
+            let mut check = StructCheck::new(self, id, class, Adoption::default());
+            walk_parts(value, class.fields(), &mut check);
+            check.finish(Holder { class, value })?;
+            self.write(|storage| storage.link(id));
+            may_have_children |= class.may_have(crate::FieldKind::Child);
+        }
+        if may_have_children && let Some(&member) = self.storage.ownership_cycles().first() {
+            return Err(self.refuse_cycle(member));
         }
         Ok(())
+    }
+
+    /// Blames the last node of the cycle, whose edge closes it.
+    #[cold]
+    fn refuse_cycle(&self, member: NodeId) -> Error {
+        let others = self.ancestors(member).take_while(|&id| id != member);
+        let cycle = others.chain([member]);
+        let child = cycle.max_by_key(|&id| self.parent(id)).unwrap_or(member);
+        let slot = self.storage.parent_slot(child).expect("it is on a cycle");
+        self.refuse(slot, child, Refusal::Cycle)
     }
 }

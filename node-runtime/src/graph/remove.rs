@@ -1,13 +1,26 @@
 //! Removing nodes.
 
-use super::store::Header;
-use super::{Change, Edge, Graph};
+use super::Graph;
 use crate::maps::IdMap;
 use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
+use crate::storage::Slot;
 
 /// # Removing
+///
+/// See also [`remove_subtree`](Self::remove_subtree) and
+/// [`retain_reachable`](Self::retain_reachable).
 impl Graph {
     /// Removes a node. Its children live on without a parent. It costs the node's own edges.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one]) = constants([1]);
+    /// let call = graph.add(Call { args: vec![one] })?;
+    /// assert!(graph.remove(one).is_err());
+    /// graph.remove(call)?;
+    /// graph.remove(one)?;
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`InUse`](ErrorKind::InUse) while another node has any edge to it.
@@ -17,28 +30,27 @@ impl Graph {
     }
 
     fn remove_one(&mut self, id: NodeId) -> Result<()> {
-        let header = self.live(id)?;
-        if FieldKind::EDGES
-            .iter()
-            .any(|&kind| self.tables[kind].head(id).count != 0)
-            || self.watch.is_active
-        {
-            return self.remove_watched_or_used(id);
+        self.live(id)?;
+        if self.is_linked_to(id) || self.storage.parent(id).is_some() {
+            self.check_unreferenced(&[id], |slot, _| slot.node == id)?;
         }
-        self.unindex(id);
-        self.unlink_all(id, true);
-        self.bury(id, header);
+        self.write(|storage| storage.remove(id));
         Ok(())
     }
 
-    #[inline(never)]
-    fn remove_watched_or_used(&mut self, id: NodeId) -> Result<()> {
-        self.check_unreferenced(&[id], |edge| edge.source == id)?;
-        self.erase(&[id]);
-        Ok(())
-    }
-
-    /// Removes a set of nodes that only its members point at, such as a dead loop. It costs their edges.
+    /// Removes a set of nodes that only its members point at, such as a dead loop. It costs their
+    /// edges.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let mut graph = Graph::new();
+    /// let first = graph.add(Step { next: None })?;
+    /// let second = graph.add(Step { next: Some(first.into()) })?;
+    /// graph.set(first, Step::NEXT, second)?;
+    /// graph.remove_all([first, second])?;
+    /// assert!(graph.is_empty());
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`InUse`](ErrorKind::InUse) if a node outside the set has an edge to one inside.
@@ -48,13 +60,14 @@ impl Graph {
 
     /// With `top`, that member is first detached from its parent.
     pub(crate) fn remove_set(&mut self, mut ids: Vec<NodeId>, top: Option<NodeId>) -> Result<()> {
-        ids.iter().try_for_each(|&id| self.live(id).map(drop))?;
+        for &id in &ids {
+            self.live(id)?;
+        }
         let mut members = IdMap::for_keys(&ids);
         ids.retain(|&id| members.insert(id, id).is_none());
-        let is_detached =
-            |edge: Edge| Some(edge.target) == top && edge.field.kind() == FieldKind::Child;
-        self.check_unreferenced(&ids, |edge| {
-            members.get(edge.source).is_some() || is_detached(edge)
+        self.check_unreferenced(&ids, |slot, target| {
+            let holds_top = Some(target) == top && slot.kind() == FieldKind::Child;
+            holds_top || members.get(slot.node).is_some()
         })?;
         if let Some(top) = top {
             self.detach(top)?;
@@ -63,43 +76,81 @@ impl Graph {
         Ok(())
     }
 
-    fn check_unreferenced(&self, ids: &[NodeId], is_excused: impl Fn(Edge) -> bool) -> Result<()> {
-        let Some(edge) = ids
-            .iter()
-            .find_map(|&id| self.all_incoming(id).find(|&edge| !is_excused(edge)))
-        else {
-            return Ok(());
-        };
-        let (target, slot) = (self.label(edge.target), self.describe(self.slot_name(edge)));
-        let message = format!("cannot remove {target}: {slot} points at it");
-        let error = Error::new(ErrorKind::InUse, message).about([edge.target, edge.source]);
-        Err(if edge.field.kind() == FieldKind::Child {
-            error.with_hint("`remove_subtree` takes it from there")
-        } else {
-            error
-        })
+    /// [Detaches](Self::detach) and removes a node that has no children.
+    pub(crate) fn remove_leaf(&mut self, id: NodeId) -> Result<()> {
+        if self.is_linked_to(id) {
+            let is_excused = |slot: Slot, _| slot.node == id || slot.kind() == FieldKind::Child;
+            self.check_unreferenced(&[id], is_excused)?;
+        }
+        let place = self.check_detach(id)?;
+        self.write(|storage| {
+            if let Some(slot) = place {
+                storage.detach(slot);
+            }
+            storage.remove(id);
+        });
+        Ok(())
+    }
+
+    /// `is_excused` is given each slot that points at one of `ids`, with that one.
+    #[inline(never)]
+    pub(super) fn check_unreferenced(
+        &self,
+        ids: &[NodeId],
+        is_excused: impl Fn(Slot, NodeId) -> bool,
+    ) -> Result<()> {
+        for &id in ids {
+            let mut slots = self.all_incoming_slots(id);
+            if let Some(slot) = slots.find(|&slot| !is_excused(slot, id)) {
+                return Err(self.in_use(id, slot));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn in_use(&self, id: NodeId, slot: Slot) -> Error {
+        let place = self.describe(slot);
+        let message = format!("cannot remove {}: {place} points at it", self.label(id));
+        let error = Error::new(ErrorKind::InUse, message).about([id, slot.node]);
+        if slot.kind() == FieldKind::Child {
+            return error.with_hint("`remove_subtree` takes it from there");
+        }
+        error
     }
 
     /// Removes distinct live nodes that no other node points at.
     pub(crate) fn erase(&mut self, ids: &[NodeId]) {
-        let inputs = self.inputs_if_watched(ids.iter().copied());
-        ids.iter().for_each(|&id| self.unlink_all(id, true));
-        ids.iter()
-            .for_each(|&id| self.bury(id, self.headers[id.index()]));
-        if self.is_watched() {
-            ids.iter().for_each(|&id| self.report(Change::Removed(id)));
-            self.report_unused(inputs);
-        }
+        self.write(|storage| {
+            for &id in ids {
+                storage.unlink(id);
+            }
+            for &id in ids {
+                storage.vacate(id);
+            }
+        });
     }
 
-    /// Forgets a node that has no edges in or out.
-    #[inline(always)]
-    pub(super) fn bury(&mut self, id: NodeId, header: Header) {
-        self.headers[id.index()] = Header::DEAD;
-        self.dead += 1;
-        if !self.locations.is_empty() {
-            self.locations.remove(id);
+    /// Renumbers the live nodes from 0, in their order, and frees the room of removed ones. It
+    /// costs the whole graph.
+    ///
+    /// Ids held elsewhere, in `#[data]` fields too, must go through the returned map: see
+    /// [`NodeMap::remap`](crate::NodeMap::remap) and [`NodeSet::remap`](crate::NodeSet::remap).
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// graph.remove(one)?;
+    /// let map = graph.compact();
+    /// assert_eq!(map.get(two).map(NodeId::index), Some(0));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    pub fn compact(&mut self) -> IdMap {
+        let live: Vec<_> = self.nodes().collect();
+        let map = IdMap::numbering(&live, 0);
+        if live.len() < self.id_bound() {
+            self.write(|storage| storage.compact(&map));
         }
-        self.vacate_row(header);
+        map
     }
 }

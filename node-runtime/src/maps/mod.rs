@@ -1,6 +1,9 @@
-//! maps
+//! Side tables, keyed by node id.
 
 mod id_map;
-mod side_table;
-pub use self::id_map::*;
-pub use self::side_table::*;
+mod node_map;
+mod node_set;
+
+pub use self::id_map::IdMap;
+pub use self::node_map::NodeMap;
+pub use self::node_set::NodeSet;

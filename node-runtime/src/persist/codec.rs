@@ -4,7 +4,9 @@
 
 #![allow(missing_docs, reason = "reachable only through the hidden module")]
 
+use std::any::Any;
 use std::fmt::Debug;
+use std::ops::Range;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,8 +14,9 @@ use serde::de::DeserializeOwned;
 use super::shape::Shape;
 use super::value;
 pub use super::value::{Value, ValueWriter};
-use crate::schema::{Field, Node, NodeClass, NodeId};
-use crate::storage::{Column, EdgeImage, rows, rows_mut};
+use crate::graph::Graph;
+use crate::schema::{Error, ErrorKind, Field, Node, NodeClass, NodeId, Parts};
+use crate::storage::Column;
 
 /// The error is the cause.
 pub type SaveResult = Result<(), String>;
@@ -32,7 +35,7 @@ pub trait Persist: Node {
 #[derive(Clone, Copy)]
 pub struct ClassCodec {
     pub shape: fn(field: usize) -> Shape,
-    pub save: fn(&dyn Column, row: usize, field: usize, ValueWriter<'_>) -> SaveResult,
+    pub save: fn(&dyn Parts, field: usize, ValueWriter<'_>) -> SaveResult,
     /// Appends a row to the column.
     pub load: fn(&mut dyn Column, &Record<'_>) -> LoadResult<()>,
 }
@@ -40,29 +43,63 @@ pub struct ClassCodec {
 impl NodeClass {
     #[doc(hidden)]
     pub const fn __persistent<T: Persist>(mut self) -> Self {
-        self.codec = Some(ClassCodec {
-            shape: T::shape,
-            save: |column, row, field, out| rows::<T>(column)[row].save(field, out),
-            load: |column, record| {
-                rows_mut(column).push(T::load(record)?);
-                Ok(())
-            },
-        });
+        let codec = const {
+            &ClassCodec {
+                shape: T::shape,
+                save: |node, field, out| {
+                    let node: &T = node.__as_any().downcast_ref().expect("it is of its class");
+                    node.save(field, out)
+                },
+                load: |column, record| {
+                    column.structs_mut().push(T::load(record)?);
+                    Ok(())
+                },
+            }
+        };
+        self.codec = Some(codec);
         self
+    }
+}
+
+impl ClassCodec {
+    pub fn of(class: &NodeClass) -> Option<ClassCodec> {
+        let codec: &dyn Any = class.codec?;
+        codec.downcast_ref().copied()
+    }
+
+    /// Saves a data field of a node of this class.
+    pub fn save_value(
+        self,
+        graph: &Graph,
+        id: NodeId,
+        field: &Field,
+        out: ValueWriter<'_>,
+    ) -> crate::Result<()> {
+        (self.save)(graph.node(id).parts(), field.index(), out).map_err(|cause| {
+            let message = format!(
+                "cannot save `{}` of {}: {cause}",
+                field.name(),
+                graph.label(id)
+            );
+            Error::new(ErrorKind::NotPersistent, message).about([id])
+        })
     }
 }
 
 /// One node as read from a file, by the index of each field in today's class.
 #[derive(Default)]
 pub struct Record<'a> {
-    edges: EdgeImage,
+    targets: Vec<Option<NodeId>>,
+    /// For each edge field, its part of `targets`.
+    ranges: Vec<Range<usize>>,
     values: Vec<Value<'a>>,
 }
 
 impl<'a> Record<'a> {
     /// Starts another node. Each saved field of the class must then be set.
     pub(crate) fn reset(&mut self, class: &NodeClass) {
-        self.edges.reset(class);
+        self.targets.clear();
+        self.ranges.resize(class.fields().len(), 0..0);
         self.values.resize(class.fields().len(), Value::Ron(""));
     }
 
@@ -80,17 +117,22 @@ impl<'a> Record<'a> {
         mut target: impl FnMut(usize) -> Result<Option<NodeId>, E>,
     ) -> Result<(), E> {
         debug_assert!(field.is_edge());
-        let start = self.edges.targets.len();
+        let start = self.targets.len();
         for index in 0..count {
-            self.edges.targets.push(target(index)?);
+            self.targets.push(target(index)?);
         }
-        self.edges.close_field(field, start);
+        self.ranges[field.index()] = start..self.targets.len();
         Ok(())
     }
 
     pub fn targets(&self, field: usize) -> &[Option<NodeId>] {
-        self.edges.of(field)
+        &self.targets[self.ranges[field].clone()]
     }
+}
+
+/// The type of a saved `#[edges]` field.
+pub trait SavedNested: Sized {
+    fn load(record: &Record<'_>, field: usize) -> LoadResult<Self>;
 }
 
 /// The type of a saved data field.

@@ -6,7 +6,7 @@ use crate::registry::class_map::ClassMap;
 use crate::schema::{Error, ErrorKind, Field, NodeClass, Result};
 
 pub fn codec_of(class: &NodeClass) -> Result<ClassCodec> {
-    class.codec.ok_or_else(|| {
+    ClassCodec::of(class).ok_or_else(|| {
         let module = class.module_path();
         let message = format!(
             "class `{class}` of `{module}` cannot be saved or loaded; add `#[node(persist)]`"

@@ -1,30 +1,50 @@
 //! What the macros' output needs. Not part of the public API.
 
-pub use std::fmt::Debug;
+#![allow(missing_docs, reason = "reachable only through this hidden module")]
+
+mod data;
+mod marking;
+mod method;
+mod probe;
+
+pub use std::any::Any;
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, str, usize};
 pub use std::result::Result::Ok;
 
 pub use inventory;
 
+pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
+pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
-pub use crate::graph::run_rule;
+pub use crate::graph::{run_merge, run_rule};
 #[cfg(feature = "persist")]
-pub use crate::persist::codec::{LoadResult, Persist, Record, SaveResult, Saved, ValueWriter};
+pub use crate::persist::codec::{
+    LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,
+};
 #[cfg(feature = "persist")]
 pub use crate::persist::shape::Shape;
 pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
-pub use crate::schema::lay_out;
-pub use crate::schema::typed;
-pub use crate::schema::{Data, NodeHasher, Numbered, Probe, Skipped, fallbacks};
-pub use crate::schema::{Place, has_interface, interface_entry, view_interface};
-pub use crate::schema::{Visit, VisitMut};
-pub use crate::{
-    EdgeField, Field, FieldKind, Id, Implements, Interface, Key, Node, NodeClass, NodeId, View,
+pub use crate::schema::{
+    CastTable, ClassTable, EdgeField, EdgesType, ExternalEntry, Field, FieldKind, Form, Id,
+    Implements, InputKind, Interface, InterfaceEntry, Key, Nested, Nesting, Node, NodeClass,
+    NodeHasher, NodeId, NumberCell, NumberedNested, OneOf, Operand, Operands, Pair, Part, PartMut,
+    Parts, Place, Variant, VariantTable, View, Visit, Walker, class_form, first_obstacle,
+    has_interface, is_interface_at, lay_out, struct_field, typed, variant_at, variant_form,
+    view_interface,
 };
+
+/// The traits that answer a [`Probe`] when none of its own methods does. The macros import them all.
+pub mod fallbacks {
+    pub use super::data::fallbacks::*;
+    pub use super::marking::fallbacks::*;
+    pub use super::method::__OtherGraph;
+}
 
 #[cfg(not(feature = "persist"))]
 pub trait Saved {}
+#[cfg(not(feature = "persist"))]
+pub trait SavedNested {}
 
 #[cfg(feature = "persist")]
 #[doc(hidden)]
@@ -39,7 +59,7 @@ macro_rules! __if_persist {
 macro_rules! __if_persist {
     ($($item:tt)*) => {
         ::core::compile_error!(
-            "`#[node(persist)]` needs a Cargo feature; add `features = [\"persist\"]` to node-runtime"
+            "`persist` needs a Cargo feature; add `features = [\"persist\"]` to node-runtime"
         );
     };
 }

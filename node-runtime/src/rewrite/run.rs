@@ -88,7 +88,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         if graph.use_count(gone) > graph.use_count(kept) {
             std::mem::swap(&mut gone, &mut kept);
         }
-        let (replaced, _) = self.agenda.edit(graph, id, |it| it.replace(gone, kept));
+        let (replaced, _) = self.agenda.edit(graph, id, |it| it.merge_twins(gone, kept));
         replaced?;
         self.agenda.revisit(kept);
         Ok(true)

@@ -8,7 +8,7 @@
 use rustc_hash::FxHashSet;
 
 use super::period::Period;
-use super::worklist::{holder_count, holders, width};
+use super::worklist::{holder_count, holders};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::schema::NodeId;
@@ -90,7 +90,7 @@ impl Surroundings {
 
     /// What the node points at, or nothing if it is too wide.
     fn targets(&self, graph: &Graph, id: NodeId) -> Vec<NodeId> {
-        if width(graph, id) > self.reach {
+        if graph.width(id) > self.reach {
             return Vec::new();
         }
         graph.edges(id).map(|edge| edge.target).collect()

@@ -82,7 +82,7 @@ impl Worklist {
         if self.queued.contains(id) || !graph.contains(id) {
             return;
         }
-        let edges = width(graph, id);
+        let edges = graph.width(id);
         if edges <= FEW_EDGES {
             self.push(id);
         } else {
@@ -164,16 +164,6 @@ pub fn holders(graph: &Graph, id: NodeId) -> impl Iterator<Item = NodeId> {
 pub fn holder_count(graph: &Graph, id: NodeId, limit: usize) -> usize {
     let predecessors = graph.sources(id, FieldKind::Successor).take(limit + 1);
     graph.use_count(id) + predecessors.count() + usize::from(graph.parent(id).is_some())
-}
-
-/// At least as many as the node has edges of its own: empty slots may count. O(1).
-pub fn width(graph: &Graph, id: NodeId) -> usize {
-    let mut slots = 0;
-    for targets in [graph.inputs(id), graph.successors(id), graph.children(id)] {
-        let (at_least, at_most) = targets.size_hint();
-        slots += at_most.unwrap_or(at_least);
-    }
-    slots
 }
 
 #[cfg(test)]

@@ -1,18 +1,18 @@
-//! The types that an edge field may have, and the keys that name such a field.
+//! The types that an edge field may have.
 
-use std::any::type_name;
-use std::fmt;
-use std::marker::PhantomData;
+use super::{
+    Arity, Field, FieldType, Id, NodeClass, NodeHasher, NodeId, Port, Sequence, Target, View,
+    Visit, Walker, same_edges, typed,
+};
 
-use crate::schema::{Arity, EdgeShape, Field, Id, Node, NodeClass, NodeId, Target, View, typed};
-
-pub trait Sealed {}
+pub trait Sealed: Send + Sync {}
 
 impl Sealed for NodeId {}
 impl<T: ?Sized> Sealed for Id<T> {}
-impl<T> Sealed for Option<T> {}
-impl<T> Sealed for Vec<T> {}
-impl<T, const N: usize> Sealed for [T; N] {}
+impl<T: Sealed> Sealed for Option<T> {}
+impl<T: Sealed> Sealed for Vec<T> {}
+impl<T: Sealed, const N: usize> Sealed for [T; N] {}
+impl<I> Sealed for Sequence<I> {}
 
 /// A [`NodeId`] or an [`Id`]. Sealed.
 pub trait AnyId: Sealed + Copy + Into<NodeId> + 'static {
@@ -110,155 +110,146 @@ impl<I: AnyId> EdgeSlot for Option<I> {
     }
 }
 
-/// A type that an edge field may have: an [`EdgeSlot`], or a `Vec` or array of them. Sealed.
+/// A type that an edge field may have: an [`EdgeSlot`], a `Vec` or array of them, or a
+/// [`Sequence`]. Sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no edge type",
     label = "change this type, or if it holds no ids remove the edge attribute",
     note = "an edge is a `NodeId`, an `Id<Class>` or an `Id<dyn Interface>`, \
             alone or in an `Option`, a `Vec`, a `Vec<Option<_>>` or an array",
-    note = "for pairs of ids use two lists in step, and for a list of lists a helper node"
+    note = "for ids inside a type of your own, derive `Edges` for it and mark the field `#[edges]`"
 )]
 pub trait EdgeField: Sealed + Sized + 'static {
     /// The type of one element.
     type Slot: EdgeSlot;
 
+    // None of these names the port's type, or a field of the wrong type would be several errors.
     #[doc(hidden)]
-    const __ARITY: Arity;
+    const __TYPE: FieldType;
     #[doc(hidden)]
-    const __SHAPE: EdgeShape = EdgeShape {
-        arity: Self::__ARITY,
-        is_optional: Self::Slot::__OPTIONAL,
-        target: <Self::Slot as EdgeSlot>::__Id::__TARGET,
-        type_name: type_name::<Self>,
-    };
+    fn __port(&self) -> &dyn Port;
     #[doc(hidden)]
-    fn __slots(&self) -> &[Self::Slot];
+    fn __port_mut(&mut self) -> &mut dyn Port;
     #[doc(hidden)]
-    fn __slots_mut(&mut self) -> &mut [Self::Slot];
+    fn __visit<V: Visit>(&self, field: &'static Field, walker: &mut Walker<'_, V>);
+    #[doc(hidden)]
+    fn __same(&self, other: &Self) -> bool;
+    #[doc(hidden)]
+    fn __feed(&self, hasher: &mut NodeHasher);
     #[doc(hidden)]
     fn __copy(&self) -> Self;
     /// Panics unless `targets` suit the type; callers check first.
     #[doc(hidden)]
     fn __from_targets(targets: &[Option<NodeId>]) -> Self;
-    #[doc(hidden)]
-    #[inline]
-    fn __list_mut(&mut self) -> Option<&mut Vec<Self::Slot>> {
-        None
-    }
-    #[doc(hidden)]
-    #[inline(always)]
-    fn __visit<V: Visit>(&self, field: &'static Field, visitor: &mut V) {
-        visitor.slots(field, self.__slots());
-    }
-    #[doc(hidden)]
-    #[inline(always)]
-    fn __visit_mut<V: VisitMut>(&mut self, field: &'static Field, visitor: &mut V) {
-        visitor.field(field, self);
+}
+
+const fn edge_type<F: EdgeField>(arity: Arity) -> FieldType {
+    FieldType {
+        arity,
+        is_optional: F::Slot::__OPTIONAL,
+        target: <F::Slot as EdgeSlot>::__Id::__TARGET,
+        ..FieldType::plain::<F>()
     }
 }
 
-/// Is shown each edge field of a struct. Once inlined, `field` is a constant.
-pub trait Visit {
-    /// One field's slots.
-    fn slots<S: EdgeSlot>(&mut self, field: &'static Field, slots: &[S]);
+/// The methods of `EdgeField` that only need the port: the type itself, or one field of it.
+macro_rules! through_port {
+    ($(.$port:ident)?) => {
+        #[inline]
+        fn __port(&self) -> &dyn Port {
+            &(*self)$(.$port)?
+        }
+
+        #[inline]
+        fn __port_mut(&mut self) -> &mut dyn Port {
+            &mut (*self)$(.$port)?
+        }
+
+        #[inline(always)]
+        fn __visit<V: Visit>(&self, field: &'static Field, walker: &mut Walker<'_, V>) {
+            walker.port(field, &(*self)$(.$port)?);
+        }
+
+        #[inline]
+        fn __same(&self, other: &Self) -> bool {
+            same_edges(&(*self)$(.$port)?, &(*other)$(.$port)?)
+        }
+
+        #[inline]
+        fn __feed(&self, hasher: &mut NodeHasher) {
+            hasher.edges(&(*self)$(.$port)?);
+        }
+
+        #[inline]
+        fn __copy(&self) -> Self {
+            Clone::clone(self)
+        }
+    };
 }
 
-/// As `Visit`, to change the fields.
-pub trait VisitMut {
-    /// One field.
-    fn field<F: EdgeField>(&mut self, field: &'static Field, value: &mut F);
-}
-
-macro_rules! single_field {
-    ([$($parameters:tt)*] $slot:ty, $arity:expr) => {
+/// Implements `EdgeField` for a type that is its own port.
+macro_rules! edge_field {
+    ([$($parameters:tt)*] $field:ty, $slot:ty, $arity:expr, |$targets:ident| $build:expr) => {
         #[diagnostic::do_not_recommend]
-        impl<$($parameters)*> EdgeField for $slot {
-            type Slot = Self;
-            const __ARITY: Arity = $arity;
+        impl<$($parameters)*> EdgeField for $field {
+            type Slot = $slot;
+            const __TYPE: FieldType = edge_type::<Self>($arity);
+
+            through_port!();
 
             #[inline]
-            fn __slots(&self) -> &[Self] {
-                std::slice::from_ref(self)
-            }
-
-            #[inline]
-            fn __slots_mut(&mut self) -> &mut [Self] {
-                std::slice::from_mut(self)
-            }
-
-            #[inline]
-            fn __copy(&self) -> Self {
-                *self
-            }
-
-            #[inline]
-            fn __from_targets(targets: &[Option<NodeId>]) -> Self {
-                Self::__new(targets[0])
+            fn __from_targets($targets: &[Option<NodeId>]) -> Self {
+                $build
             }
         }
     };
 }
 
-single_field!([] NodeId, Arity::One);
-single_field!([T: View + ?Sized] Id<T>, Arity::One);
-single_field!([I: AnyId] Option<I>, Arity::Optional);
+edge_field!([] NodeId, Self, Arity::One, |targets| Self::__new(targets[0]));
+edge_field!([T: View + ?Sized] Id<T>, Self, Arity::One, |targets| Self::__new(targets[0]));
+edge_field!([I: AnyId] Option<I>, Self, Arity::Optional, |targets| Self::__new(targets[0]));
+edge_field!([S: EdgeSlot] Vec<S>, S, Arity::List, |targets| {
+    targets.iter().copied().map(S::__new).collect()
+});
+edge_field!([S: EdgeSlot, const N: usize] [S; N], S, Arity::Array(N), |targets| {
+    std::array::from_fn(|index| S::__new(targets[index]))
+});
 
 #[diagnostic::do_not_recommend]
-impl<S: EdgeSlot> EdgeField for Vec<S> {
-    type Slot = S;
-    const __ARITY: Arity = Arity::List;
+impl<I: AnyId + EdgeSlot> EdgeField for Sequence<I> {
+    type Slot = I;
+    const __TYPE: FieldType = FieldType {
+        is_sequence: true,
+        ..edge_type::<Self>(Arity::List)
+    };
 
-    fn __slots(&self) -> &[S] {
-        self
-    }
-
-    fn __slots_mut(&mut self) -> &mut [S] {
-        self
-    }
-
-    fn __copy(&self) -> Self {
-        self.clone()
-    }
+    through_port!(.chain);
 
     fn __from_targets(targets: &[Option<NodeId>]) -> Self {
-        targets.iter().map(|&target| S::__new(target)).collect()
-    }
-
-    fn __list_mut(&mut self) -> Option<&mut Vec<S>> {
-        Some(self)
+        targets.iter().copied().map(I::__new).collect()
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<S: EdgeSlot, const N: usize> EdgeField for [S; N] {
-    type Slot = S;
-    const __ARITY: Arity = Arity::Array(N);
+/// An edge field that can grow and shrink: a `Vec` or a [`Sequence`]. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no list of edges",
+    label = "this field is neither a `Vec` nor a `Sequence`",
+    note = "use `set` on a single edge, and `set_at` on an array"
+)]
+pub trait EdgeList: EdgeField {}
 
-    fn __slots(&self) -> &[S] {
-        self
-    }
-
-    fn __slots_mut(&mut self) -> &mut [S] {
-        self
-    }
-
-    fn __copy(&self) -> Self {
-        *self
-    }
-
-    fn __from_targets(targets: &[Option<NodeId>]) -> Self {
-        std::array::from_fn(|index| S::__new(targets[index]))
-    }
-}
+impl<S: EdgeSlot> EdgeList for Vec<S> {}
+impl<I: AnyId + EdgeSlot> EdgeList for Sequence<I> {}
 
 /// A value that may be stored in a slot of type `S`. Sealed.
 ///
-/// Any id fits a `NodeId`, and an `Id<T>` fits an `Id<T>`. An `Option` slot takes those too, or a value of its own
-/// type, such as `None`.
+/// Any id fits a `NodeId`, and an `Id<T>` fits an `Id<T>`. An `Option` slot takes those too, or a
+/// value of its own type, such as `None`.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` does not fit an edge of type `{S}`",
     label = "not the type of id that the field has",
-    note = "`id.upcast()` gives an interface's id, and `graph.downcast(id)` checks the class of a `NodeId`"
+    note = "`id.upcast()` gives an interface's id, and `graph.downcast(id)` checks the class of a \
+            `NodeId`"
 )]
 pub trait Fits<S>: Sealed {
     #[doc(hidden)]
@@ -285,51 +276,4 @@ fits! {
     [T: View + ?Sized] Id<T> => Id<T>;
     [T: View + ?Sized] Id<T> => Option<Id<T>>;
     [I: AnyId] Option<I> => Option<I>;
-}
-
-/// Names the edge field of type `F` in the class `N`. The derive makes one for each: `Add::X`, `Call::ARGS`.
-pub struct Key<N, F>(usize, PhantomData<fn(N) -> F>);
-
-impl<N, F> Key<N, F> {
-    #[doc(hidden)]
-    pub const fn __new(index: usize) -> Self {
-        Key(index, PhantomData)
-    }
-}
-
-impl<N: Node, F> Key<N, F> {
-    /// The field's descriptor.
-    #[inline(always)]
-    pub const fn field(self) -> &'static Field {
-        &N::__CLASS.fields()[self.0]
-    }
-}
-
-impl<N, F> Clone for Key<N, F> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<N, F> Copy for Key<N, F> {}
-
-impl<N, F> PartialEq for Key<N, F> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<N, F> Eq for Key<N, F> {}
-
-impl<N: Node, F> PartialEq<Key<N, F>> for &Field {
-    #[inline]
-    fn eq(&self, key: &Key<N, F>) -> bool {
-        *self == key.field()
-    }
-}
-
-impl<N: Node, F> fmt::Debug for Key<N, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", N::__CLASS.name(), self.field().name())
-    }
 }

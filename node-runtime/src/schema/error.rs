@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use crate::schema::NodeId;
+use super::NodeId;
 
 /// `Result` with this crate's [`Error`] as the default.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an operation was refused. The message names the cause and the place; [`kind`](Self::kind) is for programs.
+/// Why an operation was refused. The message names the cause and the place; [`kind`](Self::kind) is
+/// for programs.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
@@ -31,7 +32,6 @@ pub enum ErrorKind {
     InUse,
     /// The node is already some node's child.
     HasParent,
-
     /// A node would own itself, or a schedule met a cycle with no phi.
     Cycle,
     /// The index is past the end of a list.
@@ -58,6 +58,12 @@ pub enum ErrorKind {
     NewerVersion,
     /// The file is cut, damaged or not well-formed.
     Malformed,
+    /// The node is in no list of children, or two nodes do not bound a range of one list.
+    NotInList,
+    /// The node does not have exactly one successor slot, or is in a chain already.
+    NotInChain,
+    /// The nodes to be merged are not the same value.
+    NotEqual,
 }
 
 impl Error {

@@ -6,12 +6,13 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 
-use crate::schema::{Implements, Interface};
+use super::{Implements, Interface};
 
 /// Names a node of any class. It takes 4 bytes, and so does an `Option` of it.
 ///
-/// Ids count up from 0 and a graph never reuses one, so the id of a removed node is noticed. An id from another
-/// graph, or from before [`Graph::compact`](crate::Graph::compact), may name another node.
+/// Ids count up from 0 and a graph never reuses one, so the id of a removed node is noticed. An id
+/// from another graph, or from before [`Graph::compact`](crate::Graph::compact), may name another
+/// node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(NonZeroU32);
 
@@ -59,10 +60,11 @@ impl fmt::Display for NodeId {
     }
 }
 
-/// Names a node of the class `T`, or with `Id<dyn Trait>` a node of any class that has that interface.
+/// Names a node of the class `T`, or with `Id<dyn Trait>` a node of any class that has that
+/// interface.
 ///
-/// `.into()` gives the [`NodeId`], and [`Graph::downcast`](crate::Graph::downcast) goes the other way. It compares
-/// with a `NodeId` directly.
+/// `.into()` gives the [`NodeId`], and [`Graph::downcast`](crate::Graph::downcast) goes the other
+/// way. It compares with a `NodeId` directly.
 pub struct Id<T: ?Sized>(NodeId, PhantomData<fn() -> T>);
 
 impl<T: ?Sized> Id<T> {

@@ -1,16 +1,38 @@
-//! schema
+//! What a class is: descriptors, the types of edge fields, and the traits that the macros
+//! implement.
 
 mod class;
+mod class_number;
 mod edge_field;
 mod error;
+mod field;
 mod id;
+mod interface;
+mod key;
 mod location;
+mod nesting;
 mod node;
-mod probe;
+mod parts;
+mod port;
+mod sequence;
+mod value;
+mod view;
+mod walk;
+
 pub use self::class::*;
+pub use self::class_number::*;
 pub use self::edge_field::*;
 pub use self::error::*;
+pub use self::field::*;
 pub use self::id::*;
+pub use self::interface::*;
+pub use self::key::*;
 pub use self::location::*;
+pub use self::nesting::*;
 pub use self::node::*;
-pub use self::probe::*;
+pub use self::parts::*;
+pub use self::port::*;
+pub use self::sequence::*;
+pub use self::value::*;
+pub use self::view::*;
+pub use self::walk::*;

@@ -1,314 +1,178 @@
-//! The structs of one class in a `Vec`, behind a trait so that the graph is not generic code.
+//! The structs of one class in a `Vec`, behind a trait, so that the graph is not generic code.
+//!
+//! Each method is compiled once for each of the user's classes. So only what must be quick is here,
+//! and the rest goes through [`Parts`].
 
 use std::any::Any;
-use std::fmt::Debug;
 use std::hash::Hasher;
 
+use super::audit::FieldAudit;
+use super::slots::{NextChild, Position, Step};
+use super::tables::Linker;
 use crate::maps::IdMap;
 use crate::schema::{
-    EdgeField, EdgeSlot, Field, FieldKind, Node, NodeClass, NodeHasher, NodeId, Visit, VisitMut,
+    FieldKind, Leaf, Node, NodeHasher, NodeId, PartMut, Parts, Port, Visit, port_slots,
+    remap_parts, walk,
 };
-use crate::storage::{Appender, NodeSlots, Span, Tables};
 
 pub trait Column: Any + Send + Sync {
-    fn copy(&self) -> Box<dyn Column>;
-    /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
-    fn push_copy(
-        &mut self,
-        from: Option<&dyn Column>,
-        row: usize,
-        map: &IdMap,
-        edges: Appender<'_>,
-    );
+    fn parts(&self, row: usize) -> &dyn Parts;
+    fn parts_mut(&mut self, row: usize) -> &mut dyn Parts;
+
     fn reserve_exact(&mut self, more: usize);
-    fn swap_remove(&mut self, row: usize);
     fn shrink_to_fit(&mut self);
-    fn read_edges(&self, row: usize, into: &mut EdgeImage);
-    fn write_edges(&mut self, row: usize, from: &EdgeImage);
-    fn write_slot(&mut self, row: usize, field: usize, index: usize, edit: SlotEdit);
-    fn data(&self, row: usize, field: usize) -> Option<&dyn Debug>;
-    fn same_data(&self, row: usize, other: &dyn Column, other_row: usize) -> bool;
-    fn has_edges(&self, row: usize, slots: NodeSlots<'_>) -> bool;
-    /// The rows whose edges differ from those in the tables.
-    fn disagreements(&self, tables: &Tables, ids: &[NodeId], spans: &[Span]) -> Vec<usize>;
+    /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap);
+    fn push_copies_of_all(&mut self, from: &dyn Column);
+    fn push_boxed(&mut self, node: Box<dyn Parts>);
+    /// Moves the last struct into `row`. The former one is dropped unless it `is_kept`.
+    fn swap_remove(&mut self, row: usize, is_kept: bool) -> Option<Box<dyn Parts>>;
+
+    fn link(&self, row: usize, linker: Linker<'_>);
+    /// Writes a slot of one of the struct's own fields, and returns what it held.
+    fn replace_target(
+        &mut self,
+        row: usize,
+        field: usize,
+        index: usize,
+        target: Option<NodeId>,
+    ) -> Option<NodeId>;
+    fn push_children(&self, row: usize, children: &mut Vec<NodeId>);
+    fn child_after(&self, row: usize, position: Position) -> Option<Step>;
+    fn audit(&self, audit: &mut FieldAudit<'_>);
+
+    fn same_value(&self, row: usize, other_row: usize) -> bool;
     fn value_hash(&self, row: usize) -> u64;
 }
 
-#[derive(Clone, Copy)]
-pub enum SlotEdit {
-    Set(Option<NodeId>),
-    Insert(Option<NodeId>),
-    Remove,
-}
+const OWN_CLASS: &str = "a column holds its own class";
 
-pub fn new_column<T: Node>() -> Box<dyn Column> {
-    Box::new(Vec::<T>::new())
-}
+impl dyn Column {
+    #[inline(always)]
+    pub fn structs<T: Node>(&self) -> &Vec<T> {
+        (self as &dyn Any).downcast_ref().expect(OWN_CLASS)
+    }
 
-#[inline(always)]
-pub fn rows<T: Node>(column: &dyn Column) -> &Vec<T> {
-    (column as &dyn Any)
-        .downcast_ref()
-        .expect("a column holds its own class")
-}
+    #[inline(always)]
+    pub fn structs_mut<T: Node>(&mut self) -> &mut Vec<T> {
+        (self as &mut dyn Any).downcast_mut().expect(OWN_CLASS)
+    }
 
-#[inline(always)]
-pub fn rows_mut<T: Node>(column: &mut dyn Column) -> &mut Vec<T> {
-    (column as &mut dyn Any)
-        .downcast_mut()
-        .expect("a column holds its own class")
+    /// The hash of a struct, in a graph or not.
+    #[inline]
+    pub fn hash_of<T: Node>(node: &T) -> u64 {
+        let mut hasher = NodeHasher::default();
+        node.__hash_value(&mut hasher);
+        hasher.0.finish()
+    }
 }
 
 impl<T: Node> Column for Vec<T> {
-    fn copy(&self) -> Box<dyn Column> {
-        Box::new(self.iter().map(T::__copy).collect::<Vec<T>>())
+    fn parts(&self, row: usize) -> &dyn Parts {
+        &self[row]
     }
 
-    fn push_copy(
-        &mut self,
-        from: Option<&dyn Column>,
-        row: usize,
-        map: &IdMap,
-        edges: Appender<'_>,
-    ) {
-        let mut copy = from.map_or(&*self, rows::<T>)[row].__copy();
-        copy.__edges_mut(&mut Remap(map));
-        edges.append(&copy);
-        self.push(copy);
+    fn parts_mut(&mut self, row: usize) -> &mut dyn Parts {
+        &mut self[row]
     }
 
     fn reserve_exact(&mut self, more: usize) {
         Vec::reserve_exact(self, more);
     }
 
-    fn swap_remove(&mut self, row: usize) {
-        Vec::swap_remove(self, row);
-    }
-
     fn shrink_to_fit(&mut self) {
         Vec::shrink_to_fit(self);
     }
 
-    fn read_edges(&self, row: usize, into: &mut EdgeImage) {
-        into.read(&self[row]);
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap) {
+        let originals = match from {
+            Some(column) => column.structs::<T>(),
+            None => &*self,
+        };
+        let mut copy = originals[row].__copy();
+        if const { T::__CLASS.may_have_edges() } {
+            remap_parts(&mut copy, &map.or_same());
+        }
+        self.push(copy);
     }
 
-    fn write_edges(&mut self, row: usize, from: &EdgeImage) {
-        self[row].__edges_mut(&mut WriteImage(from));
+    fn push_copies_of_all(&mut self, from: &dyn Column) {
+        self.extend(from.structs::<T>().iter().map(T::__copy));
     }
 
-    fn write_slot(&mut self, row: usize, field: usize, index: usize, edit: SlotEdit) {
-        write_slot(&mut self[row], field, index, edit);
+    fn push_boxed(&mut self, node: Box<dyn Parts>) {
+        self.push(*node.__into_any().downcast().expect(OWN_CLASS));
     }
 
-    fn data(&self, row: usize, field: usize) -> Option<&dyn Debug> {
-        self[row].__data(field)
+    fn swap_remove(&mut self, row: usize, is_kept: bool) -> Option<Box<dyn Parts>> {
+        let node = Vec::swap_remove(self, row);
+        if is_kept { Some(Box::new(node)) } else { None }
     }
 
-    fn same_data(&self, row: usize, other: &dyn Column, other_row: usize) -> bool {
-        same_data(&self[row], &rows::<T>(other)[other_row])
+    #[inline]
+    fn link(&self, row: usize, linker: Linker<'_>) {
+        if const { T::__CLASS.may_have_edges() } {
+            linker.link(&self[row]);
+        }
     }
 
-    fn has_edges(&self, row: usize, slots: NodeSlots<'_>) -> bool {
-        has_edges(&self[row], slots)
+    fn replace_target(
+        &mut self,
+        row: usize,
+        field: usize,
+        index: usize,
+        target: Option<NodeId>,
+    ) -> Option<NodeId> {
+        match self[row].__part_mut(field) {
+            PartMut::Port(port) => port.replace_target(index, target),
+            _ => unreachable!("only an edge field has slots"),
+        }
     }
 
-    fn disagreements(&self, tables: &Tables, ids: &[NodeId], spans: &[Span]) -> Vec<usize> {
-        let lists = T::__CLASS.lists;
-        let mut rows = Vec::new();
-        for (row, (node, &id)) in self.iter().zip(ids).enumerate() {
-            if !has_edges(
-                node,
-                NodeSlots {
-                    tables,
-                    id,
-                    spans: &spans[row * lists..][..lists],
-                },
-            ) {
-                rows.push(row);
+    fn push_children(&self, row: usize, children: &mut Vec<NodeId>) {
+        if const { T::__CLASS.may_have(FieldKind::Child) } {
+            walk(&self[row], &mut PushChildren(children));
+        }
+    }
+
+    fn child_after(&self, row: usize, position: Position) -> Option<Step> {
+        if const { !T::__CLASS.has_field(FieldKind::Child) } {
+            return None;
+        }
+        let mut search = NextChild::after(position);
+        walk(&self[row], &mut search);
+        search.found
+    }
+
+    fn audit(&self, audit: &mut FieldAudit<'_>) {
+        if const { T::__CLASS.may_have_edges() } {
+            for (row, node) in self.iter().enumerate() {
+                audit.start_row(row, T::__CLASS.span_count);
+                walk(node, audit);
             }
         }
-        rows
+    }
+
+    fn same_value(&self, row: usize, other_row: usize) -> bool {
+        self[row].__same_value(&self[other_row])
     }
 
     fn value_hash(&self, row: usize) -> u64 {
-        value_hash(&self[row])
+        <dyn Column>::hash_of(&self[row])
     }
 }
 
-#[inline(always)]
-pub fn write_slot<T: Node>(node: &mut T, field: usize, index: usize, edit: SlotEdit) {
-    struct Write(usize, usize, SlotEdit);
+struct PushChildren<'a>(&'a mut Vec<NodeId>);
 
-    impl VisitMut for Write {
-        #[inline(always)]
-        fn field<F: EdgeField>(&mut self, field: &'static Field, value: &mut F) {
-            let Write(wanted, index, edit) = *self;
-            if field.index() != wanted {
-                return;
-            }
-            match (edit, value.__list_mut()) {
-                (SlotEdit::Set(target), _) => value.__slots_mut()[index] = F::Slot::__new(target),
-                (SlotEdit::Insert(target), Some(list)) => {
-                    list.insert(index, F::Slot::__new(target))
+impl Visit for PushChildren<'_> {
+    #[inline(always)]
+    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+        if leaf.field.kind() == FieldKind::Child {
+            for (_, target) in port_slots(port) {
+                if let Some(child) = target {
+                    self.0.push(child);
                 }
-                (SlotEdit::Remove, Some(list)) => _ = list.remove(index),
-                (_, None) => {}
             }
-        }
-    }
-
-    node.__edges_mut(&mut Write(field, index, edit));
-}
-
-/// Whether the struct's edges are those in `slots`.
-#[inline(always)]
-pub fn has_edges<T: Node>(node: &T, slots: NodeSlots<'_>) -> bool {
-    struct Compare<'a>(NodeSlots<'a>, bool);
-
-    impl Visit for Compare<'_> {
-        #[inline(always)]
-        fn slots<S: EdgeSlot>(&mut self, field: &'static Field, own: &[S]) {
-            let theirs = self.0.tables[field.kind()]
-                .targets
-                .get(self.0.range(field))
-                .unwrap_or_default();
-            self.1 &= own.len() == theirs.len()
-                && own
-                    .iter()
-                    .zip(theirs)
-                    .all(|(own, theirs)| own.__get() == *theirs);
-        }
-    }
-
-    let mut compare = Compare(slots, true);
-    node.__edges(&mut compare);
-    compare.1
-}
-
-/// Data without an equality of its own is compared as it prints.
-#[inline]
-pub fn same_data<T: Node>(a: &T, b: &T) -> bool {
-    T::__CLASS
-        .fields_of(FieldKind::Data)
-        .filter(|field| field.is_compared())
-        .all(|field| {
-            let index = field.index();
-            a.__same_data(b, index)
-                .unwrap_or_else(|| prints_alike(a.__data(index), b.__data(index)))
-        })
-}
-
-fn prints_alike(a: Option<&dyn Debug>, b: Option<&dyn Debug>) -> bool {
-    format!("{a:?}") == format!("{b:?}")
-}
-
-impl Visit for NodeHasher {
-    #[inline(always)]
-    fn slots<S: EdgeSlot>(&mut self, _: &'static Field, slots: &[S]) {
-        slots
-            .iter()
-            .for_each(|slot| self.0.write_u32(NodeId::pack(slot.__get())));
-    }
-}
-
-#[inline]
-pub fn value_hash<T: Node>(node: &T) -> u64 {
-    let mut hasher = NodeHasher::default();
-    node.__edges(&mut hasher);
-    node.__hash_data(&mut hasher);
-    hasher.0.finish()
-}
-
-/// One node's edges, field by field, apart from both struct and tables.
-#[derive(Clone, Debug, Default)]
-pub struct EdgeImage {
-    pub targets: Vec<Option<NodeId>>,
-    /// By field index: where its targets start and end.
-    ranges: Vec<(usize, usize)>,
-}
-
-impl EdgeImage {
-    pub fn reset(&mut self, class: &NodeClass) {
-        self.targets.clear();
-        self.ranges.clear();
-        self.ranges.resize(class.fields().len(), (0, 0));
-    }
-
-    pub fn read<T: Node>(&mut self, node: &T) {
-        self.reset(T::__CLASS);
-        node.__edges(self);
-    }
-
-    pub fn read_slots(&mut self, class: &NodeClass, slots: NodeSlots<'_>) {
-        self.reset(class);
-        class
-            .edge_fields()
-            .for_each(|field| self.slots(field, slots.of(field)));
-    }
-
-    /// Gives `field` the targets that were pushed since there were `start`.
-    #[inline]
-    pub fn close_field(&mut self, field: &Field, start: usize) {
-        self.ranges[field.index()] = (start, self.targets.len());
-    }
-
-    #[inline]
-    pub fn of(&self, field: usize) -> &[Option<NodeId>] {
-        let (start, end) = self.ranges[field];
-        &self.targets[start..end]
-    }
-
-    /// Each filled slot: its field, index and target.
-    pub fn edges(
-        &self,
-        class: &NodeClass,
-    ) -> impl Iterator<Item = (&'static Field, usize, NodeId)> {
-        class.edge_fields().flat_map(move |field| {
-            self.of(field.index())
-                .iter()
-                .enumerate()
-                .filter_map(move |(index, target)| Some((field, index, (*target)?)))
-        })
-    }
-}
-
-impl Visit for EdgeImage {
-    #[inline]
-    fn slots<S: EdgeSlot>(&mut self, field: &'static Field, slots: &[S]) {
-        let start = self.targets.len();
-        self.targets.extend(slots.iter().map(|slot| slot.__get()));
-        self.close_field(field, start);
-    }
-}
-
-struct Remap<'a>(&'a IdMap);
-
-impl VisitMut for Remap<'_> {
-    #[inline(always)]
-    fn field<F: EdgeField>(&mut self, _: &'static Field, value: &mut F) {
-        for slot in value.__slots_mut() {
-            *slot = F::Slot::__new(
-                slot.__get()
-                    .map(|target| self.0.get(target).unwrap_or(target)),
-            );
-        }
-    }
-}
-
-struct WriteImage<'a>(&'a EdgeImage);
-
-impl VisitMut for WriteImage<'_> {
-    #[inline]
-    fn field<F: EdgeField>(&mut self, field: &'static Field, value: &mut F) {
-        let (targets, slots) = (self.0.of(field.index()), value.__slots_mut());
-        if slots.len() == targets.len() {
-            slots
-                .iter_mut()
-                .zip(targets)
-                .for_each(|(slot, &target)| *slot = F::Slot::__new(target));
-        } else {
-            *value = F::__from_targets(targets);
         }
     }
 }

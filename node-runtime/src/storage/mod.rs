@@ -1,8 +1,191 @@
-//! storage
+//! Where nodes and edges lie, and the one path by which they are written.
+//!
+//! ```text
+//! id --> header --> store of the class: [ struct | struct | .. ]     rows
+//!  |                                        | children: only here
+//!  +--> inputs:     range of slots, list of uses                     links
+//!  +--> successors: range of slots, list of predecessors             links
+//!  +--> parent: the node, field and index that hold it               parents
+//! ```
+//!
+//! The user's struct is the truth. The tables repeat its inputs and successors, so that code which
+//! does not know the class reads them as a slice, and hold every reverse edge. A table grows on
+//! demand, so a graph pays nothing for a kind of edge that it lacks.
+//!
+//! Nothing here refuses an edit: `graph` checks first. Every `&mut` method is in `write`.
 
-mod append;
+mod audit;
+mod backup;
+mod clock;
 mod column;
-mod table;
-pub use self::append::*;
-pub use self::column::*;
-pub use self::table::*;
+mod links;
+mod log;
+mod outline;
+mod parents;
+mod rows;
+mod slots;
+mod spans;
+mod stored_node;
+mod tables;
+mod write;
+
+use rustc_hash::FxHashMap;
+
+pub use self::audit::{Finding, Flaw};
+pub use self::backup::EdgeBackup;
+pub use self::column::Column;
+pub use self::links::Incoming;
+pub use self::log::Event;
+pub use self::outline::slot_path;
+pub use self::rows::{Header, Store};
+pub use self::slots::{PortSlots, Ports, StructTargets};
+pub use self::spans::{Span, room};
+pub use self::stored_node::{Slot, StoredNode};
+pub use self::write::{Original, Savepoint};
+
+use self::clock::Clock;
+use self::log::Log;
+use self::outline::Outline;
+use self::rows::Rows;
+use self::tables::Tables;
+use crate::maps::NodeMap;
+use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Place};
+
+#[derive(Clone, Default)]
+pub struct Storage {
+    rows: Rows,
+    tables: Tables,
+    /// For the nodes whose `#[edges]` fields are too large to search.
+    outlines: FxHashMap<NodeId, Outline>,
+    locations: NodeMap<Location>,
+    clock: Clock,
+    /// The removed nodes whose ids compaction has dropped.
+    forgotten: u64,
+    /// The nodes whose adding was rolled back.
+    undone: u64,
+    log: Log,
+    /// Empty between edits, and kept for its memory.
+    children: Vec<NodeId>,
+}
+
+impl Storage {
+    /// By id.
+    #[inline]
+    pub fn headers(&self) -> &[Header] {
+        self.rows.headers()
+    }
+
+    #[inline]
+    pub fn next_id(&self) -> NodeId {
+        NodeId::from_index(self.headers().len())
+    }
+
+    #[inline]
+    pub fn live_count(&self) -> usize {
+        self.headers().len() - self.rows.dead_count()
+    }
+
+    #[inline]
+    pub fn is_live(&self, id: NodeId) -> bool {
+        self.class_number(id) != ClassNumber::DEAD
+    }
+
+    #[inline]
+    pub fn class_number(&self, id: NodeId) -> ClassNumber {
+        let header = self.headers().get(id.index());
+        header.map_or(ClassNumber::DEAD, |header| header.class())
+    }
+
+    #[inline]
+    pub fn find(&self, id: NodeId) -> Option<StoredNode<'_>> {
+        let header = *self.headers().get(id.index())?;
+        let store = self.rows.find_store(header.class())?;
+        Some(StoredNode::new(self, id, header, store))
+    }
+
+    /// A node that is known to be alive.
+    #[inline]
+    pub fn node(&self, id: NodeId) -> StoredNode<'_> {
+        self.find(id).expect("the node is alive")
+    }
+
+    #[inline]
+    pub fn place(&self, id: NodeId) -> Option<Place<'_>> {
+        self.find(id).map(StoredNode::place)
+    }
+
+    #[inline]
+    pub fn find_store(&self, class: ClassNumber) -> Option<&Store> {
+        self.rows.find_store(class)
+    }
+
+    /// In the order in which the classes were first used.
+    pub fn stores(&self) -> impl Iterator<Item = &Store> + Clone {
+        self.rows.stores()
+    }
+
+    /// Whether any class so far may have a typed edge. If not, moving edges needs no checks.
+    #[inline]
+    pub fn has_typed_edges(&self) -> bool {
+        self.rows.has_typed_edges()
+    }
+
+    /// The node's inputs or successors, with the spare room of its lists. A dead node has none.
+    #[inline]
+    pub fn slots(&self, id: NodeId, kind: FieldKind) -> &[Option<NodeId>] {
+        self.tables.links(kind).slots_of(id)
+    }
+
+    /// The inputs or successors that point at `id`.
+    #[inline]
+    pub fn incoming(&self, id: NodeId, kind: FieldKind) -> Incoming<'_> {
+        self.tables.links(kind).incoming(id)
+    }
+
+    #[inline]
+    pub fn incoming_count(&self, id: NodeId, kind: FieldKind) -> usize {
+        self.tables.links(kind).head(id).count as usize
+    }
+
+    #[inline]
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        self.tables.parents.get(id).parent
+    }
+
+    /// The slot of its parent that holds `id`.
+    #[inline]
+    pub fn parent_slot(&self, id: NodeId) -> Option<Slot> {
+        let link = self.tables.parents.get(id);
+        let parent = self.node(link.parent?);
+        Some(parent.slot(link.leaf, link.index as usize))
+    }
+
+    #[inline]
+    pub fn location(&self, id: NodeId) -> Option<&Location> {
+        self.locations.get(id)
+    }
+
+    /// Names the present state. Any edit but one of a location gives a new number.
+    #[inline]
+    pub fn moment(&self) -> u64 {
+        self.clock.now()
+    }
+
+    /// Names the present state of the successors, and of the places of nodes that have some.
+    #[inline]
+    pub fn control_moment(&self) -> u64 {
+        self.tables.control.now()
+    }
+
+    /// How many nodes have ever been added, and not rolled back.
+    #[inline]
+    pub fn added_count(&self) -> u64 {
+        self.forgotten + self.headers().len() as u64 - self.undone
+    }
+
+    /// How many of those have been removed.
+    #[inline]
+    pub fn removed_count(&self) -> u64 {
+        self.forgotten + self.rows.dead_count() as u64 - self.undone
+    }
+}

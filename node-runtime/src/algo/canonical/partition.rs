@@ -20,7 +20,7 @@
 use std::collections::VecDeque;
 
 use crate::graph::{Edge, Graph};
-use crate::schema::NodeId;
+use crate::schema::{NodeId, port_slots};
 
 pub struct Partition<'a> {
     graph: &'a Graph,
@@ -30,6 +30,8 @@ pub struct Partition<'a> {
     place: Vec<usize>,
     cell: Vec<usize>,
     signature: Vec<Option<u64>>,
+    /// For a child in a `Sequence`, whose `Edge::index` depends on the edits so far.
+    position: Vec<usize>,
     // By cell.
     end: Vec<usize>,
     is_queued: Vec<bool>,
@@ -60,6 +62,7 @@ impl<'a> Partition<'a> {
             place: vec![0; graph.id_bound()],
             cell: vec![0; graph.id_bound()],
             signature: vec![None; graph.id_bound()],
+            position: positions_in_sequences(graph),
             end: vec![0; graph.len()],
             is_queued: vec![false; graph.len()],
         }
@@ -134,10 +137,16 @@ impl<'a> Partition<'a> {
         };
         for &member in &self.order[splitter..self.end[splitter]] {
             for edge in self.graph.edges(member) {
-                touch(edge.target, weight(edge, Direction::FromSplitter));
+                touch(
+                    edge.target,
+                    weight(edge, &self.position, Direction::FromSplitter),
+                );
             }
             for edge in self.graph.all_incoming(member) {
-                touch(edge.source, weight(edge, Direction::ToSplitter));
+                touch(
+                    edge.source,
+                    weight(edge, &self.position, Direction::ToSplitter),
+                );
             }
         }
         for node in touched {
@@ -189,9 +198,28 @@ impl<'a> Partition<'a> {
     }
 }
 
+fn positions_in_sequences(graph: &Graph) -> Vec<usize> {
+    let mut positions = vec![0; graph.id_bound()];
+    for id in graph.nodes() {
+        let ports = graph.node(id).ports();
+        for (_, port) in ports.filter(|(leaf, _)| leaf.field.is_sequence()) {
+            let children = port_slots(port).filter_map(|(_, child)| child);
+            for (position, child) in children.enumerate() {
+                positions[child.index()] = position;
+            }
+        }
+    }
+    positions
+}
+
 /// A fixed mix, not a library's hash: saved text must not change with a dependency.
-fn weight(edge: Edge, direction: Direction) -> u64 {
-    let key = (edge.index as u64) << 24 | (edge.field.index() as u64) << 1 | direction as u64;
+fn weight(edge: Edge, positions: &[usize], direction: Direction) -> u64 {
+    let position = if edge.field.is_sequence() {
+        positions[edge.target.index()]
+    } else {
+        edge.index
+    };
+    let key = (position as u64) << 24 | u64::from(edge.leaf) << 1 | direction as u64;
     let mut mixed = key.wrapping_add(1);
     for _ in 0..2 {
         mixed = mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15);

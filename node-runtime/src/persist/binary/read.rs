@@ -168,7 +168,8 @@ fn read_nodes(input: &mut Input<'_>, table: &[SavedClass]) -> Result<Graph> {
             node_count,
         };
         node.read_fields(input, &mut record)?;
-        if let Err((field, cause)) = graph.push_loaded(saved.class, saved.codec, &record) {
+        let loaded = graph.push_loaded(saved.class, |column| (saved.codec.load)(column, &record));
+        if let Err((field, cause)) = loaded {
             let place = node.place(&saved.class.fields()[field]);
             let message = format!("cannot read {place}: {cause}");
             return Err(Error::new(ErrorKind::ClassChanged, message));

@@ -150,7 +150,7 @@ impl<'a> GraphWriter<'a> {
     }
 
     fn edges(&mut self, id: NodeId, field: &Field) {
-        let slots = self.graph.field_slots(id, field);
+        let slots = self.graph.targets(id, field);
         if field.is_list() {
             self.out.size(slots.len());
         }
@@ -169,7 +169,7 @@ impl<'a> GraphWriter<'a> {
             _ if declaration.is_trusted => ValueWriter::TrustedPostcard(&mut self.postcard),
             Encoding::Postcard => ValueWriter::Postcard(&mut self.postcard),
         };
-        self.graph.save_value(id, field, codec, writer)?;
+        codec.save_value(self.graph, id, field, writer)?;
         match declaration.encoding {
             Encoding::Postcard => self.out.string(&self.postcard),
             Encoding::Ron => self.out.string(&self.ron),

@@ -43,8 +43,9 @@ impl<'a> Builder<'a> {
             for field in fields {
                 self.fill(&mut record, field)?;
             }
+            let codec = codec_of(node.class)?;
             graph
-                .push_loaded(node.class, codec_of(node.class)?, &record)
+                .push_loaded(node.class, |column| (codec.load)(column, &record))
                 .map_err(|(field, cause)| self.bad_value(node.class, fields, field, &cause))?;
         }
         debug_assert!(later_fields.is_empty());

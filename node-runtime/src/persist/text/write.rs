@@ -1,16 +1,17 @@
 //! Writes the text form. Writing to a `String` cannot fail, so those results are dropped.
 
+use std::cell::{Cell, RefCell};
 use std::fmt::{self, Write};
 
 use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
 use super::scanner::is_word;
-use crate::graph::{Graph, write_fields};
+use crate::graph::{FieldWriter, Graph};
 use crate::persist::VERSION;
 use crate::persist::codec::{ClassCodec, ValueWriter};
 use crate::persist::names::{codec_of, unambiguous_name};
-use crate::schema::{NodeClass, NodeId, Result};
+use crate::schema::{Field, NodeClass, NodeId, Parts, Result};
 
 /// Saves all nodes of the graph as text, one a line, and which of them are `roots`.
 ///
@@ -33,7 +34,7 @@ pub fn to_text(graph: &Graph, roots: &[NodeId]) -> Result<String> {
         graph,
         numbering: &numbering,
         text: format!("graph v{VERSION}\n"),
-        value: String::new(),
+        value: RefCell::default(),
     };
     for &id in numbering.order() {
         writer.node(id, &classes[graph.class_of(id)])?;
@@ -66,7 +67,7 @@ struct Writer<'a> {
     numbering: &'a Numbering<'a>,
     text: String,
     /// A value waits here to be escaped.
-    value: String,
+    value: RefCell<String>,
 }
 
 impl Writer<'_> {
@@ -80,27 +81,25 @@ impl Writer<'_> {
 
     fn fields(&mut self, id: NodeId, codec: ClassCodec) -> Result<()> {
         // A `fmt::Error` can stop the writing, but cannot say why.
-        let mut outcome = Ok(());
-        let write_value = |text: &mut String, field| {
-            self.value.clear();
-            let out = ValueWriter::Ron(&mut self.value);
-            outcome = self.graph.save_value(id, field, codec, out);
-            if outcome.is_err() {
+        let refusal = Cell::new(None);
+        let write_value = |out: &mut dyn Write, _: &dyn Parts, field: &'static Field| {
+            let mut value = self.value.borrow_mut();
+            value.clear();
+            let saved = codec.save_value(self.graph, id, field, ValueWriter::Ron(&mut value));
+            if let Err(error) = saved {
+                refusal.set(Some(error));
                 return Err(fmt::Error);
             }
-            push_escaped(text, &self.value);
-            Ok(())
+            write_escaped(out, &value)
         };
-        let number = |target| self.numbering.number(target);
-        _ = write_fields(
-            &mut self.text,
-            self.graph,
-            id,
-            |_| true,
-            number,
-            write_value,
-        );
-        outcome
+        let mut writer = FieldWriter {
+            out: &mut self.text,
+            is_shown: |_| true,
+            write_target: &|out, target| write!(out, "%{}", self.numbering.number(target)),
+            write_data: &write_value,
+        };
+        _ = writer.node(self.graph.node(id).parts());
+        refusal.take().map_or(Ok(()), Err)
     }
 
     fn location(&mut self, id: NodeId) {
@@ -123,12 +122,14 @@ impl Writer<'_> {
 }
 
 /// RON leaves a control character raw in a `char`, where it could break the line.
-fn push_escaped(text: &mut String, value: &str) {
-    for character in value.chars() {
-        if character.is_control() {
-            text.extend(character.escape_default());
-        } else {
-            text.push(character);
-        }
+fn write_escaped(out: &mut dyn Write, value: &str) -> fmt::Result {
+    let mut rest = value;
+    while let Some(offset) = rest.find(char::is_control) {
+        let (before, from_control) = rest.split_at(offset);
+        let mut characters = from_control.chars();
+        let escaped = characters.next().unwrap_or_default().escape_default();
+        write!(out, "{before}{escaped}")?;
+        rest = characters.as_str();
     }
+    out.write_str(rest)
 }

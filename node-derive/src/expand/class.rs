@@ -1,0 +1,161 @@
+//! What only `#[derive(Node)]` emits.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Generics, Path};
+
+use super::{as_edge, as_nested, descriptor, implement, parts, pointing_at, value};
+use crate::attr::{self, Kind};
+use crate::model::{Field, Item};
+
+pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
+    let descriptor = class_descriptor(item);
+    let number_cell = number_cell(item);
+    let copy = parts::copy(item);
+    let walk = walk(item);
+    let numbering = value_numbering(item);
+    let body = quote! {
+        const __CLASS: &'static __rt::NodeClass = &#descriptor;
+        #number_cell
+        #[inline]
+        fn __copy(&self) -> Self { #copy }
+        #walk
+        #numbering
+    };
+
+    let mut tokens = implement(item, generics, Some(quote!(__rt::Node)), body);
+    let keys = item.fields().filter_map(key).collect();
+    tokens.extend(implement(item, generics, None, keys));
+    for interface in &item.options.implements {
+        tokens.extend(upcast(item, generics, interface));
+    }
+    if !item.is_generic() {
+        let ident = &item.input.ident;
+        let class = quote!(<#ident as __rt::Node>::__CLASS);
+        tokens.extend(quote!(__rt::inventory::submit!(__rt::RegisteredClass(#class));));
+        tokens.extend(nested_checks(item).map(|check| quote!(const _: () = #check;)));
+    }
+    tokens
+}
+
+fn class_descriptor(item: &Item) -> TokenStream {
+    let options = &item.options;
+    let name = item.name();
+    let doc = attr::doc(&item.input.attrs);
+    let fields = descriptor::fields(item.records.first(), 0);
+    let interfaces = options.implements.iter().map(|interface| {
+        quote_spanned!(interface.span()=> __rt::InterfaceEntry::new::<Self, dyn #interface>())
+    });
+    let mut tokens = quote! {
+        __rt::NodeClass::__new::<Self>(
+            #name,
+            ::core::module_path!(),
+            #doc,
+            #fields,
+            &const { [#(#interfaces),*] },
+        )
+    };
+    if options.value_number.is_some() {
+        tokens.extend(quote!(.__value_numbered()));
+    }
+    if options.merge.is_some() {
+        tokens.extend(quote!(.__with_merge(__rt::run_merge::<Self>)));
+    }
+    if let Some(rule) = &options.verify {
+        let run = quote_spanned! {rule.span()=>
+            |__graph, __id| __rt::run_rule::<Self>(#rule, __graph, __id)
+        };
+        tokens.extend(quote!(.__with_rule(#run)));
+    }
+    if options.persist.is_some() && !item.is_stub {
+        tokens.extend(quote!(.__persistent::<Self>()));
+    }
+    tokens
+}
+
+fn number_cell(item: &Item) -> TokenStream {
+    if item.is_generic() {
+        return quote!();
+    }
+    quote! {
+        #[inline]
+        fn __number_cell() -> __rt::Option<&'static __rt::NumberCell> {
+            static CELL: __rt::NumberCell = __rt::NumberCell::unset();
+            __rt::Some(&CELL)
+        }
+    }
+}
+
+fn walk(item: &Item) -> TokenStream {
+    let mut calls = Vec::new();
+    for field in item.fields() {
+        let member = &field.member;
+        let index = field.index_literal();
+        let descriptor = quote!(&<Self as __rt::Node>::__CLASS.fields()[#index]);
+        let [edge, nested] = [as_edge, as_nested].map(|view| view(field.ty()));
+        calls.push(match field.kind {
+            Kind::Data => continue,
+            Kind::Nested => quote!(__walker.nested(#descriptor, #nested::parts(&self.#member));),
+            _ => quote!(#edge::__visit(&self.#member, #descriptor, __walker);),
+        });
+    }
+    if calls.is_empty() {
+        return quote!();
+    }
+    quote! {
+        #[inline(always)]
+        fn __edges<__V: __rt::Visit>(&self, __walker: &mut __rt::Walker<'_, __V>) { #(#calls)* }
+    }
+}
+
+fn value_numbering(item: &Item) -> TokenStream {
+    if item.options.value_number.is_none() {
+        return quote!();
+    }
+    let same = value::same(item);
+    let feed = value::feed(item);
+    // A generic class can only be checked once its arguments are known.
+    let checks = nested_checks(item).filter(|_| item.is_generic());
+    let merge = item.options.merge.as_ref().map(|(_, hook)| {
+        let hook = quote_spanned!(pointing_at(hook)=> __rt::merge_hook::<Self>(#hook));
+        quote!(fn __merge(&mut self, __gone: &Self) { #hook(self, __gone) })
+    });
+    quote! {
+        #[inline]
+        fn __same_value(&self, __other: &Self) -> __rt::bool { #(const { #checks };)* #same }
+        #[inline]
+        fn __hash_value(&self, __hasher: &mut __rt::NodeHasher) { #feed }
+        #merge
+    }
+}
+
+/// Constant expressions that fail if an `#[edges]` field cannot be numbered, and must be.
+fn nested_checks(item: &Item) -> impl Iterator<Item = TokenStream> {
+    let is_numbered = item.options.value_number.is_some();
+    let nested = item.fields().filter(|field| field.kind == Kind::Nested);
+    nested.filter(move |_| is_numbered).map(|field| {
+        let ty = field.ty();
+        quote_spanned!(pointing_at(ty)=> __rt::refuse(<#ty as __rt::NumberedNested>::OBSTACLE))
+    })
+}
+
+fn key(field: &Field) -> Option<TokenStream> {
+    let key = field.key.as_ref()?;
+    let index = field.index_literal();
+    let syn::Field { vis, ty, .. } = field.syntax;
+    let doc = descriptor::key_doc(field);
+    Some(quote!(#[doc = #doc] #vis const #key: __rt::Key<Self, #ty> = __rt::Key::__new(#index);))
+}
+
+fn upcast(item: &Item, generics: &Generics, interface: &Path) -> TokenStream {
+    // If the class lacks the trait, the error then points at the trait's name.
+    let node = quote_spanned!(interface.span()=> __node);
+    let body = quote!(fn __upcast(#node: &Self) -> &(dyn #interface + 'static) { #node });
+    implement(
+        item,
+        generics,
+        Some(quote!(__rt::Implements<dyn #interface>)),
+        body,
+    )
+}

@@ -1,0 +1,159 @@
+//! Taking a value apart, and copying it.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Generics;
+
+use super::{as_data, as_edge, as_nested, implement, pointing_at, value};
+use crate::attr::Kind;
+use crate::model::{Derive, Field, Item, Record};
+use crate::types;
+
+pub fn implementation(item: &Item, generics: &Generics) -> TokenStream {
+    let methods = [form(item), part(item), part_mut(item), same_data(item)];
+    let body = methods.into_iter().collect();
+    implement(item, generics, Some(quote!(__rt::Parts)), body)
+}
+
+fn form(item: &Item) -> TokenStream {
+    let arms = item.records.iter().enumerate().map(|(index, record)| {
+        let path = record.path();
+        let index = Literal::usize_unsuffixed(index);
+        quote!(#path { .. } => __rt::variant_form::<Self>(#index),)
+    });
+    let form = match item.derive {
+        _ if item.is_stub => quote!(::core::unreachable!()),
+        Derive::Node => quote!(__rt::class_form::<Self>()),
+        Derive::Edges => quote!(match *self { #(#arms)* }),
+    };
+    quote!(#[inline] fn __form(&self) -> __rt::Form { #form })
+}
+
+/// An arm for each field for which `arm` has one. It is given the field's binding.
+fn arms_by_field(item: &Item, arm: impl Fn(&Field) -> Option<TokenStream>) -> Vec<TokenStream> {
+    let mut arms = Vec::new();
+    for record in &item.records {
+        for field in &record.fields {
+            let pattern = record.pattern("own", [field]);
+            let index = field.index_literal();
+            arms.extend(arm(field).map(|value| quote!((#pattern, #index) => #value,)));
+        }
+    }
+    arms
+}
+
+fn part(item: &Item) -> TokenStream {
+    let arms = arms_by_field(item, |field| {
+        let own = field.binding("own");
+        let [edge, nested, data] = [as_edge, as_nested, as_data].map(|view| view(field.ty()));
+        match field.kind {
+            Kind::Data if field.is_skipped() => None,
+            Kind::Data => Some(quote!(__rt::Part::Data(#data::debug(#own)))),
+            Kind::Nested => Some(quote!(__rt::Part::Nested(#nested::parts(#own)))),
+            _ => Some(quote!(__rt::Part::Port(#edge::__port(#own)))),
+        }
+    });
+    if arms.is_empty() {
+        return quote!();
+    }
+    quote! {
+        #[inline]
+        fn __part(&self, __index: __rt::usize) -> __rt::Part<'_> {
+            match (self, __index) { #(#arms)* _ => __rt::Part::Hidden }
+        }
+    }
+}
+
+fn part_mut(item: &Item) -> TokenStream {
+    let arms = arms_by_field(item, |field| {
+        let own = field.binding("own");
+        let [edge, nested] = [as_edge, as_nested].map(|view| view(field.ty()));
+        match field.kind {
+            Kind::Data => None,
+            Kind::Nested => Some(quote!(__rt::PartMut::Nested(#nested::parts_mut(#own)))),
+            _ => Some(quote!(__rt::PartMut::Port(#edge::__port_mut(#own)))),
+        }
+    });
+    if arms.is_empty() {
+        return quote!();
+    }
+    quote! {
+        #[inline]
+        fn __part_mut(&mut self, __index: __rt::usize) -> __rt::PartMut<'_> {
+            match (self, __index) { #(#arms)* _ => __rt::PartMut::Hidden }
+        }
+    }
+}
+
+fn same_data(item: &Item) -> TokenStream {
+    let mut arms = Vec::new();
+    for record in &item.records {
+        for field in record.fields.iter().filter(|field| field.is_shown_data()) {
+            let [ours, theirs] = ["own", "other"].map(|side| record.pattern(side, [field]));
+            let [own, other] = ["own", "other"].map(|side| field.binding(side));
+            let index = field.index_literal();
+            let comparison = value::equality(item, field);
+            arms.push(quote!((#ours, #theirs, #index) => #comparison.same(#own, #other),));
+        }
+    }
+    if arms.is_empty() {
+        return quote!();
+    }
+    quote! {
+        fn __same_data(
+            &self,
+            __other: &dyn __rt::Any,
+            __index: __rt::usize,
+        ) -> __rt::Option<__rt::bool> {
+            match (self, __other.downcast_ref::<Self>()?, __index) { #(#arms)* _ => __rt::None }
+        }
+    }
+}
+
+/// The body of a method that copies `self`. It is also the home of the checks on field types, which
+/// compile to nothing.
+pub fn copy(item: &Item) -> TokenStream {
+    if item.is_stub {
+        return quote!(::core::unreachable!());
+    }
+    if item.records.is_empty() {
+        return quote!(match *self {});
+    }
+    let checks = item.fields().map(|field| type_checks(item, field));
+    let arms = item.records.iter().map(copy_arm);
+    quote!(#(#checks)* match self { #(#arms)* })
+}
+
+fn copy_arm(record: &Record) -> TokenStream {
+    let values = record.fields.iter().map(|field| {
+        let member = &field.member;
+        let own = field.binding("own");
+        let ty = field.ty();
+        let [edge, nested, data] = [as_edge, as_nested, as_data].map(|view| view(ty));
+        match field.kind {
+            Kind::Data if field.is_skipped() => quote!(#member: <#ty as __rt::Skipped>::reset()),
+            Kind::Data => quote!(#member: #data::copy(#own)),
+            Kind::Nested => quote!(#member: #nested::copy(#own)),
+            _ => quote!(#member: #edge::__copy(#own)),
+        }
+    });
+    let copied = record.fields.iter().filter(|field| !field.is_skipped());
+    let pattern = record.pattern("own", copied);
+    let path = record.path();
+    quote!(#pattern => #path { #(#values),* },)
+}
+
+fn type_checks(item: &Item, field: &Field) -> TokenStream {
+    let ty = field.ty();
+    let span = pointing_at(ty);
+    let mut checks = TokenStream::new();
+    if let Some(required) = &field.options.required {
+        checks.extend(quote_spanned!(pointing_at(required)=> __rt::Probe::<#ty>::NEW.required();));
+    }
+    if field.attribute.is_none() {
+        let parts = types::held_parts(ty, &item.input.generics).into_iter();
+        let parts = parts.map(|part| quote_spanned!(span=> .then::<#part>().inside()));
+        checks.extend(quote_spanned!(span=> __rt::Probe::<#ty>::NEW.unmarked() #(#parts)*;));
+    }
+    checks
+}

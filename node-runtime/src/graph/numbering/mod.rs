@@ -1,0 +1,267 @@
+//! Value numbering.
+//!
+//! A node with a little-used input is found among that input's uses, which are usually in the
+//! cache. Only for the rest is a class hashed, in the `index`.
+
+mod index;
+
+use std::any::Any;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+pub use self::index::Index;
+use self::index::Queue;
+use super::Graph;
+use crate::schema::{
+    ClassNumber, Error, ErrorKind, FieldKind, Id, Leaf, Likeness, Node, NodeId, Port, Result,
+    Visit, port_slots, typed, walk,
+};
+use crate::storage::{Column, Storage, StoredNode};
+
+/// The longest use list that is searched rather than hashed.
+const SEARCH_LIMIT: usize = 16;
+
+/// Looks at a node's inputs, to choose where its twin is sought.
+struct Survey<'a> {
+    storage: &'a Storage,
+    /// The input with the fewest uses, if it has few enough.
+    rarest: Option<NodeId>,
+    fewest_uses: usize,
+    slot_count: usize,
+}
+
+impl<'a> Survey<'a> {
+    #[inline]
+    fn new(storage: &'a Storage) -> Self {
+        Survey {
+            storage,
+            rarest: None,
+            fewest_uses: SEARCH_LIMIT + 1,
+            slot_count: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn consider(&mut self, slot: Option<NodeId>) {
+        let Some(input) = slot else { return };
+        let uses = self.storage.incoming_count(input, FieldKind::Input);
+        if uses < self.fewest_uses {
+            self.rarest = Some(input);
+            self.fewest_uses = uses;
+        }
+    }
+}
+
+/// Every edge of a `value_number` class is an input.
+impl Visit for Survey<'_> {
+    #[inline(always)]
+    fn port<P: Port + ?Sized>(&mut self, _: Leaf, port: &P) {
+        self.slot_count += port.slot_count();
+        for (_, slot) in port_slots(port) {
+            self.consider(slot);
+        }
+    }
+}
+
+/// # Value numbering
+///
+/// Two nodes are *equal* if they are of one `#[node(value_number)]` class, and have the same inputs
+/// and data. Other edits never merge them.
+impl Graph {
+    /// Returns a live node that equals `node` and has no parent, however it was made or edited;
+    /// else adds `node`. It costs the node's edges, even if every operand has many uses.
+    ///
+    /// If the class has a `merge` hook, that combines `node` into the one that is found. Without
+    /// `#[node(value_number)]` no two nodes are equal, so this is [`add`](Self::add).
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one]) = constants([1]);
+    /// assert_eq!(graph.unique(Const(1))?, one);
+    /// assert_ne!(graph.unique(Const(2))?, one);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As `add`.
+    #[inline]
+    pub fn unique<T: Node>(&mut self, node: T) -> Result<Id<T>> {
+        if const { T::__CLASS.is_value_numbered() }
+            && let Some(twin) = self.find_twin_of_struct(&node)
+        {
+            if const { T::__CLASS.merge.is_some() } {
+                self.absorb(twin, &node)?;
+            }
+            return Ok(typed(twin));
+        }
+        self.add(node)
+    }
+
+    #[inline(always)]
+    fn find_twin_of_struct<T: Node>(&mut self, node: &T) -> Option<NodeId> {
+        let class = ClassNumber::of::<T>();
+        let mut survey = Survey::new(&self.storage);
+        walk(node, &mut survey);
+        let is_equal = |other: StoredNode<'_>| node.__same_value(other.as_struct());
+        if let Some(input) = survey.rarest {
+            return self.search_uses(input, class, is_equal);
+        }
+        let queue = Queue::new(class, survey.slot_count);
+        self.index_class(class)?;
+        let hash = <dyn Column>::hash_of(node);
+        self.numbering.find(&self.storage, queue, hash, is_equal)
+    }
+
+    /// Another live node that equals this one and has no parent. It costs the node's edges. It
+    /// merges nothing, and takes `&mut` only to bring the index up to date.
+    ///
+    /// # Panics
+    /// If the node is dead.
+    #[track_caller]
+    pub fn find_equal(&mut self, id: impl Into<NodeId>) -> Option<NodeId> {
+        self.find_twin(id.into())
+    }
+
+    #[track_caller]
+    fn find_twin(&mut self, id: NodeId) -> Option<NodeId> {
+        let node = self.node(id);
+        if !node.class().is_value_numbered() {
+            return None;
+        }
+        let class = node.class_number();
+        let row = node.row();
+        let mut survey = Survey::new(&self.storage);
+        for &slot in self.storage.slots(id, FieldKind::Input) {
+            survey.consider(slot);
+        }
+        let is_equal = |other: StoredNode<'_>| {
+            other.id != id && other.store().column.same_value(row, other.row())
+        };
+        if let Some(input) = survey.rarest {
+            return self.search_uses(input, class, is_equal);
+        }
+        let queue = Queue::of(node);
+        let hash = node.store().column.value_hash(row);
+        self.index_class(class)?;
+        self.numbering.find(&self.storage, queue, hash, is_equal)
+    }
+
+    #[inline(always)]
+    fn search_uses(
+        &self,
+        input: NodeId,
+        class: ClassNumber,
+        is_equal: impl Fn(StoredNode<'_>) -> bool,
+    ) -> Option<NodeId> {
+        let storage = &*self.storage;
+        let uses = storage.incoming(input, FieldKind::Input);
+        uses.map(|(_, user)| user).find(|&user| {
+            storage.class_number(user) == class
+                && is_equal(storage.node(user))
+                && storage.parent(user).is_none()
+        })
+    }
+
+    /// Makes sure that the index covers the class. `None` if it has never had a node.
+    #[inline]
+    fn index_class(&mut self, class: ClassNumber) -> Option<()> {
+        if !self.storage.find_store(class)?.is_watched {
+            self.write(|storage| storage.watch_class(class));
+            self.numbering.add_class(&self.storage, class);
+        }
+        Some(())
+    }
+
+    /// Whether two nodes are equal, wherever they are. It costs their edges.
+    #[track_caller]
+    pub fn same_value(&self, a: impl Into<NodeId>, b: impl Into<NodeId>) -> bool {
+        let a = self.node(a.into());
+        let b = self.node(b.into());
+        a.class_number() == b.class_number() && a.store().column.same_value(a.row(), b.row())
+    }
+
+    /// A hash that is the same for nodes that have the [`same_value`](Self::same_value), for a
+    /// table of your own. It costs the node's edges, and is the same in every run of a program.
+    #[track_caller]
+    pub fn value_hash(&self, id: impl Into<NodeId>) -> u64 {
+        let node = self.node(id.into());
+        if !node.class().is_value_numbered() {
+            return FxBuildHasher.hash_one(node.id);
+        }
+        let value = node.store().column.value_hash(node.row());
+        FxBuildHasher.hash_one((node.class().name(), value))
+    }
+
+    /// [Supersedes](Self::supersede) a node by one that equals it. The class's `merge` hook
+    /// combines their data, and their locations are [fused](crate::Location::fused_with). It costs
+    /// the edges moved.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, twin]) = constants([1, 1]);
+    /// let call = graph.add(Call { args: vec![twin] })?;
+    /// graph.merge(twin, one)?;
+    /// assert!(graph[call].args == [one] && !graph.contains(twin));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`NotEqual`](ErrorKind::NotEqual) if they are not equal; also as `supersede`.
+    pub fn merge(&mut self, gone: impl Into<NodeId>, kept: impl Into<NodeId>) -> Result<()> {
+        self.merge_nodes(gone.into(), kept.into())
+    }
+
+    fn merge_nodes(&mut self, gone: NodeId, kept: NodeId) -> Result<()> {
+        self.live(gone)?;
+        self.live(kept)?;
+        if !self.same_value(gone, kept) {
+            let [a, b] = [gone, kept].map(|id| self.label(id));
+            let message = format!("cannot merge {a} into {b}: they are not the same value");
+            return Err(Error::new(ErrorKind::NotEqual, message).about([gone, kept]));
+        }
+        if gone == kept {
+            return Ok(());
+        }
+        let locations = self
+            .location(kept)
+            .cloned()
+            .zip(self.location(gone).cloned());
+        self.merge_twins(gone, kept)?;
+        if let Some((first, second)) = locations {
+            self.set_location(kept, first.fused_with(second))?;
+        }
+        Ok(())
+    }
+
+    /// As `merge`, for two distinct equal nodes, but `kept` keeps any location that it has.
+    #[inline]
+    pub(crate) fn merge_twins(&mut self, gone: NodeId, kept: NodeId) -> Result<()> {
+        let Some(hook) = self.class_of(kept).merge else {
+            return self.supersede(gone, kept);
+        };
+        self.transaction(|graph| {
+            hook(graph, kept, gone)?;
+            graph.supersede(gone, kept)
+        })
+    }
+
+    /// Runs the class's `merge` hook. If that changes nothing, it does not count as an edit, so a
+    /// rewrite rule that only finds a node does not count as a hit.
+    fn absorb<T: Node>(&mut self, kept: NodeId, gone: &T) -> Result<()> {
+        let before = self.storage.node(kept).as_struct::<T>().__copy();
+        let likeness = Likeness {
+            counts: |_| true,
+            partner: &|target| target,
+        };
+        let has_changed = |after: &T| !likeness.holds(&before, after);
+        self.update_judging(kept, |node: &mut T| node.__merge(gone), has_changed)
+    }
+}
+
+/// Calls a class's `merge` hook on two of its nodes, for the derive.
+pub fn run_merge<T: Node>(graph: &mut dyn Any, kept: NodeId, gone: NodeId) -> Result<()> {
+    let graph: &mut Graph = graph.downcast_mut().expect("hooks are run on graphs");
+    let gone = graph.storage.node(gone).as_struct::<T>().__copy();
+    graph.absorb(kept, &gone)
+}

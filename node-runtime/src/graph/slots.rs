@@ -1,0 +1,282 @@
+//! Changing the edges of one node, slot by slot.
+
+use super::{Edge, Graph};
+use crate::schema::{
+    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Field, Fits, Id, Key, Leaf, Node, NodeId,
+    Part, Result, index_at,
+};
+use crate::storage::{Slot, StoredNode};
+
+/// # Changing edges
+///
+/// Attaching a child gives [`HasParent`](ErrorKind::HasParent) if it has a parent, and
+/// [`Cycle`](ErrorKind::Cycle) if it is the node itself or above it. That check costs the lesser of
+/// the node's depth and the child's subtree.
+///
+/// An `index` is a position. In a [`Sequence`](crate::Sequence), reaching it costs the way from the
+/// nearer end; the edits on [siblings](#siblings) need none.
+impl Graph {
+    /// Points a single edge at `target`; `None` clears an optional one. O(1), however many uses
+    /// either target has.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let sum = graph.add(Add { x: one, y: one })?;
+    /// graph.set(sum, Add::Y, two)?;
+    /// assert!(graph.inputs(sum).eq([one, two]));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    #[inline]
+    pub fn set<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, S>,
+        target: impl Fits<S>,
+    ) -> Result<()> {
+        self.set_own(id, key.field(), 0, target.__target())
+    }
+
+    /// Points one element of a list or array at `target`. O(1).
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let call = graph.add(Call { args: vec![one, one] })?;
+    /// graph.set_at(call, Call::ARGS, 1, two)?;
+    /// assert_eq!(graph[call].args, [one, two]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`OutOfRange`](ErrorKind::OutOfRange) if there is no such element.
+    #[inline]
+    pub fn set_at<N: Node, F: EdgeField>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, F>,
+        index: usize,
+        target: impl Fits<F::Slot>,
+    ) -> Result<()> {
+        self.set_own(id, key.field(), index, target.__target())
+    }
+
+    #[inline(always)]
+    fn set_own<N: Node>(
+        &mut self,
+        id: Id<N>,
+        field: &'static Field,
+        position: usize,
+        target: Option<NodeId>,
+    ) -> Result<()> {
+        let node = self.live_as::<N>(id.into())?;
+        let slot = self.slot_at(node, own_leaf::<N>(node, field), position)?;
+        if node.target(slot) != target {
+            self.check_edge(slot, target)?;
+            self.write(|storage| storage.set_slot(slot, target));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn slot_at(&self, node: StoredNode<'_>, leaf: Leaf, position: usize) -> Result<Slot> {
+        let mut slot = Slot {
+            node: node.id,
+            leaf,
+            index: position,
+        };
+        let len = node.len_of(leaf);
+        if position >= len {
+            return Err(self.out_of_range(slot, len));
+        }
+        if leaf.field.is_sequence() {
+            slot.index = index_at(node.port(leaf.number), position).expect("it is in range");
+        }
+        Ok(slot)
+    }
+
+    /// Points an edge that was found by iteration at `target`; `None` clears an optional one. O(1).
+    /// It also reaches an edge inside an `#[edges]` field.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let call = graph.add(Call { args: vec![one] })?;
+    /// if let Some(edge) = graph.uses(one).next() {
+    ///     graph.set_edge(edge, two)?;
+    /// }
+    /// assert_eq!(graph[call].args, [two]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`StaleEdge`](ErrorKind::StaleEdge) if the slot no longer holds `edge.target`, and
+    /// [`NotOptional`](ErrorKind::NotOptional) if it cannot be cleared.
+    pub fn set_edge(&mut self, edge: Edge, target: impl Fits<Option<NodeId>>) -> Result<()> {
+        self.set_found(edge, target.__target())
+    }
+
+    fn set_found(&mut self, edge: Edge, target: Option<NodeId>) -> Result<()> {
+        let slot = self.slot_of(edge)?;
+        if target.is_none() && !edge.field.is_optional() {
+            return Err(self.not_optional(slot));
+        }
+        if target != Some(edge.target) {
+            self.check_edge(slot, target)?;
+            self.write(|storage| storage.set_slot(slot, target));
+        }
+        Ok(())
+    }
+
+    /// The slot of an edge that still describes the graph.
+    pub(super) fn slot_of(&self, edge: Edge) -> Result<Slot> {
+        let Edge { source, index, .. } = edge;
+        let found = self.live(source)?.leaf(edge.leaf);
+        let name = match found.filter(|(leaf, _)| leaf.field == edge.field) {
+            Some((leaf, Part::Port(port))) => {
+                let node = source;
+                let slot = Slot { node, leaf, index };
+                if port.has_slot(index) && port.target(index) == Some(edge.target) {
+                    return Ok(slot);
+                }
+                self.slot_name(slot)
+            }
+            _ if edge.field.is_indexed() => format!("{}[{index}]", edge.field.name()),
+            _ => edge.field.name().to_owned(),
+        };
+        let label = self.label(source);
+        let message = format!("`{name}` of {label} no longer points at {}", edge.target);
+        Err(Error::new(ErrorKind::StaleEdge, message).about([source, edge.target]))
+    }
+
+    /// Appends to a list. O(1).
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let call = graph.add(Call { args: vec![one] })?;
+    /// graph.push(call, Call::ARGS, two)?;
+    /// assert_eq!(graph[call].args, [one, two]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    #[inline]
+    pub fn push<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, impl EdgeList<Slot = S>>,
+        target: impl Fits<S>,
+    ) -> Result<()> {
+        let leaf = own_leaf::<N>(self.live_as::<N>(id.into())?, key.field());
+        self.insert_slot(id.into(), leaf, None, target.__target())
+    }
+
+    /// Inserts into a list. In a `Vec` it costs the elements after `index`.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let call = graph.add(Call { args: vec![two] })?;
+    /// graph.insert(call, Call::ARGS, 0, one)?;
+    /// assert_eq!(graph[call].args, [one, two]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`OutOfRange`](ErrorKind::OutOfRange) if `index` is more than the length.
+    pub fn insert<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, impl EdgeList<Slot = S>>,
+        index: usize,
+        target: impl Fits<S>,
+    ) -> Result<()> {
+        let node = self.live_as::<N>(id.into())?;
+        let leaf = own_leaf::<N>(node, key.field());
+        let mut before = None;
+        if index != node.len_of(leaf) {
+            before = Some(self.slot_at(node, leaf, index)?.index);
+        }
+        self.insert_slot(id.into(), leaf, before, target.__target())
+    }
+
+    /// Inserts before the slot with the given index, or else at the end.
+    pub(super) fn insert_slot(
+        &mut self,
+        node: NodeId,
+        leaf: Leaf,
+        before: Option<usize>,
+        target: Option<NodeId>,
+    ) -> Result<()> {
+        let index = before.unwrap_or_else(|| self.storage.node(node).len_of(leaf));
+        self.check_edge(Slot { node, leaf, index }, target)?;
+        self.write(|storage| storage.insert_slot(node, leaf, before, target));
+        Ok(())
+    }
+
+    /// Takes an element out of a list and returns it. In a `Vec` it costs the elements after
+    /// `index`.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let call = graph.add(Call { args: vec![one, two] })?;
+    /// assert_eq!(graph.remove_at(call, Call::ARGS, 0)?, one);
+    /// assert_eq!(graph[call].args, [two]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`OutOfRange`](ErrorKind::OutOfRange) if there is no such element.
+    pub fn remove_at<N: Node, S: EdgeSlot>(
+        &mut self,
+        id: Id<N>,
+        key: Key<N, impl EdgeList<Slot = S>>,
+        index: usize,
+    ) -> Result<S> {
+        let node = self.live_as::<N>(id.into())?;
+        let slot = self.slot_at(node, own_leaf::<N>(node, key.field()), index)?;
+        let former = self.write(|storage| storage.remove_slot(slot));
+        Ok(S::__new(former))
+    }
+
+    /// Takes a node from its parent, if it has one. An `Option` slot is cleared, and any other list
+    /// is shortened. O(1), but in a `Vec` it costs the elements after the node.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let block = graph.add(Block { code: [one, two].into() })?;
+    /// graph.detach(one)?;
+    /// assert!(graph.children(block).eq([two]) && graph.contains(one));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`NotOptional`](ErrorKind::NotOptional) if the parent cannot do without it;
+    /// [`replace`](Self::replace) it.
+    pub fn detach(&mut self, id: impl Into<NodeId>) -> Result<()> {
+        if let Some(slot) = self.check_detach(id.into())? {
+            self.write(|storage| storage.detach(slot));
+        }
+        Ok(())
+    }
+
+    /// The slot that the node would leave.
+    pub(super) fn check_detach(&self, id: NodeId) -> Result<Option<Slot>> {
+        self.live(id)?;
+        match self.storage.parent_slot(id) {
+            Some(slot) if !slot.can_be_left() => Err(self.not_optional(slot)),
+            place => Ok(place),
+        }
+    }
+}
+
+/// The leaf that is one of the own fields of `node`, an `N`.
+#[inline(always)]
+fn own_leaf<N: Node>(node: StoredNode<'_>, field: &'static Field) -> Leaf {
+    if const { N::__CLASS.is_nested() } {
+        Leaf::own(field, node.first_leaf_of(field.index()))
+    } else {
+        Leaf::own(field, field.index() as u32)
+    }
+}

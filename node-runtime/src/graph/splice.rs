@@ -1,0 +1,264 @@
+//! Moving children from one list to another.
+
+use super::Graph;
+use super::refusals::Refusal;
+use crate::schema::{
+    EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Leaf, Node, NodeId, Result,
+};
+use crate::storage::{Slot, Storage};
+
+/// A place in a list of children, for [`Graph::move_to`] and [`Graph::splice`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot {
+    /// A child, or with `list` the parent.
+    anchor: NodeId,
+    list: Option<&'static Field>,
+    is_after: bool,
+}
+
+impl Spot {
+    /// Right before a child.
+    pub fn before(child: impl Into<NodeId>) -> Spot {
+        Spot {
+            anchor: child.into(),
+            list: None,
+            is_after: false,
+        }
+    }
+
+    /// Right after a child.
+    pub fn after(child: impl Into<NodeId>) -> Spot {
+        Spot {
+            is_after: true,
+            ..Spot::before(child)
+        }
+    }
+
+    /// Before all children in a list.
+    pub fn start_of<N: Node>(parent: Id<N>, key: Key<N, impl EdgeList>) -> Spot {
+        Spot {
+            list: Some(key.field()),
+            ..Spot::before(parent)
+        }
+    }
+
+    /// After all children in a list.
+    pub fn end_of<N: Node>(parent: Id<N>, key: Key<N, impl EdgeList>) -> Spot {
+        Spot {
+            list: Some(key.field()),
+            ..Spot::after(parent)
+        }
+    }
+
+    /// The index of the slot that follows the spot now, in the list of `slot`.
+    fn next_index(self, storage: &Storage, slot: Slot) -> Option<usize> {
+        let port = storage.node(slot.node).port(slot.leaf.number);
+        if self.list.is_some() {
+            return port.first_index().filter(|_| !self.is_after);
+        }
+        let anchor = storage.parent_slot(self.anchor)?.index;
+        port.index_after(anchor, usize::from(self.is_after))
+    }
+}
+
+/// # Moving
+///
+/// Among [`Sequence`](crate::Sequence)s this costs the nodes moved. In a `Vec` it also costs the
+/// elements after each place, once.
+impl Graph {
+    /// Takes a node from its parent, if it has one, and puts it at `spot`.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let block = graph.add(Block { code: [one, two].into() })?;
+    /// graph.move_to(one, Spot::end_of(block, Block::CODE))?;
+    /// assert!(graph.children(block).eq([two, one]));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`NotInList`](ErrorKind::NotInList) if `spot` is in no list of children,
+    /// [`Cycle`](ErrorKind::Cycle) if it is below the node, and as [`detach`](Self::detach).
+    pub fn move_to(&mut self, node: impl Into<NodeId>, spot: Spot) -> Result<()> {
+        let node = node.into();
+        self.check_detach(node)?;
+        self.move_children(&[node], spot)
+    }
+
+    /// Moves the siblings from `first` to `last`, both included, to `spot`.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two, three]) = constants([1, 2, 3]);
+    /// let from = graph.add(Block { code: [one, two].into() })?;
+    /// let to = graph.add(Block { code: [three].into() })?;
+    /// graph.splice(one, two, Spot::before(three))?;
+    /// assert!(graph.children(to).eq([one, two, three]) && graph[from].code.is_empty());
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`NotInList`](ErrorKind::NotInList) unless `first` is `last` or comes before it in a list,
+    /// or if `spot` lies between them; also as [`move_to`](Self::move_to).
+    pub fn splice(
+        &mut self,
+        first: impl Into<NodeId>,
+        last: impl Into<NodeId>,
+        spot: Spot,
+    ) -> Result<()> {
+        let range = self.siblings_from(first.into(), Some(last.into()))?;
+        self.move_children(&range, spot)
+    }
+
+    /// Adds `parent`, and moves `first` and all siblings after it to the end of its list `key`.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one, two, three]) = constants([1, 2, 3]);
+    /// let head = graph.add(Block { code: [one, two, three].into() })?;
+    /// let tail = graph.split(two, Block::default(), Block::CODE)?;
+    /// assert!(graph.children(head).eq([one]) && graph.children(tail).eq([two, three]));
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`add`](Self::add) and [`splice`](Self::splice).
+    pub fn split<N: Node>(
+        &mut self,
+        first: impl Into<NodeId>,
+        parent: N,
+        key: Key<N, impl EdgeList>,
+    ) -> Result<Id<N>> {
+        let tail = self.siblings_from(first.into(), None)?;
+        self.transaction(|graph| {
+            let id = graph.add(parent)?;
+            graph.move_children(&tail, Spot::end_of(id, key))?;
+            Ok(id)
+        })
+    }
+
+    /// Up to `last`, or else to the end of the list.
+    fn siblings_from(&self, first: NodeId, last: Option<NodeId>) -> Result<Vec<NodeId>> {
+        self.list_slot(first)?;
+        if let Some(last) = last {
+            self.live(last)?;
+            if first != last && !self.comes_before(first, last) {
+                let [from, to] = [first, last].map(|id| self.label(id));
+                let message = format!("{from} does not come before {to} in one list");
+                return Err(Error::new(ErrorKind::NotInList, message).about([first, last]));
+            }
+        }
+        let mut range = vec![first];
+        let mut current = first;
+        while Some(current) != last
+            && let Some(next) = self.next_sibling(current)
+        {
+            range.push(next);
+            current = next;
+        }
+        Ok(range)
+    }
+
+    /// `children` are one node that can be detached, or a run of siblings in a list.
+    fn move_children(&mut self, children: &[NodeId], spot: Spot) -> Result<()> {
+        let destination = self.list_at(spot)?;
+        if spot.list.is_none() && children.contains(&spot.anchor) {
+            return self.check_is_at_an_end(children, spot);
+        }
+        for &child in children {
+            let mut verdict = self.check_target(destination.leaf.field, child);
+            if self.owns(child, destination.node) {
+                verdict = verdict.and(Err(Refusal::Cycle));
+            }
+            verdict.map_err(|why| self.refuse(destination, child, why))?;
+        }
+        self.write(|storage| {
+            take_out(storage, children);
+            let before = spot.next_index(storage, destination);
+            put_in(storage, destination, before, children);
+        });
+        Ok(())
+    }
+
+    /// Nodes that are moved to one of their own ends stay where they are.
+    fn check_is_at_an_end(&self, children: &[NodeId], spot: Spot) -> Result<()> {
+        let end = if spot.is_after {
+            children.last()
+        } else {
+            children.first()
+        };
+        if end == Some(&spot.anchor) {
+            return Ok(());
+        }
+        let anchor = self.label(spot.anchor);
+        let message = format!("the place beside {anchor} is among the nodes to be moved");
+        Err(Error::new(ErrorKind::NotInList, message).about([spot.anchor]))
+    }
+
+    /// A slot of the list in which `spot` lies, near the spot. It need not exist.
+    fn list_at(&self, spot: Spot) -> Result<Slot> {
+        let Some(field) = spot.list else {
+            return self.list_slot(spot.anchor);
+        };
+        let parent = self.live(spot.anchor)?;
+        if parent.class().type_id != field.owner {
+            let message = format!("node {} has no `{}`", self.label(parent.id), field.name());
+            return Err(Error::new(ErrorKind::WrongClass, message).about([parent.id]));
+        }
+        if field.kind() != FieldKind::Child {
+            let label = self.label(parent.id);
+            let message = format!("`{}` of {label} holds no children", field.name());
+            return Err(Error::new(ErrorKind::NotInList, message).about([parent.id]));
+        }
+        let leaf = Leaf::own(field, parent.first_leaf_of(field.index()));
+        Ok(Slot {
+            node: parent.id,
+            leaf,
+            index: if spot.is_after {
+                parent.len_of(leaf)
+            } else {
+                0
+            },
+        })
+    }
+}
+
+/// Detaches a run of siblings, or one node.
+fn take_out(storage: &mut Storage, children: &[NodeId]) {
+    let Some(last) = children.last().and_then(|&id| storage.parent_slot(id)) else {
+        return;
+    };
+    let field = last.leaf.field;
+    let would_shift_often = children.len() > 1 && !field.is_sequence() && !field.is_optional();
+    let tail = would_shift_often.then(|| pop_from(storage, last, last.index + 1));
+    for &child in children.iter().rev() {
+        storage.detach(storage.parent_slot(child).expect("siblings have a parent"));
+    }
+    for target in tail.into_iter().flatten() {
+        storage.insert_slot(last.node, last.leaf, None, target);
+    }
+}
+
+/// Inserts into the list of `slot`: before the given index, or else at the end.
+fn put_in(storage: &mut Storage, slot: Slot, mut before: Option<usize>, children: &[NodeId]) {
+    let mut tail = Vec::new();
+    let would_shift_often = children.len() > 1 && !slot.leaf.field.is_sequence();
+    if would_shift_often && let Some(index) = before.take() {
+        tail = pop_from(storage, slot, index);
+    }
+    for target in children.iter().copied().map(Some).chain(tail) {
+        storage.insert_slot(slot.node, slot.leaf, before, target);
+    }
+}
+
+/// Takes the end off the `Vec` of `slot`, so that a run of edits there shifts nothing.
+fn pop_from(storage: &mut Storage, slot: Slot, first: usize) -> Vec<Option<NodeId>> {
+    let len = storage.node(slot.node).len_of(slot.leaf);
+    let mut tail = Vec::new();
+    for index in (first..len).rev() {
+        tail.push(storage.remove_slot(Slot { index, ..slot }));
+    }
+    tail.reverse();
+    tail
+}

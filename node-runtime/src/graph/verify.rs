@@ -1,0 +1,108 @@
+//! The verifier: the storage's audit, put into words, and then each class's own rule.
+
+use std::any::Any;
+
+use super::{Fault, FaultKind, Faults, Graph};
+use crate::maps::NodeSet;
+use crate::schema::{Id, NodeId, typed};
+use crate::storage::{Finding, Flaw, Slot};
+
+/// Calls a class's own rule, for the derive.
+pub fn run_rule<T>(
+    rule: fn(&Graph, Id<T>) -> Result<(), String>,
+    graph: &dyn Any,
+    id: NodeId,
+) -> Result<(), String> {
+    let graph = graph.downcast_ref().expect("rules are run on graphs");
+    rule(graph, typed(id))
+}
+
+/// # Verifying
+impl Graph {
+    /// Checks the whole graph, in release builds too, in time linear in its nodes and edges.
+    ///
+    /// Edges and reverse edges agree one for one, each struct agrees with the edge tables, targets
+    /// are alive and of the declared class, `required` edges are set, and ownership is a forest.
+    /// Then, unless the structure itself is broken, each node that has its required edges is held
+    /// to its class's own rule.
+    ///
+    /// # Errors
+    /// All the faults found.
+    pub fn verify(&self) -> Result<(), Faults> {
+        let findings = self.storage.audit();
+        let mut faults: Vec<_> = findings.iter().map(|it| self.fault_of(it)).collect();
+        if faults.iter().all(|it| it.kind == FaultKind::MissingEdge) {
+            self.run_rules(&mut faults);
+        }
+        Faults::check(faults)
+    }
+
+    fn run_rules(&self, faults: &mut Vec<Fault>) {
+        let incomplete: NodeSet = faults.iter().map(|fault| fault.node).collect();
+        for store in self.storage.stores() {
+            let Some(rule) = store.class.rule else {
+                continue;
+            };
+            for &id in store.ids.iter().filter(|&&id| !incomplete.contains(id)) {
+                if let Err(message) = rule(self, id) {
+                    faults.push(Fault::new(self, id, message));
+                }
+            }
+        }
+    }
+
+    fn fault_of(&self, finding: &Finding) -> Fault {
+        let (kind, what) = self.describe_flaw(finding.flaw, finding.slot);
+        let message = match (finding.slot, finding.flaw) {
+            (Some(slot), Flaw::Mismatch) => {
+                let name = self.node(slot.node).path(slot.leaf.number, None);
+                format!("`{name}` {what}")
+            }
+            (Some(slot), _) => format!("{} `{}` {what}", slot.kind(), self.slot_name(slot)),
+            (None, _) => what,
+        };
+        Fault {
+            field: finding.slot.map(|slot| slot.leaf.field),
+            kind,
+            ..Fault::new(self, finding.node, message)
+        }
+    }
+
+    fn describe_flaw(&self, flaw: Flaw, slot: Option<Slot>) -> (FaultKind, String) {
+        use FaultKind::{
+            DeadTarget, MissingEdge, OwnershipCycle, ReverseEdge, StructMismatch, WrongClass,
+        };
+        match flaw {
+            Flaw::WrongList { kind, count } => (
+                ReverseEdge,
+                format!("its reverse edges do not match the {count} {kind} edges that point at it"),
+            ),
+            Flaw::StraySlot(kind) => (
+                ReverseEdge,
+                format!("it has a reverse edge that is no node's {kind}"),
+            ),
+            Flaw::NotListed(target) => (
+                ReverseEdge,
+                format!("is not linked into the reverse edges of {target}"),
+            ),
+            Flaw::WrongParentLink(child) => (
+                ReverseEdge,
+                format!("holds {child}, whose parent link leads elsewhere"),
+            ),
+            Flaw::NotHeld(parent) => (ReverseEdge, format!("its parent {parent} does not hold it")),
+            Flaw::DeadTarget(target) => (DeadTarget, format!("points at the dead node {target}")),
+            Flaw::WrongClass(target) => {
+                let wanted = slot.and_then(|slot| slot.leaf.field.target_name());
+                let wanted = wanted.unwrap_or_default();
+                let what = format!("points at {}, which is no {wanted}", self.label(target));
+                (WrongClass, what)
+            }
+            Flaw::Missing => (MissingEdge, "is required but not set".to_owned()),
+            Flaw::Mismatch => (
+                StructMismatch,
+                "differs between the struct and the edge table".to_owned(),
+            ),
+            Flaw::OwnAncestor => (OwnershipCycle, "it is among its own ancestors".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The only place that can change the storage. Whatever an edit does here reaches the
+//! value-numbering index, the trackers and the subscribers.
+
+use std::ops::Deref;
+
+use super::Graph;
+use crate::storage::{Savepoint, Storage};
+
+/// The storage, which other modules can only read.
+#[derive(Clone, Default)]
+pub struct Guarded(Storage);
+
+impl Deref for Guarded {
+    type Target = Storage;
+
+    #[inline(always)]
+    fn deref(&self) -> &Storage {
+        &self.0
+    }
+}
+
+impl Graph {
+    /// Runs primitives that have been checked. They must leave the graph consistent.
+    #[inline(always)]
+    pub(crate) fn write<R>(&mut self, edit: impl FnOnce(&mut Storage) -> R) -> R {
+        let result = edit(&mut self.storage.0);
+        if !self.storage.events().is_empty() {
+            self.announce();
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn announce(&mut self) {
+        self.numbering.hear(&self.storage);
+        if !self.watch.is_active() {
+            return self.storage.0.clear_events();
+        }
+        self.watch.hear(&self.storage);
+        self.storage.0.clear_events();
+        if !self.storage.is_in_transaction() {
+            self.watch.tell_subscribers();
+        }
+    }
+
+    /// Only the index hears of this. To all others, the edits have never been made.
+    pub(super) fn roll_back(&mut self, savepoint: Savepoint) {
+        self.storage.0.roll_back(savepoint);
+        self.numbering.hear(&self.storage);
+        self.storage.0.clear_events();
+    }
+
+    /// After a tracker or a subscriber has come or gone.
+    #[inline]
+    pub(super) fn refresh_watch(&mut self) {
+        self.storage.0.watch_all(self.watch.is_active());
+    }
+}

@@ -1,0 +1,93 @@
+//! The ways in which a stored node is read: as its class, as an interface, or as one of a set.
+
+use std::any::{Any, TypeId};
+
+use super::{ClassNumber, ClassTable, Node, NodeClass};
+
+/// What a node can be read as: its class, or `dyn Trait` for an
+/// [`#[interface]`](macro@crate::interface). Only the macros implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a node class nor an interface",
+    note = "add `#[derive(Node)]` to a struct, or `#[interface]` to a trait"
+)]
+pub trait View: 'static {
+    #[doc(hidden)]
+    fn __name() -> &'static str;
+    #[doc(hidden)]
+    fn __accepts(class: &NodeClass) -> bool;
+    /// As `__accepts`, but quicker, as a place has the class's number.
+    #[doc(hidden)]
+    fn __is_at(place: Place<'_>) -> bool;
+    #[doc(hidden)]
+    fn __view(place: Place<'_>) -> Option<&Self>;
+}
+
+/// Where a node's struct is.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    pub(crate) class: &'static NodeClass,
+    pub(crate) number: ClassNumber,
+    /// A `Vec` of the class.
+    pub(crate) column: &'a dyn Any,
+    pub(crate) row: usize,
+}
+
+#[inline]
+pub(crate) fn struct_at<T: Node>(column: &dyn Any, row: usize) -> Option<&T> {
+    column.downcast_ref::<Vec<T>>()?.get(row)
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Node> View for T {
+    fn __name() -> &'static str {
+        T::__CLASS.name()
+    }
+
+    #[inline]
+    fn __accepts(class: &NodeClass) -> bool {
+        class.type_id == TypeId::of::<T>()
+    }
+
+    #[inline]
+    fn __is_at(place: Place<'_>) -> bool {
+        match T::__number_cell() {
+            Some(cell) => cell.get() == place.number,
+            None => Self::__accepts(place.class),
+        }
+    }
+
+    #[inline]
+    fn __view(place: Place<'_>) -> Option<&T> {
+        // Comparing first spares a miss the virtual call.
+        if !Self::__is_at(place) {
+            return None;
+        }
+        struct_at(place.column, place.row)
+    }
+}
+
+/// An enum of references to nodes, for [`Graph::one_of`](crate::Graph::one_of). Implement it with
+/// [`#[derive(OneOf)]`](macro@crate::OneOf), never by hand.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no set of classes",
+    note = "add `#[derive(OneOf)]` to the enum"
+)]
+pub trait OneOf<'a>: Sized {
+    #[doc(hidden)]
+    fn __view(place: Place<'a>) -> Option<Self>;
+}
+
+/// The table of a `OneOf` enum: for each class, the first variant that accepts it.
+pub type VariantTable = ClassTable<Option<usize>>;
+
+/// The variant for the node at `place`. `variants` has the test of each.
+#[inline]
+pub fn variant_at(
+    table: &VariantTable,
+    variants: &[fn(&NodeClass) -> bool],
+    place: Place<'_>,
+) -> Option<usize> {
+    let class = place.class;
+    let find = move || variants.iter().position(|accepts| accepts(class));
+    table.get_or_find(place.number, find)
+}

@@ -1,0 +1,132 @@
+//! What the writing primitives leave behind: events for those who watch, and what undoes them.
+
+use super::Storage;
+use crate::schema::{ClassNumber, FieldKind, Location, NodeClass, NodeId, Parts};
+
+/// Something that happened to a node.
+#[derive(Clone, Copy)]
+pub enum Event {
+    Added(NodeId),
+    Removed(NodeId),
+    EdgeChanged(NodeId),
+    DataChanged(NodeId),
+    /// After a morph, `old` and `new` are the same.
+    Replaced {
+        old: NodeId,
+        old_class: &'static NodeClass,
+        new: NodeId,
+    },
+    /// It lost its last use. The same edit may give it another, or remove it.
+    Unused(NodeId),
+    /// It lost its parent.
+    Orphaned(NodeId),
+    Compacted,
+}
+
+/// A slot, as the struct knows it.
+#[derive(Clone, Copy)]
+pub struct StructSlot {
+    pub node: NodeId,
+    pub leaf: u32,
+    pub index: u32,
+}
+
+/// An input or successor, as its table knows it, but in terms that survive a move of its range.
+#[derive(Clone, Copy)]
+pub struct RangeSlot {
+    pub node: NodeId,
+    /// The index of the node's own field.
+    pub field: u32,
+    pub offset: u32,
+}
+
+/// One primitive that has run, with what it would take to reverse it.
+pub enum Undo {
+    Claimed(NodeId),
+    Vacated {
+        id: NodeId,
+        class: ClassNumber,
+        former: Box<dyn Parts>,
+    },
+    Exchanged {
+        id: NodeId,
+        class: ClassNumber,
+        former: Box<dyn Parts>,
+    },
+    EditedInPlace {
+        id: NodeId,
+        former: Box<dyn Parts>,
+    },
+    Linked(NodeId),
+    Unlinked(NodeId),
+    SlotSet {
+        slot: StructSlot,
+        former: Option<NodeId>,
+    },
+    SlotInserted(StructSlot),
+    SlotRemoved {
+        slot: StructSlot,
+        /// The index that the following slot had afterwards.
+        next: Option<u32>,
+        former: Option<NodeId>,
+    },
+    /// The slot is about to leave its target's list, in which it came after `previous`.
+    LeftList {
+        kind: FieldKind,
+        slot: RangeSlot,
+        previous: Option<RangeSlot>,
+    },
+    Located {
+        id: NodeId,
+        former: Option<Location>,
+    },
+    Compacted(Box<Storage>),
+}
+
+/// A clone is empty: those who watch a graph do not watch its clone.
+#[derive(Default)]
+pub struct Log {
+    /// Empty between edits.
+    pub events: Vec<Event>,
+    /// Whether events are wanted about all nodes, or only about those of watched classes.
+    pub wants_all: bool,
+    pub has_watched_class: bool,
+    /// `None` outside any transaction.
+    pub journal: Option<Vec<Undo>>,
+}
+
+impl Clone for Log {
+    fn clone(&self) -> Self {
+        Log {
+            has_watched_class: self.has_watched_class,
+            ..Log::default()
+        }
+    }
+}
+
+impl Log {
+    /// Notes an event about a node whose class is watched or not.
+    #[inline(always)]
+    pub fn note(&mut self, is_class_watched: bool, event: Event) {
+        if self.wants_all | is_class_watched {
+            self.events.push(event);
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_journalled(&self) -> bool {
+        self.journal.is_some()
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, undo: impl FnOnce() -> Undo) {
+        if let Some(journal) = &mut self.journal {
+            append(journal, undo());
+        }
+    }
+}
+
+#[inline(never)]
+fn append(journal: &mut Vec<Undo>, undo: Undo) {
+    journal.push(undo);
+}

@@ -1,0 +1,313 @@
+//! Where each node's struct lives.
+//!
+//! ```text
+//! headers, by id:   [ Add, row 1 | dead | Const, row 0 | Add, row 0 ]
+//!
+//! stores, by class number:
+//!     Add     ids [ %3 | %0 ]    column [ Add {..} | Add {..} ]    spans [ .. ]
+//!     Const   ids [ %2 ]         column [ Const {..} ]
+//! ```
+//!
+//! A struct enters in two steps: it is *staged* at the end of its column, and then an id *claims*
+//! that row. Vacating a row moves the last struct into it, so a column has no holes.
+//!
+//! Invariants:
+//! - A live header names the row whose id it is.
+//! - Between edits a store has as many structs as ids, and `class.span_count` spans for each.
+
+use super::{Column, Span};
+use crate::schema::{ClassNumber, Node, NodeClass, NodeId, Parts};
+
+/// Packed to 6 bytes, since every id ever given out keeps one.
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
+pub struct Header {
+    row: u32,
+    class: ClassNumber,
+}
+
+impl Header {
+    const DEAD: Header = Header {
+        row: 0,
+        class: ClassNumber::DEAD,
+    };
+
+    #[inline]
+    pub fn class(self) -> ClassNumber {
+        self.class
+    }
+
+    #[inline]
+    pub fn row(self) -> usize {
+        self.row as usize
+    }
+
+    #[inline]
+    pub fn is_live(self) -> bool {
+        self.class() != ClassNumber::DEAD
+    }
+}
+
+/// The live nodes of one class.
+pub struct Store<C: ?Sized = dyn Column> {
+    pub class: &'static NodeClass,
+    pub ids: Vec<NodeId>,
+    pub(super) spans: Vec<Span>,
+    pub is_in_id_order: bool,
+    /// Whether events about these nodes are wanted even while others are not.
+    pub is_watched: bool,
+    pub column: C,
+}
+
+impl Store {
+    /// `class` is that of `T`, perhaps under another name.
+    pub fn new<T: Node>(class: &'static NodeClass) -> Box<Store> {
+        // The first node may come from a file, and `T` must know its number to recognise it.
+        ClassNumber::of::<T>();
+        Box::new(Store {
+            class,
+            ids: Vec::new(),
+            spans: Vec::new(),
+            is_in_id_order: true,
+            is_watched: false,
+            column: Vec::<T>::new(),
+        })
+    }
+
+    #[inline]
+    pub(super) fn spans_of(&self, row: usize) -> &[Span] {
+        match self.class.span_count {
+            0 => &[],
+            count => &self.spans[row * count..][..count],
+        }
+    }
+
+    /// A row's spans, beside the column.
+    #[inline]
+    pub(super) fn split_mut(&mut self, row: usize) -> (&mut [Span], &mut dyn Column) {
+        let spans: &mut [Span] = match self.class.span_count {
+            0 => &mut [],
+            count => &mut self.spans[row * count..][..count],
+        };
+        (spans, &mut self.column)
+    }
+
+    /// A large class grows by eighths, not by doubling: its spare room would otherwise be much of a
+    /// graph's memory.
+    #[inline(never)]
+    fn grow(&mut self) {
+        let len = self.ids.len();
+        let more = if len < 1 << 16 {
+            len.max(8)
+        } else {
+            (len + 1).next_power_of_two() / 16
+        };
+        self.ids.reserve_exact(more);
+        self.column.reserve_exact(more);
+    }
+}
+
+impl Clone for Box<Store> {
+    fn clone(&self) -> Self {
+        let mut copy = (self.class.new_store)(self.class);
+        copy.ids.clone_from(&self.ids);
+        copy.spans.clone_from(&self.spans);
+        copy.is_in_id_order = self.is_in_id_order;
+        copy.is_watched = self.is_watched;
+        copy.column.push_copies_of_all(&self.column);
+        copy
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Rows {
+    pub(super) headers: Vec<Header>,
+    stores: Vec<Option<Box<Store>>>,
+    /// The classes that have a store, in the order of their first use here. Class numbers differ
+    /// from run to run, so this is the order to go by.
+    present: Vec<ClassNumber>,
+    dead: usize,
+    has_typed_edges: bool,
+}
+
+const HAS_STORE: &str = "a class that is in use has a store";
+
+impl Rows {
+    #[inline]
+    pub fn headers(&self) -> &[Header] {
+        &self.headers
+    }
+
+    #[inline]
+    pub fn header(&self, id: NodeId) -> Header {
+        self.headers[id.index()]
+    }
+
+    #[inline]
+    pub fn dead_count(&self) -> usize {
+        self.dead
+    }
+
+    #[inline]
+    pub fn has_typed_edges(&self) -> bool {
+        self.has_typed_edges
+    }
+
+    /// `None` for [`ClassNumber::DEAD`] too, so one test serves for both.
+    #[inline]
+    pub fn find_store(&self, class: ClassNumber) -> Option<&Store> {
+        self.stores.get(class.index())?.as_deref()
+    }
+
+    #[inline]
+    pub fn store(&self, class: ClassNumber) -> &Store {
+        self.find_store(class).expect(HAS_STORE)
+    }
+
+    #[inline]
+    pub fn store_mut(&mut self, class: ClassNumber) -> &mut Store {
+        self.stores[class.index()].as_deref_mut().expect(HAS_STORE)
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = &Store> + Clone {
+        self.present.iter().map(|&class| self.store(class))
+    }
+
+    pub fn stores_mut(&mut self) -> impl Iterator<Item = &mut Box<Store>> {
+        self.stores.iter_mut().flatten()
+    }
+
+    /// The column on which to stage a struct of this class.
+    #[inline]
+    pub fn staging(&mut self, number: ClassNumber, class: &'static NodeClass) -> &mut dyn Column {
+        if self.find_store(number).is_none() {
+            self.make_store(number, class);
+        }
+        let store = self.store_mut(number);
+        if store.ids.len() == store.ids.capacity() {
+            store.grow();
+        }
+        &mut store.column
+    }
+
+    #[inline(never)]
+    fn make_store(&mut self, number: ClassNumber, class: &'static NodeClass) {
+        if self.stores.len() <= number.index() {
+            let len = (number.index() + 1).next_multiple_of(16);
+            self.stores.resize_with(len, || None);
+        }
+        self.stores[number.index()] = Some((class.new_store)(class));
+        self.present.push(number);
+        let has_typed_field = class.fields().iter().any(|field| field.is_typed());
+        self.has_typed_edges |= has_typed_field || class.is_nested();
+    }
+
+    /// Gives `id` the row that was staged last. It is the next new id, a dead one, or one whose
+    /// former row is vacated next.
+    #[inline(always)]
+    pub fn claim(&mut self, id: NodeId, class: ClassNumber) {
+        let store = self.store_mut(class);
+        let row = store.ids.len() as u32;
+        store.is_in_id_order &= store.ids.last() < Some(&id);
+        store.ids.push(id);
+        for _ in 0..store.class.span_count {
+            store.spans.push(Span::default());
+        }
+        let header = Header { row, class };
+        match self.headers.get_mut(id.index()) {
+            Some(former) => {
+                self.dead -= usize::from(!former.is_live());
+                *former = header;
+            }
+            None => {
+                debug_assert_eq!(id.index(), self.headers.len());
+                self.headers.push(header);
+            }
+        }
+    }
+
+    /// Marks `id` as dead, and returns the header of the row that must now be vacated.
+    #[inline]
+    pub fn bury(&mut self, id: NodeId) -> Header {
+        debug_assert!(self.header(id).is_live());
+        self.dead += 1;
+        std::mem::replace(&mut self.headers[id.index()], Header::DEAD)
+    }
+
+    /// Empties a row that no header names any more. Unless the struct `is_kept`, this runs the
+    /// user's `Drop`, so it comes last in an edit.
+    #[inline(always)]
+    pub fn vacate(&mut self, header: Header, is_kept: bool) -> Option<Box<dyn Parts>> {
+        let row = header.row();
+        let store = self.stores[header.class().index()].as_mut();
+        let store = store.expect(HAS_STORE);
+        store.ids.swap_remove(row);
+        if let Some(moved) = store.ids.get(row) {
+            self.headers[moved.index()].row = header.row;
+            store.is_in_id_order = false;
+        }
+        let count = store.class.span_count;
+        if count > 0 {
+            let last = store.spans.len() - count;
+            store.spans.copy_within(last.., row * count);
+            store.spans.truncate(last);
+        }
+        store.column.swap_remove(row, is_kept)
+    }
+
+    /// Drops the dead headers. `renumber` must give each live node its rank among them.
+    pub fn compact(&mut self, renumber: impl Fn(NodeId) -> NodeId) {
+        self.headers.retain(|header| header.is_live());
+        self.headers.shrink_to_fit();
+        self.dead = 0;
+        for store in self.stores_mut() {
+            for id in &mut store.ids {
+                *id = renumber(*id);
+            }
+            store.ids.shrink_to_fit();
+            store.spans.shrink_to_fit();
+            store.column.shrink_to_fit();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(crate::Node)]
+    #[node(crate = crate)]
+    struct Number(usize);
+
+    fn put(rows: &mut Rows, index: usize) {
+        let class = ClassNumber::of::<Number>();
+        let column = rows.staging(class, Number::class());
+        column.structs_mut().push(Number(index));
+        rows.claim(NodeId::from_index(index), class);
+    }
+
+    /// The number in each id's struct.
+    fn numbers(rows: &Rows) -> Vec<Option<usize>> {
+        let number = |header: &Header| {
+            let structs = rows.find_store(header.class())?.column.structs::<Number>();
+            Some(structs[header.row()].0)
+        };
+        rows.headers.iter().map(number).collect()
+    }
+
+    #[test]
+    fn headers_follow_the_struct_that_fills_a_hole() {
+        let mut rows = Rows::default();
+        for index in 0..3 {
+            put(&mut rows, index);
+        }
+        let header = rows.bury(NodeId::from_index(0));
+        assert!(rows.vacate(header, true).is_some());
+        assert_eq!(numbers(&rows), [None, Some(1), Some(2)]);
+        assert!(!rows.store(header.class()).is_in_id_order);
+
+        put(&mut rows, 0);
+        assert_eq!(numbers(&rows), [Some(0), Some(1), Some(2)]);
+        assert_eq!(rows.dead_count(), 0);
+    }
+}

@@ -1,0 +1,54 @@
+//! Renumbering the live nodes.
+
+use crate::maps::IdMap;
+use crate::schema::{NodeId, remap_parts};
+use crate::storage::log::Undo;
+use crate::storage::tables::Tables;
+use crate::storage::{Event, Storage};
+
+impl Storage {
+    /// `map` must give each live node its rank among them. No class is watched afterwards.
+    pub fn compact(&mut self, map: &IdMap) {
+        if self.log.is_journalled() {
+            let before = Box::new(self.clone());
+            self.log.keep(|| Undo::Compacted(before));
+        }
+        // The copy undoes all that follows.
+        let journal = self.log.journal.take();
+
+        self.forgotten += self.rows.dead_count() as u64;
+        self.rows.compact(map.or_same());
+        self.locations.remap(map);
+        self.outlines = Default::default();
+        let control = self.tables.control;
+        self.tables = Tables::default();
+        self.tables.control = control;
+        for id in (0..self.headers().len()).map(NodeId::from_index) {
+            let header = self.rows.header(id);
+            let node = self.column_mut(header.class()).parts_mut(header.row());
+            remap_parts(node, &map.or_same());
+            self.link(id);
+        }
+
+        self.log.journal = journal;
+        self.finish_renumbering();
+    }
+
+    /// Returns to the state before a compaction.
+    pub(super) fn uncompact(&mut self, mut before: Storage) {
+        before.clock = self.clock;
+        before.tables.control = self.tables.control;
+        before.log = std::mem::take(&mut self.log);
+        *self = before;
+        // Those are about ids that mean nothing any more.
+        self.log.events.clear();
+        self.finish_renumbering();
+    }
+
+    fn finish_renumbering(&mut self) {
+        self.clock.tick();
+        self.tables.control.tick();
+        self.unwatch_classes();
+        self.log.events.push(Event::Compacted);
+    }
+}

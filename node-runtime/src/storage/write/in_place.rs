@@ -1,0 +1,95 @@
+//! Editing a struct in place, as `Graph::update` does.
+//!
+//! It starts with `struct_mut`. One of `keep_edges`, `relink` and `restore_edges` must follow, and
+//! then `note_data_change` if the data may have changed.
+
+use crate::schema::{FieldKind, Node, NodeClass, NodeId, Parts};
+use crate::storage::log::Undo;
+use crate::storage::{EdgeBackup, Event, Storage};
+
+impl Storage {
+    /// The struct, and inside a transaction a copy of it, to be passed on to the next step.
+    #[inline]
+    pub fn struct_mut<T: Node>(&mut self, id: NodeId) -> (&mut T, Original) {
+        let header = self.rows.header(id);
+        let is_journalled = self.log.is_journalled();
+        let node: &mut T = &mut self.column_mut(header.class()).structs_mut()[header.row()];
+        let copy = is_journalled.then(|| Box::new(node.__copy()) as Box<dyn Parts>);
+        (node, Original(copy))
+    }
+
+    /// The edges are as they were.
+    #[inline]
+    pub fn keep_edges(&mut self, id: NodeId, class: &NodeClass, original: Original) {
+        if class.is_nested() {
+            self.outline_anew(id);
+        }
+        self.keep_original(id, original);
+    }
+
+    /// Brings the tables in line with the struct.
+    pub fn relink(&mut self, id: NodeId, backup: &EdgeBackup, original: Original) {
+        let control_moment = self.control_moment();
+        let control_before = self.control_of(id, |children| backup.push_children(children));
+        self.release_children(id, Some(backup));
+        self.unlink_ranges(id);
+        self.keep_original(id, original);
+        self.link(id);
+        // All edges were entered anew, but perhaps only inputs have changed.
+        let control_after = self.control_of(id, |children| self.node(id).push_children(children));
+        if control_after == control_before {
+            self.tables.control.rewind(control_moment);
+        }
+        self.note_change(id, Event::EdgeChanged(id));
+    }
+
+    fn control_of(&self, id: NodeId, push_children: impl FnOnce(&mut Vec<NodeId>)) -> Control {
+        let successor_slots = |id| self.slots(id, FieldKind::Successor);
+        let mut branches = Vec::new();
+        push_children(&mut branches);
+        branches.retain(|&child| !successor_slots(child).is_empty());
+        Control {
+            successors: successor_slots(id).to_vec(),
+            branches,
+        }
+    }
+
+    /// Brings the struct in line with the tables.
+    pub fn restore_edges(&mut self, id: NodeId, backup: &mut EdgeBackup, original: Original) {
+        let header = self.rows.header(id);
+        let store = self.rows.store_mut(header.class());
+        backup.restore(store.column.parts_mut(header.row()), store.class.fields());
+        self.keep_original(id, original);
+    }
+
+    #[inline]
+    fn keep_original(&mut self, id: NodeId, Original(copy): Original) {
+        if let Some(former) = copy {
+            self.log.keep(|| Undo::EditedInPlace { id, former });
+        }
+    }
+
+    #[inline]
+    pub fn note_data_change(&mut self, id: NodeId) {
+        self.note_change(id, Event::DataChanged(id));
+    }
+
+    #[inline]
+    pub(super) fn note_change(&mut self, id: NodeId, event: Event) {
+        self.clock.tick();
+        let is_watched = self.log.has_watched_class && self.node(id).store().is_watched;
+        self.log.note(is_watched, event);
+    }
+}
+
+/// A struct as it was before it was edited in place, if a transaction needs that.
+#[must_use]
+pub struct Original(Option<Box<dyn Parts>>);
+
+/// One node's share in the control flow.
+#[derive(PartialEq)]
+struct Control {
+    successors: Vec<Option<NodeId>>,
+    /// Its children that have successor slots.
+    branches: Vec<NodeId>,
+}

@@ -1,0 +1,110 @@
+//! Rolling back: each primitive is reversed by another, the last one first.
+
+use crate::schema::FieldKind;
+use crate::storage::log::{RangeSlot, StructSlot, Undo};
+use crate::storage::{Slot, Storage};
+
+/// The start of a transaction.
+#[must_use]
+pub struct Savepoint {
+    /// The length of the journal, if there was one.
+    outer_len: Option<usize>,
+    moment: u64,
+    control_moment: u64,
+}
+
+impl Storage {
+    #[inline]
+    pub fn is_in_transaction(&self) -> bool {
+        self.log.is_journalled()
+    }
+
+    pub fn begin(&mut self) -> Savepoint {
+        let outer_len = self.log.journal.as_ref().map(Vec::len);
+        self.log.journal.get_or_insert_default();
+        Savepoint {
+            outer_len,
+            moment: self.moment(),
+            control_moment: self.control_moment(),
+        }
+    }
+
+    /// The outermost transaction drops the structs that were removed inside it.
+    pub fn commit(&mut self, savepoint: Savepoint) {
+        if savepoint.outer_len.is_none() {
+            drop(self.log.journal.take());
+        }
+    }
+
+    /// Only watched classes get events about this.
+    pub fn roll_back(&mut self, savepoint: Savepoint) {
+        let mut journal = self.log.journal.take().expect("a transaction is open");
+        let wanted_all = std::mem::take(&mut self.log.wants_all);
+        for undo in journal.drain(savepoint.outer_len.unwrap_or(0)..).rev() {
+            self.undo(undo);
+        }
+        self.log.wants_all = wanted_all;
+        self.log.journal = savepoint.outer_len.map(|_| journal);
+        self.clock.rewind(savepoint.moment);
+        self.tables.control.rewind(savepoint.control_moment);
+    }
+
+    fn undo(&mut self, undo: Undo) {
+        match undo {
+            Undo::Claimed(id) => {
+                self.vacate(id);
+                self.undone += 1;
+            }
+            Undo::Vacated { id, class, former } => {
+                let staged = self.stage_boxed(class, former);
+                self.claim_for(id, staged);
+            }
+            Undo::Exchanged { id, class, former } => {
+                let staged = self.stage_boxed(class, former);
+                let newer = self.exchange(id, staged);
+                self.rows.vacate(newer, false);
+            }
+            Undo::EditedInPlace { id, former } => {
+                let header = self.rows.header(id);
+                let column = self.column_mut(header.class());
+                column.push_boxed(former);
+                column.swap_remove(header.row(), false);
+                if self.node(id).class().is_nested() {
+                    self.outline_anew(id);
+                }
+                self.note_data_change(id);
+            }
+            Undo::Linked(id) => self.unlink(id),
+            Undo::Unlinked(id) => self.link(id),
+            Undo::SlotSet { slot, former } => self.set_slot(self.resolve(slot), former),
+            Undo::SlotInserted(slot) => _ = self.remove_slot(self.resolve(slot)),
+            Undo::SlotRemoved { slot, next, former } => {
+                let Slot { node, leaf, index } = self.resolve(slot);
+                let before = next.map(|index| index as usize);
+                let inserted = self.insert_slot(node, leaf, before, former);
+                debug_assert_eq!(inserted.index, index);
+            }
+            Undo::LeftList {
+                kind,
+                slot,
+                previous,
+            } => {
+                let slot = self.resolve_in_table(kind, slot);
+                let previous = previous.map(|slot| self.resolve_in_table(kind, slot));
+                self.tables.links_mut(kind).reorder(slot, previous);
+            }
+            Undo::Located { id, former } => self.set_location(id, former),
+            Undo::Compacted(before) => self.uncompact(*before),
+        }
+    }
+
+    fn resolve(&self, slot: StructSlot) -> Slot {
+        self.node(slot.node).slot(slot.leaf, slot.index as usize)
+    }
+
+    fn resolve_in_table(&self, kind: FieldKind, slot: RangeSlot) -> usize {
+        let node = self.node(slot.node);
+        let field = &node.class().fields()[slot.field as usize];
+        node.table_range(field, kind).start + slot.offset as usize
+    }
+}
