@@ -106,7 +106,7 @@ impl Snapshot {
     pub(crate) fn caption(&self, node: &DumpNode, limit: usize) -> String {
         let is_telling = |key: &str| {
             if self.is_captured {
-                !NOT_DATA.contains(&key)
+                !NOT_DATA.contains(&key) && !node.has_edges_in(key)
             } else {
                 key == "short_name"
             }
@@ -115,7 +115,8 @@ impl Snapshot {
         let details = node.properties.iter().filter(|(key, _)| is_telling(key));
         for (key, value) in details.take(limit) {
             let detail = match value.as_str().unwrap_or_default() {
-                "false" => continue,
+                // The second is an empty `#[edges]` field.
+                "false" | "_" => continue,
                 "true" => key,
                 text => text,
             };

@@ -9,7 +9,7 @@ use std::fmt::{self, Write};
 use node_runtime::flow::Cfg;
 use node_runtime::{FieldKind, Id};
 
-use crate::appearance::{Appearance, Stroke, block_title, clipped};
+use crate::appearance::{Appearance, NOT_DATA, Stroke, block_title, clipped};
 use crate::model::{DumpNode, Snapshot};
 use crate::schedule::DumpSchedule;
 
@@ -172,6 +172,15 @@ impl<'a> Dot<'a> {
         let mut label = format!("{} {}", node.id, self.snapshot.caption(node, LONGEST_LABEL));
         if let Some(title) = block_title {
             write!(label, " in {title}")?;
+        }
+        if self.snapshot.is_captured {
+            // The arrows show neither the data nor the variants inside an `#[edges]` field.
+            let properties = node.properties.iter();
+            let data = properties.filter(|(key, _)| !NOT_DATA.contains(key));
+            for (key, value) in data.filter(|(key, _)| node.has_edges_in(key)) {
+                let text = clipped(value.as_str().unwrap_or_default(), LONGEST_LABEL);
+                write!(label, "\n{key}: {text}")?;
+            }
         }
         let named = self
             .arrows_of(id)

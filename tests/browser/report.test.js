@@ -320,6 +320,29 @@ test("an IR of blocks reads as its code, with what was removed in its place", as
   });
 });
 
+test("a field with edges inside reads as it prints, and its edges have paths", async () => {
+  const lines = `
+    1 Block : code[0]+3 code[1]+4
+    2 Block
+    3 Param
+    4 Switch cases=CASES location=PLACE : cases[0].arguments[1]=3/state cases[0].block>2`;
+  const cases = '[Target(block: %2, arguments: [Text("%3"), Value(%3)], weight: 7)]';
+  const place = "callsite(a.src:3:5-3:10 at b.src:8:1)";
+  const dump = graphXml("g", lines, OURS).replace("CASES", cases).replace("PLACE", place);
+  await withPage(`${reportOnDump(dump)}#node=4`, async (page) => {
+    assert.deepEqual(await textsOf(page, ".line.chosen"), [
+      `4 Switch cases:[Target(block: B2, arguments: [Text("%3"), Value(3)], weight: 7)] ${place}`,
+    ]);
+    assert.deepEqual(await textsOf(page, ".line.chosen a"), ["B2", "3"]);
+    assert.match(
+      await page.innerText("#details"),
+      /cases\[0\]\.arguments\[1\] \(state\)\s+3 Param/,
+    );
+    await page.fill("#search", "b.src:8");
+    assert.equal(await chosen(page), "4 Switch");
+  });
+});
+
 test("an instruction that moves has changed, and so has a block that is reordered", async () => {
   /** @type {(first: string, second: string) => string} */
   const graph = (first, second) => {

@@ -81,6 +81,11 @@ pub struct Link<'a> {
     pub list_index: Option<usize>,
 }
 
+/// `cases[2].block` gives `cases`.
+pub fn top_field(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
+}
+
 impl<'a> Link<'a> {
     pub fn kind(&self) -> FieldKind {
         match (self.is_successor, self.type_name) {
@@ -164,6 +169,12 @@ impl DumpNode {
             kind: link.kind(),
             label: link.label(),
         })
+    }
+
+    /// Whether the property is the text of an `#[edges]` field that has edges.
+    pub(crate) fn has_edges_in(&self, property: &str) -> bool {
+        let field = property.strip_prefix("data.").unwrap_or(property);
+        self.links().any(|link| top_field(link.name) == field)
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = Link<'_>> {

@@ -6,6 +6,7 @@ mod classes;
 mod common;
 mod convert;
 mod dot;
+mod nested;
 mod report;
 mod schedule;
 mod xml;

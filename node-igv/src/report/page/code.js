@@ -136,15 +136,17 @@ function blockHeading(block) {
 /** @param {IrNode} node */
 function nodeText(node) {
   const parts = [`${String(node.id).padStart(idWidth)} `, html("b", {}, clipped(node.caption, 80))];
-  const { groups, isCut } = operandsOf(node);
-  for (const { name, isList, edges } of groups) {
-    const links = edges.map((edge) => {
-      const link = nodeLink(edge.target, operandTextOf(edge));
-      link.classList.add(edge.stroke);
-      return link;
-    });
-    parts.push(html("i", {}, ` ${name}${edges[0].kind === "input" ? ":" : "→"}`));
-    parts.push(...(isList ? ["[", ...withCommas(links), "]"] : links));
+  const { operands, isCut } = operandsOf(node);
+  for (const operand of operands) {
+    parts.push(html("i", {}, ` ${operand.name}${operand.sign}`), ...operand.parts.map(operandPart));
   }
   return [...parts, isCut ? " …" : "", html("i", {}, `  ${remarksOf(node).join("  ")}`)];
+}
+
+/** @param {Edge | string} part */
+function operandPart(part) {
+  if (typeof part === "string") return part;
+  const link = nodeLink(part.target, operandTextOf(part));
+  link.classList.add(part.stroke);
+  return link;
 }

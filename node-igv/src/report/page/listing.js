@@ -5,9 +5,10 @@ import { clipped } from "./dom.js";
 import { graphOf, propertiesOf, titleOf } from "./model.js";
 
 const MOST_OPERANDS = 40;
+const LONGEST_NESTED = 1000;
 const DEEPEST_INDENT = 40;
-/** The properties of C2 and Graal that are worth a place on the line. */
-const REMARKS = ["reg", "dump_spec", "stamp"];
+/** The properties that are worth a place on the line. */
+const REMARKS = ["reg", "dump_spec", "stamp", "location"];
 
 /**
  * A heading has a `block` or a `title`. In an IR of blocks, a block's heading is also a node.
@@ -92,24 +93,68 @@ function withRemovedLines(graph, previous) {
 }
 
 /**
- * The inputs and successors, with those of one list together: `values: [3, 4]`.
- * @param {IrNode} node
+ * One field of a node on its line: edges, with the text that stands between them.
+ * @typedef {{ name: string, sign: string, parts: (Edge | string)[] }} Operand
+ */
+
+/** `cases[2].block` gives `cases`. */
+function topFieldOf(/** @type {Edge} */ edge) {
+  return edge.label.split(/[.[]/, 1)[0];
+}
+
+/**
+ * The inputs and successors, with those of one list or `#[edges]` field together.
+ * @type {(node: IrNode) => { operands: Operand[], isCut: boolean }}
  */
 export function operandsOf(node) {
-  /** @type {{ name: string, isList: boolean, edges: Edge[] }[]} */
-  const groups = [];
   const edges = node.own.filter((edge) => edge.kind !== "child");
+  const nestedTexts = nestedTextsOf(node);
+  const told = new Set();
+  /** @type {Operand[]} */
+  const operands = [];
   for (const edge of edges.slice(0, MOST_OPERANDS)) {
-    const last = groups.at(-1);
-    if (last?.isList && edge.label === `${last.name}[${last.edges.length}]`) {
-      last.edges.push(edge);
-    } else {
-      const isList = edge.label.endsWith("[0]");
-      const name = isList ? edge.label.slice(0, -"[0]".length) : edge.label;
-      groups.push({ name, isList, edges: [edge] });
-    }
+    if (!nestedTexts.has(topFieldOf(edge))) addPlainOperand(operands, edge);
+    else if (!told.has(topFieldOf(edge)))
+      operands.push(nestedOperand(node, topFieldOf(edge), nestedTexts));
+    told.add(topFieldOf(edge));
   }
-  return { groups, isCut: edges.length > MOST_OPERANDS };
+  for (const name of nestedTexts.keys()) {
+    if (!told.has(name)) operands.push(nestedOperand(node, name, nestedTexts));
+  }
+  return { operands, isCut: edges.length > MOST_OPERANDS };
+}
+
+/** @type {(operands: Operand[], edge: Edge) => void} */
+function addPlainOperand(operands, edge) {
+  const last = operands.at(-1);
+  const lengthOfLast = last?.parts.filter((part) => typeof part !== "string").length;
+  const sign = edge.kind === "input" ? ":" : "→";
+  if (last?.parts[0] === "[" && edge.label === `${last.name}[${lengthOfLast}]`) {
+    last.parts.splice(-1, 0, ", ", edge);
+  } else if (edge.label.endsWith("[0]")) {
+    operands.push({ name: edge.label.slice(0, -"[0]".length), sign, parts: ["[", edge, "]"] });
+  } else {
+    operands.push({ name: edge.label, sign, parts: [edge] });
+  }
+}
+
+/** By field, the texts of the `#[edges]` fields that have edges, as in `[Value(%2), Small(3)]`. */
+function nestedTextsOf(/** @type {IrNode} */ node) {
+  const texts = new Map();
+  for (const [key, text] of propertiesOf(node).filter(([, text]) => /%\d/.test(text))) {
+    const name = key.replace(/^data\./, "");
+    if (node.own.some((edge) => topFieldOf(edge) === name)) texts.set(name, text);
+  }
+  return texts;
+}
+
+/** @type {(node: IrNode, name: string, texts: Map<string, string>) => Operand} */
+function nestedOperand(node, name, texts) {
+  const inside = node.own.filter((edge) => topFieldOf(edge) === name);
+  const edges = new Map(inside.map((edge) => [`%${edge.target.id}`, edge]));
+  // A string is one piece, so that nothing in it is taken for an id.
+  const pieces = clipped(texts.get(name) ?? "", LONGEST_NESTED).split(/("(?:\\.|[^"\\])*"|%\d+…?)/);
+  return { name, sign: ":", parts: pieces.map((piece) => edges.get(piece) ?? piece) };
 }
 
 /** A block goes by its name. A constant outside the code is spelled out, as it has no line near. */
@@ -121,14 +166,13 @@ export function operandTextOf(/** @type {Edge} */ { holder, target }) {
 
 /** @type {(node: IrNode) => string} Without the names of its fields, for where room is short. */
 export function plainLineOf(node) {
-  const operands = operandsOf(node).groups.map(({ isList, edges }) => {
-    const targets = edges.map(operandTextOf).join(", ");
-    return isList ? `[${targets}]` : targets;
+  const operands = operandsOf(node).operands.map(({ parts }) => {
+    return parts.map((part) => (typeof part === "string" ? part : operandTextOf(part))).join("");
   });
   return operands.length > 0 ? `${titleOf(node)} (${operands.join(", ")})` : titleOf(node);
 }
 
-/** @type {(node: IrNode) => string[]} Its class, and what C2 or Graal says of its value. */
+/** @type {(node: IrNode) => string[]} Its class, and such things as its type and its source. */
 export function remarksOf(node) {
   const simpleClass = node.className.replace(/^.*[.$]|(?<=.)Node$/g, "");
   const values = propertiesOf(node).filter(([name]) => REMARKS.includes(name));

@@ -137,7 +137,7 @@ export function propertiesOf(node) {
 
 /** @type {(node: IrNode) => boolean} Graal keeps these only to deoptimize. */
 export function isState(node) {
-  return node.incoming.length > 0 && node.incoming.every((edge) => edge.type === "State");
+  return node.incoming.length > 0 && node.incoming.every((edge) => /^state$/i.test(edge.type));
 }
 
 /** @param {IrNode} node */

@@ -1,12 +1,14 @@
 //! Makes a snapshot of any graph, from its descriptors.
 
+mod ports;
+
 use node_runtime::flow::Schedule;
-use node_runtime::{Arity, Field, FieldKind, Graph, NodeId};
+use node_runtime::{Field, FieldKind, Graph, NodeId};
 use rustc_hash::FxHashMap;
 
+use self::ports::{FilledPort, PortShape, ports_of};
 use crate::model::{
-    CHILD_TYPE, DumpNode, Entity, FileBlock, Interner, NodeClass, Port, Properties, Property,
-    RawEdge, Slot, Snapshot, Value,
+    DumpNode, FileBlock, Interner, NodeClass, Properties, Property, RawEdge, Slot, Snapshot, Value,
 };
 
 /// Viewers give these properties a meaning, so a data field of such a name becomes `data.name`.
@@ -18,6 +20,9 @@ impl Snapshot {
     /// Describes a graph of any classes: class names, edges named by field, data as properties in
     /// its `Debug` form, and the blocks of `schedule`. A node's id in the snapshot is its
     /// [`NodeId::index`].
+    ///
+    /// An edge inside an `#[edges]` field is named by its path, and the whole field is also a
+    /// property, as the graph prints it.
     ///
     /// # Panics
     /// If the graph has given out 2^31 ids or more.
@@ -31,12 +36,18 @@ impl Snapshot {
         let mut nodes = Vec::new();
         let mut edges = Vec::new();
         for id in graph.nodes() {
-            let class = graph.class_of(id);
-            let described = classes.entry(class).or_insert_with(|| describe(class));
+            let ports = ports_of(graph, id);
+            let input_count = ports.partition_point(|port| port.shape.kind == FieldKind::Input);
+            push_edges(&mut edges, id, &ports[..input_count]);
+            push_edges(&mut edges, id, &ports[input_count..]);
+
+            let name = graph.class_of(id).name();
+            let shapes: Vec<_> = ports.into_iter().map(|port| port.shape).collect();
+            let described = classes
+                .entry((name, shapes))
+                .or_insert_with_key(|(name, shapes)| describe(name, shapes));
             let properties = properties(graph, id, &mut texts);
             nodes.push(DumpNode::new(file_id(id), properties, described.clone()));
-            push_edges(&mut edges, graph, id, class.inputs());
-            push_edges(&mut edges, graph, id, successor_fields(class));
         }
         let mut snapshot = Snapshot::assemble(nodes, edges, &mut Vec::new());
         snapshot.name = name.into();
@@ -51,68 +62,58 @@ fn file_id(id: NodeId) -> i32 {
 }
 
 fn properties(graph: &Graph, id: NodeId, texts: &mut Interner) -> Properties {
-    let class_name = texts.intern(graph.class_of(id).name());
+    let class = graph.class_of(id);
+    let class_name = texts.intern(class.name());
     let mut list = vec![Property::text(texts.intern("name"), class_name)];
-    for (field, value) in graph.data(id) {
+
+    // The data inside an `#[edges]` field is told with that field, where its place shows.
+    let is_own = |field: &Field| class.fields().get(field.index()) == Some(field);
+    let mut own_data = graph.data(id).filter(|(field, _)| is_own(field)).peekable();
+    for field in class.fields() {
+        let text = if field.kind() == FieldKind::Nested {
+            graph.display_field(id, field).to_string()
+        } else if let Some((_, value)) = own_data.next_if(|(other, _)| *other == field) {
+            format!("{value:?}")
+        } else {
+            continue;
+        };
         let name = if RESERVED.contains(&field.name()) {
             texts.intern(&format!("data.{}", field.name()))
         } else {
             texts.intern(field.name())
         };
-        list.push(Property::text(name, format!("{value:?}")));
+        list.push(Property::text(name, text));
     }
     if let Some(location) = graph.location(id) {
-        list.push(Property::text(
-            texts.intern("location"),
-            location.to_string(),
-        ));
+        let name = texts.intern("location");
+        list.push(Property::text(name, location.to_string()));
     }
     Properties::take(&mut list)
 }
 
 /// Children go in successor ports, as in Truffle's dumps of syntax trees.
-fn successor_fields(class: &node_runtime::NodeClass) -> impl Iterator<Item = &'static Field> {
-    class.successors().chain(class.children())
+fn describe(name: &str, shapes: &[PortShape]) -> Value {
+    let input_count = shapes.partition_point(|shape| shape.kind == FieldKind::Input);
+    let mut inputs: Vec<_> = shapes.iter().map(PortShape::to_port).collect();
+    let successors = inputs.split_off(input_count);
+    NodeClass::named(name, inputs, successors).into_value()
 }
 
-fn describe(class: &node_runtime::NodeClass) -> Value {
-    let inputs = class.inputs().map(port).collect();
-    let successors = successor_fields(class).map(port).collect();
-    NodeClass::named(class.name(), inputs, successors).into_value()
-}
-
-fn port(field: &Field) -> Port {
-    let kind = match field.kind() {
-        FieldKind::Input => Entity::input_type("Value"),
-        FieldKind::Child => Value::text(CHILD_TYPE),
-        _ => Value::default(),
-    };
-    Port {
-        is_list: !matches!(field.arity(), Arity::One | Arity::Optional),
-        name: Value::text(field.name()),
-        kind,
-    }
-}
-
-fn push_edges(
-    edges: &mut Vec<RawEdge>,
-    graph: &Graph,
-    id: NodeId,
-    fields: impl Iterator<Item = &'static Field>,
-) {
+/// `ports` are all the node's inputs, or all its other ports.
+fn push_edges(edges: &mut Vec<RawEdge>, holder: NodeId, ports: &[FilledPort]) {
     let mut index = 0;
-    for (port, field) in (0..).zip(fields) {
-        for target in graph.targets(id, field) {
+    for (number, port) in (0..).zip(ports) {
+        for &target in &port.targets {
             let slot = Slot {
                 target_id: target.map_or(-1, file_id),
                 index,
-                port,
+                port: number,
                 label: None,
             };
             edges.push(RawEdge {
-                holder: file_id(id),
+                holder: file_id(holder),
                 is_filled: target.is_some(),
-                is_successor: field.kind() != FieldKind::Input,
+                is_successor: port.shape.kind != FieldKind::Input,
                 slot,
             });
             index += 1;
