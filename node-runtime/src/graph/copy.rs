@@ -156,20 +156,16 @@ impl Graph {
         self.refuse_in(holder, Refused { slot, target, why })
     }
 
-    /// An edge may lead to a later copy, so all are made before any is linked.
     fn add_copies(&mut self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) {
         let source = other.map(|graph| &*graph.storage);
+        let id_bound = self.id_bound() + nodes.len();
         self.write(|storage| {
-            let first = storage.next_id().index();
+            storage.reserve_ids(nodes.len());
             for &original in nodes {
-                let staged = storage.stage_copy(source, original, map);
-                let copy = storage.claim(staged);
+                let copy = storage.add_copy(source, original, map, id_bound);
                 if let Some(location) = source.unwrap_or(storage).location(original) {
                     storage.set_location(copy, Some(location.clone()));
                 }
-            }
-            for index in first..first + nodes.len() {
-                storage.link(NodeId::from_index(index));
             }
         });
     }

@@ -113,9 +113,9 @@ impl Graph {
     #[inline]
     #[track_caller]
     pub fn children(&self, id: impl Into<NodeId>) -> Targets<'_> {
-        let id = id.into();
-        if self.class_of(id).may_have(FieldKind::Child) {
-            Targets::in_struct(StructTargets::new(&self.storage, id, FieldKind::Child))
+        let node = self.node(id.into());
+        if node.class().may_have(FieldKind::Child) {
+            Targets::in_struct(StructTargets::children(node))
         } else {
             Targets::in_table(&[])
         }
@@ -163,17 +163,21 @@ impl Graph {
     #[inline]
     #[track_caller]
     pub fn targets(&self, id: impl Into<NodeId>, field: &Field) -> Slots<'_> {
-        let id = id.into();
+        let node = self.node(id.into());
+        if field.owner == node.class().type_id && field.kind().is_linked() {
+            return Slots::in_table(node.slots_in_table(field));
+        }
+        self.slots_in_struct(node.id, field)
+    }
+
+    #[track_caller]
+    fn slots_in_struct(&self, id: NodeId, field: &Field) -> Slots<'_> {
         let node = self.node(id);
         let class = node.class();
-        let own = class
-            .fields()
-            .get(field.index())
-            .filter(|own| *own == field);
-        if let Some(own) = own.filter(|own| own.kind() != FieldKind::Nested) {
-            return match node.parts().__part(own.index()) {
-                Part::Port(port) => Slots::of_port(port),
-                _ => Slots::of_nothing(),
+        if field.owner == class.type_id && field.kind() != FieldKind::Nested {
+            return match node.parts().__part(field.index()) {
+                Part::Port(port) => Slots::in_port(port),
+                _ => Slots::in_table(&[]),
             };
         }
         match class.all_fields().find(|known| *known == field) {

@@ -14,16 +14,15 @@ impl Graph {
     }
 
     /// Adds the node whose struct `push` appends to its column. Its edges may point forwards, so
-    /// the graph is not usable until `link_loaded` has passed.
+    /// the graph is not usable until `link_loaded` has passed, and never after an error.
     pub(crate) fn push_loaded<E>(
         &mut self,
         class: &'static NodeClass,
         push: impl FnOnce(&mut dyn Column) -> Result<(), E>,
     ) -> Result<NodeId, E> {
-        self.write(|storage| {
-            let staged = storage.stage_with(class, push)?;
-            Ok(storage.claim(staged))
-        })
+        let mut pushed = Ok(());
+        let id = self.write(|storage| storage.add_unlinked(class, |column| pushed = push(column)));
+        pushed.map(|()| id)
     }
 
     /// Checks every edge as an edit would, and builds the reverse edges. An error's first node

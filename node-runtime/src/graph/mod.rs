@@ -51,6 +51,7 @@ pub use self::cursor::{ChildCursor, Cursor, Mark};
 pub use self::edges::Edge;
 pub use self::faults::{Fault, FaultKind, Faults};
 pub use self::numbering::run_merge;
+#[cfg(feature = "persist")]
 pub(crate) use self::print::FieldWriter;
 pub use self::splice::Spot;
 pub use self::verify::run_rule;

@@ -42,10 +42,7 @@ impl Graph {
         let id = id.into();
         self.check_may_become(id, T::__CLASS)?;
         self.check_struct(id, &node, Adoption::anew_by(id))?;
-        self.write(|storage| {
-            let staged = storage.stage(node);
-            storage.morph(id, staged);
-        });
+        self.write(|storage| storage.morph(id, node));
         Ok(typed(id))
     }
 

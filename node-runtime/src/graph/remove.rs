@@ -30,11 +30,11 @@ impl Graph {
     }
 
     fn remove_one(&mut self, id: NodeId) -> Result<()> {
-        self.live(id)?;
+        let node = self.live(id)?.into();
         if self.is_linked_to(id) || self.storage.parent(id).is_some() {
             self.check_unreferenced(&[id], |slot, _| slot.node == id)?;
         }
-        self.write(|storage| storage.remove(id));
+        self.write(|storage| storage.remove(node));
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl Graph {
             if let Some(slot) = place {
                 storage.detach(slot);
             }
-            storage.remove(id);
+            storage.remove(storage.node(id).into());
         });
         Ok(())
     }

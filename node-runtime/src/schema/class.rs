@@ -21,7 +21,7 @@ pub struct NodeClass {
     pub(crate) rule: Option<Rule>,
     pub(crate) merge: Option<Merge>,
     /// The one point at which the schema knows of the storage.
-    pub(crate) new_store: fn(&'static NodeClass) -> Box<Store>,
+    pub(crate) new_store: fn(&'static NodeClass) -> Store,
     /// How many spans a node needs to say where its inputs and successors lie.
     pub(crate) span_count: usize,
     /// A bit for the kind of each field.
@@ -133,6 +133,12 @@ impl NodeClass {
     #[inline]
     pub(crate) const fn may_have_edges(&self) -> bool {
         self.kinds & !FieldKind::Data.bit() != 0
+    }
+
+    /// Whether every node has the same inputs and successors in the same slots.
+    #[inline]
+    pub(crate) const fn has_fixed_layout(&self) -> bool {
+        self.span_count == 0
     }
 
     /// Whether one of the struct's own fields is a `Sequence`.

@@ -24,6 +24,18 @@ pub trait Port: Any + Send + Sync {
         former
     }
 
+    /// Appends the targets so that they are popped in order.
+    #[inline]
+    fn stack_targets(&self, stack: &mut Vec<NodeId>) {
+        let mut previous = self.last_index();
+        while let Some(index) = previous {
+            if let Some(target) = self.target(index) {
+                stack.push(target);
+            }
+            previous = self.index_before(index, 1);
+        }
+    }
+
     /// Shows `read` the targets of a `Vec` from `first` on, a run at a time, each with the index at
     /// which it starts. That spares a virtual call for each slot.
     fn read_from(&self, _first: usize, _read: &mut ReadRun<'_>) {

@@ -5,24 +5,30 @@
 #[derive(Clone, Copy, Default)]
 pub struct Clock {
     ticks: u64,
-    now: u64,
+    /// The last rewind: the ticks at that time, and the moment to which it went.
+    rewound_at: u64,
+    rewound_to: u64,
 }
 
 impl Clock {
     #[inline]
-    pub fn now(self) -> u64 {
-        self.now
+    pub fn now(&self) -> u64 {
+        if self.ticks == self.rewound_at {
+            self.rewound_to
+        } else {
+            self.ticks
+        }
     }
 
     #[inline]
     pub fn tick(&mut self) {
         self.ticks += 1;
-        self.now = self.ticks;
     }
 
     pub fn rewind(&mut self, moment: u64) {
         debug_assert!(moment <= self.ticks);
-        self.now = moment;
+        self.rewound_at = self.ticks;
+        self.rewound_to = moment;
     }
 }
 

@@ -7,11 +7,12 @@ use std::any::Any;
 use std::hash::Hasher;
 
 use super::audit::FieldAudit;
-use super::slots::{NextChild, Position, Step};
+use super::spans::field_at;
 use super::tables::Linker;
+use super::targets::{Few, FewChildren};
 use crate::maps::IdMap;
 use crate::schema::{
-    FieldKind, Leaf, Node, NodeHasher, NodeId, PartMut, Parts, Port, Visit, port_slots,
+    FieldKind, Leaf, Node, NodeHasher, NodeId, Part, PartMut, Parts, Port, Visit, port_slots,
     remap_parts, walk,
 };
 
@@ -21,12 +22,15 @@ pub trait Column: Any + Send + Sync {
 
     fn reserve_exact(&mut self, more: usize);
     fn shrink_to_fit(&mut self);
-    /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap);
+    /// Appends and links a copy of a row of `from`, or of this column, with its edges led through
+    /// `map`.
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, linker: Linker<'_>);
     fn push_copies_of_all(&mut self, from: &dyn Column);
     fn push_boxed(&mut self, node: Box<dyn Parts>);
-    /// Moves the last struct into `row`. The former one is dropped unless it `is_kept`.
-    fn swap_remove(&mut self, row: usize, is_kept: bool) -> Option<Box<dyn Parts>>;
+    /// Moves the last struct into `row`, and drops the former one.
+    fn swap_remove(&mut self, row: usize);
+    /// Likewise, but returns it.
+    fn swap_take(&mut self, row: usize) -> Box<dyn Parts>;
 
     fn link(&self, row: usize, linker: Linker<'_>);
     /// Writes a slot of one of the struct's own fields, and returns what it held.
@@ -37,8 +41,13 @@ pub trait Column: Any + Send + Sync {
         index: usize,
         target: Option<NodeId>,
     ) -> Option<NodeId>;
+    /// Writes the input or successor at `offset`, in a class that has a fixed layout.
+    fn replace_at(&mut self, row: usize, kind: FieldKind, offset: usize, target: NodeId);
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>);
-    fn child_after(&self, row: usize, position: Position) -> Option<Step>;
+    /// Appends the children in the struct's own fields, the last first.
+    fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>);
+    /// All children, or [`Few::TOO_MANY`]. For a class without `#[edges]` fields.
+    fn few_children(&self, row: usize) -> Few;
     fn audit(&self, audit: &mut FieldAudit<'_>);
 
     fn same_value(&self, row: usize, other_row: usize) -> bool;
@@ -56,6 +65,12 @@ impl dyn Column {
     #[inline(always)]
     pub fn structs_mut<T: Node>(&mut self) -> &mut Vec<T> {
         (self as &mut dyn Any).downcast_mut().expect(OWN_CLASS)
+    }
+
+    #[inline(always)]
+    pub fn push_linked<T: Node>(&mut self, node: T, linker: Linker<'_>) {
+        linker.link(&node);
+        self.structs_mut().push(node);
     }
 
     /// The hash of a struct, in a graph or not.
@@ -84,7 +99,13 @@ impl<T: Node> Column for Vec<T> {
         Vec::shrink_to_fit(self);
     }
 
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap) {
+    fn push_copy(
+        &mut self,
+        from: Option<&dyn Column>,
+        row: usize,
+        map: &IdMap,
+        linker: Linker<'_>,
+    ) {
         let originals = match from {
             Some(column) => column.structs::<T>(),
             None => &*self,
@@ -94,6 +115,7 @@ impl<T: Node> Column for Vec<T> {
             remap_parts(&mut copy, &map.or_same());
         }
         self.push(copy);
+        self.link(self.len() - 1, linker);
     }
 
     fn push_copies_of_all(&mut self, from: &dyn Column) {
@@ -104,9 +126,12 @@ impl<T: Node> Column for Vec<T> {
         self.push(*node.__into_any().downcast().expect(OWN_CLASS));
     }
 
-    fn swap_remove(&mut self, row: usize, is_kept: bool) -> Option<Box<dyn Parts>> {
-        let node = Vec::swap_remove(self, row);
-        if is_kept { Some(Box::new(node)) } else { None }
+    fn swap_remove(&mut self, row: usize) {
+        Vec::swap_remove(self, row);
+    }
+
+    fn swap_take(&mut self, row: usize) -> Box<dyn Parts> {
+        Box::new(Vec::swap_remove(self, row))
     }
 
     #[inline]
@@ -116,6 +141,7 @@ impl<T: Node> Column for Vec<T> {
         }
     }
 
+    #[inline]
     fn replace_target(
         &mut self,
         row: usize,
@@ -129,19 +155,39 @@ impl<T: Node> Column for Vec<T> {
         }
     }
 
+    fn replace_at(&mut self, row: usize, kind: FieldKind, offset: usize, target: NodeId) {
+        if const { T::__CLASS.may_have_edges() && T::__CLASS.has_fixed_layout() }
+            && let Some((field, index)) = field_at(T::__CLASS.fields(), kind, &[], offset)
+        {
+            self.replace_target(row, field.index(), index, Some(target));
+        }
+    }
+
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>) {
         if const { T::__CLASS.may_have(FieldKind::Child) } {
             walk(&self[row], &mut PushChildren(children));
         }
     }
 
-    fn child_after(&self, row: usize, position: Position) -> Option<Step> {
+    fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>) {
         if const { !T::__CLASS.has_field(FieldKind::Child) } {
-            return None;
+            return;
         }
-        let mut search = NextChild::after(position);
-        walk(&self[row], &mut search);
-        search.found
+        let node = &self[row];
+        for field in T::__CLASS.fields().iter().rev() {
+            if let (FieldKind::Child, Part::Port(port)) = (field.kind(), node.__part(field.index()))
+            {
+                port.stack_targets(stack);
+            }
+        }
+    }
+
+    fn few_children(&self, row: usize) -> Few {
+        let mut children = FewChildren::default();
+        if const { T::__CLASS.has_field(FieldKind::Child) && !T::__CLASS.is_nested() } {
+            walk(&self[row], &mut children);
+        }
+        children.finish()
     }
 
     fn audit(&self, audit: &mut FieldAudit<'_>) {

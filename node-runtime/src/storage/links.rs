@@ -215,8 +215,9 @@ impl LinkTable {
     pub fn lists(&mut self) -> Lists<'_> {
         Lists {
             heads: &mut self.heads,
+            // With one length, one bounds check serves for both.
+            links: &mut self.links[..self.targets.len()],
             targets: &mut self.targets,
-            links: &mut self.links,
         }
     }
 
@@ -266,27 +267,29 @@ impl LinkTable {
         mut moved: impl FnMut(NodeId, usize),
     ) {
         self.cover(new.index() + 1);
-        let old_head = &mut self.heads[old.index()];
-        let first = std::mem::replace(&mut old_head.first, NONE);
-        let count = std::mem::take(&mut old_head.count);
+        let Lists {
+            heads,
+            targets,
+            links,
+        } = self.lists();
+        let first = std::mem::replace(&mut heads[old.index()].first, NONE);
+        let count = std::mem::take(&mut heads[old.index()].count);
         debug_assert!(count > 0 && old != new);
 
-        let mut last = first;
-        let mut slot = first;
-        while let Some(link) = self.links.get(slot as usize) {
-            self.targets[slot as usize] = Some(new);
-            let (source, offset) = self.owner(slot as usize);
-            moved(source, offset);
+        let mut last = first as usize;
+        let mut slot = first as usize;
+        while let Some(&Link { source, next, .. }) = links.get(slot) {
+            targets[slot] = Some(new);
+            moved(source, slot - heads[source.index()].start as usize);
             last = slot;
-            slot = link.next;
+            slot = next as usize;
         }
 
-        let new_head = &mut self.heads[new.index()];
-        new_head.count += count;
-        let next = std::mem::replace(&mut new_head.first, first);
-        self.links[last as usize].next = next;
-        if let Some(link) = self.links.get_mut(next as usize) {
-            link.previous = last;
+        heads[new.index()].count += count;
+        let next = std::mem::replace(&mut heads[new.index()].first, first);
+        links[last].next = next;
+        if let Some(link) = links.get_mut(next as usize) {
+            link.previous = last as u32;
         }
     }
 }

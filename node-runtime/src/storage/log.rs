@@ -89,10 +89,12 @@ pub struct Log {
     /// Empty between edits.
     pub events: Vec<Event>,
     /// Whether events are wanted about all nodes, or only about those of watched classes.
-    pub wants_all: bool,
-    pub has_watched_class: bool,
+    wants_all: bool,
     /// `None` outside any transaction.
-    pub journal: Option<Vec<Undo>>,
+    journal: Option<Vec<Undo>>,
+    /// Whether either of those is so. It lets a primitive ask once.
+    is_loud: bool,
+    pub has_watched_class: bool,
 }
 
 impl Clone for Log {
@@ -105,6 +107,35 @@ impl Clone for Log {
 }
 
 impl Log {
+    /// Whether only events about watched classes are wanted.
+    #[inline(always)]
+    pub fn is_quiet(&self) -> bool {
+        debug_assert_eq!(self.is_loud, self.wants_all || self.journal.is_some());
+        !self.is_loud
+    }
+
+    #[inline(always)]
+    pub fn wants_all(&self) -> bool {
+        self.wants_all
+    }
+
+    /// Returns the former setting.
+    #[inline]
+    pub fn set_wants_all(&mut self, is_wanted: bool) -> bool {
+        self.is_loud = is_wanted || self.journal.is_some();
+        std::mem::replace(&mut self.wants_all, is_wanted)
+    }
+
+    #[inline(always)]
+    pub fn is_journalled(&self) -> bool {
+        self.journal.is_some()
+    }
+
+    pub fn swap_journal(&mut self, journal: Option<Vec<Undo>>) -> Option<Vec<Undo>> {
+        self.is_loud = self.wants_all || journal.is_some();
+        std::mem::replace(&mut self.journal, journal)
+    }
+
     /// Notes an event about a node whose class is watched or not.
     #[inline(always)]
     pub fn note(&mut self, is_class_watched: bool, event: Event) {
@@ -114,14 +145,20 @@ impl Log {
     }
 
     #[inline(always)]
-    pub fn is_journalled(&self) -> bool {
-        self.journal.is_some()
+    pub fn keep(&mut self, undo: impl FnOnce() -> Undo) {
+        if self.is_loud
+            && let Some(journal) = &mut self.journal
+        {
+            append(journal, undo());
+        }
     }
 
+    /// Both of those, behind one branch.
     #[inline(always)]
-    pub fn keep(&mut self, undo: impl FnOnce() -> Undo) {
-        if let Some(journal) = &mut self.journal {
-            append(journal, undo());
+    pub fn record(&mut self, is_class_watched: bool, event: Event, undo: impl FnOnce() -> Undo) {
+        if self.is_loud | is_class_watched {
+            self.note(is_class_watched, event);
+            self.keep(undo);
         }
     }
 }

@@ -27,9 +27,8 @@ mod slots;
 mod spans;
 mod stored_node;
 mod tables;
+mod targets;
 mod write;
-
-use rustc_hash::FxHashMap;
 
 pub use self::audit::{Finding, Flaw};
 pub use self::backup::EdgeBackup;
@@ -38,14 +37,15 @@ pub use self::links::Incoming;
 pub use self::log::Event;
 pub use self::outline::slot_path;
 pub use self::rows::{Header, Store};
-pub use self::slots::{PortSlots, Ports, StructTargets};
+pub use self::slots::{PortSlots, Ports};
 pub use self::spans::{Span, room};
 pub use self::stored_node::{Slot, StoredNode};
+pub use self::targets::StructTargets;
 pub use self::write::{Original, Savepoint};
 
 use self::clock::Clock;
 use self::log::Log;
-use self::outline::Outline;
+use self::outline::Outlines;
 use self::rows::Rows;
 use self::tables::Tables;
 use crate::maps::NodeMap;
@@ -55,8 +55,7 @@ use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Place};
 pub struct Storage {
     rows: Rows,
     tables: Tables,
-    /// For the nodes whose `#[edges]` fields are too large to search.
-    outlines: FxHashMap<NodeId, Outline>,
+    outlines: Outlines,
     locations: NodeMap<Location>,
     clock: Clock,
     /// The removed nodes whose ids compaction has dropped.
@@ -119,6 +118,12 @@ impl Storage {
         self.rows.find_store(class)
     }
 
+    /// That of a class that is known to have one.
+    #[inline]
+    pub fn store(&self, class: ClassNumber) -> &Store {
+        self.rows.store(class)
+    }
+
     /// In the order in which the classes were first used.
     pub fn stores(&self) -> impl Iterator<Item = &Store> + Clone {
         self.rows.stores()
@@ -153,7 +158,7 @@ impl Storage {
     }
 
     /// The slot of its parent that holds `id`.
-    #[inline]
+    #[inline(always)]
     pub fn parent_slot(&self, id: NodeId) -> Option<Slot> {
         let link = self.tables.parents.get(id);
         let parent = self.node(link.parent?);

@@ -16,7 +16,9 @@
 use std::fmt::Write;
 use std::ops::Add;
 
-use crate::schema::{Field, FieldKind, Form, Leaf, Part, PartMut, Parts, Port};
+use rustc_hash::FxHashMap;
+
+use crate::schema::{Field, FieldKind, Form, Leaf, NodeId, Part, PartMut, Parts, Port};
 
 /// The most parts, at all depths, of a value that has no outline.
 const SMALL: u32 = 24;
@@ -72,6 +74,9 @@ impl Tally {
         parts.fold(Tally::default(), Tally::add)
     }
 }
+
+/// For the nodes that are large.
+pub type Outlines = FxHashMap<NodeId, Outline>;
 
 #[derive(Clone)]
 pub struct Outline {

@@ -8,8 +8,8 @@
 //!     Const   ids [ %2 ]         column [ Const {..} ]
 //! ```
 //!
-//! A struct enters in two steps: it is *staged* at the end of its column, and then an id *claims*
-//! that row. Vacating a row moves the last struct into it, so a column has no holes.
+//! A node *claims* the row at the end of its class's store. Vacating a row moves the last struct
+//! into it, so a column has no holes.
 //!
 //! Invariants:
 //! - A live header names the row whose id it is.
@@ -19,7 +19,7 @@ use super::{Column, Span};
 use crate::schema::{ClassNumber, Node, NodeClass, NodeId, Parts};
 
 /// Packed to 6 bytes, since every id ever given out keeps one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C, packed(2))]
 pub struct Header {
     row: u32,
@@ -49,29 +49,29 @@ impl Header {
 }
 
 /// The live nodes of one class.
-pub struct Store<C: ?Sized = dyn Column> {
+pub struct Store {
     pub class: &'static NodeClass,
     pub ids: Vec<NodeId>,
     pub(super) spans: Vec<Span>,
     pub is_in_id_order: bool,
     /// Whether events about these nodes are wanted even while others are not.
     pub is_watched: bool,
-    pub column: C,
+    pub column: Box<dyn Column>,
 }
 
 impl Store {
     /// `class` is that of `T`, perhaps under another name.
-    pub fn new<T: Node>(class: &'static NodeClass) -> Box<Store> {
+    pub fn new<T: Node>(class: &'static NodeClass) -> Store {
         // The first node may come from a file, and `T` must know its number to recognise it.
         ClassNumber::of::<T>();
-        Box::new(Store {
+        Store {
             class,
             ids: Vec::new(),
             spans: Vec::new(),
             is_in_id_order: true,
             is_watched: false,
-            column: Vec::<T>::new(),
-        })
+            column: Box::new(Vec::<T>::new()),
+        }
     }
 
     #[inline]
@@ -89,7 +89,14 @@ impl Store {
             0 => &mut [],
             count => &mut self.spans[row * count..][..count],
         };
-        (spans, &mut self.column)
+        (spans, &mut *self.column)
+    }
+
+    /// As `split_mut` for the last row. The count is passed so that it can be a constant.
+    #[inline(always)]
+    pub(super) fn split_last_mut(&mut self, span_count: usize) -> (&mut [Span], &mut dyn Column) {
+        let first = self.spans.len() - span_count;
+        (&mut self.spans[first..], &mut *self.column)
     }
 
     /// A large class grows by eighths, not by doubling: its spare room would otherwise be much of a
@@ -107,14 +114,14 @@ impl Store {
     }
 }
 
-impl Clone for Box<Store> {
+impl Clone for Store {
     fn clone(&self) -> Self {
         let mut copy = (self.class.new_store)(self.class);
         copy.ids.clone_from(&self.ids);
         copy.spans.clone_from(&self.spans);
         copy.is_in_id_order = self.is_in_id_order;
         copy.is_watched = self.is_watched;
-        copy.column.push_copies_of_all(&self.column);
+        copy.column.push_copies_of_all(&*self.column);
         copy
     }
 }
@@ -177,69 +184,78 @@ impl Rows {
         self.stores.iter_mut().flatten()
     }
 
-    /// The column on which to stage a struct of this class.
-    #[inline]
-    pub fn staging(&mut self, number: ClassNumber, class: &'static NodeClass) -> &mut dyn Column {
-        if self.find_store(number).is_none() {
-            self.make_store(number, class);
-        }
-        let store = self.store_mut(number);
-        if store.ids.len() == store.ids.capacity() {
-            store.grow();
-        }
-        &mut store.column
-    }
-
     #[inline(never)]
     fn make_store(&mut self, number: ClassNumber, class: &'static NodeClass) {
         if self.stores.len() <= number.index() {
             let len = (number.index() + 1).next_multiple_of(16);
             self.stores.resize_with(len, || None);
         }
-        self.stores[number.index()] = Some((class.new_store)(class));
+        self.stores[number.index()] = Some(Box::new((class.new_store)(class)));
         self.present.push(number);
         let has_typed_field = class.fields().iter().any(|field| field.is_typed());
         self.has_typed_edges |= has_typed_field || class.is_nested();
     }
 
-    /// Gives `id` the row that was staged last. It is the next new id, a dead one, or one whose
-    /// former row is vacated next.
+    /// Gives `id` a new last row, whose struct the caller must push. It is the next new id, a dead
+    /// one, or one whose former row is vacated next.
     #[inline(always)]
-    pub fn claim(&mut self, id: NodeId, class: ClassNumber) {
-        let store = self.store_mut(class);
-        let row = store.ids.len() as u32;
-        store.is_in_id_order &= store.ids.last() < Some(&id);
+    pub fn claim(
+        &mut self,
+        id: NodeId,
+        number: ClassNumber,
+        class: &'static NodeClass,
+    ) -> &mut Store {
+        if self.find_store(number).is_none() {
+            self.make_store(number, class);
+        }
+        let store = self.stores[number.index()].as_deref_mut().expect(HAS_STORE);
+        let header = Header {
+            row: store.ids.len() as u32,
+            class: number,
+        };
+        if id.index() == self.headers.len() {
+            self.headers.push(header);
+        } else {
+            let former = std::mem::replace(&mut self.headers[id.index()], header);
+            self.dead -= usize::from(!former.is_live());
+            store.is_in_id_order &= store.ids.last() < Some(&id);
+        }
+        if store.ids.len() == store.ids.capacity() {
+            store.grow();
+        }
         store.ids.push(id);
-        for _ in 0..store.class.span_count {
+        for _ in 0..class.span_count {
             store.spans.push(Span::default());
         }
-        let header = Header { row, class };
-        match self.headers.get_mut(id.index()) {
-            Some(former) => {
-                self.dead -= usize::from(!former.is_live());
-                *former = header;
-            }
-            None => {
-                debug_assert_eq!(id.index(), self.headers.len());
-                self.headers.push(header);
-            }
-        }
+        store
     }
 
-    /// Marks `id` as dead, and returns the header of the row that must now be vacated.
+    /// Marks `id` as dead. Its row must be vacated next.
     #[inline]
-    pub fn bury(&mut self, id: NodeId) -> Header {
-        debug_assert!(self.header(id).is_live());
+    pub fn bury(&mut self, id: NodeId, header: Header) {
+        debug_assert!(self.header(id) == header && header.is_live());
         self.dead += 1;
-        std::mem::replace(&mut self.headers[id.index()], Header::DEAD)
+        self.headers[id.index()] = Header::DEAD;
     }
 
-    /// Empties a row that no header names any more. Unless the struct `is_kept`, this runs the
-    /// user's `Drop`, so it comes last in an edit.
+    /// Empties a row that no header names any more. It runs the user's `Drop`, so it comes last in
+    /// an edit.
     #[inline(always)]
-    pub fn vacate(&mut self, header: Header, is_kept: bool) -> Option<Box<dyn Parts>> {
+    pub fn vacate(&mut self, header: Header) {
+        self.give_up(header).swap_remove(header.row());
+    }
+
+    /// Likewise, but returns the struct.
+    #[inline(never)]
+    pub fn take(&mut self, header: Header) -> Box<dyn Parts> {
+        self.give_up(header).swap_take(header.row())
+    }
+
+    /// Moves all but the struct from the last row into this one.
+    #[inline(always)]
+    fn give_up(&mut self, header: Header) -> &mut dyn Column {
         let row = header.row();
-        let store = self.stores[header.class().index()].as_mut();
+        let store = self.stores[header.class().index()].as_deref_mut();
         let store = store.expect(HAS_STORE);
         store.ids.swap_remove(row);
         if let Some(moved) = store.ids.get(row) {
@@ -252,7 +268,7 @@ impl Rows {
             store.spans.copy_within(last.., row * count);
             store.spans.truncate(last);
         }
-        store.column.swap_remove(row, is_kept)
+        &mut *store.column
     }
 
     /// Drops the dead headers. `renumber` must give each live node its rank among them.
@@ -281,9 +297,8 @@ mod tests {
 
     fn put(rows: &mut Rows, index: usize) {
         let class = ClassNumber::of::<Number>();
-        let column = rows.staging(class, Number::class());
-        column.structs_mut().push(Number(index));
-        rows.claim(NodeId::from_index(index), class);
+        let store = rows.claim(NodeId::from_index(index), class, Number::class());
+        store.column.structs_mut().push(Number(index));
     }
 
     /// The number in each id's struct.
@@ -301,8 +316,9 @@ mod tests {
         for index in 0..3 {
             put(&mut rows, index);
         }
-        let header = rows.bury(NodeId::from_index(0));
-        assert!(rows.vacate(header, true).is_some());
+        let header = rows.headers[0];
+        rows.bury(NodeId::from_index(0), header);
+        rows.vacate(header);
         assert_eq!(numbers(&rows), [None, Some(1), Some(2)]);
         assert!(!rows.store(header.class()).is_in_id_order);
 

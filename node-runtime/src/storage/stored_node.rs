@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::{Goal, Outline, find_leaf, leaves_before, path_to};
+use super::outline::{Goal, Outline, Outlines, find_leaf, leaves_before, path_to};
 use super::spans::{field_at, offsets, used_slots};
 use super::{Header, Ports, Span, Storage, Store};
 use crate::schema::{
@@ -71,6 +71,16 @@ impl<'a> StoredNode<'a> {
     }
 
     #[inline]
+    pub(super) fn header(self) -> Header {
+        self.header
+    }
+
+    #[inline]
+    pub(super) fn storage(self) -> &'a Storage {
+        self.storage
+    }
+
+    #[inline]
     pub fn row(self) -> usize {
         self.header.row()
     }
@@ -80,7 +90,7 @@ impl<'a> StoredNode<'a> {
         Place {
             class: self.class(),
             number: self.class_number(),
-            column: &self.store.column,
+            column: &*self.store.column,
             row: self.row(),
         }
     }
@@ -116,10 +126,12 @@ impl<'a> StoredNode<'a> {
     /// Appends the node's children so that they are popped in order.
     #[inline]
     pub fn stack_children(self, stack: &mut Vec<NodeId>) {
-        if self.class().may_have(FieldKind::Child) {
+        if self.class().is_nested() {
             let first = stack.len();
-            self.store.column.push_children(self.row(), stack);
+            self.push_children(stack);
             stack[first..].reverse();
+        } else if self.class().has_field(FieldKind::Child) {
+            self.store.column.stack_children(self.row(), stack);
         }
     }
 
@@ -213,35 +225,24 @@ impl<'a> StoredNode<'a> {
 
     #[inline(always)]
     pub(super) fn find_slot_at(self, kind: FieldKind, offset: usize) -> Option<Slot> {
-        let (top, inner) = field_at(self.class().fields(), kind, self.spans(), offset)?;
-        let leaf = if top.kind() == FieldKind::Nested {
-            self.find_nested(Goal::Slot(top, kind, inner as u32))?.0
-        } else {
-            Leaf::own(top, self.first_leaf_of(top.index()))
-        };
-        Some(Slot {
-            node: self.id,
-            leaf,
-            index: inner - leaf.offset as usize,
-        })
+        let outlines = &self.storage.outlines;
+        self.store
+            .slot_at(self.row(), outlines, self.id, kind, offset)
     }
 
     /// Where in the table of `kind` the slots of one of the node's own fields are.
     #[inline(always)]
     pub(super) fn table_range(self, field: &Field, kind: FieldKind) -> Range<usize> {
         let start = self.storage.tables.links(kind).head(self.id).start as usize;
-        let layout = field.layout(kind);
-        let needs_spans = layout.has_span || layout.span > layout.first_span;
-        let spans = if needs_spans { self.spans() } else { &[] };
-        let offsets = offsets(field, kind, spans);
+        let offsets = self.store.offsets_of(self.row(), field, kind);
         start + offsets.start..start + offsets.end
     }
 
-    /// Where in its table an input or successor is.
-    #[inline(always)]
-    pub(super) fn table_slot(self, slot: Slot) -> usize {
-        let range = self.table_range(slot.leaf.top, slot.kind());
-        range.start + slot.leaf.offset as usize + slot.index
+    /// The slots of one of the node's own inputs or successors.
+    #[inline]
+    pub fn slots_in_table(self, field: &Field) -> &'a [Option<NodeId>] {
+        let kind = field.kind();
+        &self.storage.tables.links(kind).targets[self.table_range(field, kind)]
     }
 
     /// How many slots an edge field has.
@@ -260,7 +261,9 @@ impl<'a> StoredNode<'a> {
     #[inline(always)]
     pub fn target(self, slot: Slot) -> Option<NodeId> {
         if slot.kind().is_linked() {
-            self.storage.tables.links(slot.kind()).targets[self.table_slot(slot)]
+            let table = self.storage.tables.links(slot.kind());
+            table.targets
+                [table.head(self.id).start as usize + self.store.offset_of(self.row(), slot)]
         } else {
             self.port(slot.leaf.number).target(slot.index)
         }
@@ -269,5 +272,47 @@ impl<'a> StoredNode<'a> {
     /// Names a leaf as in `cases[2].arguments`, and then `position` if it is a list or an array.
     pub fn path(self, number: u32, position: Option<usize>) -> String {
         path_to(self.parts(), self.outline(), number, position)
+    }
+}
+
+/// Between a slot and its offset in its node's range. These need no more than the store, so they
+/// also serve while the tables are being written.
+impl Store {
+    #[inline(always)]
+    fn offsets_of(&self, row: usize, field: &Field, kind: FieldKind) -> Range<usize> {
+        let layout = field.layout(kind);
+        let needs_spans = layout.has_span || layout.span > layout.first_span;
+        let spans = if needs_spans { self.spans_of(row) } else { &[] };
+        offsets(field, kind, spans)
+    }
+
+    #[inline(always)]
+    pub(super) fn offset_of(&self, row: usize, slot: Slot) -> usize {
+        let top = self.offsets_of(row, slot.leaf.top, slot.kind());
+        top.start + slot.leaf.offset as usize + slot.index
+    }
+
+    #[inline(always)]
+    pub(super) fn slot_at(
+        &self,
+        row: usize,
+        outlines: &Outlines,
+        node: NodeId,
+        kind: FieldKind,
+        offset: usize,
+    ) -> Option<Slot> {
+        let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;
+        if self.class.is_nested() {
+            let goal = Goal::Slot(top, kind, inner as u32);
+            let (leaf, _) =
+                find_leaf(self.column.parts(row), outlines.get(&node), goal, |_, _| {})?;
+            let index = inner - leaf.offset as usize;
+            return Some(Slot { node, leaf, index });
+        }
+        Some(Slot {
+            node,
+            leaf: Leaf::own(top, top.index() as u32),
+            index: inner,
+        })
     }
 }

@@ -6,6 +6,7 @@
 mod incoming;
 mod nodes;
 mod outgoing;
+mod slots;
 mod tree;
 
 use std::fmt;
@@ -13,7 +14,8 @@ use std::iter::FusedIterator;
 
 pub use self::incoming::{IncomingEdges, Users, UsesOfKind};
 pub use self::nodes::{Nodes, NodesOf};
-pub use self::outgoing::{Edges, InputEdges, Slots, Targets};
+pub use self::outgoing::{Edges, InputEdges, Targets};
+pub use self::slots::Slots;
 pub use self::tree::{Ancestors, Descendants};
 use crate::schema::AnyId;
 pub use crate::schema::SequenceIter;

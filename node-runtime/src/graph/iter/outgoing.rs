@@ -3,7 +3,7 @@
 use std::slice;
 
 use crate::graph::Edge;
-use crate::schema::{Field, FieldKind, Leaf, NodeId, Port};
+use crate::schema::{Field, FieldKind, Leaf, NodeId};
 use crate::storage::{PortSlots, Ports, Slot, Span, Storage, StoredNode, StructTargets, room};
 
 /// The targets of one kind of edge, from [`Graph::inputs`](crate::Graph::inputs),
@@ -41,28 +41,24 @@ impl Iterator for Targets<'_> {
         if let Some(target) = self.in_table.find_map(|&slot| slot) {
             return Some(target);
         }
-        let (target, rest) = self.in_struct.take()?.split_first()?;
-        self.in_struct = rest;
-        Some(target)
+        self.in_struct.as_mut()?.next()
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        match self.in_struct {
+        match &self.in_struct {
             Some(targets) => (0, targets.upper_bound()),
             None => (0, Some(self.in_table.len())),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn fold<B, F: FnMut(B, NodeId) -> B>(self, start: B, mut step: F) -> B {
+        let Some(mut targets) = self.in_struct else {
+            return self.in_table.flatten().copied().fold(start, step);
+        };
         let mut value = start;
-        if self.in_struct.is_none() {
-            return self.in_table.flatten().copied().fold(value, step);
-        }
-        let mut rest = self.in_struct;
-        while let Some((target, after)) = rest.and_then(StructTargets::split_first) {
+        while let Some(target) = targets.next() {
             value = step(value, target);
-            rest = after;
         }
         value
     }
@@ -74,104 +70,9 @@ impl DoubleEndedIterator for Targets<'_> {
         if let Some(target) = self.in_table.by_ref().rev().find_map(|&slot| slot) {
             return Some(target);
         }
-        let (target, rest) = self.in_struct.take()?.split_last()?;
-        self.in_struct = rest;
-        Some(target)
+        self.in_struct.as_mut()?.next_back()
     }
 }
-
-/// The slots of one field, from [`Graph::targets`](crate::Graph::targets).
-#[derive(Clone)]
-pub struct Slots<'a> {
-    front: PortSlots<'a>,
-    /// For a field that is or is inside an `#[edges]` field: the leaves that neither end has begun.
-    middle: Option<(Ports<'a>, &'static Field)>,
-    back: PortSlots<'a>,
-    remaining: usize,
-}
-
-fn is_of(field: &Field, leaf: Leaf) -> bool {
-    leaf.field == field || leaf.top == field
-}
-
-impl<'a> Slots<'a> {
-    pub(crate) fn of_nothing() -> Self {
-        Slots {
-            front: PortSlots::EMPTY,
-            middle: None,
-            back: PortSlots::EMPTY,
-            remaining: 0,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn of_port(port: &'a dyn Port) -> Self {
-        let front = PortSlots::new(port);
-        Slots {
-            remaining: front.len(),
-            front,
-            ..Slots::of_nothing()
-        }
-    }
-
-    pub(crate) fn in_nested(node: StoredNode<'a>, field: &'static Field) -> Self {
-        let wanted = node.ports().filter(|&(leaf, _)| is_of(field, leaf));
-        Slots {
-            middle: Some((node.ports(), field)),
-            remaining: wanted.map(|(_, port)| port.slot_count()).sum(),
-            ..Slots::of_nothing()
-        }
-    }
-}
-
-impl Iterator for Slots<'_> {
-    type Item = Option<NodeId>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Option<NodeId>> {
-        self.remaining = self.remaining.checked_sub(1)?;
-        while self.front.len() == 0 {
-            let (ports, field) = self.middle.as_mut()?;
-            self.front = match ports.find(|&(leaf, _)| is_of(field, leaf)) {
-                Some((_, port)) => PortSlots::new(port),
-                None => std::mem::replace(&mut self.back, PortSlots::EMPTY),
-            };
-        }
-        self.front.next().map(|(_, target)| target)
-    }
-
-    fn nth(&mut self, skipped: usize) -> Option<Option<NodeId>> {
-        let at_once = skipped.min(self.front.len());
-        if at_once > 0 {
-            self.front.nth(at_once - 1);
-            self.remaining -= at_once;
-        }
-        for _ in at_once..skipped {
-            self.next()?;
-        }
-        self.next()
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.remaining, Some(self.remaining))
-    }
-}
-
-impl DoubleEndedIterator for Slots<'_> {
-    fn next_back(&mut self) -> Option<Option<NodeId>> {
-        self.remaining = self.remaining.checked_sub(1)?;
-        while self.back.len() == 0 {
-            let middle = self.middle.as_mut();
-            match middle.and_then(|(ports, field)| ports.rfind(|&(leaf, _)| is_of(field, leaf))) {
-                Some((_, port)) => self.back = PortSlots::new(port),
-                None => return self.front.next_back().map(|(_, target)| target),
-            }
-        }
-        self.back.next_back().map(|(_, target)| target)
-    }
-}
-
-impl ExactSizeIterator for Slots<'_> {}
 
 /// A node's own edges, from [`Graph::edges`](crate::Graph::edges).
 #[derive(Clone)]
@@ -220,11 +121,13 @@ pub struct InputEdges<'a> {
     storage: &'a Storage,
     source: NodeId,
     slots: slice::Iter<'a, Option<NodeId>>,
-    /// From the field of the last slot on. Empty if the class has `#[edges]` fields.
-    fields: &'static [Field],
+    /// The field of the last slot. `None` at first, and if the class has `#[edges]` fields.
+    field: Option<&'static Field>,
+    later_fields: slice::Iter<'static, Field>,
     spans: &'a [Span],
-    /// The slots of that field that have been passed, or without `fields` those of the node.
+    /// The slots of `field`, or without one of the node: how many have been passed, and all.
     passed: usize,
+    room: usize,
 }
 
 impl<'a> InputEdges<'a> {
@@ -239,20 +142,19 @@ impl<'a> InputEdges<'a> {
             storage,
             source: node.id,
             slots: slots.iter(),
-            fields: if class.is_nested() {
-                &[]
-            } else {
-                class.fields()
-            },
+            field: None,
+            later_fields: class.fields().iter(),
             spans: node.spans(),
             passed: 0,
+            room: if class.is_nested() { slots.len() } else { 0 },
         }
     }
 }
 
-#[inline(never)]
-fn nested_input(storage: &Storage, source: NodeId, offset: usize) -> Slot {
-    storage.node(source).slot_at(FieldKind::Input, offset)
+#[cold]
+fn nested_input(storage: &Storage, source: NodeId, offset: usize, target: NodeId) -> Edge {
+    let slot = storage.node(source).slot_at(FieldKind::Input, offset);
+    Edge::new(slot, target)
 }
 
 impl Iterator for InputEdges<'_> {
@@ -262,22 +164,22 @@ impl Iterator for InputEdges<'_> {
     fn next(&mut self) -> Option<Edge> {
         loop {
             let target = *self.slots.next()?;
-            while let [field, later @ ..] = self.fields
-                && self.passed == room(field, FieldKind::Input, self.spans)
-            {
-                self.fields = later;
+            while self.passed == self.room {
+                let field = self.later_fields.next()?;
+                self.field = Some(field);
+                self.room = room(field, FieldKind::Input, self.spans);
                 self.passed = 0;
             }
             let index = self.passed;
             self.passed += 1;
             let Some(target) = target else { continue };
-            let slot = match self.fields.first() {
-                Some(field) => Slot {
-                    node: self.source,
-                    leaf: Leaf::own(field, field.index() as u32),
-                    index,
-                },
-                None => nested_input(self.storage, self.source, index),
+            let Some(field) = self.field else {
+                return Some(nested_input(self.storage, self.source, index, target));
+            };
+            let slot = Slot {
+                node: self.source,
+                leaf: Leaf::own(field, field.index() as u32),
+                index,
             };
             return Some(Edge::new(slot, target));
         }

@@ -64,6 +64,20 @@ impl Queue {
     }
 }
 
+/// What equal nodes have in common.
+#[derive(Clone, Copy)]
+pub struct Key {
+    queue: Queue,
+    hash: u64,
+}
+
+impl Key {
+    #[inline]
+    pub fn new(queue: Queue, hash: u64) -> Key {
+        Key { queue, hash }
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Entry {
     #[default]
@@ -105,7 +119,7 @@ impl Index {
         }
         self.classes[class.index()].salt = self.class_count.wrapping_mul(0x9e37_79b9);
         self.class_count += 1;
-        for &id in storage.find_store(class).iter().flat_map(|it| &it.ids) {
+        for &id in &storage.store(class).ids {
             self.enqueue(storage.node(id));
         }
     }
@@ -142,14 +156,13 @@ impl Index {
         }
     }
 
-    /// The oldest node that passes `is_equal` and has no parent, among those of `queue` with `hash`.
+    /// The oldest node that has this key and no parent, and passes `is_equal` with its row.
     #[inline]
     pub fn find(
         &mut self,
         storage: &Storage,
-        queue: Queue,
-        hash: u64,
-        is_equal: impl Fn(StoredNode<'_>) -> bool,
+        Key { queue, hash }: Key,
+        is_equal: impl Fn(NodeId, usize) -> bool,
     ) -> Option<NodeId> {
         let class = &mut self.classes[queue.class.index()];
         let bucket = bucket_of(hash, class.salt);
@@ -158,9 +171,9 @@ impl Index {
         }
         let mut candidate = self.buckets.oldest.get(&bucket).copied();
         while let Some(id) = candidate {
-            let node = storage.node(id);
+            let header = storage.headers()[id.index()];
             let has_parent = storage.parent(id).is_some();
-            if !has_parent && node.class_number() == queue.class && is_equal(node) {
+            if !has_parent && header.class() == queue.class && is_equal(id, header.row()) {
                 return Some(id);
             }
             candidate = self.buckets.next_after(bucket, id);
@@ -170,6 +183,17 @@ impl Index {
             }
         }
         None
+    }
+
+    /// Spares the node that was queued last, and whose key is known, from being hashed again.
+    #[inline]
+    pub fn file_newest(&mut self, id: NodeId, Key { queue, hash }: Key) {
+        let class = &mut self.classes[queue.class.index()];
+        let newest = class.waiting(queue.size).pop();
+        debug_assert_eq!(newest, Some(id));
+        let bucket = bucket_of(hash, class.salt);
+        self.entries[id.index()] = Entry::InBucket(bucket);
+        self.buckets.insert(bucket, id);
     }
 
     fn hash_queue(&mut self, storage: &Storage, queue: Queue) {

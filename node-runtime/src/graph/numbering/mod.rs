@@ -11,13 +11,13 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 pub use self::index::Index;
-use self::index::Queue;
+use self::index::{Key, Queue};
 use super::Graph;
 use crate::schema::{
     ClassNumber, Error, ErrorKind, FieldKind, Id, Leaf, Likeness, Node, NodeId, Port, Result,
     Visit, port_slots, typed, walk,
 };
-use crate::storage::{Column, Storage, StoredNode};
+use crate::storage::{Column, Storage};
 
 /// The longest use list that is searched rather than hashed.
 const SEARCH_LIMIT: usize = 16;
@@ -87,30 +87,42 @@ impl Graph {
     /// As `add`.
     #[inline]
     pub fn unique<T: Node>(&mut self, node: T) -> Result<Id<T>> {
-        if const { T::__CLASS.is_value_numbered() }
-            && let Some(twin) = self.find_twin_of_struct(&node)
-        {
+        if const { !T::__CLASS.is_value_numbered() } {
+            return self.add(node);
+        }
+        let class = ClassNumber::of::<T>();
+        if self.storage.find_store(class).is_none() {
+            return self.add(node);
+        }
+        let mut survey = Survey::new(&self.storage);
+        walk(&node, &mut survey);
+        let Survey {
+            rarest, slot_count, ..
+        } = survey;
+        let mut key = None;
+        if rarest.is_none() {
+            self.index_class(class);
+            let queue = Queue::new(class, slot_count);
+            key = Some(Key::new(queue, <dyn Column>::hash_of(&node)));
+        }
+        let storage = &*self.storage;
+        let structs = storage.store(class).column.structs::<T>();
+        let is_equal = |_, row: usize| node.__same_value(&structs[row]);
+        let twin = match key {
+            Some(key) => self.numbering.find(storage, key, is_equal),
+            None => search_uses(storage, rarest, class, is_equal),
+        };
+        if let Some(twin) = twin {
             if const { T::__CLASS.merge.is_some() } {
                 self.absorb(twin, &node)?;
             }
             return Ok(typed(twin));
         }
-        self.add(node)
-    }
-
-    #[inline(always)]
-    fn find_twin_of_struct<T: Node>(&mut self, node: &T) -> Option<NodeId> {
-        let class = ClassNumber::of::<T>();
-        let mut survey = Survey::new(&self.storage);
-        walk(node, &mut survey);
-        let is_equal = |other: StoredNode<'_>| node.__same_value(other.as_struct());
-        if let Some(input) = survey.rarest {
-            return self.search_uses(input, class, is_equal);
+        let id = self.add(node)?;
+        if let Some(key) = key {
+            self.numbering.file_newest(id.into(), key);
         }
-        let queue = Queue::new(class, survey.slot_count);
-        self.index_class(class)?;
-        let hash = <dyn Column>::hash_of(node);
-        self.numbering.find(&self.storage, queue, hash, is_equal)
+        Ok(id)
     }
 
     /// Another live node that equals this one and has no parent. It costs the node's edges. It
@@ -135,42 +147,31 @@ impl Graph {
         for &slot in self.storage.slots(id, FieldKind::Input) {
             survey.consider(slot);
         }
-        let is_equal = |other: StoredNode<'_>| {
-            other.id != id && other.store().column.same_value(row, other.row())
-        };
-        if let Some(input) = survey.rarest {
-            return self.search_uses(input, class, is_equal);
+        let rarest = survey.rarest;
+        let mut key = None;
+        if rarest.is_none() {
+            key = Some(Key::new(
+                Queue::of(node),
+                node.store().column.value_hash(row),
+            ));
+            self.index_class(class);
         }
-        let queue = Queue::of(node);
-        let hash = node.store().column.value_hash(row);
-        self.index_class(class)?;
-        self.numbering.find(&self.storage, queue, hash, is_equal)
-    }
-
-    #[inline(always)]
-    fn search_uses(
-        &self,
-        input: NodeId,
-        class: ClassNumber,
-        is_equal: impl Fn(StoredNode<'_>) -> bool,
-    ) -> Option<NodeId> {
         let storage = &*self.storage;
-        let uses = storage.incoming(input, FieldKind::Input);
-        uses.map(|(_, user)| user).find(|&user| {
-            storage.class_number(user) == class
-                && is_equal(storage.node(user))
-                && storage.parent(user).is_none()
-        })
+        let column = &storage.store(class).column;
+        let is_equal = |other, other_row| other != id && column.same_value(row, other_row);
+        match key {
+            Some(key) => self.numbering.find(storage, key, is_equal),
+            None => search_uses(storage, rarest, class, is_equal),
+        }
     }
 
-    /// Makes sure that the index covers the class. `None` if it has never had a node.
+    /// Makes sure that the index covers the class, which must have a store.
     #[inline]
-    fn index_class(&mut self, class: ClassNumber) -> Option<()> {
-        if !self.storage.find_store(class)?.is_watched {
+    fn index_class(&mut self, class: ClassNumber) {
+        if !self.storage.store(class).is_watched {
             self.write(|storage| storage.watch_class(class));
             self.numbering.add_class(&self.storage, class);
         }
-        Some(())
     }
 
     /// Whether two nodes are equal, wherever they are. It costs their edges.
@@ -257,6 +258,21 @@ impl Graph {
         let has_changed = |after: &T| !likeness.holds(&before, after);
         self.update_judging(kept, |node: &mut T| node.__merge(gone), has_changed)
     }
+}
+
+/// The first user of `input` that is of `class`, has no parent, and passes `is_equal` with its row.
+#[inline(always)]
+fn search_uses(
+    storage: &Storage,
+    input: Option<NodeId>,
+    class: ClassNumber,
+    is_equal: impl Fn(NodeId, usize) -> bool,
+) -> Option<NodeId> {
+    let uses = storage.incoming(input?, FieldKind::Input);
+    uses.map(|(_, user)| user).find(|&user| {
+        let header = storage.headers()[user.index()];
+        header.class() == class && is_equal(user, header.row()) && storage.parent(user).is_none()
+    })
 }
 
 /// Calls a class's `merge` hook on two of its nodes, for the derive.

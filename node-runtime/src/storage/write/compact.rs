@@ -14,7 +14,7 @@ impl Storage {
             self.log.keep(|| Undo::Compacted(before));
         }
         // The copy undoes all that follows.
-        let journal = self.log.journal.take();
+        let journal = self.log.swap_journal(None);
 
         self.forgotten += self.rows.dead_count() as u64;
         self.rows.compact(map.or_same());
@@ -30,7 +30,7 @@ impl Storage {
             self.link(id);
         }
 
-        self.log.journal = journal;
+        self.log.swap_journal(journal);
         self.finish_renumbering();
     }
 

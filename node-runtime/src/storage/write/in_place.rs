@@ -3,6 +3,7 @@
 //! It starts with `struct_mut`. One of `keep_edges`, `relink` and `restore_edges` must follow, and
 //! then `note_data_change` if the data may have changed.
 
+use super::linking::Ranges;
 use crate::schema::{FieldKind, Node, NodeClass, NodeId, Parts};
 use crate::storage::log::Undo;
 use crate::storage::{EdgeBackup, Event, Storage};
@@ -32,7 +33,7 @@ impl Storage {
         let control_moment = self.control_moment();
         let control_before = self.control_of(id, |children| backup.push_children(children));
         self.release_children(id, Some(backup));
-        self.unlink_ranges(id);
+        self.unlink_ranges(id, Ranges::Keep);
         self.keep_original(id, original);
         self.link(id);
         // All edges were entered anew, but perhaps only inputs have changed.

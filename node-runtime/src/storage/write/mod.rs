@@ -2,7 +2,8 @@
 //!
 //! | file | primitives |
 //! |---|---|
-//! | `nodes` | claim a row, vacate it, exchange its struct; link or unlink all its edges |
+//! | `nodes` | claim a row, to add or morph a node; vacate one |
+//! | `linking` | enter all edges of a node in the tables; take them out |
 //! | `in_place` | hand a struct to the user, and take it back |
 //! | `slots` | set a slot; move all edges that point at a node |
 //! | `lists` | insert a slot, remove one |
@@ -14,6 +15,7 @@
 
 mod compact;
 mod in_place;
+mod linking;
 mod lists;
 mod nodes;
 mod slots;
@@ -28,7 +30,7 @@ impl Storage {
     /// Whether to note events about all nodes from now on.
     #[inline]
     pub fn watch_all(&mut self, is_wanted: bool) {
-        self.log.wants_all = is_wanted;
+        self.log.set_wants_all(is_wanted);
     }
 
     /// Notes events about the nodes of this class from now on. It must have a store.

@@ -1,254 +1,252 @@
 //! The primitives on whole nodes.
 
+use super::linking::Ranges;
 use crate::maps::IdMap;
-use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId, Parts};
+use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId};
 use crate::storage::log::Undo;
-use crate::storage::outline::Outline;
 use crate::storage::tables::Linker;
-use crate::storage::{Column, EdgeBackup, Event, Header, Storage};
+use crate::storage::{Column, Event, Header, Storage, StoredNode};
 
-/// A struct at the end of its column, for which an id must now be found.
-#[must_use]
-pub struct Staged(ClassNumber);
+/// A row that is to be claimed.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    /// The next new id, a dead one, or one whose former row is vacated next.
+    pub id: NodeId,
+    pub number: ClassNumber,
+    pub class: &'static NodeClass,
+    /// More than `id` and all targets of the struct.
+    pub id_bound: usize,
+}
+
+/// What is known of a node that is about to be removed. No other row may be vacated before then.
+#[derive(Clone, Copy)]
+pub struct Doomed {
+    id: NodeId,
+    header: Header,
+    class: &'static NodeClass,
+    is_watched: bool,
+}
+
+impl From<StoredNode<'_>> for Doomed {
+    #[inline(always)]
+    fn from(node: StoredNode<'_>) -> Self {
+        Doomed {
+            id: node.id,
+            header: node.header(),
+            class: node.class(),
+            is_watched: node.store().is_watched,
+        }
+    }
+}
 
 impl Storage {
+    /// The one way in which a node gets a row. `fill` appends its struct to the column, and may
+    /// enter the struct's edges in the tables. Returns whether the class is watched.
+    #[inline(always)]
+    pub(super) fn claim(
+        &mut self,
+        claim: Claim,
+        fill: impl FnOnce(&mut dyn Column, Linker<'_>),
+    ) -> bool {
+        let Claim { id, class, .. } = claim;
+        let store = self.rows.claim(id, claim.number, class);
+        let is_watched = store.is_watched;
+        let (spans, column) = store.split_last_mut(class.span_count);
+        let linker = Linker {
+            tables: &mut self.tables,
+            spans,
+            id,
+            id_bound: claim.id_bound,
+        };
+        fill(column, linker);
+        self.clock.tick();
+        is_watched
+    }
+
+    /// Claims a row for an id that has none.
+    #[inline(always)]
+    pub(super) fn enter(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column, Linker<'_>)) {
+        let is_watched = self.claim(claim, fill);
+        let id = claim.id;
+        self.log
+            .record(is_watched, Event::Added(id), || Undo::Claimed(id));
+    }
+
     /// Makes a new node, with its edges.
     #[inline(always)]
     pub fn add<T: Node>(&mut self, node: T) -> NodeId {
-        let staged = self.stage(node);
-        let id = self.claim(staged);
-        if const { T::__CLASS.may_have_edges() } {
-            self.link(id);
-        }
+        let id = self.next_id();
+        let claim = Claim {
+            id,
+            number: ClassNumber::of::<T>(),
+            class: T::__CLASS,
+            id_bound: id.index() + 1,
+        };
+        self.enter(claim, |column, linker| column.push_linked(node, linker));
+        self.finish_linking(id, T::__CLASS);
         id
     }
 
-    /// Removes a node, with its own edges.
-    #[inline(always)]
-    pub fn remove(&mut self, id: NodeId) {
-        self.unlink(id);
-        self.vacate(id);
+    pub fn reserve_ids(&mut self, more: usize) {
+        self.rows.headers.reserve(more);
     }
 
-    #[inline(always)]
-    pub fn stage<T: Node>(&mut self, node: T) -> Staged {
-        let class = ClassNumber::of::<T>();
-        let column = self.rows.staging(class, T::__CLASS);
-        column.structs_mut().push(node);
-        Staged(class)
-    }
-
-    /// Stages a copy of a node of `source`, or of this graph, with its edges led through `map`.
+    /// Makes a copy of a node of `source`, or of this graph, with its edges led through `map`. They
+    /// may lead to ids below `id_bound` that have yet to be made.
     #[inline]
-    pub fn stage_copy(&mut self, source: Option<&Storage>, id: NodeId, map: &IdMap) -> Staged {
-        let original = source.unwrap_or(self).node(id);
-        let number = original.class_number();
-        let class = original.class();
+    pub fn add_copy(
+        &mut self,
+        source: Option<&Storage>,
+        original: NodeId,
+        map: &IdMap,
+        id_bound: usize,
+    ) -> NodeId {
+        let original = source.unwrap_or(self).node(original);
         let row = original.row();
-        let from = source.map(|source| &source.rows.store(number).column);
-        self.rows.staging(number, class).push_copy(from, row, map);
-        Staged(number)
+        let claim = Claim {
+            id: self.next_id(),
+            number: original.class_number(),
+            class: original.class(),
+            id_bound,
+        };
+        let from = source.map(|source| &*source.rows.store(claim.number).column);
+        self.enter(claim, |column, linker| {
+            column.push_copy(from, row, map, linker)
+        });
+        self.finish_linking(claim.id, claim.class);
+        claim.id
     }
 
-    /// Stages the one struct that `push` appends, unless it fails.
+    /// Makes a new node of the struct that `push` appends. Its edges are in no table until
+    /// [`link`](Self::link). If `push` appends nothing, the graph is of no more use.
     #[cfg(feature = "persist")]
-    pub fn stage_with<E>(
+    pub fn add_unlinked(
         &mut self,
         class: &'static NodeClass,
-        push: impl FnOnce(&mut dyn Column) -> Result<(), E>,
-    ) -> Result<Staged, E> {
-        let number = ClassNumber::of_class(class);
-        push(self.rows.staging(number, class))?;
-        Ok(Staged(number))
-    }
-
-    pub(super) fn stage_boxed(&mut self, class: ClassNumber, node: Box<dyn Parts>) -> Staged {
-        self.column_mut(class).push_boxed(node);
-        Staged(class)
-    }
-
-    #[inline]
-    pub(super) fn column_mut(&mut self, class: ClassNumber) -> &mut dyn Column {
-        &mut self.rows.store_mut(class).column
-    }
-
-    /// Makes a staged struct a new node. Its edges are in no table until [`link`](Self::link).
-    #[inline(always)]
-    pub fn claim(&mut self, staged: Staged) -> NodeId {
-        let id = self.next_id();
-        self.claim_for(id, staged);
-        id
-    }
-
-    #[inline(always)]
-    pub(super) fn claim_for(&mut self, id: NodeId, Staged(class): Staged) {
-        self.rows.claim(id, class);
-        self.clock.tick();
-        let is_watched = self.rows.store(class).is_watched;
-        self.log.note(is_watched, Event::Added(id));
-        self.log.keep(|| Undo::Claimed(id));
-    }
-
-    /// Removes a node that has been [unlinked](Self::unlink).
-    #[inline(always)]
-    pub fn vacate(&mut self, id: NodeId) {
-        if !self.locations.is_empty() {
-            self.set_location(id, None);
-        }
-        let header = self.rows.bury(id);
-        let class = header.class();
-        let store = self.rows.store(class);
-        self.log.note(store.is_watched, Event::Removed(id));
-        self.release_ranges(id, store.class);
-        self.clock.tick();
-        if let Some(former) = self.rows.vacate(header, self.log.is_journalled()) {
-            self.log.keep(|| Undo::Vacated { id, class, former });
-        }
-    }
-
-    /// Gives up what the node, which has been of this class, took outside its row.
-    #[inline(always)]
-    fn release_ranges(&mut self, id: NodeId, class: &NodeClass) {
-        for kind in FieldKind::LINKED {
-            self.tables.release_range(id, kind);
-        }
-        if class.is_nested() {
-            self.outlines.remove(&id);
-        }
-    }
-
-    /// Gives a node a staged struct, with its edges, in place of its own.
-    pub fn morph(&mut self, id: NodeId, staged: Staged) {
-        self.unlink(id);
-        let former = self.exchange(id, staged);
-        if self.log.is_journalled() {
-            let class = former.class();
-            let former = self.rows.vacate(former, true).expect("the struct is kept");
-            self.log.keep(|| Undo::Exchanged { id, class, former });
-            self.link(id);
-        } else {
-            self.link(id);
-            self.rows.vacate(former, false);
-        }
-    }
-
-    /// Gives a node that has been [unlinked](Self::unlink) a staged row. Returns the former one,
-    /// which must be vacated.
-    #[inline]
-    pub(super) fn exchange(&mut self, id: NodeId, Staged(number): Staged) -> Header {
-        let header = self.rows.header(id);
-        let old_store = self.rows.store(header.class());
-        let new_store = self.rows.store(number);
-        let old_class = old_store.class;
-        let new_class = new_store.class;
-        let event = Event::Replaced {
-            old: id,
-            old_class,
-            new: id,
+        push: impl FnOnce(&mut dyn Column),
+    ) -> NodeId {
+        let claim = Claim {
+            id: self.next_id(),
+            number: ClassNumber::of_class(class),
+            class,
+            id_bound: 0,
         };
-        self.log
-            .note(old_store.is_watched | new_store.is_watched, event);
-        // Other ranges are used again, so that repeated morphs make no garbage.
+        self.enter(claim, |column, _| push(column));
+        claim.id
+    }
+
+    /// Gives a node another struct, with its edges.
+    #[inline]
+    pub fn morph<T: Node>(&mut self, id: NodeId, node: T) {
+        let claim = Claim {
+            id,
+            number: ClassNumber::of::<T>(),
+            class: T::__CLASS,
+            id_bound: self.headers().len(),
+        };
+        let former = self.begin_morph(id, T::__CLASS);
+        let is_watched = self.claim(claim, |column, linker| column.push_linked(node, linker));
+        self.finish_morph(claim, former, is_watched);
+    }
+
+    fn begin_morph(&mut self, id: NodeId, new_class: &NodeClass) -> Header {
+        self.unlink(id);
+        self.fit_ranges(id, new_class)
+    }
+
+    /// Takes from an unlinked node what a node of `new_class` has no use for. Its other ranges are
+    /// used again, so that repeated morphs make no garbage. Returns its header.
+    #[inline]
+    pub(super) fn fit_ranges(&mut self, id: NodeId, new_class: &NodeClass) -> Header {
         for kind in FieldKind::LINKED {
             if !new_class.may_have(kind) {
                 self.tables.release_range(id, kind);
             }
         }
-        if old_class.is_nested() {
+        if !self.outlines.is_empty() {
+            self.outlines.remove(&id);
+        }
+        self.rows.header(id)
+    }
+
+    fn finish_morph(&mut self, claim: Claim, former: Header, is_watched: bool) {
+        let id = claim.id;
+        self.note_morph(id, former, is_watched);
+        if self.log.is_journalled() {
+            let class = former.class();
+            let former = self.rows.take(former);
+            self.log.keep(|| Undo::Exchanged { id, class, former });
+            self.finish_linking(id, claim.class);
+        } else {
+            self.finish_linking(id, claim.class);
+            self.rows.vacate(former);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_morph(&mut self, id: NodeId, former: Header, is_watched: bool) {
+        let old_store = self.rows.store(former.class());
+        let event = Event::Replaced {
+            old: id,
+            old_class: old_store.class,
+            new: id,
+        };
+        self.log.note(is_watched | old_store.is_watched, event);
+    }
+
+    /// Removes a node, with its own edges.
+    #[inline(always)]
+    pub fn remove(&mut self, node: Doomed) {
+        self.unlink_as(node.id, node.class, Ranges::Release);
+        self.vacate_row(node);
+    }
+
+    /// Removes a node that has been [unlinked](Self::unlink).
+    #[inline(always)]
+    pub fn vacate(&mut self, id: NodeId) {
+        let node = Doomed::from(self.node(id));
+        if node.class.may_have_edges() {
+            for kind in FieldKind::LINKED {
+                self.tables.release_range(id, kind);
+            }
+        }
+        self.vacate_row(node);
+    }
+
+    #[inline(always)]
+    fn vacate_row(&mut self, node: Doomed) {
+        let Doomed { id, header, .. } = node;
+        if !self.locations.is_empty() {
+            self.set_location(id, None);
+        }
+        if node.class.is_nested() {
             self.outlines.remove(&id);
         }
         self.clock.tick();
-        self.rows.claim(id, number);
-        header
-    }
-
-    /// Enters all of the struct's edges in the tables.
-    #[inline]
-    pub fn link(&mut self, id: NodeId) {
-        let header = self.rows.header(id);
-        let id_bound = self.rows.headers().len();
-        let store = self.rows.store_mut(header.class());
-        let class = store.class;
-        if !class.may_have_edges() {
-            return;
+        self.rows.bury(id, header);
+        if !self.log.is_quiet() || node.is_watched {
+            return self.vacate_logged(node);
         }
-        let (spans, column) = store.split_mut(header.row());
-        let linker = Linker {
-            tables: &mut self.tables,
-            spans,
-            id,
-            id_bound,
-        };
-        column.link(header.row(), linker);
-        if class.is_nested() {
-            self.outline_anew(id);
-        }
-        self.log.keep(|| Undo::Linked(id));
+        self.rows.vacate(header);
     }
 
     #[inline(never)]
-    pub(super) fn outline_anew(&mut self, id: NodeId) {
-        match Outline::of(self.node(id).parts()) {
-            Some(outline) => _ = self.outlines.insert(id, outline),
-            None if self.outlines.is_empty() => {}
-            None => _ = self.outlines.remove(&id),
+    fn vacate_logged(&mut self, node: Doomed) {
+        let Doomed { id, header, .. } = node;
+        self.log.note(node.is_watched, Event::Removed(id));
+        if !self.log.is_journalled() {
+            return self.rows.vacate(header);
         }
-    }
-
-    /// Takes all of the node's own edges out of the tables. The struct keeps them.
-    #[inline(always)]
-    pub fn unlink(&mut self, id: NodeId) {
-        let node = self.node(id);
-        let class = node.class();
-        if !class.may_have_edges() {
-            return;
-        }
-        if class.may_have(FieldKind::Child) {
-            self.release_children(id, None);
-        }
-        self.unlink_ranges(id);
-    }
-
-    #[inline(always)]
-    pub(super) fn unlink_ranges(&mut self, id: NodeId) {
-        self.unlink_range(id, FieldKind::Input);
-        self.unlink_range(id, FieldKind::Successor);
-        self.log.keep(|| Undo::Unlinked(id));
-    }
-
-    #[inline(always)]
-    fn unlink_range(&mut self, id: NodeId, kind: FieldKind) {
-        let slots = self.tables.links(kind).head(id).slots();
-        if slots.is_empty() {
-            return;
-        }
-        if self.log.wants_all || self.log.is_journalled() {
-            for slot in slots {
-                self.unlink_slot(kind, slot);
-            }
-            return;
-        }
-        let mut lists = self.tables.links_mut(kind).lists();
-        for slot in slots {
-            lists.unlink(slot);
-        }
-    }
-
-    /// The children are those in `backup`, or else in the struct.
-    pub(super) fn release_children(&mut self, id: NodeId, backup: Option<&EdgeBackup>) {
-        let mut children = std::mem::take(&mut self.children);
-        match backup {
-            Some(backup) => backup.push_children(&mut children),
-            None => self.node(id).push_children(&mut children),
-        }
-        for &child in &children {
-            self.release_child(child, id);
-        }
-        children.clear();
-        self.children = children;
+        let class = header.class();
+        let former = self.rows.take(header);
+        self.log.keep(|| Undo::Vacated { id, class, former });
     }
 
     #[inline]
+    pub(super) fn column_mut(&mut self, class: ClassNumber) -> &mut dyn Column {
+        &mut *self.rows.store_mut(class).column
+    }
+
     pub fn set_location(&mut self, id: NodeId, location: Option<Location>) {
         let former = match location {
             Some(location) => self.locations.insert(id, location),
@@ -260,7 +258,7 @@ impl Storage {
     /// Tells those who watch that `new` has taken the place of `old`, which is still alive.
     #[inline]
     pub fn note_replacement(&mut self, old: NodeId, new: NodeId) {
-        if self.log.wants_all {
+        if self.log.wants_all() {
             let old_class = self.node(old).class();
             self.log.events.push(Event::Replaced {
                 old,

@@ -2,9 +2,9 @@
 
 use crate::schema::{FieldKind, Leaf, NodeId, PartMut, Port};
 use crate::storage::log::{RangeSlot, StructSlot, Undo};
-use crate::storage::outline::find_port_mut;
+use crate::storage::outline::{Outlines, find_port_mut};
 use crate::storage::spans::field_at;
-use crate::storage::{Event, Slot, Storage};
+use crate::storage::{Event, Slot, Storage, Store};
 
 impl From<Slot> for StructSlot {
     #[inline]
@@ -21,35 +21,46 @@ impl Storage {
     #[inline(always)]
     pub fn set_slot(&mut self, slot: Slot, target: Option<NodeId>) {
         let kind = slot.kind();
+        let header = self.rows.header(slot.node);
+        let store = self.rows.store_mut(header.class());
+        let is_watched = store.is_watched;
+        let mut table_slot = 0;
         if kind.is_linked() {
-            let table_slot = self.node(slot.node).table_slot(slot);
-            self.unlink_slot(kind, table_slot);
-            self.link_slot(kind, table_slot, target);
+            let start = self.tables.links(kind).head(slot.node).start as usize;
+            table_slot = start + store.offset_of(header.row(), slot);
         }
-        let former = self.write_struct(slot, target);
-        if kind == FieldKind::Child {
+        let former = write_struct(store, header.row(), &self.outlines, slot, target);
+        if kind.is_linked() {
+            self.relink_slot(kind, table_slot, target);
+        } else {
             if let Some(child) = former {
                 self.release_child(child, slot.node);
             }
             self.adopt(slot, target);
         }
-        self.note_change(slot.node, Event::EdgeChanged(slot.node));
-        self.log.keep(|| Undo::SlotSet {
+        self.clock.tick();
+        let undo = || Undo::SlotSet {
             slot: slot.into(),
             former,
-        });
+        };
+        self.log
+            .record(is_watched, Event::EdgeChanged(slot.node), undo);
     }
 
-    /// Returns what the slot held.
     #[inline(always)]
-    fn write_struct(&mut self, slot: Slot, target: Option<NodeId>) -> Option<NodeId> {
-        if slot.leaf.top.kind() == FieldKind::Nested {
-            let port = self.port_mut(slot.node, slot.leaf);
-            return port.replace_target(slot.index, target);
+    fn relink_slot(&mut self, kind: FieldKind, slot: usize, target: Option<NodeId>) {
+        if let Some(target) = target
+            && self.log.is_quiet()
+        {
+            let table = self.tables.links_mut(kind);
+            table.cover(target.index() + 1);
+            let mut lists = table.lists();
+            lists.unlink(slot);
+            lists.link(slot, target);
+        } else {
+            self.unlink_slot(kind, slot);
+            self.link_slot(kind, slot, target);
         }
-        let header = self.rows.header(slot.node);
-        let column = self.column_mut(header.class());
-        column.replace_target(header.row(), slot.leaf.field.index(), slot.index, target)
     }
 
     pub(super) fn port_mut(&mut self, id: NodeId, leaf: Leaf) -> &mut dyn Port {
@@ -66,7 +77,6 @@ impl Storage {
     }
 
     /// Points an empty slot of a table at `target`.
-    #[inline(always)]
     pub(super) fn link_slot(&mut self, kind: FieldKind, slot: usize, target: Option<NodeId>) {
         let table = self.tables.links_mut(kind);
         if let Some(target) = target {
@@ -76,13 +86,12 @@ impl Storage {
     }
 
     /// Empties a slot of a table.
-    #[inline(always)]
     pub(super) fn unlink_slot(&mut self, kind: FieldKind, slot: usize) {
         if self.log.is_journalled() {
             self.keep_place_in_list(kind, slot);
         }
         let former = self.tables.links_mut(kind).lists().unlink(slot);
-        if self.log.wants_all
+        if self.log.wants_all()
             && kind == FieldKind::Input
             && let Some(input) = former
             && self.incoming_count(input, kind) == 0
@@ -144,23 +153,52 @@ impl Storage {
 
     /// The structs are written one by one, but the list moves whole.
     fn move_some_incoming(&mut self, kind: FieldKind, old: NodeId, new: NodeId) {
-        let mut table = std::mem::take(self.tables.links_mut(kind));
-        table.move_incoming(old, new, |source, offset| {
-            let node = self.node(source);
-            let is_watched = node.store().is_watched;
-            let slot = node.slot_at(kind, offset);
-            self.write_struct(slot, Some(new));
-            self.log.note(is_watched, Event::EdgeChanged(source));
-            // Undone from the last to the first, each goes to the front of the list of `old`.
-            self.log.keep(|| Undo::SlotSet {
-                slot: slot.into(),
-                former: Some(old),
+        let is_quiet = self.log.is_quiet();
+        self.tables
+            .links_mut(kind)
+            .move_incoming(old, new, |source, offset| {
+                let header = self.rows.header(source);
+                let store = self.rows.store_mut(header.class());
+                if is_quiet && !store.is_watched && store.class.has_fixed_layout() {
+                    // The usual case, in which nobody needs to know which slot it is.
+                    return store.column.replace_at(header.row(), kind, offset, new);
+                }
+                let slot = store.slot_at(header.row(), &self.outlines, source, kind, offset);
+                let slot = slot.expect("each slot in a range belongs to a field");
+                write_struct(store, header.row(), &self.outlines, slot, Some(new));
+                self.log.note(store.is_watched, Event::EdgeChanged(source));
+                // Undone from the last to the first, each goes to the front of the list of `old`.
+                self.log.keep(|| Undo::SlotSet {
+                    slot: slot.into(),
+                    former: Some(old),
+                });
             });
-        });
-        *self.tables.links_mut(kind) = table;
         self.clock.tick();
         if kind == FieldKind::Input {
             self.log.note(false, Event::Unused(old));
         }
     }
+}
+
+/// Returns what the slot held.
+#[inline(always)]
+fn write_struct(
+    store: &mut Store,
+    row: usize,
+    outlines: &Outlines,
+    slot: Slot,
+    target: Option<NodeId>,
+) -> Option<NodeId> {
+    let Slot { node, leaf, index } = slot;
+    if leaf.top.kind() == FieldKind::Nested {
+        let port = find_port_mut(
+            store.column.parts_mut(row),
+            outlines.get(&node),
+            leaf.number,
+        );
+        return port.replace_target(index, target);
+    }
+    store
+        .column
+        .replace_target(row, leaf.field.index(), index, target)
 }

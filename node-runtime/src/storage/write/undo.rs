@@ -1,6 +1,7 @@
 //! Rolling back: each primitive is reversed by another, the last one first.
 
-use crate::schema::FieldKind;
+use super::nodes::Claim;
+use crate::schema::{ClassNumber, FieldKind, NodeId};
 use crate::storage::log::{RangeSlot, StructSlot, Undo};
 use crate::storage::{Slot, Storage};
 
@@ -20,8 +21,9 @@ impl Storage {
     }
 
     pub fn begin(&mut self) -> Savepoint {
-        let outer_len = self.log.journal.as_ref().map(Vec::len);
-        self.log.journal.get_or_insert_default();
+        let outer = self.log.swap_journal(None);
+        let outer_len = outer.as_ref().map(Vec::len);
+        self.log.swap_journal(Some(outer.unwrap_or_default()));
         Savepoint {
             outer_len,
             moment: self.moment(),
@@ -32,19 +34,19 @@ impl Storage {
     /// The outermost transaction drops the structs that were removed inside it.
     pub fn commit(&mut self, savepoint: Savepoint) {
         if savepoint.outer_len.is_none() {
-            drop(self.log.journal.take());
+            drop(self.log.swap_journal(None));
         }
     }
 
     /// Only watched classes get events about this.
     pub fn roll_back(&mut self, savepoint: Savepoint) {
-        let mut journal = self.log.journal.take().expect("a transaction is open");
-        let wanted_all = std::mem::take(&mut self.log.wants_all);
+        let mut journal = self.log.swap_journal(None).expect("a transaction is open");
+        let wanted_all = self.log.set_wants_all(false);
         for undo in journal.drain(savepoint.outer_len.unwrap_or(0)..).rev() {
             self.undo(undo);
         }
-        self.log.wants_all = wanted_all;
-        self.log.journal = savepoint.outer_len.map(|_| journal);
+        self.log.set_wants_all(wanted_all);
+        self.log.swap_journal(savepoint.outer_len.map(|_| journal));
         self.clock.rewind(savepoint.moment);
         self.tables.control.rewind(savepoint.control_moment);
     }
@@ -56,19 +58,21 @@ impl Storage {
                 self.undone += 1;
             }
             Undo::Vacated { id, class, former } => {
-                let staged = self.stage_boxed(class, former);
-                self.claim_for(id, staged);
+                let claim = self.claim_again(id, class);
+                self.enter(claim, |column, _| column.push_boxed(former));
             }
             Undo::Exchanged { id, class, former } => {
-                let staged = self.stage_boxed(class, former);
-                let newer = self.exchange(id, staged);
-                self.rows.vacate(newer, false);
+                let claim = self.claim_again(id, class);
+                let newer = self.fit_ranges(id, claim.class);
+                let is_watched = self.claim(claim, |column, _| column.push_boxed(former));
+                self.note_morph(id, newer, is_watched);
+                self.rows.vacate(newer);
             }
             Undo::EditedInPlace { id, former } => {
                 let header = self.rows.header(id);
                 let column = self.column_mut(header.class());
                 column.push_boxed(former);
-                column.swap_remove(header.row(), false);
+                column.swap_remove(header.row());
                 if self.node(id).class().is_nested() {
                     self.outline_anew(id);
                 }
@@ -95,6 +99,16 @@ impl Storage {
             }
             Undo::Located { id, former } => self.set_location(id, former),
             Undo::Compacted(before) => self.uncompact(*before),
+        }
+    }
+
+    /// The struct's edges come back in a step of their own.
+    fn claim_again(&self, id: NodeId, number: ClassNumber) -> Claim {
+        Claim {
+            id,
+            number,
+            class: self.rows.store(number).class,
+            id_bound: 0,
         }
     }
 

@@ -1,0 +1,319 @@
+//! Reads the targets of one kind of edge from a struct, a few at a time.
+//!
+//! ```text
+//! slots:   [ given | given | in the batch | in the batch | unread | unread | given from the back ]
+//!                                           ^ front                          ^ back
+//! ```
+
+use super::{Ports, Storage, StoredNode};
+use crate::schema::{FieldKind, Leaf, NodeId, Port, Visit, port_slots};
+
+/// A slot of a node, or the place outside its first or last.
+#[derive(Clone, Copy, PartialEq)]
+struct Position(u64);
+
+impl Position {
+    const START: Position = Position(0);
+    const END: Position = Position(u64::MAX);
+
+    #[inline(always)]
+    fn of(leaf: Leaf, index: usize) -> Position {
+        Position((u64::from(leaf.number) + 1) << 32 | index as u64)
+    }
+
+    /// How many leaves come before the slot's, and that one.
+    #[inline(always)]
+    fn leaves_begun(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// The slot's index, if it is in this leaf.
+    #[inline(always)]
+    fn index_in(self, leaf: Leaf) -> Option<usize> {
+        (self.leaves_begun() == leaf.number + 1).then_some(self.0 as u32 as usize)
+    }
+}
+
+/// A queue of up to four targets. As one number, unlike an array, it stays in registers.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Few(u128);
+
+impl Few {
+    const CAPACITY: u32 = 4;
+    /// It cannot be a node's children, as it has one node four times.
+    pub const TOO_MANY: Few = Few(u128::MAX);
+
+    #[inline(always)]
+    fn put(&mut self, place: u32, target: NodeId) {
+        debug_assert!(place < Few::CAPACITY);
+        self.0 |= u128::from(NodeId::pack(Some(target))) << (u32::BITS * place);
+    }
+
+    #[inline(always)]
+    fn pop_front(&mut self) -> Option<NodeId> {
+        let first = NodeId::unpack(self.0 as u32)?;
+        self.0 >>= u32::BITS;
+        Some(first)
+    }
+
+    #[inline]
+    fn pop_back(&mut self) -> Option<NodeId> {
+        let shift = self.0.checked_ilog2()? / u32::BITS * u32::BITS;
+        let last = self.0 >> shift;
+        self.0 ^= last << shift;
+        NodeId::unpack(last as u32)
+    }
+}
+
+/// Gathers all children of a struct whose type is known, if they are few.
+#[derive(Default)]
+pub struct FewChildren {
+    children: Few,
+    len: u32,
+    slot_count: usize,
+}
+
+impl FewChildren {
+    #[inline(always)]
+    pub fn finish(self) -> Few {
+        if self.slot_count > Few::CAPACITY as usize {
+            return Few::TOO_MANY;
+        }
+        self.children
+    }
+}
+
+impl Visit for FewChildren {
+    #[inline(always)]
+    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+        if leaf.field.kind() != FieldKind::Child {
+            return;
+        }
+        self.slot_count += port.slot_count();
+        if self.slot_count > Few::CAPACITY as usize {
+            return;
+        }
+        for child in port_slots(port).filter_map(|(_, target)| target) {
+            self.children.put(self.len, child);
+            self.len += 1;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Batch {
+    targets: Few,
+    /// The slot of the last of them, or the end if nothing is left to read.
+    front: Position,
+}
+
+impl Batch {
+    #[inline(always)]
+    fn empty(front: Position) -> Batch {
+        let targets = Few::default();
+        Batch { targets, front }
+    }
+}
+
+/// Fills a batch from the edge fields that it is shown.
+struct Search {
+    kind: FieldKind,
+    after: Position,
+    before: Position,
+    batch: Batch,
+    len: u32,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Filling,
+    /// The batch is full, and there is another target.
+    Overflowed,
+    MetTheBack,
+}
+
+impl Search {
+    #[inline(always)]
+    fn take(&mut self, position: Position, target: NodeId) {
+        if position == self.before {
+            self.state = State::MetTheBack;
+        } else if self.len == Few::CAPACITY {
+            self.state = State::Overflowed;
+        } else {
+            self.batch.targets.put(self.len, target);
+            self.batch.front = position;
+            self.len += 1;
+        }
+    }
+
+    fn read(&mut self, leaf: Leaf, port: &dyn Port) {
+        if leaf.field.kind() != self.kind {
+            return;
+        }
+        let mut next = match self.after.index_in(leaf) {
+            Some(index) => port.index_after(index, 1),
+            None => port.first_index(),
+        };
+        while self.state == State::Filling
+            && let Some(index) = next
+        {
+            if let Some(target) = port.target(index) {
+                self.take(Position::of(leaf, index), target);
+            }
+            next = port.index_after(index, 1);
+        }
+    }
+}
+
+/// The functions that it calls take and return plain values, so that it can stay in registers.
+#[derive(Clone)]
+pub struct StructTargets<'a> {
+    storage: &'a Storage,
+    id: NodeId,
+    kind: FieldKind,
+    batch: Batch,
+    back: Position,
+}
+
+impl<'a> StructTargets<'a> {
+    #[inline(always)]
+    pub fn new(storage: &'a Storage, id: NodeId, kind: FieldKind) -> Self {
+        StructTargets {
+            storage,
+            id,
+            kind,
+            batch: Batch::empty(Position::START),
+            back: Position::END,
+        }
+    }
+
+    /// Most nodes have few children, and one virtual call gives them all.
+    #[inline(always)]
+    pub fn children(node: StoredNode<'a>) -> Self {
+        let mut children = StructTargets::new(node.storage(), node.id, FieldKind::Child);
+        if !node.class().is_nested() {
+            let targets = node.store().column.few_children(node.row());
+            if targets != Few::TOO_MANY {
+                let front = Position::END;
+                children.batch = Batch { targets, front };
+            }
+        }
+        children
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self) -> Option<NodeId> {
+        if let Some(target) = self.batch.targets.pop_front() {
+            return Some(target);
+        }
+        let front = self.batch.front;
+        if front == Position::END {
+            return None;
+        }
+        self.batch = read_batch(self.storage, self.id, self.kind, front, self.back);
+        self.batch.targets.pop_front()
+    }
+
+    #[inline]
+    pub fn next_back(&mut self) -> Option<NodeId> {
+        if self.batch.front != Position::END {
+            match last_before(self.storage, self.id, self.kind, self.back) {
+                Some((position, target)) if position != self.batch.front => {
+                    self.back = position;
+                    return Some(target);
+                }
+                _ => self.batch.front = Position::END,
+            }
+        }
+        self.batch.targets.pop_back()
+    }
+
+    /// At least as many as are left, if that is known in O(1).
+    #[inline]
+    pub fn upper_bound(&self) -> Option<usize> {
+        let node = self.storage.node(self.id);
+        match self.kind {
+            FieldKind::Child => node.child_slot_count(),
+            kind => Some(node.slot_count(kind)),
+        }
+    }
+}
+
+/// The first targets of `kind` between two slots.
+#[inline(never)]
+fn read_batch(
+    storage: &Storage,
+    id: NodeId,
+    kind: FieldKind,
+    after: Position,
+    before: Position,
+) -> Batch {
+    let mut search = Search {
+        kind,
+        after,
+        before,
+        batch: Batch::empty(after),
+        len: 0,
+        state: State::Filling,
+    };
+    let node = storage.node(id);
+    let first = after.leaves_begun().saturating_sub(1);
+    let mut ports = Ports::new(node, first..node.leaf_count());
+    while search.state == State::Filling
+        && let Some((leaf, port)) = ports.next()
+    {
+        search.read(leaf, port);
+    }
+    if search.state != State::Overflowed {
+        search.batch.front = Position::END;
+    }
+    search.batch
+}
+
+/// The last filled slot of `kind` that comes before `position`.
+#[inline(never)]
+fn last_before(
+    storage: &Storage,
+    id: NodeId,
+    kind: FieldKind,
+    position: Position,
+) -> Option<(Position, NodeId)> {
+    let node = storage.node(id);
+    let ports = Ports::new(node, 0..position.leaves_begun().min(node.leaf_count()));
+    for (leaf, port) in ports.rev().filter(|(leaf, _)| leaf.field.kind() == kind) {
+        let mut previous = match position.index_in(leaf) {
+            Some(index) => port.index_before(index, 1),
+            None => port.last_index(),
+        };
+        while let Some(index) = previous {
+            if let Some(target) = port.target(index) {
+                return Some((Position::of(leaf, index), target));
+            }
+            previous = port.index_before(index, 1);
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_targets_leave_from_either_end() {
+        let ids = [0, u32::MAX as usize - 1, 7, 1 << 31].map(NodeId::from_index);
+        let mut few = Few::default();
+        for (id, place) in ids.into_iter().zip(0..) {
+            few.put(place, id);
+        }
+        let taken = [
+            few.pop_back(),
+            few.pop_front(),
+            few.pop_back(),
+            few.pop_back(),
+        ];
+        assert_eq!(taken, [3, 0, 2, 1].map(|place| Some(ids[place])));
+        assert_eq!([few.pop_front(), few.pop_back()], [None, None]);
+    }
+}
