@@ -1,5 +1,5 @@
-//! What a class can say of itself: kinds of input, commutativity and merging; and seeing it as one of
-//! a set, or through an interface that it does not list.
+//! What a class can say of itself: kinds of input, commutativity and merging; and seeing it as one
+//! of a set, or through an interface that it does not list.
 
 use node_runtime::prelude::*;
 use node_runtime::{

@@ -1,5 +1,5 @@
-//! Edges inside the user's own types. tests/model has the random edits, and tests/shapes the awkward
-//! declarations.
+//! Edges inside the user's own types. tests/model has the random edits, and tests/shapes the
+//! awkward declarations.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

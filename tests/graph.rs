@@ -12,9 +12,11 @@ use node_runtime::{Along, Change, ErrorKind, Location, NodeMap, NodeSet, Result,
 
 fn tree() -> node_runtime::persist::Loaded {
     parse(
-        "%top = test.wide(args: [%a], body: %pair, guard: _, exits: [], state: [], items: [%c, %neg])
+        "%top = test.wide(args: [%a], body: %pair, guard: _, exits: [], state: [],
+                          items: [%c, %neg])
          %pair = Pair(halves: [%a, %b])
-         %a = Const(value: 1) @ \"t.src\":1:2  %b = Const(value: 2)  %c = Const(value: 3)  %neg = Neg(x: %c)",
+         %a = Const(value: 1) @ \"t.src\":1:2
+         %b = Const(value: 2)  %c = Const(value: 3)  %neg = Neg(x: %c)",
     )
 }
 
@@ -204,7 +206,8 @@ fn tree_queries_and_visitors() {
 #[test]
 fn walks_follow_one_kind_of_edge_and_survive_cycles() -> Result<()> {
     let mut loaded = parse(
-        "%a = Add(x: %b, y: %c)  %b = Add(x: %c, y: %a)  %c = Const(value: 1)  %d = Neg(x: %c)  %e = Neg(x: %e)",
+        "%a = Add(x: %b, y: %c)  %b = Add(x: %c, y: %a)  %c = Const(value: 1)
+         %d = Neg(x: %c)  %e = Neg(x: %e)",
     );
     let ([a, b, c, d], graph) = (ids(&loaded, ["a", "b", "c", "d"]), &mut loaded.graph);
     assert!(

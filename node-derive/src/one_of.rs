@@ -36,6 +36,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let on_variants = data.variants.iter().flat_map(|variant| &variant.attrs);
     let allow = attr::allow_deprecated(input.attrs.iter().chain(on_variants));
     let views = choices.iter().map(|choice| choice.view);
+    let tests = views.map(|view| quote!(<#view as __rt::View>::__accepts));
     let arms = choices.iter().enumerate().map(|(index, choice)| {
         let index = Literal::usize_unsuffixed(index);
         let Choice { variant, view } = choice;
@@ -51,7 +52,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
                 #[inline]
                 fn __view(__place: __rt::Place<#lifetime>) -> __rt::Option<Self> {
                     static TABLE: __rt::VariantTable = __rt::VariantTable::empty();
-                    match __rt::variant_at(&TABLE, &[#(<#views as __rt::View>::__accepts),*], __place)? {
+                    match __rt::variant_at(&TABLE, &[#(#tests),*], __place)? {
                         #(#arms)*
                         _ => __rt::None,
                     }

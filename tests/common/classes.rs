@@ -1,4 +1,5 @@
-//! Classes with every kind of field. The fixtures in tests/fixtures are made of them, so their fields must stay.
+//! Classes with every kind of field. The fixtures in tests/fixtures are made of them, so their
+//! fields must stay.
 
 use std::collections::BTreeMap;
 

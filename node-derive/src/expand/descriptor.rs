@@ -7,7 +7,7 @@ use super::{as_edge, as_nested, pointing_at};
 use crate::attr::{self, Kind};
 use crate::model::{Field, Record};
 
-/// A `&'static [Field]` for the record with this index. `None` is a stub's, which has no fields.
+/// A `&'static [Field]` for the record with this index. A stub has no record.
 pub fn fields(record: Option<&Record>, index: usize) -> TokenStream {
     let index = Literal::usize_unsuffixed(index);
     let fields = record.iter().flat_map(|record| &record.fields).map(field);

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Graph;
 use super::refusals::{Holder, Refusal, Refused};
 use crate::schema::{
-    Field, FieldKind, Leaf, Node, NodeClass, NodeId, Port, Result, Visit, port_slots, walk,
+    Field, FieldKind, Leaf, Node, NodeClass, NodeId, Port, Result, View, Visit, port_slots, walk,
+    walk_parts,
 };
 use crate::storage::{Slot, StoredNode};
 
@@ -50,7 +51,7 @@ impl Graph {
     #[inline]
     pub(super) fn live_as<T: Node>(&self, id: NodeId) -> Result<StoredNode<'_>> {
         match self.storage.find(id) {
-            Some(node) if <T as crate::View>::__is_at(node.place()) => Ok(node),
+            Some(node) if T::__is_at(node.place()) => Ok(node),
             _ => Err(self.not_a(id, T::__CLASS.name())),
         }
     }
@@ -260,7 +261,7 @@ fn find_repeated_child(id: NodeId, holder: Holder<'_>) -> Option<Refused> {
         seen: FxHashSet::default(),
         found: None,
     };
-    crate::schema::walk_parts(holder.value, holder.class.fields(), &mut search);
+    walk_parts(holder.value, holder.class.fields(), &mut search);
     search.found
 }
 

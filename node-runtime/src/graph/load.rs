@@ -3,7 +3,7 @@
 use super::Graph;
 use super::check::{Adoption, StructCheck};
 use super::refusals::{Holder, Refusal};
-use crate::schema::{Error, NodeClass, NodeId, Result, walk_parts};
+use crate::schema::{Error, FieldKind, NodeClass, NodeId, Result, walk_parts};
 use crate::storage::Column;
 
 impl Graph {
@@ -41,7 +41,7 @@ impl Graph {
             walk_parts(value, class.fields(), &mut check);
             check.finish(Holder { class, value })?;
             self.write(|storage| storage.link(id));
-            may_have_children |= class.may_have(crate::FieldKind::Child);
+            may_have_children |= class.may_have(FieldKind::Child);
         }
         if may_have_children && let Some(&member) = self.storage.ownership_cycles().first() {
             return Err(self.refuse_cycle(member));

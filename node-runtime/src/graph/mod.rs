@@ -2,7 +2,7 @@
 //!
 //! An edit checks first, with `check`, and then runs the storage's primitives inside `write`.
 
-// The reference lists the groups of methods in this order, so blank lines keep rustfmt from sorting.
+// The reference lists the groups of methods in this order. Blank lines keep rustfmt from sorting.
 mod query;
 
 mod edges;

@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::Graph;
+use super::changes::Position;
+use crate::storage::Savepoint;
 
 /// # Transactions
 impl Graph {
@@ -33,7 +35,7 @@ impl Graph {
     /// That of `edit`.
     ///
     /// # Panics
-    /// If `edit` fails after it has put another graph in this one's place, as that cannot be undone.
+    /// If `edit` fails after it has put another graph in this one's place. That cannot be undone.
     pub fn transaction<T, E>(
         &mut self,
         edit: impl FnOnce(&mut Graph) -> Result<T, E>,
@@ -73,6 +75,6 @@ impl Graph {
 
 struct Start {
     graph: u64,
-    savepoint: crate::storage::Savepoint,
-    heard: super::changes::Position,
+    savepoint: Savepoint,
+    heard: Position,
 }

@@ -74,7 +74,7 @@ impl ClassCodec {
         id: NodeId,
         field: &Field,
         out: ValueWriter<'_>,
-    ) -> crate::Result<()> {
+    ) -> Result<(), Error> {
         (self.save)(graph.node(id).parts(), field.index(), out).map_err(|cause| {
             let message = format!(
                 "cannot save `{}` of {}: {cause}",

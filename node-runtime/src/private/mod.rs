@@ -34,7 +34,7 @@ pub use crate::schema::{
     view_interface,
 };
 
-/// The traits that answer a [`Probe`] when none of its own methods does. The macros import them all.
+/// The traits that answer a [`Probe`] when none of its own methods does.
 pub mod fallbacks {
     pub use super::data::fallbacks::*;
     pub use super::marking::fallbacks::*;

@@ -16,9 +16,9 @@ use crate::schema::{Error, ErrorKind, NodeClass, Result};
 
 #[allow(missing_docs, reason = "reachable only through the hidden module")]
 pub(crate) mod entries {
-    pub struct RegisteredClass(pub &'static crate::NodeClass);
-    pub struct RegisteredPhase(pub &'static crate::PhaseType);
-    pub struct RegisteredCounter(pub &'static crate::Counter);
+    pub struct RegisteredClass(pub &'static super::NodeClass);
+    pub struct RegisteredPhase(pub &'static super::PhaseType);
+    pub struct RegisteredCounter(pub &'static super::Counter);
 
     inventory::collect!(RegisteredClass);
     inventory::collect!(RegisteredPhase);

@@ -200,7 +200,8 @@ impl Field {
         self.doc
     }
 
-    /// The field's position in [`NodeClass::fields`] or [`Variant::fields`](crate::Variant::fields).
+    /// The field's position in [`NodeClass::fields`] or
+    /// [`Variant::fields`](crate::Variant::fields).
     #[inline]
     pub const fn index(&self) -> usize {
         self.index as usize

@@ -221,8 +221,8 @@ impl LinkTable {
         }
     }
 
-    /// Moves an edge to an empty slot of the same node, or to where it is. It keeps its place in its
-    /// target's list.
+    /// Moves an edge to an empty slot of the same node, or to where it is. It keeps its place in
+    /// its target's list.
     pub fn move_slot(&mut self, from: usize, to: usize) {
         let Some(target) = self.targets[from].take() else {
             return;

@@ -1,0 +1,98 @@
+//! The folders of node-runtime depend downwards only, as docs/architecture.md says.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// From the bottom up. A folder may name those before it.
+const FOLDERS: [&str; 11] = [
+    "schema", "maps", "storage", "graph", "algo", "flow", "phase", "rewrite", "registry",
+    "persist", "private",
+];
+
+/// Where a class makes its store.
+const EXCEPTION: (&str, &str) = ("schema/class.rs", "storage");
+
+fn source_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(source_files(&path));
+        } else if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs") {
+            files.push(path);
+        }
+    }
+    files
+}
+
+/// The first segment of each path from the crate's root, outside comments, macros and unit tests.
+fn named_from_root(code: &str) -> Vec<&str> {
+    let before_tests = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let mut names = Vec::new();
+    for line in before_tests.lines() {
+        let line = line.split("//").next().unwrap();
+        for (start, prefix) in line.match_indices("crate::") {
+            let rest = &line[start + prefix.len()..];
+            let name = rest
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .next();
+            if !line[..start].ends_with('$') {
+                names.extend(name);
+            }
+        }
+    }
+    names
+}
+
+/// Going through the root's re-exports counts too, as it would hide the direction.
+fn offences(file: &str, code: &str) -> Vec<String> {
+    let folder = file.split('/').next().unwrap();
+    let Some(rank) = FOLDERS.iter().position(|&known| known == folder) else {
+        return vec![format!("{file} is in no known folder")];
+    };
+    let is_macro = |name: &str| name.starts_with("__if_");
+    let is_allowed = |name| FOLDERS[..=rank].contains(&name) || (file, name) == EXCEPTION;
+    let mut wrong = named_from_root(code);
+    wrong.retain(|&name| !is_allowed(name) && !is_macro(name));
+    let mut offences = Vec::from_iter(wrong.iter().map(|it| format!("{file} names crate::{it}")));
+
+    let depth = file.matches('/').count() + usize::from(!file.ends_with("/mod.rs"));
+    if code
+        .lines()
+        .any(|line| line.starts_with(&format!("use {}", "super::".repeat(depth))))
+    {
+        offences.push(format!("{file} climbs out of its folder"));
+    }
+    offences
+}
+
+#[test]
+fn imports_run_one_way() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("node-runtime/src");
+    let mut found = Vec::new();
+    for path in source_files(&root) {
+        let file = path.strip_prefix(&root).unwrap().to_str().unwrap();
+        if file != "lib.rs" {
+            let code = fs::read_to_string(&path).unwrap();
+            found.extend(offences(&file.replace('\\', "/"), &code));
+        }
+    }
+    assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn each_way_around_the_order_is_noticed() {
+    for code in [
+        "use crate::graph::Graph;",
+        "let g = crate::Graph::new();",
+        "use crate::{a, b};",
+    ] {
+        assert_eq!(offences("storage/rows.rs", code).len(), 1, "{code}");
+    }
+    assert_eq!(offences("storage/mod.rs", "use super::graph;").len(), 1);
+    assert_eq!(offences("loose.rs", "").len(), 1);
+    assert_eq!(
+        offences("graph/add.rs", "use crate::storage::Slot; // crate::flow"),
+        [""; 0]
+    );
+}
