@@ -77,12 +77,12 @@ pub use crate::graph::{
 };
 pub use crate::maps::{IdMap, NodeMap, NodeSet};
 pub use crate::phase::{
-    Analysis, Batch, BatchError, Context, Counter, DeadCode, Observer, Outcome, Phase,
-    PhaseCatalog, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Pipeline, Report,
-    ReportRow, Runner, Unit, UnknownPhase,
+    Analysis, Batch, BatchError, Context, ControlAnalysis, Counter, DeadCode, Observer, Outcome,
+    Phase, PhaseCatalog, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Pipeline,
+    Report, ReportRow, Runner, Unit, UnknownPhase,
 };
 pub use crate::registry::class_map::ClassMap;
-pub use crate::rewrite::{Rewriter, ValueNumbering};
+pub use crate::rewrite::{PartialRewrite, Rewriter, ValueNumbering};
 pub use crate::schema::{
     AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, Error, ErrorKind, Field, FieldKind,
     Fits, Id, Implements, InputKind, Interface, Key, Location, LocationKind, Nesting, Node,

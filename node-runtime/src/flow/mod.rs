@@ -28,6 +28,7 @@ mod placement;
 mod rounds;
 mod schedule;
 mod search;
+mod successor_edges;
 
 pub use self::adjacency::{BlockId, CfgEdge};
 pub use self::cfg::Cfg;

@@ -50,6 +50,15 @@ impl Spot {
         }
     }
 
+    /// As `end_of` or `start_of`, where the class is not known statically.
+    pub(crate) fn at_an_end(parent: NodeId, list: &'static Field, is_after: bool) -> Spot {
+        Spot {
+            anchor: parent,
+            list: Some(list),
+            is_after,
+        }
+    }
+
     /// The index of the slot that follows the spot now, in the list of `slot`.
     fn next_index(self, storage: &Storage, slot: Slot) -> Option<usize> {
         let port = storage.node(slot.node).port(slot.leaf.number);

@@ -1,11 +1,12 @@
 //! Results that are kept until the graph changes.
 
-use std::any::Any;
 use std::sync::Arc;
 
+use super::cache::{Cache, Results};
 use super::{Context, PhaseResult};
-use crate::flow::{ControlFlow, Schedule, Scheduler};
-use crate::graph::{Graph, Version};
+use crate::flow::{Cfg, ControlFlow, Schedule, Scheduler};
+use crate::graph::{ControlVersion, Graph, Version};
+use crate::schema::NodeId;
 
 /// Something computed from a graph, which [`Context::analysis`] keeps until the graph changes.
 ///
@@ -29,51 +30,50 @@ impl<F: ControlFlow + Clone + PartialEq + Send + 'static> Analysis for Scheduler
     }
 }
 
-/// Enough for a compilation and the callees that it looks into, without keeping results for graphs
-/// long gone.
-const MAX_GRAPHS: usize = 16;
+/// Something computed from a graph's control flow alone, which [`Context::control_analysis`] keeps
+/// while inputs and data change.
+///
+/// It may depend only on what [`Graph::control_version`] covers: successor edges, and the parent of
+/// each node that has a slot for one. A result that depends on more goes stale unnoticed.
+pub trait ControlAnalysis: Clone + PartialEq + Send + 'static {
+    /// The result.
+    type Output: Send + Sync + 'static;
 
-/// The results for the graphs that were asked about last.
-///
-/// ```text
-/// graphs  [ graph 7, version 12: results | graph 3, version 40: results ]
-///           ^ the next to be dropped       ^ the most recently used
-/// ```
-///
-/// Invariant: there are at most `MAX_GRAPHS` entries, and no two are for one graph.
+    /// Computes the result. It may ask `cx` for a [`cfg`](Context::cfg), and for other analyses of
+    /// this kind.
+    ///
+    /// # Errors
+    /// Any error. It is not kept.
+    fn compute(&self, graph: &Graph, cx: &mut Context) -> PhaseResult<Self::Output>;
+}
+
+/// The request of [`Context::cfg`].
+#[derive(Clone, PartialEq)]
+struct CfgFrom(NodeId);
+
+impl ControlAnalysis for CfgFrom {
+    type Output = Cfg;
+
+    fn compute(&self, graph: &Graph, _: &mut Context) -> PhaseResult<Cfg> {
+        Ok(Cfg::from_successors(graph, self.0))
+    }
+}
+
 #[derive(Default)]
-pub struct Cache {
-    graphs: Vec<GraphResults>,
+pub struct Analyses {
+    of_graphs: Cache<Version>,
+    of_control: Cache<ControlVersion>,
 }
 
-struct GraphResults {
-    version: Version,
-    /// Each is a `Computed` of some analysis.
-    results: Vec<Box<dyn Any + Send>>,
-}
+impl Analyses {
+    fn of_graph(&mut self, graph: &Graph) -> &mut Results {
+        let version = graph.version();
+        self.of_graphs.results(version.graph, version)
+    }
 
-struct Computed<A: Analysis> {
-    request: A,
-    output: Arc<A::Output>,
-}
-
-impl Cache {
-    /// The results for this version of a graph. Those for its other versions are dropped.
-    fn results(&mut self, version: Version) -> &mut Vec<Box<dyn Any + Send>> {
-        let mut results = Vec::new();
-        let mut graphs = self.graphs.iter();
-        if let Some(position) = graphs.position(|known| known.version.graph == version.graph) {
-            let known = self.graphs.remove(position);
-            if known.version == version {
-                results = known.results;
-            }
-        } else if self.graphs.len() == MAX_GRAPHS {
-            self.graphs.remove(0);
-        }
-        let last = self.graphs.len();
-        debug_assert!(last < MAX_GRAPHS);
-        self.graphs.push(GraphResults { version, results });
-        &mut self.graphs[last].results
+    fn of_control(&mut self, graph: &Graph) -> &mut Results {
+        let identity = graph.version().graph;
+        self.of_control.results(identity, graph.control_version())
     }
 }
 
@@ -89,39 +89,56 @@ impl Context {
         analysis: &A,
         graph: &Graph,
     ) -> PhaseResult<Arc<A::Output>> {
-        for result in self.analyses.results(graph.version()) {
-            if let Some(computed) = result.downcast_ref::<Computed<A>>()
-                && computed.request == *analysis
-            {
-                return Ok(Arc::clone(&computed.output));
-            }
+        if let Some(output) = self.analyses.of_graph(graph).find(analysis) {
+            return Ok(output);
         }
-        let output = Arc::new(analysis.compute(graph, self)?);
-        let computed = Computed {
-            request: analysis.clone(),
-            output: Arc::clone(&output),
-        };
-        let results = self.analyses.results(graph.version());
-        results.push(Box::new(computed));
-        Ok(output)
+        let output = analysis.compute(graph, self)?;
+        let results = self.analyses.of_graph(graph);
+        Ok(results.keep(analysis.clone(), output))
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_graph_that_was_used_longest_ago_is_dropped() {
-        let versions = [(); MAX_GRAPHS + 1].map(|()| Graph::new().version());
-        let mut cache = Cache::default();
-        for &version in &versions[..MAX_GRAPHS] {
-            cache.results(version).push(Box::new(()));
+    /// As [`analysis`](Self::analysis), but computed again only if the
+    /// [control flow](Graph::control_version) has changed.
+    ///
+    /// # Errors
+    /// That of the analysis.
+    pub fn control_analysis<A: ControlAnalysis>(
+        &mut self,
+        analysis: &A,
+        graph: &Graph,
+    ) -> PhaseResult<Arc<A::Output>> {
+        if let Some(output) = self.analyses.of_control(graph).find(analysis) {
+            return Ok(output);
         }
-        cache.results(versions[0]);
-        cache.results(versions[MAX_GRAPHS]);
-        assert_eq!(cache.results(versions[0]).len(), 1);
-        assert_eq!(cache.results(versions[2]).len(), 1);
-        assert_eq!(cache.results(versions[1]).len(), 0);
+        let output = analysis.compute(graph, self)?;
+        let results = self.analyses.of_control(graph);
+        Ok(results.keep(analysis.clone(), output))
+    }
+
+    /// [`Cfg::from_successors`], kept until the control flow changes, together with the dominators
+    /// and loops that it has been asked for.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one]) = constants([1]);
+    /// let exit = graph.add(Block::default())?.into();
+    /// let jump = graph.add(Step { next: Some(exit) })?.into();
+    /// let entry = graph.add(Block { code: [jump].into() })?;
+    /// let mut cx = Context::new();
+    /// let cfg = cx.cfg(entry, &graph)?;
+    /// assert!(cfg.dominators().dominates(cfg.entry(), cfg.block(&exit).unwrap()));
+    ///
+    /// graph.insert_before(jump, one)?;
+    /// assert!(std::sync::Arc::ptr_eq(&cfg, &cx.cfg(entry, &graph)?));
+    /// # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`DeadNode`](crate::ErrorKind::DeadNode) if `entry` is dead.
+    pub fn cfg(&mut self, entry: impl Into<NodeId>, graph: &Graph) -> PhaseResult<Arc<Cfg>> {
+        let entry = entry.into();
+        // Removing an entry that leads nowhere leaves the control version as it is.
+        graph.live(entry)?;
+        self.control_analysis(&CfgFrom(entry), graph)
     }
 }

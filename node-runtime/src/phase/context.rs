@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::analysis::Cache;
+use super::analysis::Analyses;
 use super::meter::Meter;
 use super::rows::{RowId, Rows};
 use super::turnover::{Ledger, Reading, Subject};
@@ -26,7 +26,7 @@ pub struct Context {
     ledger: Ledger,
     counts: Vec<Count>,
     rule_hits: BTreeMap<String, u64>,
-    pub(super) analyses: Cache,
+    pub(super) analyses: Analyses,
     verifies: bool,
     checks: Vec<Check>,
     last_verified: Option<Version>,

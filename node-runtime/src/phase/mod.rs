@@ -1,6 +1,7 @@
 //! Phases, the context that runs them, and their statistics.
 
 mod analysis;
+mod cache;
 mod catalog;
 mod clock;
 mod context;
@@ -18,7 +19,7 @@ mod stats;
 mod turnover;
 mod unit;
 
-pub use self::analysis::Analysis;
+pub use self::analysis::{Analysis, ControlAnalysis};
 pub use self::catalog::{PhaseCatalog, UnknownPhase};
 pub use self::context::{Context, Outcome};
 pub use self::dead_code::DeadCode;

@@ -9,7 +9,8 @@
 //!
 //! The sweeps alone make the result right. The others keep the number of sweeps small.
 
-use super::dead::is_droppable;
+use super::instructions::Instructions;
+use super::scope::Scope;
 use super::surroundings::Surroundings;
 use super::sweeps::Sweeps;
 use super::twins::Twins;
@@ -29,7 +30,9 @@ pub enum Effect {
     NewIds,
 }
 
-pub struct Agenda {
+pub struct Agenda<'run> {
+    instructions: &'run Instructions<'run>,
+    scope: Scope,
     worklist: Worklist,
     sweeps: Sweeps,
     twins: Twins,
@@ -40,11 +43,13 @@ pub struct Agenda {
     unused: Vec<NodeId>,
 }
 
-impl Agenda {
-    pub fn of_whole_graph(graph: &Graph) -> Self {
+impl<'run> Agenda<'run> {
+    pub fn new(graph: &Graph, instructions: &'run Instructions, scope: Scope) -> Self {
         let mut worklist = Worklist::default();
         Agenda {
-            sweeps: Sweeps::start(graph, &mut worklist),
+            instructions,
+            sweeps: Sweeps::start(graph, &scope, &mut worklist),
+            scope,
             worklist,
             twins: Twins::unknown(),
             surroundings: None,
@@ -53,12 +58,19 @@ impl Agenda {
         }
     }
 
+    fn start_over(&mut self, graph: &Graph) {
+        *self = Agenda::new(graph, self.instructions, Scope::Whole);
+    }
+
     /// A live node, or `None` if only another sweep could find more to do.
     #[inline]
     pub fn next(&mut self, graph: &Graph) -> Option<NodeId> {
         loop {
-            if let Some(id) = self.worklist.pop(graph) {
-                return Some(id);
+            while let Some(id) = self.worklist.pop(graph) {
+                if self.scope.admit(id) {
+                    return Some(id);
+                }
+                self.worklist.settle(graph, id);
             }
             if !self.refill(graph) {
                 return None;
@@ -84,14 +96,17 @@ impl Agenda {
         self.twins.start_sweep();
         let is_due = |id| {
             let class = graph.class_of(id);
-            has_rule(class) || (self.twins.may_exist() && class.is_value_numbered())
+            has_rule(class)
+                || self.instructions.include(class)
+                || (self.twins.may_exist() && class.is_value_numbered())
         };
-        if !self.sweeps.start_next(graph, &mut self.worklist, is_due) {
+        let worklist = &mut self.worklist;
+        if !self.sweeps.start_next(graph, &self.scope, worklist, is_due) {
             return false;
         }
         let surprises = self.sweeps.surprises();
         if surprises > 0 {
-            self.surroundings = Some(Surroundings::new(graph, surprises));
+            self.surroundings = Some(Surroundings::new(graph, &self.scope, surprises));
         }
         true
     }
@@ -104,6 +119,13 @@ impl Agenda {
 
     pub fn revisit(&mut self, id: NodeId) {
         self.worklist.push(id);
+    }
+
+    /// Queues instructions that have a new neighbour, which no change reports.
+    pub fn revisit_neighbours(&mut self, graph: &Graph, ids: impl IntoIterator<Item = NodeId>) {
+        for id in ids {
+            self.worklist.push_or_postpone(graph, id);
+        }
     }
 
     /// All rules have been tried on the node, which is still alive.
@@ -129,7 +151,7 @@ impl Agenda {
         let after = graph.version();
         let effect = if after.graph != before.graph {
             // What was tracked, if anything, is not about this graph.
-            *self = Agenda::of_whole_graph(graph);
+            self.start_over(graph);
             Effect::NewIds
         } else if after == before && self.changes.is_empty() {
             Effect::Nothing
@@ -139,26 +161,49 @@ impl Agenda {
         (result, effect)
     }
 
-    /// Removes distinct live nodes that no other node points at.
+    /// Removes distinct droppable nodes that no other node uses.
     pub fn erase(&mut self, graph: &mut Graph, ids: &[NodeId]) {
-        graph.track_into(&mut self.changes, |graph| graph.erase(ids));
+        self.remove(graph, ids);
         self.follow_changes(graph);
     }
 
-    fn follow_edit(&mut self, graph: &mut Graph, visited: NodeId) -> Effect {
-        let mut heir = visited;
-        let mut last_compaction = None;
-        for (position, change) in self.changes.iter().enumerate() {
-            match change {
-                Change::Replaced(replacement) if replacement.old == heir => heir = replacement.new,
-                Change::Compacted => last_compaction = Some(position),
-                _ => {}
+    /// Drops the pure nodes that changes from before the run have left unused.
+    pub fn drop_left_unused(&mut self, graph: &mut Graph, changes: &[Change]) {
+        // Ids from before a compaction are void.
+        let valid = changes.iter().rev();
+        for change in valid.take_while(|&change| *change != Change::Compacted) {
+            if let Change::Unused(id) = *change {
+                self.unused.push(id);
             }
         }
+        self.follow_changes(graph);
+    }
+
+    /// As `erase`, but leaves the changes to be followed.
+    #[inline]
+    fn remove(&mut self, graph: &mut Graph, ids: &[NodeId]) {
+        if self.instructions.are_declared() {
+            for &id in ids {
+                self.take_from_list(graph, id);
+            }
+        }
+        graph.track_into(&mut self.changes, |graph| graph.erase(ids));
+    }
+
+    fn take_from_list(&mut self, graph: &mut Graph, id: NodeId) {
+        let neighbours = [graph.previous_sibling(id), graph.next_sibling(id)];
+        self.revisit_neighbours(graph, neighbours.into_iter().flatten());
+        let detached = graph.track_into(&mut self.changes, |graph| graph.detach(id));
+        detached.expect("a list can do without any child");
+    }
+
+    fn follow_edit(&mut self, graph: &mut Graph, visited: NodeId) -> Effect {
+        let heir = heir_of(visited, &self.changes);
         let mut effect = Effect::Edited { heir };
-        if let Some(position) = last_compaction {
+        let is_compaction = |change: &Change| matches!(change, Change::Compacted);
+        if let Some(position) = self.changes.iter().rposition(is_compaction) {
             let later_changes = self.changes.split_off(position + 1);
-            *self = Agenda::of_whole_graph(graph);
+            self.start_over(graph);
             self.changes = later_changes;
             effect = Effect::NewIds;
         }
@@ -179,8 +224,8 @@ impl Agenda {
             if !graph.contains(id) || graph.use_count(id) > 0 {
                 continue;
             }
-            if is_droppable(graph, id) {
-                graph.track_into(&mut self.changes, |graph| graph.erase(&[id]));
+            if self.instructions.is_droppable(graph, id) {
+                self.remove(graph, &[id]);
             } else {
                 self.worklist.push_or_postpone(graph, id);
             }
@@ -191,6 +236,7 @@ impl Agenda {
     fn follow(&mut self, graph: &Graph, change: &Change) {
         match *change {
             Change::Added(id) => {
+                self.scope.note_added(id);
                 self.worklist.push_first(id);
                 self.note_edit(graph, id);
             }
@@ -217,4 +263,17 @@ impl Agenda {
             surroundings.note_edit(graph, id);
         }
     }
+}
+
+/// The node that has replaced this one in the end, or else this one.
+pub fn heir_of(id: NodeId, changes: &[Change]) -> NodeId {
+    let mut heir = id;
+    for change in changes {
+        if let Change::Replaced(replacement) = change
+            && replacement.old == heir
+        {
+            heir = replacement.new;
+        }
+    }
+    heir
 }

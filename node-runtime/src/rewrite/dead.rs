@@ -1,26 +1,21 @@
-//! Which nodes the rewriter may drop.
+//! Finding dead cycles.
 //!
 //! When a loop loses its entry, its phi gives way to the value from the back edge, and what is left
 //! is a cycle such as `x = x + 1`. It never loses its last use, and a sound rule may rewrite it
 //! without end. Looking for such cycles after every edit would cost too much, so the search starts
 //! only where the rules keep firing.
 
+use super::instructions::Instructions;
 use crate::algo::Along;
 use crate::graph::{Graph, Mark};
 use crate::maps::{NodeMap, NodeSet};
-use crate::schema::{FieldKind, NodeId};
+use crate::schema::NodeId;
 
 /// The most uses that a search from one node follows. Longer cycles wait for a full search.
 const NEARBY_USES: usize = 16;
 
-/// Whether the node is pure, and nothing but uses keeps it in the graph.
-pub fn is_droppable(graph: &Graph, id: NodeId) -> bool {
-    graph.class_of(id).is_value_numbered()
-        && graph.parent(id).is_none()
-        && graph.sources(id, FieldKind::Successor).next().is_none()
-}
-
-pub struct CycleFinder {
+pub struct CycleFinder<'run> {
+    instructions: &'run Instructions<'run>,
     /// Nodes that were added after this are the work of the rules.
     start: Mark,
     /// The older nodes on which a rule has had a hit.
@@ -31,9 +26,10 @@ pub struct CycleFinder {
     longest_wait: u64,
 }
 
-impl CycleFinder {
-    pub fn new(graph: &Graph, step_limit: u64) -> Self {
+impl<'run> CycleFinder<'run> {
+    pub fn new(graph: &Graph, instructions: &'run Instructions, step_limit: u64) -> Self {
         let mut finder = CycleFinder {
+            instructions,
             start: graph.mark(),
             rewritten: NodeSet::new(),
             due: 0,
@@ -60,7 +56,7 @@ impl CycleFinder {
         if is_first_hit || !graph.contains(heir) {
             return None;
         }
-        only_used_by_each_other(graph, heir)
+        only_used_by_each_other(graph, self.instructions, heir)
     }
 
     /// Every dead cycle with its users, once the hits since the last search have paid for one.
@@ -69,7 +65,7 @@ impl CycleFinder {
             return None;
         }
         self.plan_full_search(graph, steps);
-        Some(dead_cycles(graph)).filter(|nodes| !nodes.is_empty())
+        Some(dead_cycles(graph, self.instructions)).filter(|nodes| !nodes.is_empty())
     }
 
     fn plan_full_search(&mut self, graph: &Graph, steps: u64) {
@@ -79,7 +75,11 @@ impl CycleFinder {
 }
 
 /// The node and all that use it, directly or not, if they are few, droppable and all in use.
-fn only_used_by_each_other(graph: &Graph, first: NodeId) -> Option<Vec<NodeId>> {
+fn only_used_by_each_other(
+    graph: &Graph,
+    instructions: &Instructions,
+    first: NodeId,
+) -> Option<Vec<NodeId>> {
     let mut members = vec![first];
     let mut uses = 0;
     let mut position = 0;
@@ -87,7 +87,8 @@ fn only_used_by_each_other(graph: &Graph, first: NodeId) -> Option<Vec<NodeId>> 
         position += 1;
         uses += graph.use_count(id);
         // A node that never had a use may be somebody's result.
-        if graph.use_count(id) == 0 || uses > NEARBY_USES || !is_droppable(graph, id) {
+        let is_unused = graph.use_count(id) == 0;
+        if is_unused || uses > NEARBY_USES || !instructions.is_droppable(graph, id) {
             return None;
         }
         for user in graph.users(id) {
@@ -100,9 +101,9 @@ fn only_used_by_each_other(graph: &Graph, first: NodeId) -> Option<Vec<NodeId>> 
 }
 
 /// The droppable nodes that no other kind of node needs, and that are on a cycle or use one.
-fn dead_cycles(graph: &Graph) -> Vec<NodeId> {
-    let roots = graph.nodes().filter(|&id| !is_droppable(graph, id));
-    let needed = graph.reachable(roots, Along::AllEdges);
+fn dead_cycles(graph: &Graph, instructions: &Instructions) -> Vec<NodeId> {
+    let is_root = |&id: &NodeId| !instructions.is_droppable(graph, id);
+    let needed = graph.reachable(graph.nodes().filter(is_root), Along::Inputs);
     let is_unneeded = |id: &NodeId| !needed.contains(*id);
 
     // Sort the others topologically. Those that never get their turn depend on a cycle.

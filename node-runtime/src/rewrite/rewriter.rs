@@ -5,9 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::rule::Rule;
 use super::run::{Run, Settings};
+use super::scope::Start;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::AnyId;
+use crate::schema::{AnyId, NodeId, View};
 
 /// A phase that applies rules until none changes the graph, whatever part of the graph they read.
 ///
@@ -17,8 +18,12 @@ use crate::schema::AnyId;
 ///
 /// It merges equal `value_number` nodes, and drops such a node when it loses its last use, so hold
 /// results in a node of another class, such as a return. It also drops a cycle of such nodes that
-/// nothing holds, if the rules keep firing. A node that has a parent is never merged or dropped;
-/// the rules see it again when it loses its last use.
+/// nothing holds, if the rules keep firing. A node that has a parent is never merged, and is
+/// dropped only as one of the [`instructions`](Self::instructions); otherwise the rules see it
+/// again when it loses its last use.
+///
+/// For less than that, see [`one_pass`](Self::one_pass), [`only`](Self::only) and
+/// [`only_changed`](Self::only_changed).
 ///
 /// ```
 /// use node_runtime::{Rewriter, prelude::*};
@@ -49,7 +54,7 @@ use crate::schema::AnyId;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Rewriter<'a> {
-    settings: Settings,
+    settings: Settings<'a>,
     rules: Vec<Rule<'a>>,
 }
 
@@ -59,8 +64,7 @@ impl<'a> Rewriter<'a> {
         Rewriter {
             settings: Settings {
                 name: name.into(),
-                step_limit: None,
-                verifies: false,
+                ..Settings::default()
             },
             rules: Vec::new(),
         }
@@ -93,18 +97,94 @@ impl<'a> Rewriter<'a> {
         self.settings.verifies = verifies;
         self
     }
+
+    /// Makes the nodes of a class or interface instructions. Call it again to add more. For an
+    /// instruction in a list of children:
+    ///
+    /// - The instructions that a rule adds, and leaves without a parent, are put at its place. They
+    ///   come in the order in which they were made and before it, but each after its operands. They
+    ///   get its location if they have none.
+    /// - It is dropped if it is [pure](Self::pure_if) and has no use.
+    /// - It is visited again when a rewrite or a drop gives it another neighbour.
+    ///
+    /// So a rule needs only `add` and [`replace_uses`](Graph::replace_uses). Nodes of other classes
+    /// float, as constants may. A rule must itself insert what belongs elsewhere, and what it makes
+    /// for a node that is no such instruction. Equal instructions are not merged, as that needs
+    /// dominance. In a `Vec`, each insertion and drop costs the instructions after it.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// fn add_the_arguments(graph: &mut Graph, id: Id<Call>) -> PhaseResult {
+    ///     if let [x, y] = graph[id].args[..] {
+    ///         let sum = graph.add(Add { x, y })?.into();
+    ///         graph.update(id, |call| call.args = vec![sum])?;
+    ///     }
+    ///     Ok(())
+    /// }
+    ///
+    /// let (mut graph, [one, two]) = constants([1, 2]);
+    /// let dead = graph.add(Add { x: one, y: one })?.into();
+    /// let call = graph.add(Call { args: vec![one, two] })?;
+    /// let block = graph.add(Block { code: [dead, call.into()].into() })?;
+    /// let mut lower = node_runtime::Rewriter::new("Lower")
+    ///     .instructions::<Add>()
+    ///     .instructions::<Call>()
+    ///     .rule("add", add_the_arguments);
+    /// Context::new().run(&mut lower, &mut graph)?;
+    /// assert!(graph.children(block).eq([graph[call].args[0], call.into()]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn instructions<T: View + ?Sized>(mut self) -> Self {
+        self.settings.instructions.classes.push(T::__accepts);
+        self
+    }
+
+    /// Says which [`instructions`](Self::instructions) may go when they have no use: a load, say,
+    /// but no division that can trap. The default is those of `value_number` classes. One that has
+    /// a child, a successor or a predecessor always stays.
+    #[must_use]
+    pub fn pure_if(mut self, test: impl Fn(&Graph, NodeId) -> bool + 'a) -> Self {
+        self.settings.instructions.purity = Some(Box::new(test));
+        self
+    }
+
+    /// Whether to stop short of a fixpoint, and visit each node at most once, inputs before users.
+    /// New nodes are not visited, so a rule may make what it would match again.
+    #[must_use]
+    pub fn one_pass(mut self, is_one_pass: bool) -> Self {
+        self.settings.is_one_pass = is_one_pass;
+        self
+    }
+
+    /// Whether a merge of equal nodes fuses their locations, as [`Graph::merge`] does. By default
+    /// the node that stays keeps its own.
+    #[must_use]
+    pub fn fuse_locations(mut self, fuses: bool) -> Self {
+        self.settings.fuses_locations = fuses;
+        self
+    }
+
+    pub(super) fn run_from(
+        &mut self,
+        start: &Start,
+        graph: &mut Graph,
+        cx: &mut Context,
+    ) -> PhaseResult {
+        let mut run = Run::new(&self.settings, start, &mut self.rules, graph);
+        // The hits before a panic count, as the context's other figures do.
+        let ending = catch_unwind(AssertUnwindSafe(|| run.complete(graph, cx)));
+        for rule in &self.rules {
+            cx.count_rule_hits(&rule.name, rule.hits);
+        }
+        ending.unwrap_or_else(|panic| resume_unwind(panic))
+    }
 }
 
 #[node_derive::phase(crate = crate)]
 impl Phase for Rewriter<'_> {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
-        let mut run = Run::new(&self.settings, &mut self.rules, graph);
-        // The hits before a panic count, as the context's other figures do.
-        let ending = catch_unwind(AssertUnwindSafe(|| run.reach_fixpoint(graph, cx)));
-        for rule in &self.rules {
-            cx.count_rule_hits(&rule.name, rule.hits);
-        }
-        ending.unwrap_or_else(|panic| resume_unwind(panic))
+        self.run_from(&Start::Everywhere, graph, cx)
     }
 
     fn name(&self) -> &str {

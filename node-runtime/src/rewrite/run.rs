@@ -2,52 +2,78 @@
 
 use std::error::Error as StdError;
 
-use super::agenda::{Agenda, Effect};
+use super::agenda::{Agenda, Effect, heir_of};
 use super::dead::CycleFinder;
+use super::instructions::Instructions;
 use super::rule::Rule;
-use crate::graph::Graph;
+use super::scope::{Scope, Start};
+use super::site::Site;
+use crate::graph::{Change, Graph};
 use crate::phase::{Context, PhaseError, PhaseResult};
 use crate::schema::{Error, ErrorKind, NodeClass, NodeId};
 
+const LOST_IDS: &str = "it compacted or swapped the graph, which a rule may not do with `only`, \
+                        `one_pass` or `instructions`";
+
 /// What the user has chosen, besides the rules.
-pub struct Settings {
+#[derive(Default)]
+pub struct Settings<'a> {
     pub name: String,
     pub step_limit: Option<u64>,
     pub verifies: bool,
+    pub is_one_pass: bool,
+    pub fuses_locations: bool,
+    pub instructions: Instructions<'a>,
 }
 
 pub struct Run<'run, 'rule> {
-    settings: &'run Settings,
+    settings: &'run Settings<'run>,
+    start: &'run Start,
     rules: &'run mut [Rule<'rule>],
-    agenda: Agenda,
-    cycles: CycleFinder,
+    agenda: Agenda<'run>,
+    cycles: CycleFinder<'run>,
+    /// Whether a rule may compact the graph, or put another in its place.
+    may_start_over: bool,
     /// The hits of all rules so far.
     steps: u64,
     step_limit: u64,
 }
 
 impl<'run, 'rule> Run<'run, 'rule> {
-    pub fn new(settings: &'run Settings, rules: &'run mut [Rule<'rule>], graph: &Graph) -> Self {
+    pub fn new(
+        settings: &'run Settings,
+        start: &'run Start,
+        rules: &'run mut [Rule<'rule>],
+        graph: &Graph,
+    ) -> Self {
         for rule in rules.iter_mut() {
             rule.hits = 0;
             rule.last_hit = 0;
         }
         let default_limit = 10_000 + 20 * graph.len() as u64;
         let step_limit = settings.step_limit.unwrap_or(default_limit);
+        let instructions = &settings.instructions;
+        let scope = Scope::new(graph, start, settings.is_one_pass);
         Run {
             settings,
+            start,
             rules,
-            agenda: Agenda::of_whole_graph(graph),
-            cycles: CycleFinder::new(graph, step_limit),
+            may_start_over: scope.may_widen() && !instructions.are_declared(),
+            agenda: Agenda::new(graph, instructions, scope),
+            cycles: CycleFinder::new(graph, instructions, step_limit),
             steps: 0,
             step_limit,
         }
     }
 
-    pub fn reach_fixpoint(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    pub fn complete(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if let Start::Changes(changes) = self.start {
+            self.agenda.drop_left_unused(graph, changes);
+        }
         self.follow_changes(graph, cx)?;
-        // A merge depends only on a node's own fields, so without rules nothing can be missed.
-        if self.rules.is_empty() {
+        // A merge depends only on a node's own fields, so with merges alone nothing can be missed.
+        let only_merges = self.rules.is_empty() && !self.settings.instructions.are_declared();
+        if only_merges || self.settings.is_one_pass {
             return Ok(());
         }
         while self.start_sweep(graph) {
@@ -64,6 +90,10 @@ impl<'run, 'rule> Run<'run, 'rule> {
     /// Visits the nodes on the agenda, and those that their changes put there.
     fn follow_changes(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         while let Some(id) = self.agenda.next(graph) {
+            if self.settings.instructions.is_dead(graph, id) {
+                self.agenda.erase(graph, &[id]);
+                continue;
+            }
             if self.merge_with_twin(graph, id)? {
                 continue;
             }
@@ -75,7 +105,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         Ok(())
     }
 
-    /// Returns whether the node had a twin.
+    /// Returns whether that has ended the visit.
     #[inline]
     fn merge_with_twin(&mut self, graph: &mut Graph, id: NodeId) -> Result<bool, Error> {
         let Some(twin) = self.agenda.find_twin(graph, id) else {
@@ -88,8 +118,17 @@ impl<'run, 'rule> Run<'run, 'rule> {
         if graph.use_count(gone) > graph.use_count(kept) {
             std::mem::swap(&mut gone, &mut kept);
         }
-        let (replaced, _) = self.agenda.edit(graph, id, |it| it.merge_twins(gone, kept));
-        replaced?;
+        let merge = |graph: &mut Graph| {
+            if self.settings.fuses_locations {
+                return graph.merge(gone, kept);
+            }
+            graph.merge_twins(gone, kept)
+        };
+        let (merged, _) = self.agenda.edit(graph, id, merge);
+        merged?;
+        if self.settings.is_one_pass {
+            return Ok(!graph.contains(id));
+        }
         self.agenda.revisit(kept);
         Ok(true)
     }
@@ -100,11 +139,15 @@ impl<'run, 'rule> Run<'run, 'rule> {
         let steps_before = self.steps;
         let mut class = graph.class_of(id);
         for index in 0..self.rules.len() {
-            let rule = &mut self.rules[index];
-            if !(rule.accepts)(class) {
+            if !(self.rules[index].accepts)(class) {
                 continue;
             }
-            let (result, effect) = self.agenda.edit(graph, id, |it| (rule.apply)(it, id));
+            let (result, effect) = if self.settings.instructions.is_listed(graph, id) {
+                self.try_on_instruction(graph, index, id)
+            } else {
+                let rule = &mut self.rules[index];
+                self.agenda.edit(graph, id, |it| (rule.apply)(it, id))
+            };
             let attempt = Attempt { index, id, class };
             result.map_err(|cause| self.blame(attempt, "failed", cause))?;
             match effect {
@@ -115,6 +158,9 @@ impl<'run, 'rule> Run<'run, 'rule> {
                 }
                 Effect::NewIds => {
                     self.count_hit(graph, cx, attempt)?;
+                    if !self.may_start_over {
+                        return Err(self.blame(attempt, "failed", LOST_IDS.into()).into());
+                    }
                     self.cycles.forget_ids(graph);
                     self.drop_overdue_cycles(graph);
                     return Ok(());
@@ -127,6 +173,35 @@ impl<'run, 'rule> Run<'run, 'rule> {
         }
         self.agenda.end_visit(graph, id, self.steps > steps_before);
         Ok(())
+    }
+
+    /// Tries a rule on an instruction in a list, and places the instructions that it makes.
+    #[inline(never)]
+    fn try_on_instruction(
+        &mut self,
+        graph: &mut Graph,
+        index: usize,
+        id: NodeId,
+    ) -> (PhaseResult, Effect) {
+        let rule = &mut self.rules[index];
+        let site = Site::of(graph, id);
+        let identity = graph.version().graph;
+        let (result, effect) = self.agenda.edit(graph, id, |graph| {
+            let (result, changes) = graph.track(|graph| (rule.apply)(graph, id));
+            result?;
+            let has_new_ids =
+                graph.version().graph != identity || changes.contains(&Change::Compacted);
+            if !changes.is_empty() && !has_new_ids {
+                site.place_loose(graph, &self.settings.instructions, heir_of(id, &changes))?;
+            }
+            Ok(())
+        });
+        // A rule that has left the stretch as it was must not set its neighbours off, in turns.
+        if matches!(effect, Effect::Edited { .. }) && site.has_changed(graph) {
+            let neighbours = site.neighbours(graph);
+            self.agenda.revisit_neighbours(graph, neighbours);
+        }
+        (result, effect)
     }
 
     fn count_hit(&mut self, graph: &Graph, cx: &mut Context, attempt: Attempt) -> PhaseResult {

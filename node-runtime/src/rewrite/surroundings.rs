@@ -8,6 +8,7 @@
 use rustc_hash::FxHashSet;
 
 use super::period::Period;
+use super::scope::Scope;
 use super::worklist::{holder_count, holders};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
@@ -29,7 +30,7 @@ pub struct Surroundings {
 
 impl Surroundings {
     /// For the sweep that follows `surprises` sweeps which found something, at least one.
-    pub fn new(graph: &Graph, surprises: usize) -> Self {
+    pub fn new(graph: &Graph, scope: &Scope, surprises: usize) -> Self {
         let doublings = (surprises - 1).min(MAX_DOUBLINGS);
         let mut surroundings = Surroundings {
             reach: FIRST_REACH << doublings,
@@ -37,7 +38,7 @@ impl Surroundings {
             origins: Vec::new(),
             former_targets: NodeMap::new(),
         };
-        for id in graph.nodes() {
+        for id in scope.nodes(graph) {
             surroundings.record_targets(graph, id);
         }
         surroundings

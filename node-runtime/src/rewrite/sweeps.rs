@@ -1,11 +1,11 @@
-//! Passes over the whole graph.
+//! Passes over all nodes in the scope of a run.
 //!
 //! Nothing tells what a rule has read, so the only proof of a fixpoint is that every node has been
 //! visited since the last change. A sweep queues the nodes that have not.
 
 use super::period::Period;
+use super::scope::Scope;
 use super::worklist::Worklist;
-use crate::algo::Along;
 use crate::graph::Graph;
 use crate::maps::NodeSet;
 use crate::schema::NodeId;
@@ -37,13 +37,13 @@ pub struct Sweeps {
 
 impl Sweeps {
     /// Queues the first sweep.
-    pub fn start(graph: &Graph, worklist: &mut Worklist) -> Self {
+    pub fn start(graph: &Graph, scope: &Scope, worklist: &mut Worklist) -> Self {
         let mut sweeps = Sweeps {
             number: 0,
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
-        sweeps.queue(graph, worklist, |_| true);
+        sweeps.queue(graph, scope, worklist, |_| true);
         sweeps
     }
 
@@ -52,6 +52,7 @@ impl Sweeps {
     pub fn start_next(
         &mut self,
         graph: &Graph,
+        scope: &Scope,
         worklist: &mut Worklist,
         is_due: impl Fn(NodeId) -> bool,
     ) -> bool {
@@ -60,7 +61,7 @@ impl Sweeps {
         }
         self.number += 1;
         self.current = Period::starting_now(graph);
-        self.queue(graph, worklist, is_due);
+        self.queue(graph, scope, worklist, is_due);
         true
     }
 
@@ -81,11 +82,17 @@ impl Sweeps {
         self.current.note_edit(id);
     }
 
-    fn queue(&mut self, graph: &Graph, worklist: &mut Worklist, is_due: impl Fn(NodeId) -> bool) {
+    fn queue(
+        &mut self,
+        graph: &Graph,
+        scope: &Scope,
+        worklist: &mut Worklist,
+        is_due: impl Fn(NodeId) -> bool,
+    ) {
         let order = TURNS[self.number % TURNS.len()];
-        let mut nodes: Vec<_> = match order {
-            Order::OldToNew | Order::NewToOld => graph.nodes().collect(),
-            Order::InputsToUsers | Order::UsersToInputs => inputs_first(graph),
+        let mut nodes = match order {
+            Order::OldToNew | Order::NewToOld => scope.nodes(graph),
+            Order::InputsToUsers | Order::UsersToInputs => scope.inputs_first(graph),
         };
         if matches!(order, Order::UsersToInputs | Order::NewToOld) {
             nodes.reverse();
@@ -94,17 +101,4 @@ impl Sweeps {
         nodes.retain(|&id| !quiet.contains(id) && is_due(id));
         worklist.fill(nodes);
     }
-}
-
-/// Every node after its inputs and children, except around a cycle.
-fn inputs_first(graph: &Graph) -> Vec<NodeId> {
-    // Code without loops is mostly built in that order, and seeing so is much cheaper than a walk.
-    let follows_its_parts = |&id: &NodeId| {
-        graph.inputs(id).all(|input| input < id) && graph.children(id).all(|child| child < id)
-    };
-    let nodes: Vec<_> = graph.nodes().collect();
-    if nodes.iter().all(follows_its_parts) {
-        return nodes;
-    }
-    graph.post_order(nodes, Along::InputsAndChildren).collect()
 }

@@ -1,0 +1,68 @@
+//! What the user has said about instructions, and so which nodes the rewriter may drop.
+
+use crate::graph::Graph;
+use crate::schema::{FieldKind, NodeClass, NodeId};
+
+type Test<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
+
+#[derive(Default)]
+pub struct Instructions<'a> {
+    /// Each accepts one class or interface.
+    pub classes: Vec<fn(&NodeClass) -> bool>,
+    /// Without one, `value_number` classes are pure.
+    pub purity: Option<Test<'a>>,
+}
+
+impl Instructions<'_> {
+    #[inline]
+    pub fn are_declared(&self) -> bool {
+        !self.classes.is_empty()
+    }
+
+    #[inline]
+    pub fn include(&self, class: &NodeClass) -> bool {
+        self.classes.iter().any(|accepts| accepts(class))
+    }
+
+    /// Whether the node is an instruction in a list of children.
+    #[inline]
+    pub fn is_listed(&self, graph: &Graph, id: NodeId) -> bool {
+        self.are_declared() && self.include(graph.class_of(id)) && is_in_list(graph, id)
+    }
+
+    /// Whether an instruction is there only for its value.
+    pub fn is_pure(&self, graph: &Graph, id: NodeId) -> bool {
+        let has_no_effect = match &self.purity {
+            Some(test) => test(graph, id),
+            None => graph.class_of(id).is_value_numbered(),
+        };
+        has_no_effect
+            && !has_predecessor(graph, id)
+            && graph.successors(id).next().is_none()
+            && graph.children(id).next().is_none()
+    }
+
+    /// Whether the node is pure, and nothing but uses keeps it in the graph.
+    #[inline]
+    pub fn is_droppable(&self, graph: &Graph, id: NodeId) -> bool {
+        if graph.parent(id).is_some() {
+            return self.is_listed(graph, id) && self.is_pure(graph, id);
+        }
+        graph.class_of(id).is_value_numbered() && !has_predecessor(graph, id)
+    }
+
+    /// Whether the node is a pure instruction with no use.
+    #[inline]
+    pub fn is_dead(&self, graph: &Graph, id: NodeId) -> bool {
+        self.is_listed(graph, id) && graph.use_count(id) == 0 && self.is_pure(graph, id)
+    }
+}
+
+/// Whether the node is alive, and in a `Sequence` or a `Vec` of children.
+pub fn is_in_list(graph: &Graph, id: NodeId) -> bool {
+    graph.contains(id) && graph.parent_edge(id).is_some_and(|it| it.field.is_list())
+}
+
+fn has_predecessor(graph: &Graph, id: NodeId) -> bool {
+    graph.sources(id, FieldKind::Successor).next().is_some()
+}
