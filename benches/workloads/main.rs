@@ -2,10 +2,14 @@
 //!
 //! `cargo bench --bench workloads -- WORD..` runs only the rows whose names contain a word.
 //!
-//! `recipes`, `graphs` and `trees` are the rows of workloads.md, which the peers run too. The other
-//! modules are what real compilers do beyond that. Their checksums only show that work was done.
+//! `recipes`, `graphs`, `trees`, `block_recipes`, `blocks` and `dispatch` are the rows of
+//! workloads.md, most of which the peers run too. The other modules are what real compilers do
+//! beyond that. Their checksums only show that work was done.
 
+mod block_recipes;
+mod blocks;
 mod control_flow;
+mod dispatch;
 mod graphs;
 mod harness;
 mod passes;
@@ -42,6 +46,8 @@ fn run(bench: &Bench) {
     }
     graphs::run(bench);
     trees::run(bench);
+    blocks::run(bench);
+    dispatch::run(bench);
     threads::small_graphs(bench);
     for n in SIZES {
         passes::whole_graph(bench, n);

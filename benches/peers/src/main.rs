@@ -1,6 +1,8 @@
 //! `peers floor|petgraph|pliron [WORD..]` prints the rows of `cargo bench --bench workloads` for
 //! that library.
 
+#[path = "../../workloads/block_recipes.rs"]
+mod block_recipes;
 mod floor;
 #[path = "../../workloads/harness.rs"]
 mod harness;
@@ -15,7 +17,7 @@ fn main() -> ExitCode {
     let run = match std::env::args().nth(1).as_deref() {
         Some("floor") => recipes::run::<floor::Arena>,
         Some("petgraph") => recipes::run::<on_petgraph::Stable>,
-        Some("pliron") => recipes::run::<on_pliron::Pliron>,
+        Some("pliron") => on_pliron::run,
         _ => {
             eprintln!("usage: peers floor|petgraph|pliron [WORD..]");
             return ExitCode::FAILURE;

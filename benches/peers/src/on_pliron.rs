@@ -1,17 +1,27 @@
-//! pliron. To favour it, operations sit in no block, and a constant's value and a step's successor
-//! are kept in an array beside them and not as attributes.
+//! pliron. To favour it, the operations of the graph rows sit in no block, and a constant's value
+//! and a step's successor are kept in an array beside them and not as attributes. Those of the
+//! block rows have no result.
 
 use std::hash::{Hash, Hasher};
 
+use pliron::basic_block::BasicBlock;
 use pliron::builtin::types::{IntegerType, Signedness};
 use pliron::context::{Context, Ptr};
 use pliron::derive::pliron_op;
+use pliron::linked_list::ContainsLinkedList;
 use pliron::op::Op;
 use pliron::operation::Operation;
 use pliron::r#type::TypeHandle;
 use pliron::value::Value;
 
-use crate::recipes::{Description, Ir};
+use crate::block_recipes::{self, Code};
+use crate::harness::Bench;
+use crate::recipes::{self, Description, Ir};
+
+pub fn run(bench: &Bench) {
+    recipes::run::<Pliron>(bench);
+    block_recipes::run::<OneBlock>(bench);
+}
 
 #[pliron_op(name = "bench.constant", format, verifier = "succ")]
 pub struct ConstOp;
@@ -193,5 +203,46 @@ impl Ir for Pliron {
             }
             report(description);
         }
+    }
+}
+
+struct OneBlock {
+    context: Context,
+    block: Ptr<BasicBlock>,
+}
+
+impl Default for OneBlock {
+    fn default() -> Self {
+        let mut context = Context::new();
+        let block = BasicBlock::new(&mut context, None, vec![]);
+        OneBlock { context, block }
+    }
+}
+
+impl Code for OneBlock {
+    type Instruction = Ptr<Operation>;
+
+    fn insert(&mut self, anchor: Option<Ptr<Operation>>) -> Ptr<Operation> {
+        let class = CallOp::get_concrete_op_info();
+        let operation = Operation::new(&mut self.context, class, vec![], vec![], vec![], 0);
+        match anchor {
+            Some(anchor) => operation.insert_before(&self.context, anchor),
+            None => operation.insert_at_back(self.block, &self.context),
+        }
+        operation
+    }
+
+    fn move_before(&mut self, operation: Ptr<Operation>, anchor: Ptr<Operation>) {
+        operation.unlink(&self.context);
+        operation.insert_before(&self.context, anchor);
+    }
+
+    fn delete(&mut self, operation: Ptr<Operation>) {
+        Operation::erase(operation, &mut self.context);
+    }
+
+    fn ranks(&self) -> Vec<usize> {
+        let block = self.block.deref(&self.context);
+        block.iter(&self.context).map(id).collect()
     }
 }
