@@ -38,6 +38,28 @@ fn version_1_files_open_whole() -> Result<()> {
 }
 
 #[test]
+fn a_graph_that_version_1_holds_gets_the_same_bytes_as_ever() -> Result<()> {
+    let loaded = from_bytes(V1_BYTES, &ClassMap::from_registry())?;
+    let bytes = to_bytes(&loaded.graph, &loaded.roots)?;
+    assert_eq!(bytes[..9], V1_BYTES[..9]);
+    // The fixture's classes were in another module, which shows in their Rust names.
+    let without_modules = |file: &[u8], module: &str| {
+        let mut body = file[11..file.len() - 4].to_vec();
+        let is_module = |window: &[u8]| window == module.as_bytes();
+        while let Some(start) = body.windows(module.len()).position(is_module) {
+            body[start - 1] -= module.len() as u8;
+            body.drain(start..start + module.len());
+        }
+        body
+    };
+    assert_eq!(
+        without_modules(&bytes, "persist::common::classes::"),
+        without_modules(V1_BYTES, "persist::classes::")
+    );
+    Ok(())
+}
+
+#[test]
 fn a_two_input_node_takes_three_bytes_and_graphs_share_the_class_table() -> Result<()> {
     let mut graph = Graph::new();
     let first = graph.add(Const { value: 1 })?.into();
@@ -88,7 +110,7 @@ fn text_errors_give_the_place_and_a_suggestion() {
         b"%c = Const(value: 1) %d = Const(value: 1)\n%a = Pair(halves: [%c, %d])\n%b = Pair(halves: [%a, %c])",
         b"%c = Const(value: 1) %d = Const(value: 1)\n%a = Pair(halves: [%c, %b])\n%b = Pair(halves: [%a, %d])",
         b"graph v1\n%a = Const(value: 1)\n",
-        b"graph v2\nend",
+        b"graph v3\nend",
         b"a = Const(value: 1)",
         b"// caf\xe9",
         V1_BYTES,
@@ -244,7 +266,7 @@ fn every_cut_and_every_flipped_bit_is_noticed() {
             .all(|position| from_text(&V1_TEXT.as_bytes()[..position], &classes).is_err())
     );
     assert_eq!(
-        from_bytes(&[&V1_BYTES[..8], &[2]].concat(), &classes)
+        from_bytes(&[&V1_BYTES[..8], &[3]].concat(), &classes)
             .unwrap_err()
             .kind(),
         ErrorKind::NewerVersion

@@ -22,7 +22,7 @@ pub struct Add(#[input] pub NodeId, #[input] pub NodeId);
 pub struct Neg(#[input] pub Id<dyn Value>);
 
 #[derive(Node, Clone, Debug)]
-#[node(value_number)]
+#[node(value_number, persist)]
 pub struct Tuple(#[edges] pub Vec<Operand>);
 
 impl Value for Const {}
@@ -61,6 +61,7 @@ pub struct Step(#[successor] pub Option<NodeId>);
 
 /// A list of its own on each side of the nested edges.
 #[derive(Node, Clone, Debug)]
+#[node(persist)]
 pub struct Switch {
     #[input]
     pub on: Vec<NodeId>,
@@ -73,6 +74,7 @@ pub struct Switch {
 }
 
 #[derive(Edges, Clone, Debug)]
+#[edges(persist)]
 pub struct Case {
     pub weight: u8,
     #[successor]
@@ -84,6 +86,7 @@ pub struct Case {
 }
 
 #[derive(Edges, Clone, Debug)]
+#[edges(persist)]
 pub enum Operand {
     Any(#[input] NodeId),
     Typed(#[input] Id<dyn Value>),

@@ -11,8 +11,6 @@ use crate::edit::{Edit, List, Place};
 pub struct Dice<'a> {
     pub random: &'a mut TestRng,
     pub graph: &'a Graph,
-    /// Whether to make nodes with `#[edges]` fields.
-    pub nests: bool,
 }
 
 /// Makes an edit, if the graph has the nodes for it.
@@ -78,7 +76,7 @@ const EDITS: &[(usize, Maker)] = &[
         Some(Edit::Copy(d.several(4, Dice::id), (d.id(), d.orphan())))
     }),
     (4, |d| {
-        let location = Location::new("model", d.below(3) as u32, 1);
+        let location = d.location();
         Some(Edit::SetLocation(d.id(), d.chance(80).then_some(location)))
     }),
     (1, |_| Some(Edit::Compact)),
@@ -192,7 +190,7 @@ impl Dice<'_> {
     }
 
     fn any_struct(&mut self) -> Struct {
-        let plain: [fn(&mut Self) -> Option<Struct>; 8] = [
+        let makers: [fn(&mut Self) -> Option<Struct>; 10] = [
             |d| Some(Struct::Const(Const(d.below(3) as i64))),
             |d| Some(Struct::Const(Const(0))).filter(|_| d.chance(80)),
             |d| Some(Struct::Add(Add(d.id(), d.id()))),
@@ -201,17 +199,23 @@ impl Dice<'_> {
             |d| Some(Struct::Pair(Pair([d.orphan(), d.orphan()]))),
             |d| Some(Struct::Block(Block(d.several(4, Dice::orphan).into()))),
             |d| Some(Struct::Step(Step(d.maybe_id()))),
-        ];
-        let nested: [fn(&mut Self) -> Option<Struct>; 2] = [
             |d| Some(Struct::Tuple(Tuple(d.several(3, Dice::operand)))),
             |d| Some(Struct::Switch(d.switch())),
         ];
-        let mut makers = plain.to_vec();
-        makers.extend(nested.into_iter().filter(|_| self.nests));
         loop {
             if let Some(node) = self.one_of(&makers).and_then(|maker| maker(self)) {
                 return node;
             }
+        }
+    }
+
+    fn location(&mut self) -> Location {
+        let line = self.below(3) as u32;
+        match self.below(6) {
+            0 => Location::range("model", (line, 1), (line, 9)),
+            1 => self.location().inlined_at(self.location()),
+            2 => self.location().fused_with(Location::new("other", line, 1)),
+            _ => Location::new("model", line, 1),
         }
     }
 

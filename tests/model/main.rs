@@ -37,7 +37,6 @@ struct Coverage {
 struct Run<'a> {
     model: Naive,
     random: TestRng,
-    nests: bool,
     /// Whether to ask all queries after each step.
     is_thorough: bool,
     coverage: &'a mut Coverage,
@@ -52,7 +51,6 @@ impl<'a> Run<'a> {
         Run {
             model: Naive::default(),
             random: TestRng::from_seed(RngAlgorithm::ChaCha, &seed),
-            nests: true,
             is_thorough: true,
             coverage,
         }
@@ -62,7 +60,6 @@ impl<'a> Run<'a> {
         Dice {
             random: &mut self.random,
             graph,
-            nests: self.nests,
         }
     }
 
@@ -185,11 +182,10 @@ fn edits_agree_with_the_model() {
 }
 
 /// The graph of a run, and a copy of it in another order with the map to that.
-fn graph_and_shuffled(seed: u64, nests: bool) -> (Graph, Graph, node_runtime::IdMap) {
+fn graph_and_shuffled(seed: u64) -> (Graph, Graph, node_runtime::IdMap) {
     let mut coverage = Coverage::default();
     let mut run = Run::new(seed, &mut coverage);
     run.is_thorough = false;
-    run.nests = nests;
     let graph = run.build();
     let mut order: Vec<_> = graph.nodes().collect();
     order.sort_by_cached_key(|_| run.dice(&graph).below(1000));
@@ -201,7 +197,7 @@ fn graph_and_shuffled(seed: u64, nests: bool) -> (Graph, Graph, node_runtime::Id
 #[test]
 fn renumbering_keeps_the_structure() -> PhaseResult {
     for seed in seeds() {
-        let (graph, mut shuffled, _) = graph_and_shuffled(seed, true);
+        let (graph, mut shuffled, _) = graph_and_shuffled(seed);
         assert!(shuffled.structurally_eq(&graph), "seed {seed}");
         let add = shuffled.nodes_of::<Add>().next();
         if let Some(add) = add {
@@ -217,18 +213,13 @@ fn saving_keeps_the_structure_and_text_does_not_depend_on_ids() -> PhaseResult {
     let classes = ClassMap::from_registry();
     for seed in seeds() {
         println!("seed {seed}");
-        let (mut graph, mut shuffled, map) = graph_and_shuffled(seed, false);
-        for graph in [&mut graph, &mut shuffled] {
-            for id in Vec::from_iter(graph.nodes()) {
-                let at = graph.location(id).cloned();
-                let point = at.map(|at| node_runtime::Location::new(at.file, at.line, at.column));
-                graph.set_location(id, point)?;
-            }
-        }
+        let (graph, shuffled, map) = graph_and_shuffled(seed);
         let roots: Vec<_> = graph.nodes().skip(3).step_by(9).collect();
         let bytes = persist::to_bytes(&graph, &roots)?;
         let text = persist::to_text(&graph, &roots)?;
+        let outline = persist::to_outline(&graph, &roots, roots.iter().map(|id| ("root", id)))?;
         for loaded in [
+            persist::from_text(&outline, &classes)?,
             persist::from_bytes(&bytes, &classes)?,
             persist::from_text(&text, &classes)?,
         ] {

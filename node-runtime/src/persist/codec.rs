@@ -6,50 +6,78 @@
 
 use std::any::Any;
 use std::fmt::Debug;
-use std::ops::Range;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use super::contents::Record;
 use super::shape::Shape;
 use super::value;
 pub use super::value::{Value, ValueWriter};
-use crate::graph::Graph;
-use crate::schema::{Error, ErrorKind, Field, Node, NodeClass, NodeId, Parts};
+use crate::schema::{Node, NodeClass, Parts};
 use crate::storage::Column;
 
 /// The error is the cause.
 pub type SaveResult = Result<(), String>;
 
-/// The error is the field's index and the cause.
+/// The error is the place of a value among the entries that were read, and the cause.
 pub type LoadResult<T> = Result<T, (usize, String)>;
 
-/// The derive implements this for `#[node(persist)]`.
-pub trait Persist: Node {
-    fn shape(field: usize) -> Shape;
+/// The derives implement this for `#[node(persist)]` and `#[edges(persist)]`.
+pub trait Persist: Parts + Sized {
+    fn content(variant: usize, field: usize) -> Content;
     fn save(&self, field: usize, out: ValueWriter<'_>) -> SaveResult;
     fn load(record: &Record<'_>) -> LoadResult<Self>;
 }
 
-/// A class's [`Persist`] methods, for code that does not know its type.
+/// What saving must know of a field's type, beyond its descriptor.
+pub enum Content {
+    Data(Shape),
+    /// For the struct or enum inside all containers.
+    Nested(Codec),
+    Other,
+}
+
+/// A type's [`Persist`] methods, for code that does not know the type.
+#[derive(Clone, Copy)]
+pub struct Codec {
+    pub(crate) content: fn(variant: usize, field: usize) -> Content,
+    pub(crate) save: fn(&dyn Parts, field: usize, ValueWriter<'_>) -> SaveResult,
+}
+
+impl Codec {
+    pub const fn of<T: Persist>() -> Codec {
+        Codec {
+            content: T::content,
+            save: |holder, field, out| {
+                let holder: &T = holder.__as_any().downcast_ref().expect("it is its codec");
+                holder.save(field, out)
+            },
+        }
+    }
+
+    /// The codec of the type in an `#[edges]` field.
+    pub(crate) fn inside(self, variant: usize, field: usize) -> Codec {
+        match (self.content)(variant, field) {
+            Content::Nested(codec) => codec,
+            _ => unreachable!("the field is an `#[edges]` one"),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct ClassCodec {
-    pub shape: fn(field: usize) -> Shape,
-    pub save: fn(&dyn Parts, field: usize, ValueWriter<'_>) -> SaveResult,
+    pub fields: Codec,
     /// Appends a row to the column.
     pub load: fn(&mut dyn Column, &Record<'_>) -> LoadResult<()>,
 }
 
 impl NodeClass {
     #[doc(hidden)]
-    pub const fn __persistent<T: Persist>(mut self) -> Self {
+    pub const fn __persistent<T: Node + Persist>(mut self) -> Self {
         let codec = const {
             &ClassCodec {
-                shape: T::shape,
-                save: |node, field, out| {
-                    let node: &T = node.__as_any().downcast_ref().expect("it is of its class");
-                    node.save(field, out)
-                },
+                fields: Codec::of::<T>(),
                 load: |column, record| {
                     column.structs_mut().push(T::load(record)?);
                     Ok(())
@@ -66,74 +94,51 @@ impl ClassCodec {
         let codec: &dyn Any = class.codec?;
         codec.downcast_ref().copied()
     }
-
-    /// Saves a data field of a node of this class.
-    pub fn save_value(
-        self,
-        graph: &Graph,
-        id: NodeId,
-        field: &Field,
-        out: ValueWriter<'_>,
-    ) -> Result<(), Error> {
-        (self.save)(graph.node(id).parts(), field.index(), out).map_err(|cause| {
-            let message = format!(
-                "cannot save `{}` of {}: {cause}",
-                field.name(),
-                graph.label(id)
-            );
-            Error::new(ErrorKind::NotPersistent, message).about([id])
-        })
-    }
-}
-
-/// One node as read from a file, by the index of each field in today's class.
-#[derive(Default)]
-pub struct Record<'a> {
-    targets: Vec<Option<NodeId>>,
-    /// For each edge field, its part of `targets`.
-    ranges: Vec<Range<usize>>,
-    values: Vec<Value<'a>>,
-}
-
-impl<'a> Record<'a> {
-    /// Starts another node. Each saved field of the class must then be set.
-    pub(crate) fn reset(&mut self, class: &NodeClass) {
-        self.targets.clear();
-        self.ranges.resize(class.fields().len(), 0..0);
-        self.values.resize(class.fields().len(), Value::Ron(""));
-    }
-
-    pub(crate) fn set_value(&mut self, field: &Field, value: Value<'a>) {
-        debug_assert!(!field.is_edge());
-        self.values[field.index()] = value;
-    }
-
-    /// Gives the field `count` slots, and asks `target` for each by its index.
-    #[inline]
-    pub(crate) fn set_targets<E>(
-        &mut self,
-        field: &Field,
-        count: usize,
-        mut target: impl FnMut(usize) -> Result<Option<NodeId>, E>,
-    ) -> Result<(), E> {
-        debug_assert!(field.is_edge());
-        let start = self.targets.len();
-        for index in 0..count {
-            self.targets.push(target(index)?);
-        }
-        self.ranges[field.index()] = start..self.targets.len();
-        Ok(())
-    }
-
-    pub fn targets(&self, field: usize) -> &[Option<NodeId>] {
-        &self.targets[self.ranges[field].clone()]
-    }
 }
 
 /// The type of a saved `#[edges]` field.
+#[diagnostic::on_unimplemented(
+    message = "`persist` cannot save the edges in a `{Self}`",
+    label = "add `#[edges(persist)]` to the struct or enum that derives `Edges`"
+)]
 pub trait SavedNested: Sized {
-    fn load(record: &Record<'_>, field: usize) -> LoadResult<Self>;
+    fn codec() -> Codec;
+    fn load(record: &Record<'_>, part: usize) -> LoadResult<Self>;
 }
+
+/// Implements `SavedNested` for a container of a `T`.
+macro_rules! container {
+    ([$($parameters:tt)*] $container:ty, |$record:ident, $part:ident| $load:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: SavedNested, $($parameters)*> SavedNested for $container {
+            fn codec() -> Codec {
+                T::codec()
+            }
+
+            fn load($record: &Record<'_>, $part: usize) -> LoadResult<Self> {
+                $load
+            }
+        }
+    };
+}
+
+container!([] Box<T>, |record, part| T::load(record, part).map(Box::new));
+container!([] Option<T>, |record, part| {
+    let inside = record.open(part);
+    (inside.part_count() > 0).then(|| T::load(&inside, 0)).transpose()
+});
+container!([] Vec<T>, |record, part| {
+    let list = record.open(part);
+    let mut elements = Vec::with_capacity(list.part_count());
+    for index in 0..list.part_count() {
+        elements.push(T::load(&list, index)?);
+    }
+    Ok(elements)
+});
+container!([const N: usize] [T; N], |record, part| {
+    let elements = <Vec<T> as SavedNested>::load(record, part)?;
+    Ok(elements.try_into().ok().expect("the length was checked"))
+});
 
 /// The type of a saved data field.
 #[diagnostic::on_unimplemented(
@@ -158,6 +163,6 @@ impl<T: Serialize + DeserializeOwned + Debug> Saved for T {
     }
 
     fn load(record: &Record<'_>, field: usize) -> LoadResult<T> {
-        value::load(record.values[field]).map_err(|cause| (field, cause))
+        value::load(record.value(field)).map_err(|cause| (record.place(field), cause))
     }
 }

@@ -1,9 +1,11 @@
 //! Saving and loading graphs, in a compact binary form and as text. Needs the `persist` feature.
 //!
-//! A class opts in with `#[node(persist)]`, and its data goes through serde. Whatever a release
-//! saved, every later release loads. Loading never panics, and gives either an error or a graph
-//! whose edges are consistent; `required` edges and classes' own rules are left to
-//! [`Graph::verify`]. Time and memory are in proportion to the input.
+//! A class opts in with `#[node(persist)]`, a type inside it with `#[edges(persist)]`, and data
+//! goes through serde. Whatever a release saved, every later release loads.
+//!
+//! Loading never panics, and gives either an error or a graph whose edges are consistent;
+//! `required` edges and classes' own rules are left to [`Graph::verify`]. Time and memory are in
+//! proportion to the input.
 //!
 //! ```
 //! use node_runtime::{ClassMap, persist, prelude::*};
@@ -27,8 +29,12 @@
 
 mod binary;
 pub(crate) mod codec;
+mod contents;
+mod locations;
 mod names;
-pub(crate) mod shape;
+mod path;
+mod saving;
+mod shape;
 mod text;
 mod value;
 
@@ -36,13 +42,35 @@ use std::collections::BTreeMap;
 
 pub use self::binary::read::{from_bytes, is_binary, many_from_bytes};
 pub use self::binary::write::{many_to_bytes, to_bytes};
+pub use self::text::outline::to_outline;
 pub use self::text::read::from_text;
 pub use self::text::write::to_text;
 use crate::graph::Graph;
 use crate::schema::NodeId;
 
-/// The version of both forms that this release writes, and the latest that it reads.
-const VERSION: u64 = 1;
+/// A version of both forms. A file has the first that can hold its graphs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Version {
+    One = 1,
+    /// Adds `#[edges]` fields, and locations that are no points.
+    Two = 2,
+}
+
+const LATEST_VERSION: u64 = Version::Two as u64;
+
+/// How many `#[edges]` structs and enums may lie within each other. Saving and loading recurse on
+/// them.
+const MAX_DEPTH: usize = 128;
+
+fn too_new(form: &str, version: u64) -> String {
+    format!(
+        "the {form} is of format version {version}, and this release reads up to {LATEST_VERSION}"
+    )
+}
+
+fn too_deep() -> String {
+    format!("`#[edges]` values nest at most {MAX_DEPTH} deep")
+}
 
 /// A graph that was read back. Its nodes are numbered from 0 in the file's order.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! How files name classes and their fields.
 
 use crate::persist::codec::ClassCodec;
+use crate::phase::spelling::nearest;
 use crate::registry;
 use crate::registry::class_map::ClassMap;
 use crate::schema::{Error, ErrorKind, Field, NodeClass, Result};
@@ -15,9 +16,9 @@ pub fn codec_of(class: &NodeClass) -> Result<ClassCodec> {
     })
 }
 
-/// The fields that a file holds, in the class's order.
-pub fn saved_fields(class: &'static NodeClass) -> impl Iterator<Item = &'static Field> {
-    class.fields().iter().filter(|field| !field.is_skipped())
+/// Those of the fields that a file holds.
+pub fn saved_fields(fields: &'static [Field]) -> impl Iterator<Item = &'static Field> {
+    fields.iter().filter(|field| !field.is_skipped())
 }
 
 /// The registered name. An unregistered class is generic, and only its Rust name tells which
@@ -57,19 +58,4 @@ pub fn find_class(classes: &ClassMap, name: &str) -> Result<&'static NodeClass> 
     };
     let message = format!("no class is named `{name}`; did you mean `{other}`?");
     Err(Error::new(ErrorKind::UnknownClass, message))
-}
-
-/// The candidate that `name` is most likely a slip for.
-pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    // This keeps a huge name from being compared with every candidate.
-    const MAX_LENGTH_DIFFERENCE: usize = 8;
-
-    let name = name.to_lowercase();
-    let distance_to = |candidate: &str| strsim::osa_distance(&name, &candidate.to_lowercase());
-    let (distance, best) = candidates
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= MAX_LENGTH_DIFFERENCE)
-        .map(|candidate| (distance_to(candidate), candidate))
-        .min()?;
-    let tolerated = name.chars().count().div_ceil(3);
-    (distance <= tolerated).then_some(best)
 }

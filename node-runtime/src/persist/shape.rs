@@ -27,8 +27,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// For a field that holds no saved data.
-    pub const UNKNOWN: Shape = Shape {
+    const UNKNOWN: Shape = Shape {
         text: String::new(),
         is_plain: false,
         is_standard: false,

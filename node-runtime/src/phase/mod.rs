@@ -14,7 +14,7 @@ mod pipeline;
 mod report;
 mod rows;
 mod runner;
-mod spelling;
+pub(crate) mod spelling;
 mod stats;
 mod turnover;
 mod unit;

@@ -20,10 +20,8 @@ pub use crate::__if_persist as if_persist;
 pub use crate::graph::{run_merge, run_rule};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
-    LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,
+    Codec, Content, LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,
 };
-#[cfg(feature = "persist")]
-pub use crate::persist::shape::Shape;
 pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
 pub use crate::schema::{
     CastTable, ClassTable, EdgeField, EdgesType, ExternalEntry, Field, FieldKind, Form, Id,

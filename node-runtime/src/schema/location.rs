@@ -160,6 +160,16 @@ impl Location {
         }
     }
 
+    /// The parts are two or more, distinct, not fused, and together within the size.
+    #[cfg(feature = "persist")]
+    pub(crate) fn fused(parts: Vec<Location>) -> Self {
+        let size = parts.iter().map(Location::size).sum();
+        debug_assert!(parts.len() >= 2 && size <= Location::MAX_SIZE);
+        let first = parts[0].clone();
+        let parts = parts.into();
+        first.with(Detail::Fused { parts, size })
+    }
+
     fn fused_parts(&self) -> &[Location] {
         match self.kind() {
             LocationKind::Fused(parts) => parts,

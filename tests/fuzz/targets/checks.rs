@@ -3,6 +3,8 @@
 #[path = "../../common/classes.rs"]
 pub mod classes;
 mod dump_checks;
+#[path = "../../common/nested.rs"]
+pub mod nested;
 
 use std::sync::LazyLock;
 
@@ -13,7 +15,14 @@ pub use crate::dump_checks::check_dump;
 
 pub static CLASSES: LazyLock<ClassMap> = LazyLock::new(ClassMap::from_registry);
 
-pub fn check_graph(Loaded { graph, roots, .. }: Loaded) {
+pub fn check_graph(
+    Loaded {
+        graph,
+        roots,
+        names,
+        ..
+    }: Loaded,
+) {
     assert!(
         graph
             .verify()
@@ -35,8 +44,9 @@ pub fn check_graph(Loaded { graph, roots, .. }: Loaded) {
             .graph
             .structurally_eq(&graph)
     );
-    assert_eq!(
-        persist::from_text(text, &CLASSES).unwrap().graph.len(),
-        graph.len()
-    );
+    let outline = persist::to_outline(&graph, &roots, &names).unwrap();
+    for text in [text, outline] {
+        let loaded = persist::from_text(text, &CLASSES).unwrap();
+        assert_eq!(loaded.graph.len(), graph.len());
+    }
 }

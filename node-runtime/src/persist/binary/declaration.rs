@@ -1,7 +1,7 @@
 //! How a file's table of classes describes a field.
 
-use crate::persist::codec::ClassCodec;
-use crate::schema::{Arity, Field};
+use crate::persist::codec::{Codec, Content};
+use crate::schema::{Arity, Field, Nesting};
 
 /// How a data field's values are written. The file holds the number, which is 0 for an edge field.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,15 +29,19 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    pub fn of(field: &Field, codec: ClassCodec) -> Self {
-        if field.is_edge() {
+    /// `field` is of the type that `codec` is for, and of its variant with this index.
+    pub fn of(field: &Field, codec: Codec, variant: usize) -> Self {
+        let Content::Data(shape) = (codec.content)(variant, field.index()) else {
+            let text = match field.nesting() {
+                Some(nesting) => format!("edges {}", nesting_text(nesting)),
+                None => edge_text(field),
+            };
             return Declaration {
-                text: edge_text(field),
+                text,
                 encoding: Encoding::Postcard,
                 is_trusted: true,
             };
-        }
-        let shape = (codec.shape)(field.index());
+        };
         Declaration {
             text: format!("data {}", shape.text),
             encoding: if shape.is_plain {
@@ -47,6 +51,15 @@ impl Declaration {
             },
             is_trusted: shape.is_plain && shape.is_standard,
         }
+    }
+}
+
+fn nesting_text(nesting: &Nesting) -> String {
+    match *nesting {
+        Nesting::Type(ty) => ty.name().to_owned(),
+        Nesting::Optional(inner) => format!("{}?", nesting_text(inner)),
+        Nesting::List(inner) => format!("[{}]", nesting_text(inner)),
+        Nesting::Array(inner, len) => format!("[{}; {len}]", nesting_text(inner)),
     }
 }
 

@@ -5,7 +5,7 @@
 //! ```
 
 use super::wire::{Input, Output};
-use crate::persist::VERSION;
+use crate::persist::{Version, too_new};
 use crate::schema::{Error, ErrorKind, Result};
 
 /// The high bit and the line ending show a file that was taken for text.
@@ -13,10 +13,10 @@ pub const MAGIC: &[u8; 8] = b"\x89NODES\r\n";
 const CHECKSUM_LEN: usize = 4;
 
 /// Makes a file whose body is these parts.
-pub fn seal(body: &[Output]) -> Vec<u8> {
+pub fn seal(version: Version, body: &[Output]) -> Vec<u8> {
     let mut file = Output::default();
     file.bytes.extend_from_slice(MAGIC);
-    file.number(VERSION);
+    file.number(version as u64);
     file.size(body.iter().map(|part| part.bytes.len()).sum());
     for part in body {
         file.bytes.extend_from_slice(&part.bytes);
@@ -26,17 +26,17 @@ pub fn seal(body: &[Output]) -> Vec<u8> {
     file.bytes
 }
 
-/// Checks a file, and returns its body.
-pub fn open(file: &[u8]) -> Result<Input<'_>> {
+/// Checks a file, and returns its version and its body.
+pub fn open(file: &[u8]) -> Result<(Version, Input<'_>)> {
     check_magic(file)?;
     let mut header = Input::new(file, MAGIC.len());
-    check_version(&mut header)?;
+    let version = read_version(&mut header)?;
     check_length(file, &mut header)?;
     let (content, checksum) = file.split_at(file.len() - CHECKSUM_LEN);
     if crc32fast::hash(content).to_le_bytes() != checksum {
         return Err(bad_file("is damaged: its checksum is wrong"));
     }
-    Ok(Input::new(content, header.offset()))
+    Ok((version, Input::new(content, header.offset())))
 }
 
 fn check_magic(file: &[u8]) -> Result<()> {
@@ -49,16 +49,12 @@ fn check_magic(file: &[u8]) -> Result<()> {
     }
 }
 
-fn check_version(header: &mut Input<'_>) -> Result<()> {
+fn read_version(header: &mut Input<'_>) -> Result<Version> {
     match header.number()? {
-        VERSION => Ok(()),
         0 => Err(header.malformed("there is no version 0")),
-        version => {
-            let message = format!(
-                "the file is of format version {version}, and this release reads up to {VERSION}"
-            );
-            Err(Error::new(ErrorKind::NewerVersion, message))
-        }
+        1 => Ok(Version::One),
+        2 => Ok(Version::Two),
+        newer => Err(Error::new(ErrorKind::NewerVersion, too_new("file", newer))),
     }
 }
 

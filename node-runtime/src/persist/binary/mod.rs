@@ -2,6 +2,10 @@
 
 mod declaration;
 mod envelope;
+mod layout;
+mod locations;
 pub mod read;
+mod table_read;
+mod table_write;
 mod wire;
 pub mod write;

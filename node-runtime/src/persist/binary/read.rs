@@ -1,17 +1,20 @@
 //! Reads the binary form.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::declaration::{Declaration, Encoding};
+use super::declaration::Encoding;
 use super::envelope;
+use super::layout::{SavedField, Storage};
+use super::locations::LocationReader;
+use super::table_read::{Table, read_table};
 use super::wire::Input;
 use crate::graph::Graph;
-use crate::persist::Loaded;
-use crate::persist::codec::{ClassCodec, Record, Value};
-use crate::persist::names::{codec_of, find_class, saved_fields};
+use crate::persist::codec::Value;
+use crate::persist::contents::{Contents, Entry};
+use crate::persist::path::Path;
+use crate::persist::{Loaded, MAX_DEPTH, Version, too_deep};
 use crate::registry::class_map::ClassMap;
-use crate::schema::{Arity, Error, ErrorKind, Field, Location, NodeClass, NodeId, Result};
+use crate::schema::{Error, ErrorKind, Field, Nesting, NodeClass, NodeId, Result, Variant};
 
 /// Whether the bytes start as the binary form does. No text does.
 pub fn is_binary(bytes: &[u8]) -> bool {
@@ -25,7 +28,8 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 ///   [`NewerVersion`](ErrorKind::NewerVersion).
 /// - [`UnknownClass`](ErrorKind::UnknownClass), [`AmbiguousClass`](ErrorKind::AmbiguousClass) and
 ///   [`NotPersistent`](ErrorKind::NotPersistent).
-/// - [`ClassChanged`](ErrorKind::ClassChanged) if a field was added, dropped, renamed or retyped.
+/// - [`ClassChanged`](ErrorKind::ClassChanged) if a field or a variant was added, dropped,
+///   renamed or retyped.
 /// - For a bad edge, the error that an edit would give.
 pub fn from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
     let mut graphs = many_from_bytes(bytes, classes)?;
@@ -42,11 +46,11 @@ pub fn from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
 /// # Errors
 /// As [`from_bytes`].
 pub fn many_from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Vec<Loaded>> {
-    let mut input = envelope::open(bytes)?;
-    let table = read_class_table(&mut input, classes)?;
+    let (version, mut input) = envelope::open(bytes)?;
+    let table = read_table(&mut input, version, classes)?;
     let mut graphs = Vec::new();
     for _ in 0..input.count("graphs")? {
-        graphs.push(read_graph(&mut input, &table)?);
+        graphs.push(read_graph(&mut input, version, &table)?);
     }
     if input.remaining() > 0 {
         return Err(input.malformed("bytes follow the last graph"));
@@ -54,101 +58,10 @@ pub fn many_from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Vec<Loaded>> 
     Ok(graphs)
 }
 
-/// A class of the file, matched with today's.
-struct SavedClass {
-    class: &'static NodeClass,
-    codec: ClassCodec,
-    /// In the file's order.
-    fields: Vec<SavedField>,
-}
-
-struct SavedField {
-    field: &'static Field,
-    encoding: Encoding,
-}
-
-fn read_class_table(input: &mut Input<'_>, classes: &ClassMap) -> Result<Vec<SavedClass>> {
-    let mut table: Vec<SavedClass> = Vec::new();
-    for _ in 0..input.count("classes")? {
-        let saved = read_class(input, classes)?;
-        if table.iter().any(|earlier| earlier.class == saved.class) {
-            let name = saved.class.type_name();
-            let message = format!("two classes of the file would both load as `{name}`");
-            return Err(Error::new(ErrorKind::AmbiguousClass, message));
-        }
-        table.push(saved);
-    }
-    Ok(table)
-}
-
-fn read_class(input: &mut Input<'_>, classes: &ClassMap) -> Result<SavedClass> {
-    let name = input.string()?;
-    let type_name = input.string()?;
-    let class = match find_class(classes, name) {
-        Err(error) if error.kind() == ErrorKind::AmbiguousClass => {
-            classes.find(type_name).map_err(|_| error)?
-        }
-        found => found?,
-    };
-    let mut saved = SavedClass {
-        class,
-        codec: codec_of(class)?,
-        fields: Vec::new(),
-    };
-    for _ in 0..input.count("fields")? {
-        let field = saved.read_field(input, name)?;
-        saved.fields.push(field);
-    }
-    if let Some(added) = saved_fields(class).find(|field| !saved.has(field)) {
-        let change = format!("the file lacks the field `{}`", added.name());
-        return Err(class_changed(name, &change));
-    }
-    Ok(saved)
-}
-
-impl SavedClass {
-    fn has(&self, field: &Field) -> bool {
-        self.fields.iter().any(|saved| saved.field == field)
-    }
-
-    /// Reads a field's declaration, and checks it against today's.
-    fn read_field(&self, input: &mut Input<'_>, class_name: &str) -> Result<SavedField> {
-        let name = input.string()?;
-        let saved_as = input.string()?;
-        let encoding = Encoding::from_number(input.number()?);
-
-        let Some(field) = self.class.field(name).filter(|field| !field.is_skipped()) else {
-            let change = format!("the file has a field `{name}`, which the class no longer saves");
-            return Err(class_changed(class_name, &change));
-        };
-        let today = Declaration::of(field, self.codec);
-        if today.text != saved_as {
-            let now = today.text;
-            let change = format!("the field `{name}` was `{saved_as}` and is now `{now}`");
-            return Err(class_changed(class_name, &change));
-        }
-        // RON names its parts, so it is safe for any type.
-        let is_safe = |encoding| encoding == today.encoding || encoding == Encoding::Ron;
-        match encoding {
-            Some(encoding) if is_safe(encoding) && !self.has(field) => {
-                Ok(SavedField { field, encoding })
-            }
-            _ => Err(input.malformed(&format!(
-                "the field `{name}` of `{class_name}` is repeated or wrongly encoded"
-            ))),
-        }
-    }
-}
-
-fn class_changed(name: &str, change: &str) -> Error {
-    let message = format!("class `{name}` has changed: {change}");
-    Error::new(ErrorKind::ClassChanged, message)
-}
-
-fn read_graph(input: &mut Input<'_>, table: &[SavedClass]) -> Result<Loaded> {
+fn read_graph(input: &mut Input<'_>, version: Version, table: &Table) -> Result<Loaded> {
     let mut graph = read_nodes(input, table)?;
     let roots = read_roots(input, &graph)?;
-    read_locations(input, &mut graph)?;
+    read_locations(input, version, &mut graph)?;
     Ok(Loaded {
         graph,
         roots,
@@ -156,22 +69,32 @@ fn read_graph(input: &mut Input<'_>, table: &[SavedClass]) -> Result<Loaded> {
     })
 }
 
-fn read_nodes(input: &mut Input<'_>, table: &[SavedClass]) -> Result<Graph> {
+fn read_nodes(input: &mut Input<'_>, table: &Table) -> Result<Graph> {
     let node_count = input.count("nodes")?;
     let mut graph = Graph::new();
-    let mut record = Record::default();
+    let mut contents = Contents::default();
+    let mut path = Path::default();
     for index in 0..node_count {
-        let saved = &table[input.index(table.len(), "class")?];
-        let node = NodeReader {
-            saved,
+        let saved = &table.classes[input.index(table.classes.len(), "class")?];
+        let class = saved.class;
+        contents.clear();
+        let first = contents.reserve(class.fields());
+        let mut reader = NodeReader {
+            input,
+            table,
+            contents: &mut contents,
+            path: &mut path,
+            depth: 0,
+            class,
             index,
             node_count,
         };
-        node.read_fields(input, &mut record)?;
-        let loaded = graph.push_loaded(saved.class, |column| (saved.codec.load)(column, &record));
-        if let Err((field, cause)) = loaded {
-            let place = node.place(&saved.class.fields()[field]);
-            let message = format!("cannot read {place}: {cause}");
+        reader.fields(&saved.fields, None, first)?;
+        let record = contents.node(class.fields(), first);
+        let loaded = graph.push_loaded(class, |column| (saved.codec.load)(column, &record));
+        if let Err((entry, cause)) = loaded {
+            let path = contents.path_to(entry, class.fields(), first);
+            let message = format!("cannot read {}: {cause}", place(&path, index, class));
             return Err(Error::new(ErrorKind::ClassChanged, message));
         }
     }
@@ -179,64 +102,139 @@ fn read_nodes(input: &mut Input<'_>, table: &[SavedClass]) -> Result<Graph> {
     Ok(graph)
 }
 
-/// Reads the node at `index` of a graph of `node_count`.
-struct NodeReader<'a> {
-    saved: &'a SavedClass,
+/// Reads the fields of the node at `index` of a graph of `node_count`.
+struct NodeReader<'a, 'b> {
+    input: &'b mut Input<'a>,
+    table: &'b Table,
+    contents: &'b mut Contents<'a>,
+    /// The part that is being read.
+    path: &'b mut Path,
+    /// How many structs and enums it is in.
+    depth: usize,
+    class: &'static NodeClass,
     index: usize,
     node_count: usize,
 }
 
-impl NodeReader<'_> {
-    fn read_fields<'a>(&self, input: &mut Input<'a>, record: &mut Record<'a>) -> Result<()> {
-        record.reset(self.saved.class);
-        for &SavedField { field, encoding } in &self.saved.fields {
-            if field.is_edge() {
-                let count = match field.arity() {
-                    Arity::One | Arity::Optional => 1,
-                    Arity::Array(len) => len,
-                    Arity::List => input.count("edges")?,
-                };
-                record.set_targets(field, count, |_| self.read_target(input, field))?;
-            } else {
-                let value = match encoding {
-                    Encoding::Postcard => Value::Postcard(input.bytes()?),
-                    Encoding::Ron => Value::Ron(input.string()?),
-                };
-                record.set_value(field, value);
-            }
+impl<'a> NodeReader<'a, '_> {
+    /// Fills the entries from `first` on. `holder` is `None` for the node's own fields.
+    fn fields(
+        &mut self,
+        fields: &[SavedField],
+        holder: Option<&Variant>,
+        first: usize,
+    ) -> Result<()> {
+        for &SavedField { field, storage } in fields {
+            self.path.push_field(field, holder);
+            let entry = match storage {
+                Storage::Edges => self.edges(field)?,
+                Storage::Data { encoding, .. } => Entry::Value(self.value(encoding)?),
+                Storage::Nested { nesting, ty } => self.nested(nesting, ty)?,
+            };
+            self.path.pop();
+            self.contents.set(first, field, entry);
         }
         Ok(())
     }
 
     #[inline]
-    fn read_target(&self, input: &mut Input<'_>, field: &Field) -> Result<Option<NodeId>> {
-        let Some(distance) = input.edge()? else {
+    fn value(&mut self, encoding: Encoding) -> Result<Value<'a>> {
+        match encoding {
+            Encoding::Postcard => self.input.bytes().map(Value::Postcard),
+            Encoding::Ron => self.input.string().map(Value::Ron),
+        }
+    }
+
+    fn nested(&mut self, nesting: &Nesting, ty: usize) -> Result<Entry<'a>> {
+        match *nesting {
+            Nesting::Type(_) => self.variant(ty),
+            Nesting::Optional(inner) => {
+                if !self.input.flag()? {
+                    return Ok(Entry::Optional(None));
+                }
+                let element = self.nested(inner, ty)?;
+                Ok(self.contents.some(element))
+            }
+            Nesting::List(inner) => self.list(inner, ty, None),
+            Nesting::Array(inner, len) => self.list(inner, ty, Some(len)),
+        }
+    }
+
+    fn variant(&mut self, ty: usize) -> Result<Entry<'a>> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.input.malformed(&too_deep()));
+        }
+        let variants = &self.table.types[ty];
+        let saved = &variants[self.input.index(variants.len(), "variant")?];
+        let variant = saved.variant;
+        let first = self.contents.reserve(variant.fields());
+        self.depth += 1;
+        self.fields(&saved.fields, Some(variant), first)?;
+        self.depth -= 1;
+        Ok(Entry::Fields { variant, first })
+    }
+
+    /// An array has a fixed `len`.
+    fn list(&mut self, inner: &Nesting, ty: usize, len: Option<usize>) -> Result<Entry<'a>> {
+        let count = self.input.count("elements")?;
+        if len.is_some_and(|len| len != count) {
+            return Err(self.malformed("is an array of another length"));
+        }
+        let mut elements = Vec::new();
+        for index in 0..count {
+            self.path.push_index(index);
+            elements.push(self.nested(inner, ty)?);
+            self.path.pop();
+        }
+        Ok(self.contents.list(elements))
+    }
+
+    #[inline]
+    fn edges(&mut self, field: &Field) -> Result<Entry<'a>> {
+        let count = match field.width() {
+            Some(width) => width,
+            None => self.input.count("edges")?,
+        };
+        let first = self.contents.targets.len();
+        for _ in 0..count {
+            let target = self.target(field)?;
+            self.contents.targets.push(target);
+        }
+        Ok(Entry::Targets(first..first + count))
+    }
+
+    #[inline]
+    fn target(&mut self, field: &Field) -> Result<Option<NodeId>> {
+        let Some(distance) = self.input.edge()? else {
             if field.is_optional() {
                 return Ok(None);
             }
-            let message = format!("{} is empty, but is no `Option`", self.place(field));
-            return Err(input.malformed(&message));
+            return Err(self.malformed("is empty, but is no `Option`"));
         };
         let target = self.index as i64 - distance;
         if !(0..self.node_count as i64).contains(&target) {
-            return Err(self.dangles(field, target));
+            return Err(self.dangles(target));
         }
         Ok(Some(NodeId::from_index(target as usize)))
     }
 
     #[cold]
-    fn dangles(&self, field: &Field, target: i64) -> Error {
-        let place = self.place(field);
+    fn malformed(&self, fault: &str) -> Error {
+        let place = place(self.path, self.index, self.class);
+        self.input.malformed(&format!("{place} {fault}"))
+    }
+
+    #[cold]
+    fn dangles(&self, target: i64) -> Error {
+        let place = place(self.path, self.index, self.class);
         let count = self.node_count;
         let message = format!("{place} dangles: it points at node {target} of {count}");
         Error::new(ErrorKind::DeadNode, message)
     }
+}
 
-    #[cold]
-    fn place(&self, field: &Field) -> String {
-        let class = self.saved.class;
-        format!("`{}` of %{} ({class})", field.name(), self.index)
-    }
+fn place(path: &Path, index: usize, class: &NodeClass) -> String {
+    format!("`{path}` of %{index} ({class})")
 }
 
 fn read_roots(input: &mut Input<'_>, graph: &Graph) -> Result<Vec<NodeId>> {
@@ -248,29 +246,12 @@ fn read_roots(input: &mut Input<'_>, graph: &Graph) -> Result<Vec<NodeId>> {
     Ok(roots)
 }
 
-fn read_locations(input: &mut Input<'_>, graph: &mut Graph) -> Result<()> {
-    let mut files = Vec::new();
+fn read_locations(input: &mut Input<'_>, version: Version, graph: &mut Graph) -> Result<()> {
+    let mut reader = LocationReader::new(version);
     let mut index = 0;
     for _ in 0..input.count("locations")? {
         index += input.index(graph.len() - index, "node at the distance")?;
-        let file = read_file_name(input, &mut files)?;
-        let line = read_coordinate(input)?;
-        let column = read_coordinate(input)?;
-        graph.set_location(NodeId::from_index(index), Location::new(file, line, column))?;
+        graph.set_location(NodeId::from_index(index), reader.read(input)?)?;
     }
     Ok(())
-}
-
-/// An index into `files`. The next unused one is followed by a new name.
-fn read_file_name(input: &mut Input<'_>, files: &mut Vec<Arc<str>>) -> Result<Arc<str>> {
-    let index = input.index(files.len() + 1, "file")?;
-    if index == files.len() {
-        files.push(input.string()?.into());
-    }
-    Ok(Arc::clone(&files[index]))
-}
-
-fn read_coordinate(input: &mut Input<'_>) -> Result<u32> {
-    let number = input.number()?;
-    u32::try_from(number).map_err(|_| input.malformed("a line or column is too large"))
 }

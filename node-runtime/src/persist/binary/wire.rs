@@ -50,6 +50,7 @@ impl Output {
 }
 
 /// A place in a file. `offset` is never past the end of `bytes`.
+#[derive(Clone, Copy)]
 pub struct Input<'a> {
     bytes: &'a [u8],
     offset: usize,
@@ -100,6 +101,10 @@ impl<'a> Input<'a> {
             return Err(self.malformed(&format!("there is no {what} {index}")));
         }
         Ok(index as usize)
+    }
+
+    pub fn flag(&mut self) -> Result<bool> {
+        Ok(self.index(2, "flag")? == 1)
     }
 
     /// A count of things that take at least a byte each.

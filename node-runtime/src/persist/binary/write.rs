@@ -1,21 +1,24 @@
 //! Writes the binary form.
 
-use rustc_hash::FxHashMap;
-
-use super::declaration::{Declaration, Encoding};
+use super::declaration::Encoding;
 use super::envelope;
+use super::layout::{SavedField, Storage};
+use super::locations::LocationWriter;
+use super::table_write::Table;
 use super::wire::Output;
 use crate::graph::Graph;
-use crate::persist::codec::{ClassCodec, ValueWriter};
-use crate::persist::names::{codec_of, saved_fields, saved_name};
-use crate::schema::{Field, NodeClass, NodeId, Result};
+use crate::persist::Version;
+use crate::persist::codec::ValueWriter;
+use crate::persist::saving::{Holder, check_depths, version_for};
+use crate::schema::{Field, Form, NodeId, Part, Parts, Port, Result, port_slots};
 
 /// Saves all nodes of the graph, in id order, and which of them are `roots`. The same graph gives
 /// the same bytes, provided that its data serializes alike each time, which a `HashMap` does not.
 ///
 /// # Errors
-/// [`NotPersistent`](crate::ErrorKind::NotPersistent), naming a class that did not opt in or a
-/// value that would not load the same, or [`DeadNode`](crate::ErrorKind::DeadNode) for a dead root.
+/// [`NotPersistent`](crate::ErrorKind::NotPersistent), naming a class that did not opt in, or a
+/// value that nests too deep or would not load the same.
+/// [`DeadNode`](crate::ErrorKind::DeadNode) for a dead root.
 pub fn to_bytes(graph: &Graph, roots: &[NodeId]) -> Result<Vec<u8>> {
     many_to_bytes([(graph, roots)])
 }
@@ -27,77 +30,21 @@ pub fn to_bytes(graph: &Graph, roots: &[NodeId]) -> Result<Vec<u8>> {
 pub fn many_to_bytes<'a>(
     graphs: impl IntoIterator<Item = (&'a Graph, &'a [NodeId])>,
 ) -> Result<Vec<u8>> {
+    let graphs: Vec<_> = graphs.into_iter().collect();
+    let versions = graphs.iter().map(|(graph, _)| version_for(graph));
+    let version = versions.max().unwrap_or(Version::One);
+
     // The table comes first in the file, but is only known once the graphs are written.
-    let mut table = ClassTable::default();
+    let mut table = Table::default();
     let mut written = Output::default();
-    let mut count = 0;
-    for (graph, roots) in graphs {
-        GraphWriter::new(graph, &mut written).write(roots, &mut table)?;
-        count += 1;
+    for &(graph, roots) in &graphs {
+        check_depths(graph)?;
+        GraphWriter::new(graph, &mut written).write(roots, version, &mut table)?;
     }
     let mut head = Output::default();
-    table.write(&mut head);
-    head.size(count);
-    Ok(envelope::seal(&[head, written]))
-}
-
-/// The file's classes, in the order of their first nodes.
-#[derive(Default)]
-struct ClassTable {
-    classes: Vec<SavedClass>,
-    /// Each class's place in `classes`.
-    indices: FxHashMap<&'static NodeClass, usize>,
-}
-
-struct SavedClass {
-    class: &'static NodeClass,
-    codec: ClassCodec,
-    fields: Vec<SavedField>,
-}
-
-struct SavedField {
-    field: &'static Field,
-    declaration: Declaration,
-}
-
-impl ClassTable {
-    #[inline]
-    fn index_of(&mut self, class: &'static NodeClass) -> Result<usize> {
-        match self.indices.get(class) {
-            Some(&index) => Ok(index),
-            None => self.add(class),
-        }
-    }
-
-    fn add(&mut self, class: &'static NodeClass) -> Result<usize> {
-        let codec = codec_of(class)?;
-        let fields = saved_fields(class).map(|field| SavedField {
-            field,
-            declaration: Declaration::of(field, codec),
-        });
-        let index = self.classes.len();
-        self.classes.push(SavedClass {
-            class,
-            codec,
-            fields: fields.collect(),
-        });
-        self.indices.insert(class, index);
-        Ok(index)
-    }
-
-    fn write(&self, out: &mut Output) {
-        out.size(self.classes.len());
-        for saved in &self.classes {
-            out.string(saved_name(saved.class));
-            out.string(saved.class.type_name());
-            out.size(saved.fields.len());
-            for SavedField { field, declaration } in &saved.fields {
-                out.string(field.name());
-                out.string(&declaration.text);
-                out.number(declaration.encoding as u64);
-            }
-        }
-    }
+    table.write(version, &mut head);
+    head.size(graphs.len());
+    Ok(envelope::seal(version, &[head, written]))
 }
 
 struct GraphWriter<'a> {
@@ -125,52 +72,103 @@ impl<'a> GraphWriter<'a> {
         }
     }
 
-    fn write(mut self, roots: &[NodeId], table: &mut ClassTable) -> Result<()> {
+    fn write(mut self, roots: &[NodeId], version: Version, table: &mut Table) -> Result<()> {
         self.out.size(self.graph.len());
         for id in self.graph.nodes() {
             self.node(id, table)?;
         }
         self.roots(roots)?;
-        self.locations();
+        self.locations(version);
         Ok(())
     }
 
-    fn node(&mut self, id: NodeId, table: &mut ClassTable) -> Result<()> {
-        let class_index = table.index_of(self.graph.class_of(id))?;
+    fn node(&mut self, id: NodeId, table: &mut Table) -> Result<()> {
+        let node = self.graph.node(id);
+        let class_index = table.index_of(node.class())?;
         self.out.size(class_index);
         let class = &table.classes[class_index];
-        for saved in &class.fields {
-            if saved.field.is_edge() {
-                self.edges(id, saved.field);
-            } else {
-                self.value(id, saved, class.codec)?;
+        let holder = Holder {
+            graph: self.graph,
+            node: id,
+            parts: node.parts(),
+            codec: class.codec.fields,
+        };
+        self.fields(holder, &class.fields, table)
+    }
+
+    fn fields(&mut self, holder: Holder<'_>, fields: &[SavedField], table: &Table) -> Result<()> {
+        for &SavedField { field, storage } in fields {
+            match (storage, holder.parts.__part(field.index())) {
+                (Storage::Edges, Part::Port(port)) => self.edges(holder.node, field, port),
+                (Storage::Nested { ty, .. }, Part::Nested(value)) => {
+                    self.nested(holder.node, value, ty, table)?;
+                }
+                (
+                    Storage::Data {
+                        encoding,
+                        is_trusted,
+                    },
+                    _,
+                ) => {
+                    self.value(holder, field, encoding, is_trusted)?;
+                }
+                _ => unreachable!("a part is of its field's kind"),
             }
         }
         Ok(())
     }
 
-    fn edges(&mut self, id: NodeId, field: &Field) {
-        let slots = self.graph.targets(id, field);
+    /// Each value starts with a number, even if its type leaves no choice. So none takes no bytes,
+    /// and a short file cannot claim a long list.
+    fn nested(&mut self, node: NodeId, value: &dyn Parts, ty: usize, table: &Table) -> Result<()> {
+        let form = value.__form();
+        if let Form::Record(variant) = form {
+            self.out.size(variant.index());
+            let saved = &table.types[ty];
+            let holder = Holder {
+                graph: self.graph,
+                node,
+                parts: value,
+                codec: saved.codec,
+            };
+            return self.fields(holder, &saved.variants[variant.index()].fields, table);
+        }
+        self.out.size(form.part_count());
+        for index in 0..form.part_count() {
+            let Part::Nested(element) = value.__part(index) else {
+                unreachable!("an element has parts")
+            };
+            self.nested(node, element, ty, table)?;
+        }
+        Ok(())
+    }
+
+    fn edges(&mut self, id: NodeId, field: &Field, port: &dyn Port) {
         if field.is_list() {
-            self.out.size(slots.len());
+            self.out.size(port_slots(port).count());
         }
         let index = |id: NodeId| i64::from(self.indices[id.index()]);
-        for slot in slots {
+        for (_, slot) in port_slots(port) {
             self.out.edge(slot.map(|target| index(id) - index(target)));
         }
     }
 
-    fn value(&mut self, id: NodeId, saved: &SavedField, codec: ClassCodec) -> Result<()> {
-        let SavedField { field, declaration } = saved;
+    fn value(
+        &mut self,
+        holder: Holder<'_>,
+        field: &Field,
+        encoding: Encoding,
+        is_trusted: bool,
+    ) -> Result<()> {
         self.postcard.clear();
         self.ron.clear();
-        let writer = match declaration.encoding {
+        let writer = match encoding {
             Encoding::Ron => ValueWriter::Ron(&mut self.ron),
-            _ if declaration.is_trusted => ValueWriter::TrustedPostcard(&mut self.postcard),
+            _ if is_trusted => ValueWriter::TrustedPostcard(&mut self.postcard),
             Encoding::Postcard => ValueWriter::Postcard(&mut self.postcard),
         };
-        codec.save_value(self.graph, id, field, writer)?;
-        match declaration.encoding {
+        holder.save(field, writer)?;
+        match encoding {
             Encoding::Postcard => self.out.string(&self.postcard),
             Encoding::Ron => self.out.string(&self.ron),
         }
@@ -188,30 +186,18 @@ impl<'a> GraphWriter<'a> {
         Ok(())
     }
 
-    fn locations(&mut self) {
+    fn locations(&mut self, version: Version) {
         let graph = self.graph;
         let nodes = graph.nodes().enumerate();
         let located = nodes.filter_map(|(index, id)| Some((index, graph.location(id)?)));
         self.out.size(located.clone().count());
 
-        let mut files = FxHashMap::default();
+        let mut writer = LocationWriter::new(version);
         let mut previous = 0;
         for (index, location) in located {
             self.out.size(index - previous);
             previous = index;
-            self.file_name(&location.file, &mut files);
-            self.out.number(location.line.into());
-            self.out.number(location.column.into());
-        }
-    }
-
-    /// Writes the name's index in `files`, and the first time also the name.
-    fn file_name(&mut self, name: &'a str, files: &mut FxHashMap<&'a str, usize>) {
-        let unused = files.len();
-        let index = *files.entry(name).or_insert(unused);
-        self.out.size(index);
-        if index == unused {
-            self.out.string(name);
+            writer.write(location, self.out);
         }
     }
 }

@@ -2,18 +2,21 @@
 
 use super::name_table::Name;
 use super::scanner::Scanner;
-use super::syntax::{FieldSyntax, Slot, Syntax};
+use super::syntax::{NodeSyntax, Syntax};
 use crate::graph::Graph;
 use crate::persist::Loaded;
-use crate::persist::codec::{Record, Value};
+use crate::persist::codec::Value;
+use crate::persist::contents::Entry;
 use crate::persist::names::codec_of;
-use crate::schema::{Error, ErrorKind, NodeClass, NodeId, Result};
+use crate::schema::{Error, ErrorKind, NodeId, Result};
 
 /// `input` is the text that was parsed.
 pub fn build<'a>(mut syntax: Syntax<'a>, input: Scanner<'a>) -> Result<Loaded> {
     let locations = std::mem::take(&mut syntax.locations);
-    let builder = Builder { syntax, input };
+    let mut builder = Builder { syntax, input };
+    builder.resolve_forward()?;
     let mut graph = builder.graph()?;
+    builder.check_parents(&graph)?;
     for (id, location) in locations {
         graph.set_location(id, location)?;
     }
@@ -31,45 +34,41 @@ struct Builder<'a> {
     input: Scanner<'a>,
 }
 
-impl<'a> Builder<'a> {
+impl Builder<'_> {
+    fn resolve_forward(&mut self) -> Result<()> {
+        for (slot, name) in std::mem::take(&mut self.syntax.forward) {
+            self.syntax.contents.targets[slot] = Some(self.resolve(name)?);
+        }
+        Ok(())
+    }
+
     fn graph(&self) -> Result<Graph> {
         let mut graph = Graph::new();
-        let mut record = Record::default();
-        let mut later_fields = self.syntax.fields.as_slice();
-        for node in &self.syntax.nodes {
-            let (fields, rest) = later_fields.split_at(node.field_count);
-            later_fields = rest;
-            record.reset(node.class);
-            for field in fields {
-                self.fill(&mut record, field)?;
-            }
+        for &node in &self.syntax.nodes {
+            let record = self.syntax.contents.node(node.class.fields(), node.first);
             let codec = codec_of(node.class)?;
             graph
                 .push_loaded(node.class, |column| (codec.load)(column, &record))
-                .map_err(|(field, cause)| self.bad_value(node.class, fields, field, &cause))?;
+                .map_err(|(entry, cause)| self.bad_value(node, entry, &cause))?;
         }
-        debug_assert!(later_fields.is_empty());
         graph.link_loaded().map_err(|error| self.bad_edge(&error))?;
         Ok(graph)
     }
 
-    fn fill(&self, record: &mut Record<'a>, given: &FieldSyntax) -> Result<()> {
-        let span = given.span.clone();
-        if given.field.is_edge() {
-            let slots = &self.syntax.slots[span];
-            record.set_targets(given.field, slots.len(), |index| self.target(slots[index]))
-        } else {
-            record.set_value(given.field, Value::Ron(&self.input.text()[span]));
-            Ok(())
+    /// A node may not seem to be a child that it is not.
+    fn check_parents(&self, graph: &Graph) -> Result<()> {
+        for &(child, parent) in &self.syntax.claimed_parents {
+            if graph.parent(child) != Some(parent) {
+                let message = "the node around this one does not name it as a child";
+                return Err(self.input.malformed(self.offset_of(child), message));
+            }
         }
+        Ok(())
     }
 
-    fn target(&self, slot: Slot) -> Result<Option<NodeId>> {
-        match slot {
-            Slot::Empty => Ok(None),
-            Slot::Known(target) => Ok(Some(target)),
-            Slot::Forward(index) => self.resolve(self.syntax.forward[index]).map(Some),
-        }
+    fn offset_of(&self, id: NodeId) -> usize {
+        let name = self.syntax.names.get(id.index());
+        name.map_or(0, |name| name.offset)
     }
 
     fn roots(&self) -> Result<Vec<NodeId>> {
@@ -87,30 +86,30 @@ impl<'a> Builder<'a> {
         Ok(id)
     }
 
-    /// Places an error at the value of the class's field with this `index`.
+    /// Places an error at the value that is this entry of the node.
     fn bad_value(
         &self,
-        class: &NodeClass,
-        fields: &[FieldSyntax],
-        index: usize,
+        NodeSyntax { class, first }: NodeSyntax,
+        entry: usize,
         cause: &str,
     ) -> Error {
-        let given = fields.iter().find(|given| given.field.index() == index);
-        let offset = given.map_or(0, |given| given.span.start);
-        let name = class.fields()[index].name();
-        let message = format!("in `{name}` of `{class}`: {cause}");
-        self.input.mismatch(offset, message)
+        let contents = &self.syntax.contents;
+        let Entry::Value(Value::Ron(value)) = contents.entries[entry] else {
+            unreachable!("only a value can fail to load")
+        };
+        let path = contents.path_to(entry, class.fields(), first);
+        let message = format!("in `{path}` of `{class}`: {cause}");
+        self.input.mismatch(self.input.offset_of(value), message)
     }
 
     /// Places an error of the graph's at the node that holds the edge.
     fn bad_edge(&self, error: &Error) -> Error {
-        let source = self.syntax.names.get(error.nodes()[0].index());
-        let offset = source.map_or(0, |name| name.offset);
+        let offset = self.offset_of(error.nodes()[0]);
         let message = self.with_names(&error.to_string());
         self.input.error_at(offset, error.kind(), message)
     }
 
-    /// Puts the text's own names in place of the ids in a message.
+    /// Puts the text's own names in place of the ids in a message, and `%_` where there is none.
     fn with_names(&self, message: &str) -> String {
         let mut renamed = String::new();
         let mut rest = message;
@@ -119,7 +118,12 @@ impl<'a> Builder<'a> {
             let digits = &after[..after.len() - rest.len()];
             let index = digits.parse().ok();
             let name = index.and_then(|index| self.syntax.names.get(index));
-            renamed.extend([before, "%", name.map_or(digits, |name| name.text)]);
+            let shown = match name.map(|name| name.text) {
+                Some("") => "_",
+                Some(text) => text,
+                None => digits,
+            };
+            renamed.extend([before, "%", shown]);
         }
         renamed + rest
     }

@@ -1,11 +1,16 @@
 //! The text form, which docs/file-formats.md describes.
 //!
 //! A name may be used before it is defined, so reading takes two passes: `parser` makes a `Syntax`
-//! of the `scanner`'s tokens, and `build` makes the graph of that.
+//! of the `scanner`'s tokens, with `fields` and `locations`, and `build` makes the graph of that.
+//! `write` and `outline` are two layouts of the parts that `node_writer` writes.
 
 mod build;
+mod fields;
+mod locations;
 mod name_table;
+mod node_writer;
 mod numbering;
+pub mod outline;
 mod parser;
 pub mod read;
 mod scanner;

@@ -10,7 +10,8 @@
 //! others     { "x": 2, "7": 3 }
 //! ```
 //!
-//! Invariants: no name is there twice, and `others` has just the names that are not their own id.
+//! Invariants: no name is there twice, and `others` has just the names that are not their own id. A
+//! node without a name has an empty one, which is in neither.
 
 use std::collections::BTreeMap;
 
@@ -40,7 +41,7 @@ impl<'a> NameTable<'a> {
         }
         let id = NodeId::from_index(self.names.len());
         let is_own_id = as_number(name.text) == Some(id.index());
-        if !is_own_id {
+        if !is_own_id && !name.text.is_empty() {
             self.others.insert(name.text, id);
         }
         self.names.push(name);
@@ -76,7 +77,7 @@ impl<'a> NameTable<'a> {
             prefix: prefix(name.text),
             id: NodeId::from_index(index),
         });
-        let mut entries: Vec<_> = entries.collect();
+        let mut entries: Vec<_> = entries.filter(|entry| !text(entry).is_empty()).collect();
         // Numbered names come in a few sorted runs, which the stable sort only has to merge.
         entries.sort_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| text(a).cmp(text(b))));
         let pairs = entries.iter().map(|entry| (text(entry).into(), entry.id));

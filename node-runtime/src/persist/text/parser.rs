@@ -1,24 +1,30 @@
-//! Parses the text form. Each method reads one rule of the grammar in docs/file-formats.md.
+//! Parses the text form. Its grammar is in docs/file-formats.md.
 
 use std::borrow::Cow;
-use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::fields::{FieldParser, Owner, given_twice};
+use super::locations::read_location;
 use super::name_table::Name;
+use super::outline::unlabelled_field;
 use super::scanner::Scanner;
-use super::syntax::{FieldSyntax, NodeSyntax, Slot, Syntax};
-use crate::persist::VERSION;
-use crate::persist::names::{codec_of, find_class, nearest, saved_fields};
+use super::syntax::{NodeSyntax, Syntax};
+use crate::persist::contents::Entry;
+use crate::persist::locations::FileNames;
+use crate::persist::names::{codec_of, find_class};
+use crate::persist::path::Path;
+use crate::persist::{LATEST_VERSION, too_new};
 use crate::registry::class_map::ClassMap;
-use crate::schema::{Arity, ErrorKind, Field, Location, NodeClass, Result};
+use crate::schema::{ErrorKind, Field, FieldKind, NodeClass, NodeId, Result};
 
 pub fn parse<'a>(input: Scanner<'a>, classes: &'a ClassMap) -> Result<Syntax<'a>> {
     let mut parser = Parser {
         input,
         classes,
         known_classes: FxHashMap::default(),
+        files: FileNames::default(),
+        path: Path::default(),
         syntax: Syntax::default(),
     };
     let has_header = parser.header()?;
@@ -32,7 +38,24 @@ struct Parser<'a> {
     classes: &'a ClassMap,
     /// The names that have been looked up in `classes`, which is slow.
     known_classes: FxHashMap<Cow<'a, str>, &'static NodeClass>,
+    files: FileNames,
+    path: Path,
     syntax: Syntax<'a>,
+}
+
+/// A node whose `{` has been read, and whose `}` has not.
+struct OpenNode {
+    id: NodeId,
+    class_offset: usize,
+    /// The field that the next child belongs to.
+    section: Option<Section>,
+}
+
+/// The children of one field, within braces.
+struct Section {
+    field: &'static Field,
+    offset: usize,
+    slots: Vec<Option<NodeId>>,
 }
 
 impl<'a> Parser<'a> {
@@ -44,11 +67,9 @@ impl<'a> Parser<'a> {
         let start = self.input;
         let digits = self.input.word("a version")?.strip_prefix('v');
         match digits.and_then(|digits| digits.parse::<u64>().ok()) {
-            Some(VERSION) => Ok(true),
-            Some(newer) if newer > VERSION => {
-                let message = format!(
-                    "the text is of format version {newer}, and this release reads up to {VERSION}"
-                );
+            Some(1..=LATEST_VERSION) => Ok(true),
+            Some(newer) if newer > LATEST_VERSION => {
+                let message = too_new("text", newer);
                 Err(start.error_at(start.offset(), ErrorKind::NewerVersion, message))
             }
             _ => Err(start.expected("a version such as `v1`")),
@@ -58,7 +79,7 @@ impl<'a> Parser<'a> {
     fn body(&mut self) -> Result<()> {
         loop {
             if self.input.is_at('%') {
-                self.node()?;
+                self.tree()?;
             } else if self.input.eat_word("roots") {
                 self.roots()?;
             } else {
@@ -83,7 +104,7 @@ impl<'a> Parser<'a> {
 
     fn roots(&mut self) -> Result<()> {
         while self.input.is_at('%') && !self.is_at_definition() {
-            let root = self.name()?;
+            let root = self.input.name()?;
             self.syntax.roots.push(root);
             self.input.eat(',');
         }
@@ -93,34 +114,173 @@ impl<'a> Parser<'a> {
     /// Whether `%name =` follows, which starts a node.
     fn is_at_definition(&self) -> bool {
         let mut ahead = self.input;
-        ahead.eat('%') && ahead.word("a name").is_ok() && ahead.is_at('=')
+        ahead.eat('%') && ahead.eat_any_word().is_some() && ahead.is_at('=')
     }
 
-    fn name(&mut self) -> Result<Name<'a>> {
-        let offset = self.input.offset();
-        if !self.input.eat('%') {
-            return Err(self.input.expected("a node such as `%name`"));
+    /// Reads a node and all within its braces, to any depth.
+    fn tree(&mut self) -> Result<()> {
+        let mut open = Vec::new();
+        self.node(&mut open)?;
+        while let Some(parent) = open.last_mut() {
+            if self.input.eat('}') {
+                self.end_section(parent)?;
+                self.check_complete(parent.id, parent.class_offset)?;
+                open.pop();
+            } else if self.input.is_at_end() {
+                let message = "the `{` after this class is not closed";
+                return Err(self.input.malformed(parent.class_offset, message));
+            } else if self.is_at_label() {
+                self.end_section(parent)?;
+                parent.section = Some(self.label(parent.id)?);
+            } else {
+                let is_empty = self.slot(parent)?;
+                if !is_empty {
+                    self.node(&mut open)?;
+                }
+            }
+            if !open.is_empty() {
+                self.input.eat(',');
+            }
         }
-        let text = self.input.word("a name after `%`")?;
-        Ok(Name { text, offset })
+        Ok(())
     }
 
-    fn node(&mut self) -> Result<()> {
-        let name = self.name()?;
-        let Some(id) = self.syntax.names.define(name) else {
-            let message = format!("`%{}` is defined twice", name.text);
-            return Err(self.input.malformed(name.offset, message));
-        };
-        self.input.expect('=')?;
+    /// Reads a node up to its `{`. If it has one, it joins the `open` nodes.
+    fn node(&mut self, open: &mut Vec<OpenNode>) -> Result<()> {
+        let id = self.definition()?;
         let class_offset = self.input.offset();
         let class = self.class()?;
-        let field_count = self.fields(class, class_offset)?;
+        let first = self.syntax.contents.reserve(class.fields());
+        let node = NodeSyntax { class, first };
+        debug_assert_eq!(id.index(), self.syntax.nodes.len());
+        self.syntax.nodes.push(node);
+        let fields = FieldParser {
+            input: &mut self.input,
+            syntax: &mut self.syntax,
+            path: &mut self.path,
+            depth: 0,
+        };
+        fields.node(node)?;
         if self.input.eat('@') {
-            let location = self.location()?;
+            let location = read_location(&mut self.input, &mut self.files)?;
             self.syntax.locations.push((id, location));
         }
-        debug_assert_eq!(id.index(), self.syntax.nodes.len());
-        self.syntax.nodes.push(NodeSyntax { class, field_count });
+        if !self.input.eat('{') {
+            return self.check_complete(id, class_offset);
+        }
+        let is_open = |field: &&Field| !self.syntax.contents.has(first, field);
+        let section = unlabelled_field(class)
+            .filter(is_open)
+            .filter(|_| !self.is_at_label());
+        open.push(OpenNode {
+            id,
+            class_offset,
+            section: section.map(|field| Section {
+                field,
+                offset: class_offset,
+                slots: Vec::new(),
+            }),
+        });
+        Ok(())
+    }
+
+    /// Reads `%name =`, which a node within braces may lack.
+    fn definition(&mut self) -> Result<NodeId> {
+        let offset = self.input.offset();
+        let has_name = self.input.is_at('%');
+        let name = if has_name {
+            self.input.name()?
+        } else {
+            Name { text: "", offset }
+        };
+        let Some(id) = self.syntax.names.define(name) else {
+            let message = format!("`%{}` is defined twice", name.text);
+            return Err(self.input.malformed(offset, message));
+        };
+        if has_name {
+            self.input.expect('=')?;
+        }
+        Ok(id)
+    }
+
+    fn check_complete(&self, id: NodeId, class_offset: usize) -> Result<()> {
+        let owner = Owner::of(self.syntax.nodes[id.index()]);
+        owner.check_complete(&self.syntax, &self.input, class_offset)
+    }
+
+    fn is_at_label(&self) -> bool {
+        let mut ahead = self.input;
+        ahead.eat_any_word().is_some() && ahead.is_at(':')
+    }
+
+    fn label(&mut self, parent: NodeId) -> Result<Section> {
+        let offset = self.input.offset();
+        let node = self.syntax.nodes[parent.index()];
+        let field = Owner::of(node).field(&mut self.input)?;
+        match field.kind() {
+            FieldKind::Child if self.syntax.contents.has(node.first, field) => {
+                return Err(given_twice(&self.input, offset, field));
+            }
+            FieldKind::Child | FieldKind::Nested => {}
+            _ => {
+                let name = field.name();
+                let message = format!("`{name}` holds no children; give it in the parentheses");
+                return Err(self.input.mismatch(offset, message));
+            }
+        }
+        self.input.expect(':')?;
+        let slots = Vec::new();
+        Ok(Section {
+            field,
+            offset,
+            slots,
+        })
+    }
+
+    /// Gives the parent's next slot to the next node. Returns whether `_` stood there instead.
+    fn slot(&mut self, parent: &mut OpenNode) -> Result<bool> {
+        let Some(section) = &mut parent.section else {
+            return Err(self
+                .input
+                .expected("`}`, or a field of children such as `body:`"));
+        };
+        let child = NodeId::from_index(self.syntax.nodes.len());
+        if section.field.kind() == FieldKind::Nested {
+            self.syntax.claimed_parents.push((child, parent.id));
+            return Ok(false);
+        }
+        let offset = self.input.offset();
+        let is_empty = self.input.eat_word("_");
+        if is_empty && !section.field.is_optional() {
+            let message = format!("a slot of `{}` cannot be empty", section.field.name());
+            return Err(self.input.malformed(offset, message));
+        }
+        section.slots.push((!is_empty).then_some(child));
+        Ok(is_empty)
+    }
+
+    fn end_section(&mut self, parent: &mut OpenNode) -> Result<()> {
+        let is_of_children = |section: &Section| section.field.kind() == FieldKind::Child;
+        let Some(mut section) = parent.section.take().filter(is_of_children) else {
+            return Ok(());
+        };
+        let field = section.field;
+        let NodeSyntax { class, first } = self.syntax.nodes[parent.id.index()];
+        if section.slots.is_empty() && field.is_optional() && !field.is_indexed() {
+            section.slots.push(None);
+        }
+        let found = section.slots.len();
+        if let Some(width) = field.width().filter(|&width| width != found) {
+            let name = field.name();
+            let noun = if width == 1 { "child" } else { "children" };
+            let message =
+                format!("in `{name}` of `{class}`: expected {width} {noun}, found {found}");
+            return Err(self.input.mismatch(section.offset, message));
+        }
+        let contents = &mut self.syntax.contents;
+        let start = contents.targets.len();
+        contents.targets.extend(section.slots);
+        contents.set(first, field, Entry::Targets(start..start + found));
         Ok(())
     }
 
@@ -146,115 +306,4 @@ impl<'a> Parser<'a> {
         codec_of(class)?;
         Ok(class)
     }
-
-    /// Reads all fields of a node, and returns their number.
-    fn fields(&mut self, class: &'static NodeClass, class_offset: usize) -> Result<usize> {
-        let first = self.syntax.fields.len();
-        if self.input.eat('(') {
-            self.list(')', |parser| parser.field(class, first))?;
-        }
-        if let Some(missing) = saved_fields(class).find(|field| !self.is_given(field, first)) {
-            let message = format!("expected the field `{}` of `{class}`", missing.name());
-            return Err(self.input.mismatch(class_offset, message));
-        }
-        Ok(self.syntax.fields.len() - first)
-    }
-
-    /// Whether the present node, whose fields start at `first`, has this one yet.
-    fn is_given(&self, field: &Field, first: usize) -> bool {
-        let given = &self.syntax.fields[first..];
-        given.iter().any(|given| given.field == field)
-    }
-
-    fn field(&mut self, class: &'static NodeClass, first: usize) -> Result<()> {
-        let offset = self.input.offset();
-        let name = self.input.word("a field's name")?;
-        let Some(field) = saved_fields(class).find(|field| field.name() == name) else {
-            return Err(self.input.mismatch(offset, no_such_field(class, name)));
-        };
-        if self.is_given(field, first) {
-            let message = format!("the field `{name}` is given twice");
-            return Err(self.input.malformed(offset, message));
-        }
-        self.input.expect(':')?;
-        let span = if field.is_edge() {
-            self.edges(field)
-        } else {
-            self.input.value()
-        };
-        let span = span.map_err(|error| error.within(&format!("in `{name}` of `{class}`")))?;
-        self.syntax.fields.push(FieldSyntax { field, span });
-        Ok(())
-    }
-
-    /// Reads an edge field's content, and returns its part of the slots.
-    fn edges(&mut self, field: &Field) -> Result<Range<usize>> {
-        let offset = self.input.offset();
-        let first = self.syntax.slots.len();
-        if field.is_indexed() {
-            self.input.expect('[')?;
-            self.list(']', |parser| parser.edge(field))?;
-        } else {
-            self.edge(field)?;
-        }
-        let slots = first..self.syntax.slots.len();
-        if let Arity::Array(len) = field.arity()
-            && len != slots.len()
-        {
-            let message = format!("expected {len} edges, found {}", slots.len());
-            return Err(self.input.mismatch(offset, message));
-        }
-        Ok(slots)
-    }
-
-    fn edge(&mut self, field: &Field) -> Result<()> {
-        if field.is_optional() && self.input.eat_word("_") {
-            self.syntax.slots.push(Slot::Empty);
-            return Ok(());
-        }
-        let name = self.name()?;
-        let syntax = &mut self.syntax;
-        if let Some(target) = syntax.names.find(name.text) {
-            syntax.slots.push(Slot::Known(target));
-        } else {
-            syntax.slots.push(Slot::Forward(syntax.forward.len()));
-            syntax.forward.push(name);
-        }
-        Ok(())
-    }
-
-    fn location(&mut self) -> Result<Location> {
-        let name = self.input.string("a file's name in quotes")?;
-        // Neighbours mostly come from one file, and then share its name.
-        let file = match self.syntax.locations.last() {
-            Some((_, previous)) if *previous.file == *name => Arc::clone(&previous.file),
-            _ => Arc::from(name),
-        };
-        self.input.expect(':')?;
-        let line = self.input.number("a line")?;
-        self.input.expect(':')?;
-        let column = self.input.number("a column")?;
-        Ok(Location::new(file, line, column))
-    }
-
-    /// Reads items with commas between them, and then `close`.
-    fn list(&mut self, close: char, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        while !self.input.eat(close) {
-            item(self)?;
-            if !self.input.eat(',') && !self.input.is_at(close) {
-                return Err(self.input.expected(&format!("`,` or `{close}`")));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn no_such_field(class: &'static NodeClass, name: &str) -> String {
-    let names: Vec<_> = saved_fields(class).map(Field::name).collect();
-    let hint = match nearest(name, names.iter().copied()) {
-        Some(other) => format!("did you mean `{other}`?"),
-        None if names.is_empty() => "it has none".to_owned(),
-        None => format!("it has `{}`", names.join("`, `")),
-    };
-    format!("`{class}` has no field `{name}`; {hint}")
 }

@@ -11,7 +11,8 @@ use crate::schema::{Error, ErrorKind, Result};
 /// `classes`.
 ///
 /// Nodes may have any names and refer forwards. Fields may come in any order, and the first and
-/// last lines may be left out together.
+/// last lines may be left out together. Children may stand in braces after their parent, as
+/// [`to_outline`](crate::persist::to_outline) writes them.
 ///
 /// # Errors
 /// As [`from_bytes`](crate::persist::from_bytes), each with its

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::name_table::Name;
 use crate::schema::{Error, ErrorKind, Result};
 
 /// RON's own limit.
@@ -43,6 +44,11 @@ impl<'a> Scanner<'a> {
 
     pub fn offset(&self) -> usize {
         self.offset
+    }
+
+    /// Where a slice of the text starts.
+    pub fn offset_of(&self, slice: &str) -> usize {
+        slice.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
     fn rest(&self) -> &'a str {
@@ -95,19 +101,41 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Here and below, `what` is what an error says was expected.
-    pub fn word(&mut self, what: &str) -> Result<&'a str> {
-        let rest = self.rest();
-        let len = rest.find(|c| !is_word(c)).unwrap_or(rest.len());
-        if len == 0 {
-            return Err(self.expected(what));
+    /// Takes the comma after an item of a list, which the last one may lack.
+    pub fn end_item(&mut self, close: char) -> Result<()> {
+        if !self.eat(',') && !self.is_at(close) {
+            return Err(self.expected(&format!("`,` or `{close}`")));
         }
-        Ok(self.advance(len))
+        Ok(())
     }
 
+    pub fn eat_any_word(&mut self) -> Option<&'a str> {
+        let rest = self.rest();
+        let len = rest.find(|c| !is_word(c)).unwrap_or(rest.len());
+        (len > 0).then(|| self.advance(len))
+    }
+
+    /// Here and below, `what` is what an error says was expected.
+    pub fn word(&mut self, what: &str) -> Result<&'a str> {
+        self.eat_any_word().ok_or_else(|| self.expected(what))
+    }
+
+    pub fn name(&mut self) -> Result<Name<'a>> {
+        let offset = self.offset;
+        if !self.eat('%') {
+            return Err(self.expected("a node such as `%name`"));
+        }
+        let text = self.word("a name after `%`")?;
+        Ok(Name { text, offset })
+    }
+
+    /// Unlike a word, it ends at a `-`, as in the range `3:5-3:10`.
     pub fn number(&mut self, what: &str) -> Result<u32> {
-        let start = *self;
-        self.word(what)?.parse().map_err(|_| start.expected(what))
+        let rest = self.rest();
+        let len = rest.find(|c| !is_word(c) || c == '-').unwrap_or(rest.len());
+        let number = rest[..len].parse().map_err(|_| self.expected(what))?;
+        self.advance(len);
+        Ok(number)
     }
 
     pub fn string(&mut self, what: &str) -> Result<String> {

@@ -5,48 +5,35 @@
 //! ```text
 //! %a = Const(value: 7)   %b = Sum(terms: [%a, %c], guard: _)
 //!
-//! nodes     | Const, 1 field | Sum, 2 fields                 |
-//! fields    | value          | terms                 | guard |
-//!             span of text     span of slots           span of slots
-//! slots                      | Known(0) | Forward(0) | Empty |
-//! forward                               | %c         |
+//! nodes              | Const, from 0 | Sum, from 1                |
+//! contents.entries   | Value "7"     | Targets 0..2 | Targets 2   |
+//! contents.targets                   | %a    | _    | _           |
+//! forward                                    | 1: %c |
 //! ```
 //!
-//! Invariants: a node's id is its place in `nodes` and in `names`; the fields of one node follow
-//! those of the node before; and a node has each saved field of its class once.
-
-use std::ops::Range;
+//! Invariants: a node's id is its place in `nodes` and in `names`, and each value is a slice of the
+//! text.
 
 use super::name_table::{Name, NameTable};
-use crate::schema::{Field, Location, NodeClass, NodeId};
+use crate::persist::contents::Contents;
+use crate::schema::{Location, NodeClass, NodeId};
 
 #[derive(Default)]
 pub struct Syntax<'a> {
     pub nodes: Vec<NodeSyntax>,
     pub names: NameTable<'a>,
-    pub fields: Vec<FieldSyntax>,
-    pub slots: Vec<Slot>,
-    /// Each use of a name that was not yet defined.
-    pub forward: Vec<Name<'a>>,
+    pub contents: Contents<'a>,
+    /// Each use of a name that was not yet defined, with its place among the targets.
+    pub forward: Vec<(usize, Name<'a>)>,
+    /// Each node that stands under the label of an `#[edges]` field, with the node of that field.
+    pub claimed_parents: Vec<(NodeId, NodeId)>,
     pub locations: Vec<(NodeId, Location)>,
     pub roots: Vec<Name<'a>>,
 }
 
+#[derive(Clone, Copy)]
 pub struct NodeSyntax {
     pub class: &'static NodeClass,
-    pub field_count: usize,
-}
-
-pub struct FieldSyntax {
-    pub field: &'static Field,
-    /// For an edge field, a part of `slots`. For a data field, a part of the text.
-    pub span: Range<usize>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Slot {
-    Empty,
-    Known(NodeId),
-    /// An index into `forward`.
-    Forward(usize),
+    /// The entry of its first field.
+    pub first: usize,
 }
