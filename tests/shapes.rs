@@ -272,7 +272,7 @@ mod edges {
     use std::marker::PhantomData;
 
     use node_runtime::prelude::*;
-    use node_runtime::{Edges, Sequence};
+    use node_runtime::{ClassMap, Edges, Sequence, persist};
 
     use super::NoTraits;
 
@@ -282,7 +282,7 @@ mod edges {
 
     /// Public, so lints about documentation apply.
     #[derive(Edges, Debug)]
-    #[edges(crate = renamed::runtime)]
+    #[edges(crate = renamed::runtime, persist)]
     pub struct Public {
         /// Has a constant.
         #[input]
@@ -290,14 +290,17 @@ mod edges {
     }
 
     #[derive(Edges)]
+    #[edges(persist)]
     struct Unit;
 
     #[derive(Edges)]
+    #[edges(persist)]
     enum Never {}
 
     type Operands<T> = Vec<Operand<T>>;
 
     #[derive(Edges)]
+    #[edges(persist)]
     enum Operand<T, const N: usize = 1>
     where
         T: Copy,
@@ -319,9 +322,11 @@ mod edges {
     }
 
     #[derive(Edges)]
+    #[edges(persist)]
     struct Tagged<E, T>(#[edges] E, #[data(skip)] PhantomData<fn() -> T>);
 
     #[derive(Edges)]
+    #[edges(persist)]
     #[repr(u8)]
     enum Flag {
         Off = 3,
@@ -331,6 +336,7 @@ mod edges {
     macro_rules! declare {
         ($(#[$meta:meta])* $name:ident { $(#[$kind:ident] $field:ident: $ty:ty),* }) => {
             #[derive(Edges)]
+            #[edges(persist)]
             $(#[$meta])*
             struct $name { $(#[$kind] $field: $ty),* }
         };
@@ -348,7 +354,7 @@ mod edges {
     declare!(Region { #[child] code: Sequence<Id<Owner>>, #[edges] never: Option<Never> });
 
     #[derive(Node)]
-    #[node(value_number)]
+    #[node(value_number, persist)]
     struct Numbered<T: Copy> {
         #[edges]
         operands: Operands<T>,
@@ -359,6 +365,7 @@ mod edges {
     }
 
     #[derive(Node)]
+    #[node(persist)]
     struct Owner(#[edges] Region, #[edges] Public, #[edges] Unit);
 
     #[test]
@@ -388,6 +395,11 @@ mod edges {
             "%2 = Numbered(operands: [Group([Value([%0]), Literal(in: 1, value: 'x')])], \
              tagged: Tagged(Made(x: %0, y: %1)), flags: [Off, On])"
         );
+
+        let classes = ClassMap::from_iter([Owner::class(), Numbered::<char>::class()]);
+        let binary = persist::from_bytes(&persist::to_bytes(&graph, &[])?, &classes)?;
+        let text = persist::from_text(persist::to_text(&graph, &[])?, &classes)?;
+        assert!(binary.graph.structurally_eq(&graph) && text.graph.structurally_eq(&graph));
         Ok(graph.verify()?)
     }
 }
