@@ -16,7 +16,8 @@ use crate::model::{CHILD_TYPE, DumpNode, NodeClass, Port, Property, Repr, Snapsh
 const GENERATOR: &str = "generator";
 const OUR_NAME: &str = "node-igv";
 /// A graph's property that lists, a line each, the successor ports that stand for child edges.
-/// BGV gives such a port no type.
+/// BGV gives such a port no type. Where one path is a child in one variant and a successor in
+/// another, the line starts with the id of the node that it is about, and a tab.
 const CHILD_PORTS: &str = "childPorts";
 
 const LONGEST_LABEL: usize = 80;
@@ -116,13 +117,28 @@ impl Snapshot {
         if !self.is_captured || self.properties.get(CHILD_PORTS).is_some() {
             return hints;
         }
-        let mut ports = BTreeSet::new();
-        for class in self.nodes().filter_map(|(_, node)| node.class.node_class()) {
+        let mut children = Vec::new();
+        let mut successors = FxHashSet::default();
+        for (_, node) in self.nodes() {
+            let Some(class) = node.class.node_class() else {
+                continue;
+            };
             for port in &class.successors {
                 if port.kind.as_str() == Some(CHILD_TYPE) {
-                    ports.insert(port_key(class, port));
+                    children.push((node.id, port_key(class, port)));
+                } else {
+                    successors.insert(port_key(class, port));
                 }
             }
+        }
+        let mut ports = BTreeSet::new();
+        for (id, key) in children {
+            let is_ambiguous = successors.contains(&key);
+            ports.insert(if is_ambiguous {
+                format!("{id}\t{key}")
+            } else {
+                key
+            });
         }
         if !ports.is_empty() {
             let lines = Vec::from_iter(ports).join("\n");
@@ -139,15 +155,22 @@ impl Snapshot {
             return;
         };
         let child_ports: FxHashSet<&str> = lines.lines().collect();
+        let own_lines = lines.lines().filter_map(|line| line.split_once('\t'));
+        let exceptions: FxHashSet<i32> = own_lines.filter_map(|(id, _)| id.parse().ok()).collect();
         // By address: every old class was made before any is dropped here, so none share one.
         let mut changed = FxHashMap::default();
-        self.change_classes(|old| {
+        self.change_classes(|id, old| {
             let (Repr::Object(object), Some(class)) = (&old.0, old.node_class()) else {
                 return old.clone();
             };
+            let is_child = |key: &str| child_ports.contains(key);
+            if exceptions.contains(&id) {
+                let is_child_here = |key: &str| is_child(key) || is_child(&format!("{id}\t{key}"));
+                return with_children(class, is_child_here);
+            }
             let entry = changed.entry(Arc::as_ptr(object));
             entry
-                .or_insert_with(|| with_children(class, &child_ports))
+                .or_insert_with(|| with_children(class, is_child))
                 .clone()
         });
     }
@@ -158,10 +181,10 @@ fn port_key(class: &NodeClass, port: &Port) -> String {
     key.escape_debug().to_string()
 }
 
-fn with_children(class: &NodeClass, child_ports: &FxHashSet<&str>) -> Value {
+fn with_children(class: &NodeClass, is_child: impl Fn(&str) -> bool) -> Value {
     let mut changed = class.clone();
     for port in &mut changed.successors {
-        if child_ports.contains(port_key(class, port).as_str()) {
+        if is_child(&port_key(class, port)) {
             port.kind = Value::text(CHILD_TYPE);
         }
     }

@@ -140,13 +140,14 @@ impl Snapshot {
         self.graph.get(id).expect("a snapshot has only dump nodes")
     }
 
-    /// Gives each node the class that `change` makes of its own, which must have the same ports.
-    pub(crate) fn change_classes(&mut self, mut change: impl FnMut(&Value) -> Value) {
+    /// Gives each node the class that `change` makes of its id and its own class. The ports must
+    /// stay the same.
+    pub(crate) fn change_classes(&mut self, mut change: impl FnMut(i32, &Value) -> Value) {
         let ids: Vec<_> = self.graph.nodes_of::<DumpNode>().collect();
         for id in ids {
             let changed = self
                 .graph
-                .update(id, |node| node.class = change(&node.class));
+                .update(id, |node| node.class = change(node.id, &node.class));
             changed.expect("no edge changes");
         }
     }

@@ -198,3 +198,24 @@ fn a_location_is_kept_whole() -> PhaseResult {
     }
     Ok(())
 }
+
+#[test]
+fn one_path_may_be_a_child_in_one_node_and_a_successor_in_another() -> PhaseResult {
+    #[derive(Edges)]
+    enum Operation {
+        Jump(#[successor] NodeId),
+        Region(#[child] NodeId),
+    }
+    #[derive(Node)]
+    struct Instruction(#[edges] Operation);
+
+    let mut graph = Graph::new();
+    let leaf = graph.add(Leaf(0))?.into();
+    graph.add(Instruction(Operation::Jump(leaf)))?;
+    graph.add(Instruction(Operation::Region(leaf)))?;
+    for snapshot in copies(&graph) {
+        assert_eq!(edges(&snapshot, 1), ["successor 0 0"]);
+        assert_eq!(edges(&snapshot, 2), ["child 0 0"]);
+    }
+    Ok(())
+}
