@@ -280,3 +280,21 @@ fn every_shape_prints() -> Result<()> {
     insta::assert_snapshot!(format!("{graph}\n{field}\n\n{}", graph.display_tree(whole)));
     Ok(())
 }
+
+#[test]
+fn the_control_version_follows_targets_but_not_their_arguments() -> Result<()> {
+    let Sample {
+        mut graph,
+        y,
+        switch,
+        ..
+    } = sample()?;
+    let version = graph.control_version();
+    graph.update(switch, |switch| {
+        switch.cases[0].arguments.push(Operand::Value(y))
+    })?;
+    assert_eq!(graph.control_version(), version);
+    graph.update(switch, |switch| switch.otherwise = switch.cases.pop())?;
+    assert_ne!(graph.control_version(), version);
+    Ok(())
+}

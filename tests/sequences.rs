@@ -67,25 +67,27 @@ fn a_cursor_survives_removals() -> Result<()> {
 }
 
 #[test]
-fn a_cursor_visits_what_is_put_after_it() -> Result<()> {
+fn a_cursor_leaves_new_nodes_alone() -> Result<()> {
     let on_both_sides = |graph: &mut Graph, _, c| {
         let before = graph.add(Letter('x'))?;
         let after = graph.add(Letter('y'))?;
         graph.insert_before(c, before)?;
         graph.insert_after(c, after)
     };
-    assert_eq!(visited(on_both_sides)?, "abcyde");
+    assert_eq!(visited(on_both_sides)?, "abcde");
     let replace = |graph: &mut Graph, _, c| graph.replace_with(c, |_, _| Letter('x')).map(drop);
-    assert_eq!(visited(replace)?, "abcxde");
+    assert_eq!(visited(replace)?, "abcde");
     Ok(())
 }
 
 #[test]
-fn a_cursor_does_not_follow_a_node_that_is_moved() -> Result<()> {
-    let hoist = |graph: &mut Graph, block, c| graph.move_to(c, Spot::start_of(block, Block::_0));
-    assert_eq!(visited(hoist)?, "abcde");
-    let sink = |graph: &mut Graph, block, c| graph.move_to(c, Spot::end_of(block, Block::_0));
-    assert_eq!(visited(sink)?, "abcdec");
+fn a_cursor_gives_each_node_once_however_they_are_moved() -> Result<()> {
+    let shuffle = |graph: &mut Graph, block, c| {
+        graph.move_to(find(graph, 'b'), Spot::end_of(block, Block::_0))?;
+        graph.move_to(find(graph, 'd'), Spot::start_of(block, Block::_0))?;
+        graph.move_to(c, Spot::end_of(block, Block::_0))
+    };
+    assert_eq!(visited(shuffle)?, "abcde");
     Ok(())
 }
 

@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::hash::{Hash, Hasher};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use common::*;
@@ -139,4 +141,52 @@ fn swapping_the_graph_cannot_be_undone() {
         *graph = Graph::new();
         Ok(())
     });
+}
+
+/// Data whose `Clone` and `Hash` panic if it is 0.
+#[derive(Debug, PartialEq, Eq)]
+struct Brittle(u8);
+
+impl Clone for Brittle {
+    fn clone(&self) -> Self {
+        assert!(self.0 != 0, "on purpose");
+        Brittle(self.0)
+    }
+}
+
+impl Hash for Brittle {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.clone().0.hash(state);
+    }
+}
+
+#[derive(Node)]
+#[node(value_number)]
+struct Fragile(Brittle, #[input] Vec<NodeId>);
+
+#[test]
+fn a_copy_that_panics_half_way_is_rolled_back() -> PhaseResult {
+    let mut graph = Graph::new();
+    let bad = graph.add(Fragile(Brittle(0), vec![]))?;
+    let good = graph.add(Fragile(Brittle(1), vec![bad.into()]))?;
+    let copy_both = || graph.transaction(|graph| graph.copy([good, bad], &[]));
+    assert!(catch_unwind(AssertUnwindSafe(copy_both)).is_err());
+
+    let later = graph.add(Fragile(Brittle(2), vec![good.into(); 2]))?;
+    assert!(graph.len() == 3 && graph[later].0 == Brittle(2));
+    Ok(graph.verify()?)
+}
+
+#[test]
+fn a_hash_that_panics_hides_no_other_node() -> PhaseResult {
+    let fragile = |value| Fragile(Brittle(value), vec![]);
+    let mut graph = Graph::new();
+    let [first, bad, last] = [1, 0, 2].map(|value| graph.add(fragile(value)).unwrap());
+    assert!(catch_unwind(AssertUnwindSafe(|| graph.unique(fragile(3)))).is_err());
+    graph.remove(bad)?;
+    assert_eq!(
+        [graph.unique(fragile(1))?, graph.unique(fragile(2))?],
+        [first, last]
+    );
+    Ok(())
 }

@@ -51,8 +51,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
             impl<#lifetime> __rt::OneOf<#lifetime> for #ident<#lifetime> {
                 #[inline]
                 fn __view(__place: __rt::Place<#lifetime>) -> __rt::Option<Self> {
-                    static TABLE: __rt::VariantTable = __rt::VariantTable::empty();
-                    match __rt::variant_at(&TABLE, &[#(#tests),*], __place)? {
+                    static __TABLE: __rt::VariantTable = __rt::VariantTable::empty();
+                    match __rt::variant_at(&__TABLE, &[#(#tests),*], __place)? {
                         #(#arms)*
                         _ => __rt::None,
                     }

@@ -150,9 +150,9 @@ impl Dispatch<'_> {
         let graph_type = graph_type(signature);
         quote! {{
             use #rt::fallbacks::*;
-            static TABLE: #rt::ClassTable<#pointer> = #rt::ClassTable::empty();
+            static __TABLE: #rt::ClassTable<#pointer> = #rt::ClassTable::empty();
             let __id = #rt::NodeId::from(self);
-            #rt::Probe::<#graph_type>::NEW.method(&TABLE, #graph, __id, move |__graph| {
+            #rt::Probe::<#graph_type>::NEW.method(&__TABLE, #graph, __id, move |__graph| {
                 __graph[self].#getter()
             })
         }}

@@ -79,8 +79,8 @@ fn view(interface: &ItemTrait, generics: &Generics, rt: &TokenStream) -> TokenSt
         quote! {
             #[inline]
             fn __table() -> #rt::Option<&'static #rt::CastTable<Self>> {
-                static TABLE: #rt::CastTable<dyn #ident> = #rt::CastTable::empty();
-                #rt::Some(&TABLE)
+                static __TABLE: #rt::CastTable<dyn #ident> = #rt::CastTable::empty();
+                #rt::Some(&__TABLE)
             }
         }
     });

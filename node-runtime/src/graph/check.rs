@@ -1,4 +1,5 @@
-//! Whether an edge may be made. Every edit asks here, and `refusals` words the answer.
+//! Whether an edge may be made. Every edit that makes one asks here, and `refusals` words the
+//! answer. What else an edit needs, such as that a removed node is unused, is checked beside it.
 
 use rustc_hash::FxHashSet;
 

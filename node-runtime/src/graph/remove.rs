@@ -126,7 +126,7 @@ impl Graph {
                 storage.unlink(id);
             }
             for &id in ids {
-                storage.vacate(id);
+                storage.remove_unlinked(id);
             }
         });
     }

@@ -197,7 +197,7 @@ impl Graph {
             }
             hand_over(storage, old, new, place);
             for &id in &doomed {
-                storage.vacate(id);
+                storage.remove_unlinked(id);
             }
         });
         Ok(())
@@ -230,7 +230,7 @@ pub fn hand_over(storage: &mut Storage, old: NodeId, new: NodeId, place: Option<
     }
     pass_location(storage, old, new);
     storage.note_replacement(old, new);
-    storage.vacate(old);
+    storage.remove_unlinked(old);
 }
 
 /// Gives `new` the location of `old`, unless it has one.

@@ -7,7 +7,8 @@ use crate::storage::Slot;
 /// # Siblings
 ///
 /// Siblings are the children in one field of one node. In a [`Sequence`](crate::Sequence) all of
-/// this is O(1). In a `Vec`, inserting costs the elements after the place.
+/// this is O(1). In a `Vec`, inserting costs the elements after the place, and finding a sibling
+/// the empty slots on the way.
 impl Graph {
     /// The child after this one in its field, past any empty slots.
     #[track_caller]
@@ -56,7 +57,8 @@ impl Graph {
         }
     }
 
-    /// A cursor before the first child in a list, for a loop that edits the list.
+    /// A cursor before the first child in a list, for a loop that edits the list. Making it costs
+    /// the list.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -76,13 +78,17 @@ impl Graph {
     /// If the node is dead, or the field holds no children.
     #[track_caller]
     pub fn child_cursor<N: Node>(&self, id: Id<N>, key: Key<N, impl EdgeList>) -> ChildCursor {
-        self.assert_live(id.into());
         let field = key.field();
         assert!(
             field.kind() == FieldKind::Child,
             "`{key:?}` holds no children"
         );
-        ChildCursor::new(id.into(), field)
+        let children: Vec<_> = self.targets(id, field).flatten().collect();
+        ChildCursor {
+            parent: id.into(),
+            field,
+            remaining: children.into_iter(),
+        }
     }
 
     /// Puts `node`, which has no parent, right before `anchor` in its list.

@@ -17,7 +17,8 @@ impl Graph {
     /// are kept. A removed struct is dropped when it can no longer come back.
     ///
     /// Inside, [`update`](Self::update) first copies the struct, and [`compact`](Self::compact) the
-    /// graph. Undoing either puts that copy back, in which `skip` fields are reset.
+    /// graph. Undoing either puts that copy back, in which `skip` fields are reset. After an undone
+    /// `compact`, ids mean what they did before it.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -36,6 +37,7 @@ impl Graph {
     ///
     /// # Panics
     /// If `edit` fails after it has put another graph in this one's place. That cannot be undone.
+    /// Nor should `edit` move the graph away, as it would stay in the transaction.
     pub fn transaction<T, E>(
         &mut self,
         edit: impl FnOnce(&mut Graph) -> Result<T, E>,

@@ -1,6 +1,7 @@
 //! Handing a whole struct to the user.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread;
 
 use super::Graph;
 use super::check::Adoption;
@@ -27,24 +28,30 @@ impl Graph {
     /// back, and each `#[edges]` field whole. Changes to other data stay.
     #[inline]
     pub fn update<N: Node, R>(&mut self, id: Id<N>, change: impl FnOnce(&mut N) -> R) -> Result<R> {
-        self.update_judging(id.into(), change, |_| const { N::__CLASS.has_data() })
+        let id = id.into();
+        self.live_as::<N>(id)?;
+        let outcome = self.edit_in_place(id, change);
+        if const { N::__CLASS.has_data() } {
+            self.write(|storage| storage.note_data_change(id));
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    /// `has_new_data` is shown the struct afterwards.
+    /// Runs `change` on a live `N`, and settles its edges. The caller must say if data has changed.
     #[inline]
-    pub(super) fn update_judging<N: Node, R>(
+    pub(super) fn edit_in_place<N: Node, R>(
         &mut self,
         id: NodeId,
         change: impl FnOnce(&mut N) -> R,
-        has_new_data: impl FnOnce(&N) -> bool,
-    ) -> Result<R> {
-        self.live_as::<N>(id)?;
+    ) -> thread::Result<Result<R>> {
         let mut backup = self.backup.take_for::<N>();
-        let (outcome, original, has_same_edges, has_new_data) = self.write(|storage| {
+        let mut has_same_edges = true;
+        let (outcome, original) = self.write(|storage| {
             let (node, original) = storage.struct_mut::<N>(id);
             backup.save(node);
             let outcome = catch_unwind(AssertUnwindSafe(|| change(node)));
-            (outcome, original, backup.matches(node), has_new_data(node))
+            has_same_edges = backup.matches(node);
+            (outcome, original)
         });
 
         let mut verdict = Ok(());
@@ -56,11 +63,7 @@ impl Graph {
             verdict = self.settle_edges::<N>(id, &mut backup, original);
         }
         self.backup.put_back::<N>(backup);
-        if has_new_data {
-            self.write(|storage| storage.note_data_change(id));
-        }
-        let result = outcome.unwrap_or_else(|panic| resume_unwind(panic));
-        verdict.map(|()| result)
+        outcome.map(|result| verdict.map(|()| result))
     }
 
     /// Brings the tables in line with a changed struct if that is allowed, else the struct with

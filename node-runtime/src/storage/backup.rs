@@ -104,6 +104,11 @@ impl EdgeBackup {
         })
     }
 
+    pub(super) fn all_slots(&self) -> impl Iterator<Item = (Leaf, Option<NodeId>)> {
+        let ports = self.saved();
+        ports.flat_map(|(leaf, slots)| slots.iter().map(move |&(_, target)| (leaf, target)))
+    }
+
     pub(super) fn push_children(&self, children: &mut Vec<NodeId>) {
         for (leaf, slots) in self.saved() {
             if leaf.field.kind() == FieldKind::Child {

@@ -156,11 +156,12 @@ impl<T: Node> Column for Vec<T> {
     }
 
     fn replace_at(&mut self, row: usize, kind: FieldKind, offset: usize, target: NodeId) {
-        if const { T::__CLASS.may_have_edges() && T::__CLASS.has_fixed_layout() }
-            && let Some((field, index)) = field_at(T::__CLASS.fields(), kind, &[], offset)
-        {
-            self.replace_target(row, field.index(), index, Some(target));
+        if const { !T::__CLASS.has_fixed_layout() } {
+            unreachable!("the caller knows the class");
         }
+        let found = field_at(T::__CLASS.fields(), kind, &[], offset);
+        let (field, index) = found.expect("each slot in a range belongs to a field");
+        self.replace_target(row, field.index(), index, Some(target));
     }
 
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>) {

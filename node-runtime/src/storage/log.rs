@@ -83,31 +83,31 @@ pub enum Undo {
     Compacted(Box<Storage>),
 }
 
-/// A clone is empty: those who watch a graph do not watch its clone.
+/// A clone has no journal and wants only what the index does: nobody watches a graph's clone.
 #[derive(Default)]
 pub struct Log {
     /// Empty between edits.
     pub events: Vec<Event>,
-    /// Whether events are wanted about all nodes, or only about those of watched classes.
+    /// Whether events are wanted about all nodes, or only about those of indexed classes.
     wants_all: bool,
     /// `None` outside any transaction.
     journal: Option<Vec<Undo>>,
     /// Whether either of those is so. It lets a primitive ask once.
     is_loud: bool,
-    pub has_watched_class: bool,
+    pub has_indexed_class: bool,
 }
 
 impl Clone for Log {
     fn clone(&self) -> Self {
         Log {
-            has_watched_class: self.has_watched_class,
+            has_indexed_class: self.has_indexed_class,
             ..Log::default()
         }
     }
 }
 
 impl Log {
-    /// Whether only events about watched classes are wanted.
+    /// Whether only events about indexed classes are wanted.
     #[inline(always)]
     pub fn is_quiet(&self) -> bool {
         debug_assert_eq!(self.is_loud, self.wants_all || self.journal.is_some());
@@ -136,10 +136,10 @@ impl Log {
         std::mem::replace(&mut self.journal, journal)
     }
 
-    /// Notes an event about a node whose class is watched or not.
+    /// Notes an event about a node whose class is indexed or not.
     #[inline(always)]
-    pub fn note(&mut self, is_class_watched: bool, event: Event) {
-        if self.wants_all | is_class_watched {
+    pub fn note(&mut self, is_class_indexed: bool, event: Event) {
+        if self.wants_all | is_class_indexed {
             self.events.push(event);
         }
     }
@@ -155,9 +155,9 @@ impl Log {
 
     /// Both of those, behind one branch.
     #[inline(always)]
-    pub fn record(&mut self, is_class_watched: bool, event: Event, undo: impl FnOnce() -> Undo) {
-        if self.is_loud | is_class_watched {
-            self.note(is_class_watched, event);
+    pub fn record(&mut self, is_class_indexed: bool, event: Event, undo: impl FnOnce() -> Undo) {
+        if self.is_loud | is_class_indexed {
+            self.note(is_class_indexed, event);
             self.keep(undo);
         }
     }

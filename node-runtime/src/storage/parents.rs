@@ -53,7 +53,7 @@ impl Parents {
 
     /// Clears the link, unless another node has adopted the child already.
     #[inline]
-    pub fn release(&mut self, child: NodeId, parent: NodeId) {
+    pub fn orphan(&mut self, child: NodeId, parent: NodeId) {
         let link = &mut self.links[child.index()];
         if link.parent == Some(parent) {
             *link = ParentLink::default();
@@ -100,13 +100,13 @@ mod tests {
     }
 
     #[test]
-    fn a_former_parent_cannot_release_a_child_that_has_moved_on() {
+    fn a_former_parent_cannot_orphan_a_child_that_has_moved_on() {
         let mut parents = Parents::default();
         adopt(&mut parents, 0, 1);
         adopt(&mut parents, 0, 2);
-        parents.release(id(0), id(1));
+        parents.orphan(id(0), id(1));
         assert_eq!(parents.get(id(0)).parent, Some(id(2)));
-        parents.release(id(0), id(2));
+        parents.orphan(id(0), id(2));
         assert_eq!(parents.get(id(0)).parent, None);
     }
 

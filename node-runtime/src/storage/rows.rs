@@ -14,6 +14,7 @@
 //! Invariants:
 //! - A live header names the row whose id it is.
 //! - Between edits a store has as many structs as ids, and `class.span_count` spans for each.
+//!   Those of one more row may follow.
 
 use super::{Column, Span};
 use crate::schema::{ClassNumber, Node, NodeClass, NodeId, Parts};
@@ -54,8 +55,8 @@ pub struct Store {
     pub ids: Vec<NodeId>,
     pub(super) spans: Vec<Span>,
     pub is_in_id_order: bool,
-    /// Whether events about these nodes are wanted even while others are not.
-    pub is_watched: bool,
+    /// Whether the value-numbering index covers the class, and so wants events about its nodes.
+    pub is_indexed: bool,
     pub column: Box<dyn Column>,
 }
 
@@ -69,7 +70,7 @@ impl Store {
             ids: Vec::new(),
             spans: Vec::new(),
             is_in_id_order: true,
-            is_watched: false,
+            is_indexed: false,
             column: Box::new(Vec::<T>::new()),
         }
     }
@@ -90,13 +91,6 @@ impl Store {
             count => &mut self.spans[row * count..][..count],
         };
         (spans, &mut *self.column)
-    }
-
-    /// As `split_mut` for the last row. The count is passed so that it can be a constant.
-    #[inline(always)]
-    pub(super) fn split_last_mut(&mut self, span_count: usize) -> (&mut [Span], &mut dyn Column) {
-        let first = self.spans.len() - span_count;
-        (&mut self.spans[first..], &mut *self.column)
     }
 
     /// A large class grows by eighths, not by doubling: its spare room would otherwise be much of a
@@ -120,7 +114,7 @@ impl Clone for Store {
         copy.ids.clone_from(&self.ids);
         copy.spans.clone_from(&self.spans);
         copy.is_in_id_order = self.is_in_id_order;
-        copy.is_watched = self.is_watched;
+        copy.is_indexed = self.is_indexed;
         copy.column.push_copies_of_all(&*self.column);
         copy
     }
@@ -196,21 +190,37 @@ impl Rows {
         self.has_typed_edges |= has_typed_field || class.is_nested();
     }
 
-    /// Gives `id` a new last row, whose struct the caller must push. It is the next new id, a dead
-    /// one, or one whose former row is vacated next.
+    /// Gives `id` a new last row. It is the next new id, a dead one, or one whose former row is
+    /// vacated next. `fill` is given the row's spans, and must push its struct. If it panics
+    /// instead, nothing has changed.
     #[inline(always)]
     pub fn claim(
         &mut self,
         id: NodeId,
         number: ClassNumber,
         class: &'static NodeClass,
-    ) -> &mut Store {
+        fill: impl FnOnce(&mut dyn Column, &mut [Span]),
+    ) -> &Store {
         if self.find_store(number).is_none() {
             self.make_store(number, class);
         }
         let store = self.stores[number.index()].as_deref_mut().expect(HAS_STORE);
+        let row = store.ids.len();
+        if row == store.ids.capacity() {
+            store.grow();
+        }
+        let mut spans: &mut [Span] = &mut [];
+        if class.span_count > 0 {
+            let first = row * class.span_count;
+            store
+                .spans
+                .resize(first + class.span_count, Span::default());
+            spans = &mut store.spans[first..];
+        }
+        fill(&mut *store.column, spans);
+
         let header = Header {
-            row: store.ids.len() as u32,
+            row: row as u32,
             class: number,
         };
         if id.index() == self.headers.len() {
@@ -220,26 +230,19 @@ impl Rows {
             self.dead -= usize::from(!former.is_live());
             store.is_in_id_order &= store.ids.last() < Some(&id);
         }
-        if store.ids.len() == store.ids.capacity() {
-            store.grow();
-        }
         store.ids.push(id);
-        for _ in 0..class.span_count {
-            store.spans.push(Span::default());
-        }
         store
     }
 
     /// Marks `id` as dead. Its row must be vacated next.
     #[inline]
-    pub fn bury(&mut self, id: NodeId, header: Header) {
+    pub fn mark_dead(&mut self, id: NodeId, header: Header) {
         debug_assert!(self.header(id) == header && header.is_live());
         self.dead += 1;
         self.headers[id.index()] = Header::DEAD;
     }
 
-    /// Empties a row that no header names any more. It runs the user's `Drop`, so it comes last in
-    /// an edit.
+    /// Empties a row that no header names any more. It runs the user's `Drop`.
     #[inline(always)]
     pub fn vacate(&mut self, header: Header) {
         self.give_up(header).swap_remove(header.row());
@@ -264,8 +267,8 @@ impl Rows {
         }
         let count = store.class.span_count;
         if count > 0 {
-            let last = store.spans.len() - count;
-            store.spans.copy_within(last.., row * count);
+            let last = store.ids.len() * count;
+            store.spans.copy_within(last..last + count, row * count);
             store.spans.truncate(last);
         }
         &mut *store.column
@@ -297,8 +300,8 @@ mod tests {
 
     fn put(rows: &mut Rows, index: usize) {
         let class = ClassNumber::of::<Number>();
-        let store = rows.claim(NodeId::from_index(index), class, Number::class());
-        store.column.structs_mut().push(Number(index));
+        let push = |column: &mut dyn Column, _: &mut _| column.structs_mut().push(Number(index));
+        rows.claim(NodeId::from_index(index), class, Number::class(), push);
     }
 
     /// The number in each id's struct.
@@ -317,7 +320,7 @@ mod tests {
             put(&mut rows, index);
         }
         let header = rows.headers[0];
-        rows.bury(NodeId::from_index(0), header);
+        rows.mark_dead(NodeId::from_index(0), header);
         rows.vacate(header);
         assert_eq!(numbers(&rows), [None, Some(1), Some(2)]);
         assert!(!rows.store(header.class()).is_in_id_order);

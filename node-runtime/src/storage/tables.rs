@@ -21,7 +21,7 @@ impl Tables {
         &self.links[kind as usize]
     }
 
-    /// Whoever asks for the successors is about to change one.
+    /// Asking for the successors ticks `control`, so that no primitive can forget to.
     #[inline(always)]
     pub fn links_mut(&mut self, kind: FieldKind) -> &mut LinkTable {
         if kind == FieldKind::Successor {
@@ -50,8 +50,8 @@ impl Tables {
     }
 
     #[inline]
-    pub fn release(&mut self, child: NodeId, parent: NodeId) {
-        self.parents.release(child, parent);
+    pub fn orphan(&mut self, child: NodeId, parent: NodeId) {
+        self.parents.orphan(child, parent);
         self.note_move(child);
     }
 

@@ -14,7 +14,7 @@
 //! Equal nodes have equally many inputs. So a look-up leaves alone the queues of other sizes, and a
 //! wide node that keeps growing is not hashed again for each small one that is asked for.
 //!
-//! Invariants, for the classes that have been looked up, which the storage then watches:
+//! Invariants, for the classes that have been looked up, which the storage then marks:
 //! - A live node without a parent is in its right bucket, or in the queue that its entry names.
 //! - A queue may also hold nodes that have left it, which their entries tell.
 
@@ -101,7 +101,7 @@ impl Index {
                 | Event::DataChanged(id)
                 | Event::Orphaned(id)
                 | Event::Replaced { old: id, .. } => match storage.find(id) {
-                    Some(node) if node.store().is_watched => self.enqueue(node),
+                    Some(node) if node.store().is_indexed => self.enqueue(node),
                     _ => self.forget(id),
                 },
                 Event::Unused(_) => {}
@@ -110,7 +110,7 @@ impl Index {
         }
     }
 
-    /// Starts to cover a class, which the storage must watch from now on.
+    /// Starts to cover a class, which the storage must have marked as indexed.
     #[cold]
     pub fn add_class(&mut self, storage: &Storage, class: ClassNumber) {
         if self.classes.len() <= class.index() {
@@ -199,18 +199,19 @@ impl Index {
     fn hash_queue(&mut self, storage: &Storage, queue: Queue) {
         let class = &mut self.classes[queue.class.index()];
         let salt = class.salt;
-        for id in class.waiting(queue.size).drain(..) {
+        let waiting = class.waiting(queue.size);
+        // A node leaves the queue only once it is hashed, as the user's `Hash` may panic.
+        while let Some(&id) = waiting.last() {
             let entry = &mut self.entries[id.index()];
-            if *entry != Entry::Queued(queue) {
-                continue;
-            }
-            *entry = Entry::Absent;
-            if storage.parent(id).is_none() {
+            if *entry == Entry::Queued(queue) && storage.parent(id).is_some() {
+                *entry = Entry::Absent;
+            } else if *entry == Entry::Queued(queue) {
                 let node = storage.node(id);
                 let bucket = bucket_of(node.store().column.value_hash(node.row()), salt);
                 *entry = Entry::InBucket(bucket);
                 self.buckets.insert(bucket, id);
             }
+            waiting.pop();
         }
     }
 }

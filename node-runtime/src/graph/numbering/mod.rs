@@ -7,6 +7,7 @@ mod index;
 
 use std::any::Any;
 use std::hash::BuildHasher;
+use std::panic::resume_unwind;
 
 use rustc_hash::FxBuildHasher;
 
@@ -64,6 +65,37 @@ impl Visit for Survey<'_> {
     }
 }
 
+/// Where a twin is sought.
+#[derive(Clone, Copy)]
+enum Search {
+    Uses(NodeId),
+    Index(Key),
+}
+
+impl Search {
+    /// The first node that is of `class`, has no parent, and passes `is_equal` with its row.
+    #[inline(always)]
+    fn run(
+        self,
+        storage: &Storage,
+        index: &mut Index,
+        class: ClassNumber,
+        is_equal: impl Fn(NodeId, usize) -> bool,
+    ) -> Option<NodeId> {
+        let input = match self {
+            Search::Index(key) => return index.find(storage, key, is_equal),
+            Search::Uses(input) => input,
+        };
+        let uses = storage.incoming(input, FieldKind::Input);
+        uses.map(|(_, user)| user).find(|&user| {
+            let header = storage.headers()[user.index()];
+            header.class() == class
+                && is_equal(user, header.row())
+                && storage.parent(user).is_none()
+        })
+    }
+}
+
 /// # Value numbering
 ///
 /// Two nodes are *equal* if they are of one `#[node(value_number)]` class, and have the same inputs
@@ -96,22 +128,17 @@ impl Graph {
         }
         let mut survey = Survey::new(&self.storage);
         walk(&node, &mut survey);
-        let Survey {
-            rarest, slot_count, ..
-        } = survey;
-        let mut key = None;
-        if rarest.is_none() {
-            self.index_class(class);
-            let queue = Queue::new(class, slot_count);
-            key = Some(Key::new(queue, <dyn Column>::hash_of(&node)));
-        }
-        let storage = &*self.storage;
-        let structs = storage.store(class).column.structs::<T>();
-        let is_equal = |_, row: usize| node.__same_value(&structs[row]);
-        let twin = match key {
-            Some(key) => self.numbering.find(storage, key, is_equal),
-            None => search_uses(storage, rarest, class, is_equal),
+        let search = match survey.rarest {
+            Some(input) => Search::Uses(input),
+            None => {
+                let queue = Queue::new(class, survey.slot_count);
+                self.index_class(class);
+                Search::Index(Key::new(queue, <dyn Column>::hash_of(&node)))
+            }
         };
+        let structs = self.storage.store(class).column.structs::<T>();
+        let is_equal = |_, row: usize| node.__same_value(&structs[row]);
+        let twin = search.run(&self.storage, &mut self.numbering, class, is_equal);
         if let Some(twin) = twin {
             if const { T::__CLASS.merge.is_some() } {
                 self.absorb(twin, &node)?;
@@ -119,7 +146,7 @@ impl Graph {
             return Ok(typed(twin));
         }
         let id = self.add(node)?;
-        if let Some(key) = key {
+        if let Search::Index(key) = search {
             self.numbering.file_newest(id.into(), key);
         }
         Ok(id)
@@ -147,29 +174,24 @@ impl Graph {
         for &slot in self.storage.slots(id, FieldKind::Input) {
             survey.consider(slot);
         }
-        let rarest = survey.rarest;
-        let mut key = None;
-        if rarest.is_none() {
-            key = Some(Key::new(
-                Queue::of(node),
-                node.store().column.value_hash(row),
-            ));
-            self.index_class(class);
-        }
-        let storage = &*self.storage;
-        let column = &storage.store(class).column;
+        let search = match survey.rarest {
+            Some(input) => Search::Uses(input),
+            None => {
+                let key = Key::new(Queue::of(node), node.store().column.value_hash(row));
+                self.index_class(class);
+                Search::Index(key)
+            }
+        };
+        let column = &self.storage.store(class).column;
         let is_equal = |other, other_row| other != id && column.same_value(row, other_row);
-        match key {
-            Some(key) => self.numbering.find(storage, key, is_equal),
-            None => search_uses(storage, rarest, class, is_equal),
-        }
+        search.run(&self.storage, &mut self.numbering, class, is_equal)
     }
 
     /// Makes sure that the index covers the class, which must have a store.
     #[inline]
     fn index_class(&mut self, class: ClassNumber) {
-        if !self.storage.store(class).is_watched {
-            self.write(|storage| storage.watch_class(class));
+        if !self.storage.store(class).is_indexed {
+            self.write(|storage| storage.mark_indexed(class));
             self.numbering.add_class(&self.storage, class);
         }
     }
@@ -255,24 +277,12 @@ impl Graph {
             counts: |_| true,
             partner: &|target| target,
         };
-        let has_changed = |after: &T| !likeness.holds(&before, after);
-        self.update_judging(kept, |node: &mut T| node.__merge(gone), has_changed)
+        let outcome = self.edit_in_place(kept, |node: &mut T| node.__merge(gone));
+        if !likeness.holds(&before, self.storage.node(kept).parts()) {
+            self.write(|storage| storage.note_data_change(kept));
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
-}
-
-/// The first user of `input` that is of `class`, has no parent, and passes `is_equal` with its row.
-#[inline(always)]
-fn search_uses(
-    storage: &Storage,
-    input: Option<NodeId>,
-    class: ClassNumber,
-    is_equal: impl Fn(NodeId, usize) -> bool,
-) -> Option<NodeId> {
-    let uses = storage.incoming(input?, FieldKind::Input);
-    uses.map(|(_, user)| user).find(|&user| {
-        let header = storage.headers()[user.index()];
-        header.class() == class && is_equal(user, header.row()) && storage.parent(user).is_none()
-    })
 }
 
 /// Calls a class's `merge` hook on two of its nodes, for the derive.

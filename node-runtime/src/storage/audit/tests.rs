@@ -123,7 +123,7 @@ fn a_struct_that_differs_from_the_table() {
 
 #[test]
 fn a_dead_target() {
-    let faults = faults_after(|storage| storage.vacate(id(0)));
+    let faults = faults_after(|storage| storage.remove_unlinked(id(0)));
     let dead_inputs = [2, 3, 4].map(|user| (user, DeadTarget, "x"));
     assert_eq!(faults[0], (0, ReverseEdge, ""));
     assert_eq!(faults[1..], dead_inputs);

@@ -7,7 +7,7 @@ use crate::storage::tables::Tables;
 use crate::storage::{Event, Storage};
 
 impl Storage {
-    /// `map` must give each live node its rank among them. No class is watched afterwards.
+    /// `map` must give each live node its rank among them. No class is indexed afterwards.
     pub fn compact(&mut self, map: &IdMap) {
         if self.log.is_journalled() {
             let before = Box::new(self.clone());
@@ -48,7 +48,7 @@ impl Storage {
     fn finish_renumbering(&mut self) {
         self.clock.tick();
         self.tables.control.tick();
-        self.unwatch_classes();
+        self.unindex_classes();
         self.log.events.push(Event::Compacted);
     }
 }

@@ -4,7 +4,7 @@
 //! then `note_data_change` if the data may have changed.
 
 use super::linking::Ranges;
-use crate::schema::{FieldKind, Node, NodeClass, NodeId, Parts};
+use crate::schema::{FieldKind, Leaf, Node, NodeClass, NodeId, Parts, port_slots};
 use crate::storage::log::Undo;
 use crate::storage::{EdgeBackup, Event, Storage};
 
@@ -31,28 +31,33 @@ impl Storage {
     /// Brings the tables in line with the struct.
     pub fn relink(&mut self, id: NodeId, backup: &EdgeBackup, original: Original) {
         let control_moment = self.control_moment();
-        let control_before = self.control_of(id, |children| backup.push_children(children));
-        self.release_children(id, Some(backup));
+        self.orphan_children(id, Some(backup));
         self.unlink_ranges(id, Ranges::Keep);
         self.keep_original(id, original);
         self.link(id);
         // All edges were entered anew, but perhaps only inputs have changed.
-        let control_after = self.control_of(id, |children| self.node(id).push_children(children));
-        if control_after == control_before {
+        if self.control_moment() != control_moment && self.has_same_control(id, backup) {
             self.tables.control.rewind(control_moment);
         }
         self.note_change(id, Event::EdgeChanged(id));
     }
 
-    fn control_of(&self, id: NodeId, push_children: impl FnOnce(&mut Vec<NodeId>)) -> Control {
-        let successor_slots = |id| self.slots(id, FieldKind::Successor);
-        let mut branches = Vec::new();
-        push_children(&mut branches);
-        branches.retain(|&child| !successor_slots(child).is_empty());
-        Control {
-            successors: successor_slots(id).to_vec(),
-            branches,
-        }
+    /// Whether the node has the same successors in the same fields, and the same children among
+    /// those that have successor slots.
+    fn has_same_control(&self, id: NodeId, backup: &EdgeBackup) -> bool {
+        let is_branch = |child| !self.slots(child, FieldKind::Successor).is_empty();
+        let control_part = |(leaf, target): (Leaf, Option<NodeId>)| {
+            let counts = match leaf.field.kind() {
+                FieldKind::Successor => true,
+                FieldKind::Child => target.is_some_and(is_branch),
+                _ => false,
+            };
+            counts.then_some((leaf.top, leaf.field, target))
+        };
+        let ports = self.node(id).ports();
+        let now = ports.flat_map(|(leaf, port)| port_slots(port).map(move |slot| (leaf, slot.1)));
+        let before = backup.all_slots().filter_map(control_part);
+        before.eq(now.filter_map(control_part))
     }
 
     /// Brings the struct in line with the tables.
@@ -78,19 +83,11 @@ impl Storage {
     #[inline]
     pub(super) fn note_change(&mut self, id: NodeId, event: Event) {
         self.clock.tick();
-        let is_watched = self.log.has_watched_class && self.node(id).store().is_watched;
-        self.log.note(is_watched, event);
+        let is_indexed = self.log.has_indexed_class && self.node(id).store().is_indexed;
+        self.log.note(is_indexed, event);
     }
 }
 
 /// A struct as it was before it was edited in place, if a transaction needs that.
 #[must_use]
 pub struct Original(Option<Box<dyn Parts>>);
-
-/// One node's share in the control flow.
-#[derive(PartialEq)]
-struct Control {
-    successors: Vec<Option<NodeId>>,
-    /// Its children that have successor slots.
-    branches: Vec<NodeId>,
-}

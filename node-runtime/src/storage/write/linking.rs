@@ -64,7 +64,7 @@ impl Storage {
             return;
         }
         if class.may_have(FieldKind::Child) {
-            self.release_children(id, None);
+            self.orphan_children(id, None);
         }
         self.unlink_ranges(id, ranges);
     }
@@ -103,14 +103,14 @@ impl Storage {
     }
 
     /// The children are those in `backup`, or else in the struct.
-    pub(super) fn release_children(&mut self, id: NodeId, backup: Option<&EdgeBackup>) {
+    pub(super) fn orphan_children(&mut self, id: NodeId, backup: Option<&EdgeBackup>) {
         let mut children = std::mem::take(&mut self.children);
         match backup {
             Some(backup) => backup.push_children(&mut children),
             None => self.node(id).push_children(&mut children),
         }
         for &child in &children {
-            self.release_child(child, id);
+            self.orphan_child(child, id);
         }
         children.clear();
         self.children = children;

@@ -49,7 +49,7 @@ impl Storage {
             self.close_table_slot(slot);
         } else {
             if let Some(child) = former {
-                self.release_child(child, node);
+                self.orphan_child(child, node);
             }
             if next.is_some() {
                 self.renumber_children(node, leaf, index);

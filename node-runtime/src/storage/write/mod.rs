@@ -9,9 +9,10 @@
 //! | `lists` | insert a slot, remove one |
 //! | `compact` | renumber everything |
 //!
-//! Each writes the struct and the tables together, ticks the clock, notes an [`Event`] for the
-//! value-numbering index and for trackers, and inside a transaction keeps what `undo` needs. So an
-//! edit that is built from them cannot forget one of those.
+//! Each keeps the structs and the tables in step, and inside a transaction keeps what `undo` needs.
+//! One that changes what a node is also ticks the clock, and notes an [`Event`] for the
+//! value-numbering index and for trackers. Only two things cannot be seen from here, and the edit
+//! must tell them: that a struct's data has changed in place, and that one node replaces another.
 
 mod compact;
 mod in_place;
@@ -34,16 +35,16 @@ impl Storage {
     }
 
     /// Notes events about the nodes of this class from now on. It must have a store.
-    pub fn watch_class(&mut self, class: ClassNumber) {
-        self.rows.store_mut(class).is_watched = true;
-        self.log.has_watched_class = true;
+    pub fn mark_indexed(&mut self, class: ClassNumber) {
+        self.rows.store_mut(class).is_indexed = true;
+        self.log.has_indexed_class = true;
     }
 
-    fn unwatch_classes(&mut self) {
+    fn unindex_classes(&mut self) {
         for store in self.rows.stores_mut() {
-            store.is_watched = false;
+            store.is_indexed = false;
         }
-        self.log.has_watched_class = false;
+        self.log.has_indexed_class = false;
     }
 
     /// What has happened since [`clear_events`](Self::clear_events).

@@ -20,56 +20,61 @@ pub(super) struct Claim {
 
 /// What is known of a node that is about to be removed. No other row may be vacated before then.
 #[derive(Clone, Copy)]
-pub struct Doomed {
+pub struct Leaving {
     id: NodeId,
     header: Header,
     class: &'static NodeClass,
-    is_watched: bool,
+    is_indexed: bool,
 }
 
-impl From<StoredNode<'_>> for Doomed {
+impl From<StoredNode<'_>> for Leaving {
     #[inline(always)]
     fn from(node: StoredNode<'_>) -> Self {
-        Doomed {
+        Leaving {
             id: node.id,
             header: node.header(),
             class: node.class(),
-            is_watched: node.store().is_watched,
+            is_indexed: node.store().is_indexed,
         }
     }
 }
 
 impl Storage {
     /// The one way in which a node gets a row. `fill` appends its struct to the column, and may
-    /// enter the struct's edges in the tables. Returns whether the class is watched.
+    /// enter the struct's edges in the tables. Returns whether the class is indexed.
     #[inline(always)]
     pub(super) fn claim(
         &mut self,
         claim: Claim,
         fill: impl FnOnce(&mut dyn Column, Linker<'_>),
     ) -> bool {
-        let Claim { id, class, .. } = claim;
-        let store = self.rows.claim(id, claim.number, class);
-        let is_watched = store.is_watched;
-        let (spans, column) = store.split_last_mut(class.span_count);
-        let linker = Linker {
-            tables: &mut self.tables,
-            spans,
-            id,
-            id_bound: claim.id_bound,
-        };
-        fill(column, linker);
+        let Claim { id, id_bound, .. } = claim;
+        let store = self
+            .rows
+            .claim(id, claim.number, claim.class, |column, spans| {
+                let tables = &mut self.tables;
+                fill(
+                    column,
+                    Linker {
+                        tables,
+                        spans,
+                        id,
+                        id_bound,
+                    },
+                );
+            });
+        let is_indexed = store.is_indexed;
         self.clock.tick();
-        is_watched
+        is_indexed
     }
 
     /// Claims a row for an id that has none.
     #[inline(always)]
     pub(super) fn enter(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column, Linker<'_>)) {
-        let is_watched = self.claim(claim, fill);
+        let is_indexed = self.claim(claim, fill);
         let id = claim.id;
         self.log
-            .record(is_watched, Event::Added(id), || Undo::Claimed(id));
+            .record(is_indexed, Event::Added(id), || Undo::Claimed(id));
     }
 
     /// Makes a new node, with its edges.
@@ -145,8 +150,8 @@ impl Storage {
             id_bound: self.headers().len(),
         };
         let former = self.begin_morph(id, T::__CLASS);
-        let is_watched = self.claim(claim, |column, linker| column.push_linked(node, linker));
-        self.finish_morph(claim, former, is_watched);
+        let is_indexed = self.claim(claim, |column, linker| column.push_linked(node, linker));
+        self.finish_morph(claim, former, is_indexed);
     }
 
     fn begin_morph(&mut self, id: NodeId, new_class: &NodeClass) -> Header {
@@ -169,53 +174,52 @@ impl Storage {
         self.rows.header(id)
     }
 
-    fn finish_morph(&mut self, claim: Claim, former: Header, is_watched: bool) {
+    fn finish_morph(&mut self, claim: Claim, former: Header, is_indexed: bool) {
         let id = claim.id;
-        self.note_morph(id, former, is_watched);
+        self.note_morph(id, former, is_indexed);
         if self.log.is_journalled() {
             let class = former.class();
             let former = self.rows.take(former);
             self.log.keep(|| Undo::Exchanged { id, class, former });
-            self.finish_linking(id, claim.class);
         } else {
-            self.finish_linking(id, claim.class);
             self.rows.vacate(former);
         }
+        self.finish_linking(id, claim.class);
     }
 
     #[inline]
-    pub(super) fn note_morph(&mut self, id: NodeId, former: Header, is_watched: bool) {
+    pub(super) fn note_morph(&mut self, id: NodeId, former: Header, is_indexed: bool) {
         let old_store = self.rows.store(former.class());
         let event = Event::Replaced {
             old: id,
             old_class: old_store.class,
             new: id,
         };
-        self.log.note(is_watched | old_store.is_watched, event);
+        self.log.note(is_indexed | old_store.is_indexed, event);
     }
 
     /// Removes a node, with its own edges.
     #[inline(always)]
-    pub fn remove(&mut self, node: Doomed) {
+    pub fn remove(&mut self, node: Leaving) {
         self.unlink_as(node.id, node.class, Ranges::Release);
-        self.vacate_row(node);
+        self.bury(node);
     }
 
     /// Removes a node that has been [unlinked](Self::unlink).
     #[inline(always)]
-    pub fn vacate(&mut self, id: NodeId) {
-        let node = Doomed::from(self.node(id));
+    pub fn remove_unlinked(&mut self, id: NodeId) {
+        let node = Leaving::from(self.node(id));
         if node.class.may_have_edges() {
             for kind in FieldKind::LINKED {
                 self.tables.release_range(id, kind);
             }
         }
-        self.vacate_row(node);
+        self.bury(node);
     }
 
     #[inline(always)]
-    fn vacate_row(&mut self, node: Doomed) {
-        let Doomed { id, header, .. } = node;
+    fn bury(&mut self, node: Leaving) {
+        let Leaving { id, header, .. } = node;
         if !self.locations.is_empty() {
             self.set_location(id, None);
         }
@@ -223,17 +227,17 @@ impl Storage {
             self.outlines.remove(&id);
         }
         self.clock.tick();
-        self.rows.bury(id, header);
-        if !self.log.is_quiet() || node.is_watched {
-            return self.vacate_logged(node);
+        self.rows.mark_dead(id, header);
+        if !self.log.is_quiet() || node.is_indexed {
+            return self.bury_logged(node);
         }
         self.rows.vacate(header);
     }
 
     #[inline(never)]
-    fn vacate_logged(&mut self, node: Doomed) {
-        let Doomed { id, header, .. } = node;
-        self.log.note(node.is_watched, Event::Removed(id));
+    fn bury_logged(&mut self, node: Leaving) {
+        let Leaving { id, header, .. } = node;
+        self.log.note(node.is_indexed, Event::Removed(id));
         if !self.log.is_journalled() {
             return self.rows.vacate(header);
         }

@@ -23,18 +23,17 @@ impl Storage {
         let kind = slot.kind();
         let header = self.rows.header(slot.node);
         let store = self.rows.store_mut(header.class());
-        let is_watched = store.is_watched;
-        let mut table_slot = 0;
+        let is_indexed = store.is_indexed;
+        let former;
         if kind.is_linked() {
             let start = self.tables.links(kind).head(slot.node).start as usize;
-            table_slot = start + store.offset_of(header.row(), slot);
-        }
-        let former = write_struct(store, header.row(), &self.outlines, slot, target);
-        if kind.is_linked() {
+            let table_slot = start + store.offset_of(header.row(), slot);
+            former = write_struct(store, header.row(), &self.outlines, slot, target);
             self.relink_slot(kind, table_slot, target);
         } else {
+            former = write_struct(store, header.row(), &self.outlines, slot, target);
             if let Some(child) = former {
-                self.release_child(child, slot.node);
+                self.orphan_child(child, slot.node);
             }
             self.adopt(slot, target);
         }
@@ -44,7 +43,7 @@ impl Storage {
             former,
         };
         self.log
-            .record(is_watched, Event::EdgeChanged(slot.node), undo);
+            .record(is_indexed, Event::EdgeChanged(slot.node), undo);
     }
 
     #[inline(always)]
@@ -135,10 +134,10 @@ impl Storage {
     }
 
     #[inline(always)]
-    pub(super) fn release_child(&mut self, child: NodeId, parent: NodeId) {
-        self.tables.release(child, parent);
+    pub(super) fn orphan_child(&mut self, child: NodeId, parent: NodeId) {
+        self.tables.orphan(child, parent);
         // The child may be gone already, if a set of nodes is being removed.
-        if self.log.has_watched_class && self.find(child).is_some_and(|it| it.store().is_watched) {
+        if self.log.has_indexed_class && self.find(child).is_some_and(|it| it.store().is_indexed) {
             self.log.events.push(Event::Orphaned(child));
         }
     }
@@ -159,14 +158,14 @@ impl Storage {
             .move_incoming(old, new, |source, offset| {
                 let header = self.rows.header(source);
                 let store = self.rows.store_mut(header.class());
-                if is_quiet && !store.is_watched && store.class.has_fixed_layout() {
+                if is_quiet && !store.is_indexed && store.class.has_fixed_layout() {
                     // The usual case, in which nobody needs to know which slot it is.
                     return store.column.replace_at(header.row(), kind, offset, new);
                 }
                 let slot = store.slot_at(header.row(), &self.outlines, source, kind, offset);
                 let slot = slot.expect("each slot in a range belongs to a field");
                 write_struct(store, header.row(), &self.outlines, slot, Some(new));
-                self.log.note(store.is_watched, Event::EdgeChanged(source));
+                self.log.note(store.is_indexed, Event::EdgeChanged(source));
                 // Undone from the last to the first, each goes to the front of the list of `old`.
                 self.log.keep(|| Undo::SlotSet {
                     slot: slot.into(),

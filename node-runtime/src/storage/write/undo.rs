@@ -38,7 +38,7 @@ impl Storage {
         }
     }
 
-    /// Only watched classes get events about this.
+    /// Only indexed classes get events about this.
     pub fn roll_back(&mut self, savepoint: Savepoint) {
         let mut journal = self.log.swap_journal(None).expect("a transaction is open");
         let wanted_all = self.log.set_wants_all(false);
@@ -54,7 +54,7 @@ impl Storage {
     fn undo(&mut self, undo: Undo) {
         match undo {
             Undo::Claimed(id) => {
-                self.vacate(id);
+                self.remove_unlinked(id);
                 self.undone += 1;
             }
             Undo::Vacated { id, class, former } => {
@@ -64,8 +64,8 @@ impl Storage {
             Undo::Exchanged { id, class, former } => {
                 let claim = self.claim_again(id, class);
                 let newer = self.fit_ranges(id, claim.class);
-                let is_watched = self.claim(claim, |column, _| column.push_boxed(former));
-                self.note_morph(id, newer, is_watched);
+                let is_indexed = self.claim(claim, |column, _| column.push_boxed(former));
+                self.note_morph(id, newer, is_indexed);
                 self.rows.vacate(newer);
             }
             Undo::EditedInPlace { id, former } => {
