@@ -325,6 +325,19 @@ fn saving_and_loading_stop_at_the_same_depth() -> Result<()> {
 }
 
 #[test]
+fn a_bad_edge_in_binary_is_named_by_its_path() {
+    let text = "%m = Match(tree: Not(Leaf(Value(%m), None)), options: [], nothing: [])";
+    let graph = parse(text).graph;
+    // The edge, one byte of data, two empty lists, no roots and no locations.
+    let tail = |edge| [edge, 1, 0, 0, 0, 0, 0];
+    for (edge, fault) in [(0, "is empty"), (2, "dangles")] {
+        let error = load_with_tail(&graph, &tail(1), &tail(edge)).unwrap_err();
+        let expected = format!("`tree.1` of %0 (Match) {fault}");
+        assert!(error.to_string().contains(&expected), "{error}");
+    }
+}
+
+#[test]
 fn a_short_file_cannot_claim_a_long_list_of_empty_values() {
     // The length of `nothing`, no roots and no locations.
     let claim = [&number(4_000_000_000)[..], &[0, 0]].concat();

@@ -27,7 +27,6 @@ pub struct Contents<'a> {
     pub targets: Vec<Option<NodeId>>,
 }
 
-#[derive(Clone)]
 pub enum Entry<'a> {
     Missing,
     /// An edge field's part of the targets.
@@ -54,7 +53,7 @@ impl<'a> Contents<'a> {
     #[inline]
     pub fn reserve(&mut self, fields: &[Field]) -> usize {
         let first = self.entries.len();
-        self.entries.resize(first + fields.len(), Entry::Missing);
+        self.entries.extend(fields.iter().map(|_| Entry::Missing));
         first
     }
 

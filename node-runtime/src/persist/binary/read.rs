@@ -107,7 +107,7 @@ struct NodeReader<'a, 'b> {
     input: &'b mut Input<'a>,
     table: &'b Table,
     contents: &'b mut Contents<'a>,
-    /// The part that is being read.
+    /// The `#[edges]` value that is being read. An edge field is added only for an error.
     path: &'b mut Path,
     /// How many structs and enums it is in.
     depth: usize,
@@ -125,13 +125,16 @@ impl<'a> NodeReader<'a, '_> {
         first: usize,
     ) -> Result<()> {
         for &SavedField { field, storage } in fields {
-            self.path.push_field(field, holder);
             let entry = match storage {
-                Storage::Edges => self.edges(field)?,
+                Storage::Edges => self.edges(field, holder)?,
                 Storage::Data { encoding, .. } => Entry::Value(self.value(encoding)?),
-                Storage::Nested { nesting, ty } => self.nested(nesting, ty)?,
+                Storage::Nested { nesting, ty } => {
+                    self.path.push_field(field, holder);
+                    let entry = self.nested(nesting, ty)?;
+                    self.path.pop();
+                    entry
+                }
             };
-            self.path.pop();
             self.contents.set(first, field, entry);
         }
         Ok(())
@@ -190,29 +193,31 @@ impl<'a> NodeReader<'a, '_> {
     }
 
     #[inline]
-    fn edges(&mut self, field: &Field) -> Result<Entry<'a>> {
+    fn edges(&mut self, field: &Field, holder: Option<&Variant>) -> Result<Entry<'a>> {
         let count = match field.width() {
             Some(width) => width,
             None => self.input.count("edges")?,
         };
         let first = self.contents.targets.len();
         for _ in 0..count {
-            let target = self.target(field)?;
+            let target = self.target(field, holder)?;
             self.contents.targets.push(target);
         }
         Ok(Entry::Targets(first..first + count))
     }
 
     #[inline]
-    fn target(&mut self, field: &Field) -> Result<Option<NodeId>> {
+    fn target(&mut self, field: &Field, holder: Option<&Variant>) -> Result<Option<NodeId>> {
         let Some(distance) = self.input.edge()? else {
             if field.is_optional() {
                 return Ok(None);
             }
+            self.path.push_field(field, holder);
             return Err(self.malformed("is empty, but is no `Option`"));
         };
         let target = self.index as i64 - distance;
         if !(0..self.node_count as i64).contains(&target) {
+            self.path.push_field(field, holder);
             return Err(self.dangles(target));
         }
         Ok(Some(NodeId::from_index(target as usize)))
