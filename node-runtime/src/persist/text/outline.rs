@@ -26,7 +26,7 @@ const MAX_INDENTS: usize = 32;
 /// The text has no first and last line to show its version or a cut, so save files that must last
 /// with [`to_text`](crate::persist::to_text).
 ///
-/// ```
+/// ```standalone_crate
 /// use node_runtime::{persist, prelude::*};
 ///
 /// #[derive(Node)]
@@ -38,8 +38,8 @@ const MAX_INDENTS: usize = 32;
 ///
 /// let mut graph = Graph::new();
 /// let code = vec![graph.add(Step(7))?.into()];
-/// let entry = graph.add(Block { code })?.into();
-/// let text = persist::to_outline(&graph, &[], [("entry", &entry)])?;
+/// let entry = NodeId::from(graph.add(Block { code })?);
+/// let text = persist::to_outline(&graph, &[], [("entry", entry)])?;
 /// assert_eq!(text, "%entry = Block {\n  Step(0: 7)\n}\n");
 /// # Ok::<(), node_runtime::Error>(())
 /// ```
