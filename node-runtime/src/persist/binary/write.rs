@@ -10,7 +10,7 @@ use crate::graph::Graph;
 use crate::persist::Version;
 use crate::persist::codec::ValueWriter;
 use crate::persist::saving::{Holder, check_depths, version_for};
-use crate::schema::{Field, Form, NodeId, Part, Parts, Port, Result, port_slots};
+use crate::schema::{Field, Form, NodeId, Part, Parts, Result, port_slots};
 
 /// Saves all nodes of the graph, in id order, and which of them are `roots`. The same graph gives
 /// the same bytes, provided that its data serializes alike each time, which a `HashMap` does not.
@@ -93,29 +93,38 @@ impl<'a> GraphWriter<'a> {
             parts: node.parts(),
             codec: class.codec.fields,
         };
-        self.fields(holder, &class.fields, table)
-    }
-
-    fn fields(&mut self, holder: Holder<'_>, fields: &[SavedField], table: &Table) -> Result<()> {
-        for &SavedField { field, storage } in fields {
-            match (storage, holder.parts.__part(field.index())) {
-                (Storage::Edges, Part::Port(port)) => self.edges(holder.node, field, port),
-                (Storage::Nested { ty, .. }, Part::Nested(value)) => {
-                    self.nested(holder.node, value, ty, table)?;
-                }
-                (
-                    Storage::Data {
-                        encoding,
-                        is_trusted,
-                    },
-                    _,
-                ) => {
-                    self.value(holder, field, encoding, is_trusted)?;
-                }
-                _ => unreachable!("a part is of its field's kind"),
+        for saved in &class.fields {
+            // The table gives these without a virtual call for each slot.
+            if saved.field.kind().is_linked() {
+                let slots = node.slots_in_table(saved.field);
+                self.edges(id, saved.field, slots.len(), slots.iter().copied());
+            } else {
+                self.field(holder, saved, table)?;
             }
         }
         Ok(())
+    }
+
+    fn field(&mut self, holder: Holder<'_>, saved: &SavedField, table: &Table) -> Result<()> {
+        let SavedField { field, storage } = *saved;
+        if let Storage::Data {
+            encoding,
+            is_trusted,
+        } = storage
+        {
+            return self.value(holder, field, encoding, is_trusted);
+        }
+        match (storage, holder.parts.__part(field.index())) {
+            (Storage::Edges, Part::Port(port)) => {
+                let slots = port_slots(port).map(|(_, target)| target);
+                self.edges(holder.node, field, port.slot_count(), slots);
+                Ok(())
+            }
+            (Storage::Nested { ty, .. }, Part::Nested(value)) => {
+                self.nested(holder.node, value, ty, table)
+            }
+            _ => unreachable!("a part is of its field's kind"),
+        }
     }
 
     /// Each value starts with a number, even if its type leaves no choice. So none takes no bytes,
@@ -131,7 +140,10 @@ impl<'a> GraphWriter<'a> {
                 parts: value,
                 codec: saved.codec,
             };
-            return self.fields(holder, &saved.variants[variant.index()].fields, table);
+            for field in &saved.variants[variant.index()].fields {
+                self.field(holder, field, table)?;
+            }
+            return Ok(());
         }
         self.out.size(form.part_count());
         for index in 0..form.part_count() {
@@ -143,12 +155,19 @@ impl<'a> GraphWriter<'a> {
         Ok(())
     }
 
-    fn edges(&mut self, id: NodeId, field: &Field, port: &dyn Port) {
+    #[inline]
+    fn edges(
+        &mut self,
+        id: NodeId,
+        field: &Field,
+        slot_count: usize,
+        slots: impl Iterator<Item = Option<NodeId>>,
+    ) {
         if field.is_list() {
-            self.out.size(port_slots(port).count());
+            self.out.size(slot_count);
         }
         let index = |id: NodeId| i64::from(self.indices[id.index()]);
-        for (_, slot) in port_slots(port) {
+        for slot in slots {
             self.out.edge(slot.map(|target| index(id) - index(target)));
         }
     }
