@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up. A folder may name those before it.
-const FOLDERS: [&str; 11] = [
-    "schema", "maps", "storage", "graph", "algo", "flow", "phase", "rewrite", "registry",
+const FOLDERS: [&str; 12] = [
+    "schema", "maps", "storage", "graph", "algo", "flow", "phase", "rewrite", "ssa", "registry",
     "persist", "private",
 ];
 

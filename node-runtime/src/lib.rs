@@ -30,6 +30,7 @@
 //! | build, query and edit | [`Graph`], [`NodeMap`], [`NodeSet`] |
 //! | write and run passes | [`Phase`], [`Context`], [`Pipeline`], [`Rewriter`] |
 //! | find blocks, dominators and loops, and schedule | [`flow`] |
+//! | build, check and optimise an IR of blocks | the module `ssa`, with the feature of that name |
 //! | save and load | the module `persist`, with the feature of that name |
 //!
 //! The feature `tracing` puts each phase run in a `tracing` span.
@@ -49,6 +50,8 @@ pub mod flow;
 
 mod phase;
 mod rewrite;
+#[cfg(feature = "ssa")]
+pub mod ssa;
 
 #[cfg(feature = "persist")]
 pub mod persist;

@@ -133,6 +133,13 @@ impl<T: Copy> Adjacency<T> {
         &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
     }
 
+    /// The items of a run of lists, in order.
+    #[cfg(feature = "ssa")]
+    #[inline]
+    pub fn of_all(&self, lists: std::ops::Range<usize>) -> &[T] {
+        &self.items[self.starts[lists.start] as usize..self.starts[lists.end] as usize]
+    }
+
     /// The items of all lists, in order.
     pub fn items(&self) -> &[T] {
         debug_assert!(!self.has_open_list());

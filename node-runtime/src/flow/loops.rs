@@ -106,6 +106,14 @@ impl Loops {
         }
     }
 
+    /// The header of the outermost loop that holds `block` but not `other`: the last one that an
+    /// edge from `block` to `other` would leave. O(log n).
+    pub fn outermost_without(&self, block: BlockId, other: BlockId) -> Option<BlockId> {
+        let lacks_other = |header| !self.nest.contains(header, other);
+        let innermost = self.innermost(block).filter(|&it| lacks_other(it))?;
+        Some(self.nest.climb(innermost, lacks_other))
+    }
+
     /// The header of the loop directly around this one. O(1).
     pub fn parent(&self, header: BlockId) -> Option<BlockId> {
         self.nest.parent(header)

@@ -7,7 +7,7 @@
 
 // Scheduling goes through `description`, `blocks`, `groups`, `placement` and `local_order`, in that
 // order. `adjacency`, `ancestry`, `order` and `search` are the tools that they share.
-mod adjacency;
+pub(crate) mod adjacency;
 mod ancestry;
 mod blocks;
 mod cfg;
@@ -19,7 +19,7 @@ mod description;
 mod dominators;
 mod groups;
 mod hoisting;
-mod lengauer_tarjan;
+pub(crate) mod lengauer_tarjan;
 mod local_order;
 mod loops;
 mod order;
@@ -27,7 +27,7 @@ mod place;
 mod placement;
 mod rounds;
 mod schedule;
-mod search;
+pub(crate) mod search;
 mod successor_edges;
 
 pub use self::adjacency::{BlockId, CfgEdge};

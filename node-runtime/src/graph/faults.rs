@@ -44,6 +44,8 @@ pub enum FaultKind {
     OwnershipCycle,
     /// The schedule checker found a node or block out of place.
     Schedule,
+    /// The checker of the module `ssa` found an IR of blocks ill-formed.
+    Ssa,
 }
 
 impl Fault {

@@ -147,6 +147,41 @@ impl Graph {
         })
     }
 
+    /// As [`detach`](Self::detach) for each node, but a `Vec` that loses many costs its length only
+    /// once. With [`remove_all`](Self::remove_all), it deletes any set of instructions.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// #[derive(Node)]
+    /// struct List(#[child] Vec<NodeId>);
+    ///
+    /// let (mut graph, [a, b, c, d]) = constants([1, 2, 3, 4]);
+    /// let list = graph.add(List(vec![a, b, c, d]))?;
+    /// graph.detach_all([c, a])?;
+    /// assert_eq!(graph[list].0, [b, d]);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As `detach`.
+    pub fn detach_all(&mut self, ids: impl IntoIterator<Item: Into<NodeId>>) -> Result<()> {
+        let mut slots = Vec::new();
+        for id in ids {
+            slots.extend(self.check_detach(id.into())?);
+        }
+        self.detach_slots(slots);
+        Ok(())
+    }
+
+    fn detach_slots(&mut self, mut slots: Vec<Slot>) {
+        let place = |slot: &Slot| (slot.node, slot.leaf.number, slot.index);
+        slots.sort_unstable_by_key(place);
+        slots.dedup_by_key(|slot| place(slot));
+        for siblings in slots.chunk_by(|a, &b| a.is_beside(b)) {
+            self.write(|storage| take_out_scattered(storage, siblings));
+        }
+    }
+
     /// Up to `last`, or else to the end of the list.
     fn siblings_from(&self, first: NodeId, last: Option<NodeId>) -> Result<Vec<NodeId>> {
         self.list_slot(first)?;
@@ -246,6 +281,23 @@ fn take_out(storage: &mut Storage, children: &[NodeId]) {
     }
     for target in tail.into_iter().flatten() {
         storage.insert_slot(last.node, last.leaf, None, target);
+    }
+}
+
+/// Detaches the children in some slots of one field, which are in order.
+fn take_out_scattered(storage: &mut Storage, slots: &[Slot]) {
+    let first = slots[0];
+    if first.leaf.field.is_sequence() || first.leaf.field.is_optional() {
+        for &slot in slots {
+            storage.detach(slot);
+        }
+        return;
+    }
+    let mut leaving = slots.iter().map(|slot| slot.index).peekable();
+    for (index, target) in (first.index..).zip(pop_from(storage, first, first.index)) {
+        if leaving.next_if_eq(&index).is_none() {
+            storage.insert_slot(first.node, first.leaf, None, target);
+        }
     }
 }
 

@@ -97,9 +97,53 @@ impl<'a> Runner<'a> {
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T, &mut Context) -> PhaseResult<R> + Sync,
     ) -> Result<Batch<R>, BatchError> {
-        let items: Vec<_> = items.into_iter().collect();
-        let threads = self.thread_count().min(items.len());
-        let queue = Mutex::new(items.into_iter().enumerate());
+        let items = items.into_iter().enumerate().collect();
+        gather(self.run_numbered(items, work))
+    }
+
+    /// Runs one round after another, and gives `work` the outputs of those before, by index. The
+    /// rounds have each index from 0 once, each round in rising order.
+    #[cfg(feature = "ssa")]
+    pub(crate) fn run_in_rounds<T: Send, R: Send + Sync>(
+        &self,
+        rounds: Vec<Vec<(usize, T)>>,
+        work: impl Fn(T, &[Option<R>], &mut Context) -> PhaseResult<R> + Sync,
+    ) -> Result<Batch<R>, BatchError> {
+        let mut outputs: Vec<_> = rounds.iter().flatten().map(|_| None).collect();
+        let mut reports = Vec::new();
+        for round in rounds {
+            let indices: Vec<_> = round.iter().map(|&(index, _)| index).collect();
+            match gather(self.run_numbered(round, |item, cx| work(item, &outputs, cx))) {
+                Ok(batch) => {
+                    reports.push(batch.report);
+                    for (index, output) in indices.into_iter().zip(batch.outputs) {
+                        outputs[index] = Some(output);
+                    }
+                }
+                Err(mut error) => {
+                    reports.push(error.report);
+                    error.report = merge_in_pairs(reports);
+                    return Err(error);
+                }
+            }
+        }
+        Ok(Batch {
+            outputs: outputs.into_iter().flatten().collect(),
+            report: merge_in_pairs(reports),
+        })
+    }
+
+    /// The results are in the order of the numbers.
+    fn run_numbered<T: Send, R: Send>(
+        &self,
+        items: Vec<(usize, T)>,
+        work: impl Fn(T, &mut Context) -> PhaseResult<R> + Sync,
+    ) -> Vec<Done<R>> {
+        let threads = match items.len() {
+            0 | 1 => 1,
+            count => self.thread_count().min(count),
+        };
+        let queue = Mutex::new(items.into_iter());
         let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         let mut done = on_threads(threads, || {
             let mut done = Vec::new();
@@ -109,7 +153,7 @@ impl<'a> Runner<'a> {
             done
         });
         done.sort_by_key(|done| done.index);
-        gather(done)
+        done
     }
 
     fn thread_count(&self) -> usize {

@@ -1,0 +1,316 @@
+//! A function's blocks, instructions and arguments, as slices.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::ir::{code_of, entry_of, parameters_of};
+use super::{Arguments, Effects, Ir, Joins, Phis};
+use crate::flow::adjacency::Adjacency;
+use crate::flow::{BlockId, Cfg, CfgEdge};
+use crate::graph::{Graph, Version};
+use crate::maps::NodeMap;
+use crate::phase::{Context, ControlAnalysis, PhaseResult};
+use crate::schema::{Field, Id, Node, NodeId};
+
+/// The reachable blocks of a function, as they were when it was read.
+///
+/// It does not borrow the graph, so a pass can edit as it walks. Phis are seen as parameters, with
+/// an argument on each edge. The methods panic on a block or an edge that is not of its
+/// [`cfg`](Self::cfg).
+pub struct Body<B> {
+    cfg: Arc<Cfg<Id<B>>>,
+    /// By block.
+    parameters: Adjacency<NodeId>,
+    /// By block. No list is empty.
+    code: Adjacency<NodeId>,
+    /// By block: the number of its first edge. Edges are numbered in the order of their sources.
+    first_edge: Vec<usize>,
+    /// By edge: one for each parameter of its target.
+    arguments: Adjacency<NodeId>,
+    has_phis: bool,
+    version: Version,
+}
+
+impl<B: Node> Body<B> {
+    /// Reads the function in linear time. `cx` keeps its `Cfg` until the control flow changes.
+    ///
+    /// # Errors
+    /// If there is no entry, a block is empty, or an edge has the wrong number of arguments.
+    pub fn read(ir: &impl Ir<Block = B>, graph: &Graph, cx: &mut Context) -> PhaseResult<Self> {
+        let mut body = Body {
+            cfg: control_flow(ir, graph, cx)?,
+            parameters: Adjacency::new(),
+            code: Adjacency::new(),
+            first_edge: Vec::new(),
+            arguments: Adjacency::new(),
+            has_phis: matches!(ir.joins(), Joins::Phis(_)),
+            version: graph.version(),
+        };
+        let mut edge_count = 0;
+        for block in body.cfg.blocks() {
+            let node = body.node(block);
+            body.parameters.push_list(parameters_of(ir, graph, node));
+            body.code.push_list(code_of(ir, graph, node));
+            if body.code(block).is_empty() {
+                return Err(format!("block {node} has no terminator").into());
+            }
+            body.first_edge.push(edge_count);
+            edge_count += body.cfg.successors(block).len();
+        }
+        body.arguments = match ir.joins() {
+            Joins::Arguments(hooks) => body.read_arguments(hooks, graph)?,
+            Joins::Phis(hooks) => body.read_phis(hooks, graph, edge_count)?,
+        };
+        Ok(body)
+    }
+
+    /// Reads the function again, if it has changed.
+    pub(super) fn refresh(
+        &mut self,
+        ir: &impl Ir<Block = B>,
+        graph: &Graph,
+        cx: &mut Context,
+    ) -> PhaseResult {
+        if self.version != graph.version() {
+            *self = Body::read(ir, graph, cx)?;
+        }
+        Ok(())
+    }
+
+    fn read_arguments(
+        &self,
+        hooks: &dyn Arguments,
+        graph: &Graph,
+    ) -> PhaseResult<Adjacency<NodeId>> {
+        let mut arguments = Adjacency::new();
+        let mut list = Vec::new();
+        for edge in self.all_edges() {
+            let branch = self.terminator(edge.from);
+            hooks.arguments(graph, branch, edge.index, &mut list);
+            let wanted = self.parameters(edge.to).len();
+            if list.len() != wanted {
+                let mismatch = count_mismatch(list.len(), self.node(edge.to).into(), wanted);
+                return Err(format!("branch {branch} {mismatch}").into());
+            }
+            arguments.push_list(list.drain(..));
+        }
+        Ok(arguments)
+    }
+
+    fn read_phis(
+        &self,
+        hooks: &dyn Phis<B>,
+        graph: &Graph,
+        edge_count: usize,
+    ) -> PhaseResult<Adjacency<NodeId>> {
+        let edges_into = self.edges_by_target();
+        // By block: the last phi that had a value from there, and that value.
+        let mut offers = vec![None; self.cfg.blocks().len()];
+        let mut incoming = Vec::new();
+        let mut pairs = Vec::new();
+        for block in self.cfg.blocks().skip(1) {
+            for &phi in self.parameters(block) {
+                hooks.incoming(graph, phi, &mut incoming);
+                for (source, value) in incoming.drain(..) {
+                    if let Some(source) = self.cfg.block(&source) {
+                        offers[source.index()] = Some((phi, value));
+                    }
+                }
+                for &edge in edges_into.of(block.index()) {
+                    let offer = offers[edge.from.index()].filter(|&(owner, _)| owner == phi);
+                    let Some((_, value)) = offer else {
+                        let source = self.node(edge.from);
+                        return Err(format!("phi {phi} has no value from block {source}").into());
+                    };
+                    pairs.push((self.edge_number(edge), value));
+                }
+            }
+        }
+        Ok(Adjacency::from_pairs(edge_count, pairs.into_iter()))
+    }
+
+    /// The control-flow graph, with its dominators and loops. Its blocks are in reverse postorder.
+    #[inline]
+    pub fn cfg(&self) -> &Cfg<Id<B>> {
+        &self.cfg
+    }
+
+    /// The node that is this block.
+    #[inline]
+    pub fn node(&self, block: BlockId) -> Id<B> {
+        *self.cfg.label(block)
+    }
+
+    /// The block's parameters or phis.
+    #[inline]
+    pub fn parameters(&self, block: BlockId) -> &[NodeId] {
+        self.parameters.of(block.index())
+    }
+
+    /// The block's instructions, with the terminator last.
+    #[inline]
+    pub fn code(&self, block: BlockId) -> &[NodeId] {
+        self.code.of(block.index())
+    }
+
+    /// The block's last instruction.
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> NodeId {
+        let code = self.code(block);
+        code[code.len() - 1]
+    }
+
+    /// The edges out of the block, in the order of its terminator's successors.
+    #[inline]
+    pub fn edges(&self, from: BlockId) -> impl ExactSizeIterator<Item = CfgEdge> {
+        let targets = self.cfg.successors(from).iter().enumerate();
+        targets.map(move |(index, &to)| CfgEdge { from, index, to })
+    }
+
+    /// The value that the edge gives each parameter of its target.
+    #[inline]
+    pub fn arguments(&self, edge: CfgEdge) -> &[NodeId] {
+        self.arguments.of(self.edge_number(edge))
+    }
+
+    #[inline]
+    fn edge_number(&self, edge: CfgEdge) -> usize {
+        self.first_edge[edge.from.index()] + edge.index
+    }
+
+    /// The block's instructions before the terminator.
+    #[inline]
+    pub(super) fn straight_code(&self, block: BlockId) -> &[NodeId] {
+        let code = self.code(block);
+        &code[..code.len() - 1]
+    }
+
+    pub(super) fn all_edges(&self) -> impl Iterator<Item = CfgEdge> {
+        self.cfg.blocks().flat_map(|block| self.edges(block))
+    }
+
+    /// By block: the edges into it.
+    pub(super) fn edges_by_target(&self) -> Adjacency<CfgEdge> {
+        let pairs = self.all_edges().map(|edge| (edge.to.index(), edge));
+        Adjacency::from_pairs(self.cfg.blocks().len(), pairs)
+    }
+
+    /// The arguments of all edges out of the block.
+    #[inline]
+    pub(super) fn all_arguments(&self, block: BlockId) -> &[NodeId] {
+        let first = self.first_edge[block.index()];
+        let count = self.cfg.successors(block).len();
+        self.arguments.of_all(first..first + count)
+    }
+
+    /// The terminator's inputs without its arguments, in no sure order.
+    pub(super) fn branch_operands(
+        &self,
+        graph: &Graph,
+        block: BlockId,
+    ) -> impl Iterator<Item = NodeId> {
+        let held = if self.has_phis {
+            &[]
+        } else {
+            self.all_arguments(block)
+        };
+        // Should the fields be in another order, some arguments stay, which errs on the safe side.
+        let mut unmatched = held.iter().peekable();
+        let inputs = graph.inputs(self.terminator(block));
+        inputs.filter(move |input| unmatched.next_if_eq(&input).is_none())
+    }
+
+    /// Whether the terminator does nothing but go to its one successor.
+    pub(super) fn ends_in_jump(&self, ir: &impl Ir, graph: &Graph, block: BlockId) -> bool {
+        self.cfg.successors(block).len() == 1 && self.only_branches(ir, graph, block)
+    }
+
+    /// Whether the terminator has no effect but to pick a successor.
+    pub(super) fn only_branches(&self, ir: &impl Ir, graph: &Graph, block: BlockId) -> bool {
+        ir.effects(graph, self.terminator(block)) == Effects::TERMINATOR
+    }
+
+    /// The block of each parameter and instruction.
+    pub(super) fn homes(&self) -> NodeMap<BlockId> {
+        let mut homes = NodeMap::new();
+        for block in self.cfg.blocks() {
+            for &value in self.parameters(block).iter().chain(self.code(block)) {
+                homes.insert(value, block);
+            }
+        }
+        homes
+    }
+}
+
+impl<B: Node> fmt::Debug for Body<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let blocks = self.cfg.blocks();
+        let entries = blocks.map(|it| (self.node(it), (self.parameters(it), self.code(it))));
+        f.debug_map().entries(entries).finish()
+    }
+}
+
+/// What to say of a branch whose arguments do not fit.
+pub fn count_mismatch(passed: usize, target: NodeId, wanted: usize) -> String {
+    let plural = if passed == 1 { "" } else { "s" };
+    format!("passes {passed} argument{plural} to block {target}, which takes {wanted}")
+}
+
+/// The function's `Cfg`, which `cx` keeps.
+pub fn control_flow<I: Ir>(
+    ir: &I,
+    graph: &Graph,
+    cx: &mut Context,
+) -> PhaseResult<Arc<Cfg<Id<I::Block>>>> {
+    let request = ControlFlowFrom {
+        entry: entry_of(ir, graph)?.into(),
+        code: ir.code().field(),
+        class: PhantomData,
+    };
+    cx.control_analysis(&request, graph)
+}
+
+/// Unlike [`Context::cfg`], it looks only at each block's last instruction.
+struct ControlFlowFrom<B> {
+    entry: NodeId,
+    code: &'static Field,
+    class: PhantomData<B>,
+}
+
+impl<B> Clone for ControlFlowFrom<B> {
+    fn clone(&self) -> Self {
+        ControlFlowFrom { ..*self }
+    }
+}
+
+impl<B> PartialEq for ControlFlowFrom<B> {
+    fn eq(&self, other: &Self) -> bool {
+        self.entry == other.entry && self.code == other.code
+    }
+}
+
+impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
+    type Output = Cfg<Id<B>>;
+
+    fn compute(&self, graph: &Graph, _: &mut Context) -> PhaseResult<Self::Output> {
+        let entry = graph.downcast(self.entry).ok_or("the entry is no block")?;
+        let stray = std::cell::Cell::new(None);
+        let as_block = |target| {
+            let block = graph.downcast(target);
+            if block.is_none() {
+                stray.set(Some(target));
+            }
+            block
+        };
+        let cfg = Cfg::new(entry, |&block| {
+            let terminator = graph.targets(block, self.code).flatten().next_back();
+            let targets = terminator.into_iter().flat_map(|it| graph.successors(it));
+            targets.filter_map(as_block)
+        });
+        match stray.get() {
+            Some(target) => Err(format!("a branch leads to {target}, which is no block").into()),
+            None => Ok(cfg),
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The checker. It shares no reading of the graph with the passes, which assume what it checks.
+
+use std::collections::BTreeMap;
+
+use super::body::count_mismatch;
+use super::ir::{code_of, parameters_of};
+use super::{Arguments, Effects, Ir, Joins, Phis};
+use crate::flow::{BlockId, Cfg};
+use crate::graph::{Fault, FaultKind, Faults, Graph};
+use crate::maps::NodeMap;
+use crate::schema::{Id, NodeId};
+
+/// Checks that a graph has the form that [`Ir`] describes, in near-linear time.
+///
+/// - Each block has one terminator, at its end, and only terminators lead to blocks.
+/// - Each edge has an argument for each parameter; or each phi has a value for each predecessor,
+///   and for no other block.
+/// - Each definition dominates its uses, other than those in unreachable blocks.
+///
+/// To run it after every phase, give it to [`Context::with_check`](crate::Context::with_check), as
+/// `move |graph| Ok(ssa::check(&ir, graph)?)`.
+///
+/// # Errors
+/// Every fault, each of the kind [`Ssa`](FaultKind::Ssa).
+pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
+    let blocks = graph.nodes_of::<I::Block>();
+    let Some(entry) = ir.entry(graph).filter(|&entry| graph.contains(entry)) else {
+        let first = blocks.take(1);
+        return Faults::check(first.map(|it| fault(graph, it, "the function has no entry")));
+    };
+    let cfg = Cfg::with_blocks(entry, blocks, |&block| {
+        let targets = code_of(ir, graph, block).flat_map(|it| graph.successors(it));
+        targets.filter_map(|target| graph.downcast(target))
+    });
+    let mut checker = Checker {
+        ir,
+        graph,
+        places: places(ir, graph, &cfg),
+        cfg: &cfg,
+        faults: Vec::new(),
+    };
+    for block in cfg.blocks() {
+        checker.check_predecessors(block);
+        checker.check_code(block);
+        match ir.joins() {
+            Joins::Arguments(hooks) => checker.check_arguments(hooks, block),
+            Joins::Phis(hooks) => checker.check_phis(hooks, block),
+        }
+    }
+    Faults::check(checker.faults)
+}
+
+fn fault(graph: &Graph, node: impl Into<NodeId>, message: impl Into<String>) -> Fault {
+    let mut fault = Fault::new(graph, node, message);
+    fault.kind = FaultKind::Ssa;
+    fault
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    block: BlockId,
+    /// 0 for a parameter. Instructions count from 1.
+    position: usize,
+}
+
+fn places<I: Ir>(ir: &I, graph: &Graph, cfg: &Cfg<Id<I::Block>>) -> NodeMap<Place> {
+    let mut places = NodeMap::new();
+    for block in cfg.blocks() {
+        let node = *cfg.label(block);
+        for parameter in parameters_of(ir, graph, node) {
+            places.insert(parameter, Place { block, position: 0 });
+        }
+        for (position, instruction) in (1..).zip(code_of(ir, graph, node)) {
+            places.insert(instruction, Place { block, position });
+        }
+    }
+    places
+}
+
+struct Checker<'a, I: Ir> {
+    ir: &'a I,
+    graph: &'a Graph,
+    cfg: &'a Cfg<Id<I::Block>>,
+    places: NodeMap<Place>,
+    faults: Vec<Fault>,
+}
+
+impl<I: Ir> Checker<'_, I> {
+    fn report(&mut self, node: impl Into<NodeId>, message: impl Into<String>) {
+        self.faults.push(fault(self.graph, node, message));
+    }
+
+    fn check_predecessors(&mut self, block: BlockId) {
+        let node = *self.cfg.label(block);
+        for edge in self.graph.predecessors(node) {
+            let place = self.places.get(edge.source);
+            if place.is_none_or(|place| place.position == 0) {
+                let message = format!("leads to block {node}, but is no instruction of a block");
+                self.report(edge.source, message);
+            } else if block == self.cfg.entry() {
+                self.report(edge.source, format!("leads to the entry block {node}"));
+            }
+        }
+    }
+
+    fn check_code(&mut self, block: BlockId) {
+        let graph = self.graph;
+        let node = *self.cfg.label(block);
+        let last = code_of(self.ir, graph, node).next_back();
+        if last.is_none_or(|last| !self.is_terminator(last)) {
+            self.report(node, "does not end in a terminator");
+        }
+        for instruction in code_of(self.ir, graph, node) {
+            self.check_successors(instruction);
+            if self.is_terminator(instruction) && Some(instruction) != last {
+                let message = format!("is a terminator, but not at the end of block {node}");
+                self.report(instruction, message);
+            }
+            if graph.children(instruction).next().is_some() {
+                self.report(instruction, "has children, which no instruction may");
+            }
+            for operand in graph.inputs(instruction) {
+                self.check_use(instruction, operand, self.places[instruction]);
+            }
+        }
+    }
+
+    fn is_terminator(&self, instruction: NodeId) -> bool {
+        let effects = self.ir.effects(self.graph, instruction);
+        effects.has_any(Effects::TERMINATOR)
+    }
+
+    fn check_successors(&mut self, instruction: NodeId) {
+        let successors = self.graph.successors(instruction);
+        if successors.clone().next().is_some() && !self.is_terminator(instruction) {
+            self.report(instruction, "has a successor, but is no terminator");
+        }
+        for target in successors {
+            if self.graph.downcast::<I::Block>(target).is_none() {
+                self.report(instruction, format!("leads to {target}, which is no block"));
+            }
+        }
+    }
+
+    /// `at` is where `user` needs the value.
+    fn check_use(&mut self, user: NodeId, value: NodeId, at: Place) {
+        let Some(&definition) = self.places.get(value) else {
+            if self.graph.inputs(value).next().is_some() {
+                let message = format!("uses {value}, which has inputs but is in no block");
+                self.report(user, message);
+            }
+            return;
+        };
+        if !self.cfg.is_reachable(at.block) {
+            return;
+        }
+        if definition.block == at.block && definition.position >= at.position {
+            self.report(user, format!("uses {value} before its definition"));
+        } else if !self.cfg.dominators().dominates(definition.block, at.block) {
+            let home = self.cfg.label(definition.block);
+            let here = self.cfg.label(at.block);
+            let message = format!("uses {value}, whose block {home} does not dominate {here}");
+            self.report(user, message);
+        }
+    }
+
+    fn check_arguments(&mut self, hooks: &dyn Arguments, block: BlockId) {
+        let graph = self.graph;
+        let mut arguments = Vec::new();
+        for branch in code_of(self.ir, graph, *self.cfg.label(block)) {
+            for (index, target) in graph.successors(branch).enumerate() {
+                let Some(target) = graph.downcast::<I::Block>(target) else {
+                    continue;
+                };
+                arguments.clear();
+                hooks.arguments(graph, branch, index, &mut arguments);
+                let wanted = graph.targets(target, self.ir.parameters().field()).len();
+                if arguments.len() != wanted {
+                    self.report(
+                        branch,
+                        count_mismatch(arguments.len(), target.into(), wanted),
+                    );
+                }
+            }
+        }
+    }
+
+    fn check_phis(&mut self, hooks: &dyn Phis<I::Block>, block: BlockId) {
+        if block == self.cfg.entry() {
+            return;
+        }
+        for phi in parameters_of(self.ir, self.graph, *self.cfg.label(block)) {
+            let mut incoming = Vec::new();
+            hooks.incoming(self.graph, phi, &mut incoming);
+            self.check_phi(phi, block, &incoming);
+        }
+    }
+
+    fn check_phi(&mut self, phi: NodeId, block: BlockId, incoming: &[(Id<I::Block>, NodeId)]) {
+        let cfg = self.cfg;
+        let predecessors = cfg.predecessors(block);
+        let mut values = BTreeMap::new();
+        for &(node, value) in incoming {
+            let source = cfg.block(&node);
+            let Some(source) = source.filter(|it| predecessors.binary_search(it).is_ok()) else {
+                self.report(
+                    phi,
+                    format!("has a value from {node}, which is no predecessor"),
+                );
+                continue;
+            };
+            if values.insert(source, value).is_some_and(|it| it != value) {
+                self.report(phi, format!("has two values from block {node}"));
+            }
+            let end = Place {
+                block: source,
+                position: usize::MAX,
+            };
+            self.check_use(phi, value, end);
+        }
+        for parallel in predecessors.chunk_by(BlockId::eq) {
+            if !values.contains_key(&parallel[0]) {
+                let node = cfg.label(parallel[0]);
+                self.report(phi, format!("has no value from block {node}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Tidying the control flow.
+
+use super::skipping::skip_empty_blocks;
+use crate::flow::adjacency::Adjacency;
+use crate::graph::{Graph, Spot};
+use crate::maps::NodeMap;
+use crate::phase::{Context, Phase, PhaseResult};
+use crate::schema::NodeId;
+use crate::ssa::edit::{erase, remove_unreachable};
+use crate::ssa::redundant::{Value, stand_ins};
+use crate::ssa::{Body, Ir, MakeJump};
+
+crate::counter!(static REDUNDANT_PARAMETERS = "ssa.redundant_parameters");
+crate::counter!(static MERGED_BLOCKS = "ssa.merged_blocks");
+
+/// Tidies the control flow, in near-linear time. It does each of these once, in order:
+///
+/// 1. It removes unreachable blocks.
+/// 2. It drops the parameters that always get one value, whole cycles of them too.
+/// 3. It leads edges past blocks that only jump on, unless that would copy an argument onto several
+///    edges or skip a loop's header. A branch whose edges are then all alike becomes a jump.
+/// 4. It merges a block into the one that jumps to it, if nothing else does.
+#[derive(Clone, Debug)]
+pub struct ControlFlowCleanUp<I> {
+    ir: I,
+}
+
+impl<I: MakeJump> ControlFlowCleanUp<I> {
+    /// The pass for this IR.
+    pub fn new(ir: I) -> Self {
+        ControlFlowCleanUp { ir }
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: MakeJump> Phase for ControlFlowCleanUp<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        let ir = &self.ir;
+        remove_unreachable(ir, graph, cx)?;
+        let mut body = Body::read(ir, graph, cx)?;
+        drop_redundant_parameters(ir, graph, cx, &body)?;
+        body.refresh(ir, graph, cx)?;
+        skip_empty_blocks(ir, graph, cx, &body)?;
+        remove_unreachable(ir, graph, cx)?;
+        body.refresh(ir, graph, cx)?;
+        merge_blocks(ir, graph, cx, &body)
+    }
+}
+
+fn drop_redundant_parameters<I: Ir>(
+    ir: &I,
+    graph: &mut Graph,
+    cx: &mut Context,
+    body: &Body<I::Block>,
+) -> PhaseResult {
+    let blocks = body.cfg().blocks().skip(1);
+    let parameters = blocks.clone().flat_map(|block| body.parameters(block));
+    let parameters: Vec<NodeId> = parameters.copied().collect();
+    let numbers: NodeMap<u32> = parameters.iter().copied().zip(0..).collect();
+    let as_value = |node| match numbers.get(node) {
+        Some(&number) => Value::Join(number),
+        None => Value::Node(node),
+    };
+    let edges_into = body.edges_by_target();
+    let mut arguments = Adjacency::new();
+    for block in blocks {
+        for position in 0..body.parameters(block).len() {
+            let edges = edges_into.of(block.index()).iter();
+            arguments.push_list(edges.map(|&edge| as_value(body.arguments(edge)[position])));
+        }
+    }
+
+    let mut redundant = Vec::new();
+    for (&parameter, stand_in) in parameters.iter().zip(stand_ins(&arguments)) {
+        let node = match stand_in {
+            Value::Node(node) => node,
+            Value::Join(number) => parameters[number as usize],
+        };
+        if node != parameter {
+            graph.replace_uses(parameter, node)?;
+            redundant.push(parameter);
+        }
+    }
+    cx.count(&REDUNDANT_PARAMETERS, redundant.len() as u64);
+    erase(ir, graph, &redundant, &[])
+}
+
+/// A chain is merged from its front, so that each instruction moves once.
+fn merge_blocks<I: Ir>(
+    ir: &I,
+    graph: &mut Graph,
+    cx: &mut Context,
+    body: &Body<I::Block>,
+) -> PhaseResult {
+    let cfg = body.cfg();
+    let mut emptied = Vec::new();
+    for block in cfg.blocks().skip(1) {
+        let &[source] = cfg.predecessors(block) else {
+            continue;
+        };
+        if !body.parameters(block).is_empty() || !body.ends_in_jump(ir, graph, source) {
+            continue;
+        }
+        let jump = body.terminator(source);
+        let head = graph.parent(jump).expect("a terminator is in a block");
+        let first = body.code(block)[0];
+        graph.splice(first, body.terminator(block), Spot::before(jump))?;
+        graph.remove_subtree(jump)?;
+        // Phis name the block that a value comes from.
+        graph.replace_uses(body.node(block), head)?;
+        emptied.push(body.node(block));
+    }
+    cx.count(&MERGED_BLOCKS, emptied.len() as u64);
+    graph.detach_all(emptied.iter().copied())?;
+    Ok(graph.remove_all(emptied)?)
+}

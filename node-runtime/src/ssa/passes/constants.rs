@@ -1,0 +1,302 @@
+//! Wegman and Zadeck's sparse conditional constant propagation.
+//!
+//! A block is visited when an edge to it first opens, which is after all that dominate it. So each
+//! operand has a fact by then, and the only later news is that a constant varies after all. What
+//! relied on a constant has asked to be told.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use crate::flow::{BlockId, CfgEdge};
+use crate::graph::Graph;
+use crate::maps::NodeMap;
+use crate::phase::{Context, Phase, PhaseResult};
+use crate::schema::NodeId;
+use crate::ssa::edit::{erase, remove_unreachable, replace_by_jump};
+use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::{Body, Effects, Fold};
+
+crate::counter!(static FOLDED_VALUES = "ssa.folded_values");
+crate::counter!(static FOLDED_BRANCHES = "ssa.folded_branches");
+
+/// Replaces each value that is constant on all paths that can run, turns a branch that always goes
+/// one way into a jump, and removes the blocks that are then unreachable.
+///
+/// It assumes the best until shown otherwise, so it sees through loops. It takes near-linear time.
+#[derive(Clone, Debug)]
+pub struct ConditionalConstants<I> {
+    ir: I,
+}
+
+impl<I: Fold> ConditionalConstants<I> {
+    /// The pass for this IR.
+    pub fn new(ir: I) -> Self {
+        ConditionalConstants { ir }
+    }
+
+    fn fold_branches(
+        &self,
+        graph: &mut Graph,
+        cx: &mut Context,
+        body: &Body<I::Block>,
+        exits: &[Exit],
+    ) -> PhaseResult {
+        let mut rewiring = Rewiring::new();
+        for (block, &exit) in body.cfg().blocks().zip(exits) {
+            if let Exit::Only(edge) = exit {
+                let target = Target::of(body, edge);
+                replace_by_jump(&self.ir, graph, body, block, target, &mut rewiring)?;
+                cx.count(&FOLDED_BRANCHES, 1);
+            }
+        }
+        rewiring.apply(&self.ir, graph)
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: Fold> Phase for ConditionalConstants<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        let ir = &self.ir;
+        let body = Body::read(ir, graph, cx)?;
+        let Solver { facts, exits, .. } = Solver::solve(ir, graph, &body);
+        self.fold_branches(graph, cx, &body, &exits)?;
+        remove_unreachable(ir, graph, cx)?;
+
+        let mut parameters = Vec::new();
+        let mut instructions = Vec::new();
+        for block in body.cfg().blocks() {
+            let lists = [
+                (body.parameters(block), &mut parameters),
+                (body.straight_code(block), &mut instructions),
+            ];
+            for (values, folded) in lists {
+                for &value in values {
+                    if let Some(Fact::Assumed(constant)) = facts.get(value) {
+                        let node = ir.make_constant(graph, constant.clone())?;
+                        graph.replace_uses(value, node)?;
+                        folded.push(value);
+                    }
+                }
+            }
+        }
+        cx.count(
+            &FOLDED_VALUES,
+            (parameters.len() + instructions.len()) as u64,
+        );
+        erase(ir, graph, &parameters, &instructions)
+    }
+}
+
+enum Fact<C> {
+    /// The node is a constant itself.
+    Literal(C),
+    /// It has had no other value so far.
+    Assumed(C),
+    Varies,
+}
+
+impl<C> Fact<C> {
+    fn constant(&self) -> Option<&C> {
+        match self {
+            Fact::Literal(constant) | Fact::Assumed(constant) => Some(constant),
+            Fact::Varies => None,
+        }
+    }
+}
+
+/// The edges out of a block that can be taken.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Unreached,
+    /// The block is waiting to be visited.
+    Pending,
+    /// One of several.
+    Only(CfgEdge),
+    All,
+}
+
+/// What relies on an assumed constant.
+#[derive(Clone, Copy)]
+enum Watcher {
+    Parameter(NodeId),
+    Instruction(NodeId),
+    Branch(BlockId),
+}
+
+struct Solver<'a, I: Fold> {
+    ir: &'a I,
+    graph: &'a Graph,
+    body: &'a Body<I::Block>,
+    facts: NodeMap<Fact<I::Constant>>,
+    /// By block.
+    exits: Vec<Exit>,
+    watchers: FxHashMap<NodeId, Vec<Watcher>>,
+    /// Those whose constant has proved to vary.
+    alarmed: Vec<Watcher>,
+    /// The first in reverse postorder on top, so that most joins have all their values at once.
+    pending: BinaryHeap<Reverse<BlockId>>,
+}
+
+impl<'a, I: Fold> Solver<'a, I> {
+    fn solve(ir: &'a I, graph: &'a Graph, body: &'a Body<I::Block>) -> Self {
+        let mut solver = Solver {
+            ir,
+            graph,
+            body,
+            facts: NodeMap::new(),
+            exits: vec![Exit::Unreached; body.cfg().blocks().len()],
+            watchers: FxHashMap::default(),
+            alarmed: Vec::new(),
+            pending: BinaryHeap::new(),
+        };
+        let entry = body.cfg().entry();
+        for &parameter in body.parameters(entry) {
+            solver.facts.insert(parameter, Fact::Varies);
+        }
+        solver.reach(entry);
+        while let Some(Reverse(block)) = solver.pending.pop() {
+            solver.visit(block);
+            while let Some(watcher) = solver.alarmed.pop() {
+                solver.revisit(watcher);
+            }
+        }
+        solver
+    }
+
+    fn reach(&mut self, block: BlockId) {
+        let exit = &mut self.exits[block.index()];
+        if *exit == Exit::Unreached {
+            *exit = Exit::Pending;
+            self.pending.push(Reverse(block));
+        }
+    }
+
+    fn visit(&mut self, block: BlockId) {
+        for &instruction in self.body.straight_code(block) {
+            let fact = self.evaluate(instruction);
+            if let Fact::Assumed(_) = fact {
+                for operand in self.graph.inputs(instruction) {
+                    self.watch(operand, Watcher::Instruction(instruction));
+                }
+            }
+            self.facts.insert(instruction, fact);
+        }
+        let Some(edge) = self.taken_edge(block) else {
+            return self.open_all(block);
+        };
+        for operand in self.body.branch_operands(self.graph, block) {
+            self.watch(operand, Watcher::Branch(block));
+        }
+        self.exits[block.index()] = Exit::Only(edge);
+        self.open(edge);
+    }
+
+    fn revisit(&mut self, watcher: Watcher) {
+        match watcher {
+            Watcher::Parameter(parameter) => self.give_up(parameter),
+            Watcher::Instruction(node) => {
+                if let Some(before) = self.facts[node].constant().cloned()
+                    && self.evaluate(node).constant() != Some(&before)
+                {
+                    self.give_up(node);
+                }
+            }
+            Watcher::Branch(block) => {
+                if let Exit::Only(edge) = self.exits[block.index()]
+                    && self.taken_edge(block) != Some(edge)
+                {
+                    self.open_all(block);
+                }
+            }
+        }
+    }
+
+    fn evaluate(&mut self, instruction: NodeId) -> Fact<I::Constant> {
+        let mut has_operands = false;
+        let mut has_constant = false;
+        for operand in self.graph.inputs(instruction) {
+            has_operands = true;
+            has_constant |= self.fact_of(operand).constant().is_some();
+        }
+        if has_operands && !has_constant {
+            return Fact::Varies;
+        }
+        let effects = self.ir.effects(self.graph, instruction);
+        if effects.has_any(Effects::READS | Effects::WRITES) {
+            return Fact::Varies;
+        }
+        match self.ir.fold(self.graph, instruction, |it| self.known(it)) {
+            Some(constant) if has_operands => Fact::Assumed(constant),
+            Some(constant) => Fact::Literal(constant),
+            None => Fact::Varies,
+        }
+    }
+
+    fn taken_edge(&mut self, block: BlockId) -> Option<CfgEdge> {
+        let body = self.body;
+        if body.edges(block).len() < 2 || !body.only_branches(self.ir, self.graph, block) {
+            return None;
+        }
+        for operand in body.branch_operands(self.graph, block) {
+            self.fact_of(operand);
+        }
+        let branch = body.terminator(block);
+        let known = |operand| self.known(operand);
+        let index = self.ir.taken_successor(self.graph, branch, known)?;
+        body.edges(block).nth(index)
+    }
+
+    fn open_all(&mut self, block: BlockId) {
+        self.exits[block.index()] = Exit::All;
+        for edge in self.body.edges(block) {
+            self.open(edge);
+        }
+    }
+
+    fn open(&mut self, edge: CfgEdge) {
+        let body = self.body;
+        for (&parameter, &argument) in body.parameters(edge.to).iter().zip(body.arguments(edge)) {
+            if let Some(Fact::Varies) = self.facts.get(parameter) {
+                continue;
+            }
+            let passed = self.fact_of(argument).constant().cloned();
+            let before = self.facts.get(parameter).and_then(Fact::constant);
+            match passed.filter(|passed| before.is_none_or(|before| before == passed)) {
+                Some(constant) => {
+                    self.facts.insert(parameter, Fact::Assumed(constant));
+                    self.watch(argument, Watcher::Parameter(parameter));
+                }
+                None => self.give_up(parameter),
+            }
+        }
+        self.reach(edge.to);
+    }
+
+    /// An operand that has no fact yet floats.
+    #[inline]
+    fn fact_of(&mut self, operand: NodeId) -> &Fact<I::Constant> {
+        self.facts.get_or_insert_with(operand, || {
+            let constant = self.ir.fold(self.graph, operand, |_| None);
+            constant.map_or(Fact::Varies, Fact::Literal)
+        })
+    }
+
+    fn known(&self, operand: NodeId) -> Option<I::Constant> {
+        self.facts.get(operand)?.constant().cloned()
+    }
+
+    fn watch(&mut self, value: NodeId, watcher: Watcher) {
+        if let Some(Fact::Assumed(_)) = self.facts.get(value) {
+            self.watchers.entry(value).or_default().push(watcher);
+        }
+    }
+
+    fn give_up(&mut self, value: NodeId) {
+        if let Some(Fact::Assumed(_)) = self.facts.insert(value, Fact::Varies) {
+            let watchers = self.watchers.remove(&value);
+            self.alarmed.extend(watchers.into_iter().flatten());
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Moving instructions out of loops.
+//!
+//! Loops are named by their headers. Of two loops around one block, the inner has the later header,
+//! so `max` picks the nearer limit.
+
+use std::collections::BTreeMap;
+
+use super::memory::loops_that_write;
+use crate::flow::{BlockId, CfgEdge};
+use crate::graph::Graph;
+use crate::maps::NodeMap;
+use crate::phase::{Context, Phase, PhaseResult};
+use crate::schema::{Id, Node, NodeId};
+use crate::ssa::body::control_flow;
+use crate::ssa::edit::add_forwarder;
+use crate::ssa::ir::terminator_of;
+use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::{Body, Effects, Ir, MakeJump, MakeParameter};
+
+crate::counter!(static HOISTED = "ssa.hoisted_instructions");
+
+/// Moves an instruction that gives the same value in every round of a loop to before that loop, as
+/// many loops out as it can go. It adds a preheader where one is lacking.
+///
+/// - Only what runs in every full round is moved, so a rare path costs the others nothing.
+/// - One that reads leaves only loops that do not write.
+/// - One that may trap leaves only its own loop, and only if it would have been the first effect.
+/// - Nothing leaves an irreducible loop.
+///
+/// It takes near-linear time, however deep the loops nest.
+#[derive(Clone, Debug)]
+pub struct LoopInvariantCodeMotion<I> {
+    ir: I,
+}
+
+impl<I: MakeJump<Block: Default> + MakeParameter> LoopInvariantCodeMotion<I> {
+    /// The pass for this IR.
+    pub fn new(ir: I) -> Self {
+        LoopInvariantCodeMotion { ir }
+    }
+
+    /// The block through which `entries`, all the edges into one loop, lead from now on.
+    fn preheader(
+        &self,
+        graph: &mut Graph,
+        body: &Body<I::Block>,
+        entries: &[CfgEdge],
+        rewiring: &mut Rewiring<I::Block>,
+    ) -> PhaseResult<Id<I::Block>> {
+        let ir = &self.ir;
+        if let &[edge] = entries {
+            if body.ends_in_jump(ir, graph, edge.from) {
+                return Ok(body.node(edge.from));
+            }
+            let block = add_forwarder(ir, graph, &[], Target::of(body, edge), rewiring)?;
+            let arguments = Vec::new();
+            rewiring.redirect(body, edge, Target { block, arguments });
+            return Ok(block);
+        }
+        let header = entries[0].to;
+        let mut parameters = Vec::new();
+        for &like in body.parameters(header) {
+            parameters.push(ir.make_parameter(graph, like)?);
+        }
+        let onward = Target {
+            block: body.node(header),
+            arguments: parameters.clone(),
+        };
+        let block = add_forwarder(ir, graph, &parameters, onward, rewiring)?;
+        for &edge in entries {
+            let arguments = body.arguments(edge).to_vec();
+            rewiring.redirect(body, edge, Target { block, arguments });
+        }
+        Ok(block)
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: MakeJump<Block: Default> + MakeParameter> Phase for LoopInvariantCodeMotion<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        let cfg = control_flow(&self.ir, graph, cx)?;
+        if cfg.loops().headers().next().is_none() {
+            return Ok(());
+        }
+        let body = Body::read(&self.ir, graph, cx)?;
+        let moves = plan(&self.ir, graph, &body);
+        if moves.is_empty() {
+            return Ok(());
+        }
+        graph.detach_all(moves.values().flatten().copied())?;
+
+        let edges_into = body.edges_by_target();
+        let mut rewiring = Rewiring::new();
+        for (header, instructions) in moves {
+            let mut entries = edges_into.of(header.index()).to_vec();
+            entries.retain(|edge| !cfg.loops().contains(header, edge.from));
+            let preheader = self.preheader(graph, &body, &entries, &mut rewiring)?;
+            let jump = terminator_of(&self.ir, graph, preheader)?;
+            cx.count(&HOISTED, instructions.len() as u64);
+            for instruction in instructions {
+                graph.insert_before(jump, instruction)?;
+            }
+        }
+        rewiring.apply(&self.ir, graph)
+    }
+}
+
+/// How far an instruction can go that runs in every round of a reducible loop.
+#[derive(Clone, Copy)]
+struct Reach {
+    /// The last block that every full round passes.
+    bottleneck: BlockId,
+    /// The outermost loop that it may leave.
+    outermost: BlockId,
+    /// Likewise, if it reads.
+    outermost_reading: Option<BlockId>,
+}
+
+/// By header of a reducible loop.
+fn reaches<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> Vec<Option<Reach>> {
+    let cfg = body.cfg();
+    let loops = cfg.loops();
+    let dominators = cfg.dominators();
+    let writes = |block| {
+        let mut effects = body.code(block).iter().map(|&it| ir.effects(graph, it));
+        loops.depth(block) > 0 && effects.any(|it| it.has_any(Effects::WRITES))
+    };
+    let loop_writes = loops_that_write(cfg, cfg.blocks().map(writes));
+
+    let mut reaches: Vec<Option<Reach>> = vec![None; cfg.blocks().len()];
+    for header in loops.headers() {
+        if loops.is_irreducible(header) || header == cfg.entry() {
+            continue;
+        }
+        let common = |a, b| dominators.common(a, b).unwrap_or(header);
+        let around = loops.parent(header).and_then(|it| reaches[it.index()]);
+        let around = around.filter(|outer| dominators.dominates(header, outer.bottleneck));
+        let further_reading = around.and_then(|outer| outer.outermost_reading);
+        let may_read = !loop_writes[header.index()];
+        reaches[header.index()] = Some(Reach {
+            bottleneck: loops.latches(header).reduce(common).unwrap_or(header),
+            outermost: around.map_or(header, |outer| outer.outermost),
+            outermost_reading: may_read.then(|| further_reading.unwrap_or(header)),
+        });
+    }
+    reaches
+}
+
+/// By loop: the instructions to put before it, each after its operands.
+fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId, Vec<NodeId>> {
+    let cfg = body.cfg();
+    let loops = cfg.loops();
+    let reaches = reaches(ir, graph, body);
+    let mut homes = body.homes();
+    let mut moves: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for block in cfg.blocks() {
+        let Some(header) = loops.innermost(block) else {
+            continue;
+        };
+        let reach = reaches[header.index()];
+        let Some(reach) = reach.filter(|it| cfg.dominators().dominates(block, it.bottleneck))
+        else {
+            continue;
+        };
+        // Whether entering the loop leads here for sure, with no effect on the way.
+        let mut is_first = block == header;
+        for &instruction in body.straight_code(block) {
+            let effects = ir.effects(graph, instruction);
+            let mut limit = Some(reach.outermost);
+            if effects.has_any(Effects::READS) {
+                limit = reach.outermost_reading;
+            }
+            if effects.has_any(Effects::MAY_TRAP) {
+                limit = limit.filter(|_| is_first).map(|_| header);
+            }
+            if effects.has_any(Effects::WRITES) {
+                limit = None;
+            }
+            let left = limit.and_then(|it| free_of_operands(graph, body, &homes, instruction, it));
+            if let Some(left) = left {
+                moves.entry(left).or_default().push(instruction);
+                // Any block will do that is in the same loops as the preheader.
+                homes.insert(instruction, loops.parent(left).unwrap_or(cfg.entry()));
+            } else if !effects.is_removable() {
+                is_first = false;
+            }
+        }
+    }
+    moves
+}
+
+/// The outermost loop around the instruction, up to `limit`, that holds none of its operands.
+fn free_of_operands<B: Node>(
+    graph: &Graph,
+    body: &Body<B>,
+    homes: &NodeMap<BlockId>,
+    instruction: NodeId,
+    mut limit: BlockId,
+) -> Option<BlockId> {
+    let loops = body.cfg().loops();
+    for operand in graph.inputs(instruction) {
+        if let Some(&home) = homes.get(operand) {
+            limit = limit.max(loops.outermost_without(homes[instruction], home)?);
+        }
+    }
+    Some(limit)
+}

@@ -1,0 +1,114 @@
+//! Value numbering over the dominator tree.
+
+use rustc_hash::FxHashMap;
+
+use super::memory::states_at_start;
+use crate::flow::BlockId;
+use crate::flow::adjacency::Adjacency;
+use crate::graph::Graph;
+use crate::phase::{Context, Phase, PhaseResult};
+use crate::schema::NodeId;
+use crate::ssa::{Body, Effects, Ir};
+
+crate::counter!(static MERGED = "ssa.merged_instructions");
+
+/// [Merges](Graph::merge) each instruction into an equal one that dominates it.
+///
+/// It looks at those whose class is `#[node(value_number)]` and that do not write, so mark loads
+/// and divisions too. It knows `commutative` classes. One that reads is merged only if nothing
+/// between the two may have written. It takes near-linear time.
+#[derive(Clone, Debug)]
+pub struct GlobalValueNumbering<I> {
+    ir: I,
+}
+
+impl<I: Ir> GlobalValueNumbering<I> {
+    /// The pass for this IR.
+    pub fn new(ir: I) -> Self {
+        GlobalValueNumbering { ir }
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: Ir> Phase for GlobalValueNumbering<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        let body = Body::read(&self.ir, graph, cx)?;
+        let cfg = body.cfg();
+        let dominators = cfg.dominators();
+        let (candidates, last_writes) = survey(&self.ir, graph, &body);
+        let states = states_at_start(cfg, &last_writes);
+
+        // In pre-order, what does not dominate this block dominates no later one either. So one
+        // instruction for each key is enough, and the table needs no scopes.
+        let mut table: FxHashMap<_, (NodeId, BlockId)> = FxHashMap::default();
+        table.reserve(candidates.items().len());
+        let mut merges = Vec::new();
+        let mut pending = vec![cfg.entry()];
+        while let Some(block) = pending.pop() {
+            for &(node, memory) in candidates.of(block.index()) {
+                let state = match memory {
+                    Memory::Unread => None,
+                    Memory::AtStart => Some(states[block.index()]),
+                    Memory::After(write) => Some(write),
+                };
+                let key = (graph.value_hash(node), state);
+                let entry = table.entry(key).or_insert((node, block));
+                let (twin, home) = *entry;
+                if twin != node && dominators.dominates(home, block) && graph.same_value(twin, node)
+                {
+                    graph.replace_uses(node, twin)?;
+                    merges.push((node, twin));
+                } else {
+                    *entry = (node, block);
+                }
+            }
+            pending.extend(dominators.children(block));
+        }
+
+        cx.count(&MERGED, merges.len() as u64);
+        graph.detach_all(merges.iter().map(|&(node, _)| node))?;
+        for (node, twin) in merges {
+            graph.merge(node, twin)?;
+        }
+        Ok(())
+    }
+}
+
+/// The memory that an instruction reads, as far as its own block tells.
+#[derive(Clone, Copy)]
+enum Memory {
+    Unread,
+    AtStart,
+    After(NodeId),
+}
+
+/// By block: the instructions that could be merged, and the last that writes.
+fn survey<I: Ir>(
+    ir: &I,
+    graph: &Graph,
+    body: &Body<I::Block>,
+) -> (Adjacency<(NodeId, Memory)>, Vec<Option<NodeId>>) {
+    let mut candidates = Adjacency::new();
+    let mut last_writes = Vec::new();
+    for block in body.cfg().blocks() {
+        let mut last_write = None;
+        for &node in body.code(block) {
+            let effects = ir.effects(graph, node);
+            if effects.has_any(Effects::WRITES) {
+                last_write = Some(node);
+            } else if graph.class_of(node).is_value_numbered()
+                && !effects.has_any(Effects::TERMINATOR)
+            {
+                let memory = if effects.has_any(Effects::READS) {
+                    last_write.map_or(Memory::AtStart, Memory::After)
+                } else {
+                    Memory::Unread
+                };
+                candidates.push((node, memory));
+            }
+        }
+        candidates.close_list();
+        last_writes.push(last_write);
+    }
+    (candidates, last_writes)
+}

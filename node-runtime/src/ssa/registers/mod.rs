@@ -1,0 +1,126 @@
+//! The way out of SSA form: values share registers wherever their lives allow.
+
+mod groups;
+mod spans;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use self::groups::Groups;
+use self::spans::Lives;
+use super::Body;
+use crate::graph::Graph;
+use crate::maps::NodeMap;
+use crate::schema::{Node, NodeId};
+
+/// Gives each value a register, of which there may be any number: the locals of WebAssembly, of C
+/// or of a bytecode.
+///
+/// - Two values share a register only if they are of one kind, and never live at once. An
+///   instruction's result may share with an operand that it is the last to use.
+/// - An argument gets the register of its parameter where it can. For the others, copy on the edge,
+///   reading all before writing any.
+/// - The entry's parameters get the first registers, in order.
+#[derive(Clone, Debug)]
+pub struct Registers<K> {
+    by_value: NodeMap<u32>,
+    kinds: Vec<K>,
+}
+
+impl<K: Copy + Eq + Hash> Registers<K> {
+    /// `kind_of` is asked about each parameter and instruction, and gives its type or its class of
+    /// registers, or `None` if it needs no register. It costs about what
+    /// [`Liveness`](super::Liveness) does.
+    pub fn assign<B: Node>(
+        graph: &Graph,
+        body: &Body<B>,
+        kind_of: impl FnMut(NodeId) -> Option<K>,
+    ) -> Self {
+        let lives = Lives::new(graph, body, kind_of);
+        let mut groups = Groups::new(&lives.spans);
+        for edge in body.all_edges() {
+            for (&parameter, &argument) in body.parameters(edge.to).iter().zip(body.arguments(edge))
+            {
+                if let Some(receiver) = lives.number_of(parameter)
+                    && let Some(sender) = lives.number_of(argument)
+                    && lives.values[receiver].kind == lives.values[sender].kind
+                {
+                    groups.try_to_unite(receiver, sender);
+                }
+            }
+        }
+
+        // Values are numbered in the order of their definitions, so this is a linear scan.
+        let mut pool = Pool::default();
+        let mut by_group = vec![None; lives.values.len()];
+        let mut by_value = NodeMap::new();
+        for (number, value) in lives.values.iter().enumerate() {
+            let group = groups.leader(number);
+            let register = by_group[group].get_or_insert_with(|| {
+                let extent = groups.extent(group);
+                pool.take(value.kind, extent.start, extent.end)
+            });
+            by_value.insert(value.node, *register);
+        }
+        Registers {
+            by_value,
+            kinds: pool.kinds,
+        }
+    }
+
+    /// The value's register, if it has one. A floating value has none.
+    #[inline]
+    pub fn get(&self, value: impl Into<NodeId>) -> Option<usize> {
+        self.by_value.get(value).map(|&register| register as usize)
+    }
+
+    /// The kind of each register.
+    pub fn kinds(&self) -> &[K] {
+        &self.kinds
+    }
+}
+
+struct Pool<K> {
+    /// By register.
+    kinds: Vec<K>,
+    /// Registers with the position at which each is free again, the earliest on top.
+    busy: BinaryHeap<Reverse<(u32, u32)>>,
+    /// The lowest on top.
+    free: FxHashMap<K, BinaryHeap<Reverse<u32>>>,
+}
+
+impl<K> Default for Pool<K> {
+    fn default() -> Self {
+        Pool {
+            kinds: Vec::new(),
+            busy: BinaryHeap::new(),
+            free: FxHashMap::default(),
+        }
+    }
+}
+
+impl<K: Copy + Eq + Hash> Pool<K> {
+    /// The lowest register of the kind that is free from `start` on. No call has an earlier start
+    /// than the one before it.
+    fn take(&mut self, kind: K, start: u32, end: u32) -> u32 {
+        while let Some(&Reverse((free_from, register))) = self.busy.peek()
+            && free_from <= start
+        {
+            self.busy.pop();
+            let alike = self.free.entry(self.kinds[register as usize]).or_default();
+            alike.push(Reverse(register));
+        }
+        let register = match self.free.get_mut(&kind).and_then(BinaryHeap::pop) {
+            Some(Reverse(register)) => register,
+            None => {
+                self.kinds.push(kind);
+                self.kinds.len() as u32 - 1
+            }
+        };
+        self.busy.push(Reverse((end, register)));
+        register
+    }
+}
