@@ -11,6 +11,7 @@ Without --jvm they are left out. With it the run takes about a quarter of an hou
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -28,7 +29,35 @@ LOSS = 0.995
 # A workload slower than this, in ns an operation, is not launched a second time.
 TOO_SLOW_TO_REPEAT = 1e5
 # How many structs the compile times are for.
-CLASSES = 500
+CLASSES = 200
+# The fields of those structs, in turn: each one's attribute, name, type and value.
+SHAPES = (
+    (("#[input]", "x", "Edge", "x"), ("#[input]", "y", "Edge", "x")),
+    (("#[input]", "x", "Edge", "x"), ("", "offset", "i64", "8")),
+    (("#[input]", "x", "Edge", "x"), ("#[input]", "args", "Vec<Edge>", "vec![x]")),
+    (("#[input]", "x", "Edge", "x"), ("#[successor]", "next", "Option<Edge>", "None")),
+)
+OUR_PRELUDE = """
+use node_runtime::{prelude::*, NodeId as Edge};
+type State = Graph;
+#[derive(Node)] struct Start;
+fn start(graph: &mut Graph) -> Edge { graph.add(Start).unwrap().into() }
+"""
+OUR_USE = """
+let id = state.unique(value).unwrap();
+state.set(id, CLASS::X, black_box(x)).unwrap();
+black_box(&state[id]);
+"""
+STANDARD_PRELUDE = """
+use std::hash::Hash;
+type Edge = u32;
+type State = std::hash::DefaultHasher;
+fn start(_: &mut State) -> Edge { 0 }
+"""
+STANDARD_USE = """
+if value == black_box(value.clone()) { value.hash(state); }
+println!("{value:?}");
+"""
 
 
 class Row(NamedTuple):
@@ -85,39 +114,68 @@ def java(home: Path) -> Figures:
     return figures
 
 
-def check_seconds(dependency: str, attributes: str, fields: str) -> float:
-    """The best time of `cargo check` on a crate of many structs, its dependencies being built."""
-    package = '[package]\nname = "many"\nedition = "2024"\n[workspace]\n[dependencies]\n'
-    structs = [f"{attributes} pub struct S{number} {{ {fields} }}" for number in range(CLASSES)]
+def many_classes(is_ours: bool) -> str:
+    """A program that declares many structs, and uses all that is derived for each."""
+    lines = ["use std::hint::black_box;", OUR_PRELUDE if is_ours else STANDARD_PRELUDE]
+    for number in range(CLASSES):
+        name = f"S{number}"
+        shape = SHAPES[number % len(SHAPES)]
+        if is_ours:
+            is_pure = all(mark != "#[successor]" for mark, *_ in shape)
+            lines.append("#[derive(Node)]" + (" #[node(value_number)]" if is_pure else ""))
+        else:
+            lines.append("#[derive(Debug, Clone, PartialEq, Eq, Hash)]")
+        fields = [f"{mark if is_ours else ''} {field}: {kind}" for mark, field, kind, _ in shape]
+        values = [f"{field}: {value}" for _, field, _, value in shape]
+        lines += [
+            f"struct {name} {{ {', '.join(fields)} }}",
+            f"fn use_{number}(state: &mut State, x: Edge) {{",
+            f"let value = black_box({name} {{ {', '.join(values)} }});",
+            OUR_USE.replace("CLASS", name) if is_ours else STANDARD_USE,
+            "}",
+        ]
+    uses = ", ".join(f"use_{number}" for number in range(CLASSES))
+    lines += [
+        "fn main() { let mut state = State::default(); let x = start(&mut state);",
+        f"for run in black_box([{uses}]) {{ run(&mut state, x); }} }}",
+    ]
+    return "\n".join(lines)
+
+
+def cpu_seconds() -> float:
+    """What the finished child processes have used."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def build_seconds(crate: Path, source: str, command: str) -> float:
+    """The least CPU time of a Cargo command on a program, its dependencies being built."""
     environment = os.environ | {"CARGO_INCREMENTAL": "0"}
     times = []
+    for _ in range(3):
+        # Writing the file again makes Cargo build it again.
+        (crate / "src/main.rs").write_text(source)
+        start = cpu_seconds()
+        subprocess.run(["cargo", "-q", *command.split()], cwd=crate, check=True, env=environment)
+        times.append(cpu_seconds() - start)
+    return min(times)
+
+
+def print_build_times() -> None:
+    package = '[package]\nname = "many"\nedition = "2024"\n[workspace]\n[dependencies]\n'
+    dependency = f"node-runtime = {{ path = '{ROOT / 'node-runtime'}' }}"
+    print()
+    print_cells([f"{CLASSES} classes", "Node, s", "five standard derives, s", "ratio"])
+    print("|---" * 4 + "|")
     with tempfile.TemporaryDirectory() as folder:
         crate = Path(folder)
         (crate / "src").mkdir()
         (crate / "Cargo.toml").write_text(package + dependency)
-        for _ in range(4):
-            # Writing the file again makes Cargo check it again.
-            (crate / "src/lib.rs").write_text("\n".join(structs))
-            start = time.perf_counter()
-            subprocess.run(["cargo", "check", "-q"], cwd=crate, check=True, env=environment)
-            times.append(time.perf_counter() - start)
-    # The first run also built the dependencies.
-    return min(times[1:])
-
-
-def print_compile_times() -> None:
-    edge = "node_runtime::NodeId"
-    ours = check_seconds(
-        dependency=f"node-runtime = {{ path = '{ROOT / 'node-runtime'}' }}",
-        attributes="#[derive(node_runtime::Node)] #[node(value_number)]",
-        fields=f"#[input] pub x: {edge}, #[input] pub args: Vec<{edge}>, pub value: i64",
-    )
-    serde = check_seconds(
-        dependency='serde = { version = "1", features = ["derive"] }',
-        attributes="#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]",
-        fields="pub x: u32, pub args: Vec<u32>, pub value: i64",
-    )
-    print(f"- `cargo check` of {CLASSES} structs: {ours:.2f} s with Node, {serde:.2f} s with serde")
+        for command in ("check", "build", "build --release"):
+            ours = build_seconds(crate, many_classes(is_ours=True), command)
+            theirs = build_seconds(crate, many_classes(is_ours=False), command)
+            figures = [f"{ours:.2f}", f"{theirs:.2f}", show_ratio(theirs / ours)]
+            print_cells([f"`cargo {command}`", *figures])
 
 
 def show_size(n: int) -> str:
@@ -187,7 +245,11 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--jvm", type=Path, help="the home of GraalVM 23.0")
-    jvm = parser.parse_args().jvm
+    parser.add_argument("--builds", action="store_true", help="give only the build times")
+    arguments = parser.parse_args()
+    if arguments.builds:
+        return print_build_times()
+    jvm = arguments.jvm
 
     libraries = {library: rust(library) for library in ("ours", *RUST_PEERS)}
     peers = {"Graal, Truffle": java(jvm)} if jvm else {}
@@ -195,7 +257,7 @@ def main() -> None:
         launch_again(library, figures)
     ours = libraries.pop("ours")
     print_results(ours, peers | libraries)
-    print_compile_times()
+    print_build_times()
 
 
 if __name__ == "__main__":

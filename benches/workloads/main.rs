@@ -2,9 +2,9 @@
 //!
 //! `cargo bench --bench workloads -- WORD..` runs only the rows whose names contain a word.
 //!
-//! `recipes`, `graphs`, `trees`, `block_recipes`, `blocks` and `dispatch` are the rows of
-//! workloads.md, most of which the peers run too. The other modules are what real compilers do
-//! beyond that. Their checksums only show that work was done.
+//! `recipes`, `graphs`, `trees`, `block_recipes`, `blocks`, `dispatch` and `interpreter` are the
+//! rows of workloads.md, most of which the peers run too. The other modules are what real compilers
+//! do beyond that. Their checksums only show that work was done.
 
 mod block_recipes;
 mod blocks;
@@ -12,6 +12,7 @@ mod control_flow;
 mod dispatch;
 mod graphs;
 mod harness;
+mod interpreter;
 mod passes;
 mod recipes;
 mod threads;
@@ -48,6 +49,7 @@ fn run(bench: &Bench) {
     trees::run(bench);
     blocks::run(bench);
     dispatch::run(bench);
+    interpreter::run(bench);
     threads::small_graphs(bench);
     for n in SIZES {
         passes::whole_graph(bench, n);

@@ -54,22 +54,21 @@ fn on_threads(count: usize, work: impl Fn() -> u64 + Sync) -> u64 {
 }
 
 pub fn small_graphs(bench: &Bench) {
-    for (name, threads) in [
-        ("small_graphs_one_thread", 1),
-        ("small_graphs_two_threads", 2),
-    ] {
-        let row = bench.row(name, GRAPHS).per(GRAPHS * NODES_PER_GRAPH);
-        row.query(|| on_threads(threads, || use_small_graphs(GRAPHS / threads)));
-    }
+    let row = |name| bench.row(name, GRAPHS).per(GRAPHS * NODES_PER_GRAPH);
+    let renew = |graph: &mut Graph| *graph = Graph::new();
+    row("small_graphs_each_new").query(|| use_small_graphs(GRAPHS, renew));
+    row("small_graphs_one_thread").query(|| use_small_graphs(GRAPHS, Graph::clear));
+    let half = || use_small_graphs(GRAPHS / 2, Graph::clear);
+    row("small_graphs_two_threads").query(|| on_threads(2, half));
 }
 
-/// Builds, verifies, walks and frees each graph. Returns the number of uses.
-fn use_small_graphs(count: usize) -> u64 {
+/// Builds, verifies, walks and empties each graph. Returns the number of uses.
+fn use_small_graphs(count: usize, empty: fn(&mut Graph)) -> u64 {
     let mut random = Random::new();
     let mut ids: Vec<NodeId> = Vec::new();
     let mut uses = 0;
+    let mut graph = Graph::new();
     for _ in 0..count {
-        let mut graph = Graph::new();
         ids.clear();
         for value in 0..WINDOW as i64 {
             ids.push(graph.unique(Const { value }).unwrap().into());
@@ -82,6 +81,7 @@ fn use_small_graphs(count: usize) -> u64 {
         }
         graph.verify().unwrap();
         uses += graph.nodes().flat_map(|id| graph.users(id)).count() as u64;
+        empty(&mut graph);
     }
     uses
 }

@@ -80,6 +80,7 @@ const EDITS: &[(usize, Maker)] = &[
         Some(Edit::SetLocation(d.id(), d.chance(80).then_some(location)))
     }),
     (1, |_| Some(Edit::Compact)),
+    (1, |d| d.chance(30).then_some(Edit::Clear)),
 ];
 
 pub const EDIT_COUNT: usize = EDITS.len();

@@ -97,6 +97,7 @@ pub enum Edit {
     Copy(Vec<NodeId>, (NodeId, NodeId)),
     SetLocation(NodeId, Option<Location>),
     Compact,
+    Clear,
 }
 
 pub fn is_even(id: NodeId) -> bool {
@@ -156,6 +157,10 @@ impl Edit {
                 let live: Vec<_> = graph.nodes().collect();
                 let renumbered = live.into_iter().zip((0..).map(NodeId::from_index));
                 assert!(graph.compact().iter().eq(renumbered));
+                Ok(())
+            }
+            Edit::Clear => {
+                graph.clear();
                 Ok(())
             }
         }

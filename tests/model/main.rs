@@ -64,10 +64,13 @@ impl<'a> Run<'a> {
     }
 
     fn build(&mut self) -> Graph {
-        let mut graph = Graph::new();
+        self.build_in(Graph::new())
+    }
+
+    fn build_in(&mut self, mut graph: Graph) -> Graph {
         for step in 0..STEPS {
             self.step(&mut graph);
-            if step % 25 == 0 {
+            if step % 25 == 24 {
                 graph = graph.clone();
             }
         }
@@ -179,6 +182,27 @@ fn edits_agree_with_the_model() {
         ]
     };
     assert_eq!(coverage.refused, HashSet::from(expected));
+}
+
+#[test]
+fn a_cleared_graph_acts_as_a_new_one() {
+    let run_in = |seed, graph| {
+        let mut coverage = Coverage::default();
+        let mut run = Run::new(seed, &mut coverage);
+        run.is_thorough = false;
+        run.build_in(graph)
+    };
+    let mut reused = Graph::new();
+    for seed in seeds() {
+        reused.clear();
+        reused = run_in(seed, reused);
+        let new = run_in(seed, Graph::new());
+        assert_eq!(reused.to_string(), new.to_string(), "seed {seed}");
+        assert_eq!(reused.verify(), new.verify(), "seed {seed}");
+        for id in new.nodes() {
+            assert!(reused.uses(id).eq(new.uses(id)), "seed {seed}");
+        }
+    }
 }
 
 /// The graph of a run, and a copy of it in another order with the map to that.

@@ -131,6 +131,7 @@ impl Prediction<'_> {
                     .locations
                     .extend(location.clone().map(|it| (id, it)));
             }
+            Edit::Clear => self.graph = Naive::default(),
             Edit::Compact => {
                 self.graph = Naive::default();
                 self.copy(

@@ -24,7 +24,7 @@ pub enum Change {
     Unused(NodeId),
     /// A node was replaced or morphed.
     Replaced(Replacement),
-    /// The graph was compacted, so all earlier ids are void.
+    /// The graph was compacted or cleared, so all earlier ids are void.
     Compacted,
 }
 

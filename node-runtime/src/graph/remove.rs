@@ -153,4 +153,22 @@ impl Graph {
         }
         map
     }
+
+    /// Removes every node and starts the ids from 0 again, but keeps the memory. It costs the
+    /// nodes. A compiler that builds one function after another in one graph hardly allocates.
+    ///
+    /// Later edits give the same ids and orders as in a new graph. Trackers and subscribers hear of
+    /// each removal, and then of a [compaction](crate::Change::Compacted).
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, _) = constants([1, 2]);
+    /// graph.clear();
+    /// assert_eq!(graph.add(Const(3))?.index(), 0);
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    pub fn clear(&mut self) {
+        self.numbering.clear();
+        self.write(|storage| storage.clear());
+    }
 }

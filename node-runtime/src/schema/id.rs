@@ -11,8 +11,8 @@ use super::{Implements, Interface};
 /// Names a node of any class. It takes 4 bytes, and so does an `Option` of it.
 ///
 /// Ids count up from 0 and a graph never reuses one, so the id of a removed node is noticed. An id
-/// from another graph, or from before [`Graph::compact`](crate::Graph::compact), may name another
-/// node.
+/// from another graph, or from before [`Graph::compact`](crate::Graph::compact) or
+/// [`clear`](crate::Graph::clear), may name another node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(NonZeroU32);
 

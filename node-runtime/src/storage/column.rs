@@ -22,6 +22,7 @@ pub trait Column: Any + Send + Sync {
 
     fn reserve_exact(&mut self, more: usize);
     fn shrink_to_fit(&mut self);
+    fn clear(&mut self);
     /// Appends and links a copy of a row of `from`, or of this column, with its edges led through
     /// `map`.
     fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, linker: Linker<'_>);
@@ -97,6 +98,10 @@ impl<T: Node> Column for Vec<T> {
 
     fn shrink_to_fit(&mut self) {
         Vec::shrink_to_fit(self);
+    }
+
+    fn clear(&mut self) {
+        Vec::clear(self);
     }
 
     fn push_copy(

@@ -98,6 +98,13 @@ impl LinkTable {
         (source, slot - self.heads[source.index()].start as usize)
     }
 
+    pub fn clear(&mut self) {
+        self.heads.clear();
+        self.targets.clear();
+        self.links.clear();
+        self.garbage = 0;
+    }
+
     /// Makes sure that the ids below `bound` have a head, as writing needs.
     #[inline]
     pub fn cover(&mut self, bound: usize) {

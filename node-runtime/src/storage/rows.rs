@@ -93,6 +93,14 @@ impl Store {
         (spans, &mut *self.column)
     }
 
+    fn clear(&mut self) {
+        self.ids.clear();
+        self.spans.clear();
+        self.is_in_id_order = true;
+        self.is_indexed = false;
+        self.column.clear();
+    }
+
     /// A large class grows by eighths, not by doubling: its spare room would otherwise be much of a
     /// graph's memory.
     #[inline(never)]
@@ -120,6 +128,16 @@ impl Clone for Store {
     }
 }
 
+/// Empty stores by class number, kept for their memory. A clone has none.
+#[derive(Default)]
+struct Spares(Vec<Option<Box<Store>>>);
+
+impl Clone for Spares {
+    fn clone(&self) -> Self {
+        Spares::default()
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Rows {
     pub(super) headers: Vec<Header>,
@@ -127,6 +145,7 @@ pub struct Rows {
     /// The classes that have a store, in the order of their first use here. Class numbers differ
     /// from run to run, so this is the order to go by.
     present: Vec<ClassNumber>,
+    spares: Spares,
     dead: usize,
     has_typed_edges: bool,
 }
@@ -184,7 +203,10 @@ impl Rows {
             let len = (number.index() + 1).next_multiple_of(16);
             self.stores.resize_with(len, || None);
         }
-        self.stores[number.index()] = Some(Box::new((class.new_store)(class)));
+        let spare = self.spares.0.get_mut(number.index()).and_then(Option::take);
+        let mut store = spare.unwrap_or_else(|| Box::new((class.new_store)(class)));
+        store.class = class;
+        self.stores[number.index()] = Some(store);
         self.present.push(number);
         let has_typed_field = class.fields().iter().any(|field| field.is_typed());
         self.has_typed_edges |= has_typed_field || class.is_nested();
@@ -274,11 +296,25 @@ impl Rows {
         &mut *store.column
     }
 
+    /// Drops all nodes. The stores are set aside, so that no order tells what was here.
+    pub fn clear(&mut self) {
+        self.headers.clear();
+        self.dead = 0;
+        self.has_typed_edges = false;
+        self.spares.0.resize_with(self.stores.len(), || None);
+        for class in self.present.drain(..) {
+            let mut store = self.stores[class.index()].take().expect(HAS_STORE);
+            store.clear();
+            self.spares.0[class.index()] = Some(store);
+        }
+    }
+
     /// Drops the dead headers. `renumber` must give each live node its rank among them.
     pub fn compact(&mut self, renumber: impl Fn(NodeId) -> NodeId) {
         self.headers.retain(|header| header.is_live());
         self.headers.shrink_to_fit();
         self.dead = 0;
+        self.spares = Spares::default();
         for store in self.stores_mut() {
             for id in &mut store.ids {
                 *id = renumber(*id);

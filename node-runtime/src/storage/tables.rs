@@ -30,6 +30,13 @@ impl Tables {
         &mut self.links[kind as usize]
     }
 
+    pub fn clear(&mut self) {
+        for kind in FieldKind::LINKED {
+            self.links_mut(kind).clear();
+        }
+        self.parents.links.clear();
+    }
+
     /// Takes the node's range, which must be empty.
     #[inline(always)]
     pub fn release_range(&mut self, id: NodeId, kind: FieldKind) {

@@ -110,6 +110,20 @@ impl Index {
         }
     }
 
+    /// Covers no class any more, and keeps its memory.
+    pub fn clear(&mut self) {
+        if std::mem::take(&mut self.class_count) == 0 {
+            return;
+        }
+        self.buckets.clear();
+        self.entries.clear();
+        for class in &mut self.classes {
+            for waiting in &mut class.by_size {
+                waiting.clear();
+            }
+        }
+    }
+
     /// Starts to cover a class, which the storage must have marked as indexed.
     #[cold]
     pub fn add_class(&mut self, storage: &Storage, class: ClassNumber) {
@@ -239,6 +253,14 @@ struct Buckets {
 }
 
 impl Buckets {
+    fn clear(&mut self) {
+        /// Clearing a hash table costs its capacity, which small graphs must not inherit.
+        const KEPT: usize = 4096;
+        self.oldest.clear();
+        self.oldest.shrink_to(KEPT);
+        self.younger.clear();
+    }
+
     #[inline]
     fn insert(&mut self, bucket: u32, id: NodeId) {
         let oldest = self.oldest.entry(bucket).or_insert(id);

@@ -1,4 +1,4 @@
-//! Renumbering the live nodes.
+//! The primitives that void all ids: renumbering the live nodes, and dropping them all.
 
 use crate::maps::IdMap;
 use crate::schema::{NodeId, remap_parts};
@@ -9,10 +9,7 @@ use crate::storage::{Event, Storage};
 impl Storage {
     /// `map` must give each live node its rank among them. No class is indexed afterwards.
     pub fn compact(&mut self, map: &IdMap) {
-        if self.log.is_journalled() {
-            let before = Box::new(self.clone());
-            self.log.keep(|| Undo::Compacted(before));
-        }
+        self.keep_everything();
         // The copy undoes all that follows.
         let journal = self.log.swap_journal(None);
 
@@ -34,7 +31,32 @@ impl Storage {
         self.finish_renumbering();
     }
 
-    /// Returns to the state before a compaction.
+    /// Removes every node, and keeps the memory. The next id is 0.
+    pub fn clear(&mut self) {
+        self.keep_everything();
+        if self.log.wants_all() {
+            for id in (0..self.headers().len()).map(NodeId::from_index) {
+                if self.is_live(id) {
+                    self.log.events.push(Event::Removed(id));
+                }
+            }
+        }
+        self.forgotten += self.headers().len() as u64;
+        self.rows.clear();
+        self.tables.clear();
+        self.locations.clear();
+        self.outlines = Default::default();
+        self.finish_renumbering();
+    }
+
+    fn keep_everything(&mut self) {
+        if self.log.is_journalled() {
+            let before = Box::new(self.clone());
+            self.log.keep(|| Undo::Compacted(before));
+        }
+    }
+
+    /// Returns to the state before either.
     pub(super) fn uncompact(&mut self, mut before: Storage) {
         before.clock = self.clock;
         before.tables.control = self.tables.control;

@@ -7,7 +7,7 @@
 //! | `in_place` | hand a struct to the user, and take it back |
 //! | `slots` | set a slot; move all edges that point at a node |
 //! | `lists` | insert a slot, remove one |
-//! | `compact` | renumber everything |
+//! | `compact` | renumber everything; drop everything |
 //!
 //! Each keeps the structs and the tables in step, and inside a transaction keeps what `undo` needs.
 //! One that changes what a node is also ticks the clock, and notes an [`Event`] for the
