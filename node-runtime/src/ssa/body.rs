@@ -36,7 +36,8 @@ impl<B: Node> Body<B> {
     /// Reads the function in linear time. `cx` keeps its `Cfg` until the control flow changes.
     ///
     /// # Errors
-    /// If there is no entry, a block is empty, or an edge has the wrong number of arguments.
+    /// If there is no entry, an edge leads to it, a block is empty, or an edge has the wrong number
+    /// of arguments.
     pub fn read(ir: &impl Ir<Block = B>, graph: &Graph, cx: &mut Context) -> PhaseResult<Self> {
         let mut body = Body {
             cfg: control_flow(ir, graph, cx)?,
@@ -308,9 +309,13 @@ impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
             let targets = terminator.into_iter().flat_map(|it| graph.successors(it));
             targets.filter_map(as_block)
         });
-        match stray.get() {
-            Some(target) => Err(format!("a branch leads to {target}, which is no block").into()),
-            None => Ok(cfg),
+        if let Some(target) = stray.get() {
+            return Err(format!("a branch leads to {target}, which is no block").into());
         }
+        if let Some(&source) = cfg.predecessors(cfg.entry()).first() {
+            let source = cfg.label(source);
+            return Err(format!("block {source} leads to the entry block {entry}").into());
+        }
+        Ok(cfg)
     }
 }

@@ -16,6 +16,7 @@ use crate::schema::{Id, NodeId};
 /// - Each edge has an argument for each parameter; or each phi has a value for each predecessor,
 ///   and for no other block.
 /// - Each definition dominates its uses, other than those in unreachable blocks.
+/// - Nothing outside the blocks uses a value inside, other than a parameter of the entry.
 ///
 /// To run it after every phase, give it to [`Context::with_check`](crate::Context::with_check), as
 /// `move |graph| Ok(ssa::check(&ir, graph)?)`.
@@ -47,6 +48,7 @@ pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
             Joins::Phis(hooks) => checker.check_phis(hooks, block),
         }
     }
+    checker.check_outsiders();
     Faults::check(checker.faults)
 }
 
@@ -164,6 +166,24 @@ impl<I: Ir> Checker<'_, I> {
         }
     }
 
+    /// Such a user would keep a pass from removing the value.
+    fn check_outsiders(&mut self) {
+        let graph = self.graph;
+        let entry = self.cfg.entry();
+        for node in graph.nodes() {
+            if self.places.contains_key(node) {
+                continue;
+            }
+            let may_go = |&value: &NodeId| {
+                let place = self.places.get(value);
+                place.is_some_and(|place| place.block != entry || place.position > 0)
+            };
+            if let Some(value) = graph.inputs(node).find(may_go) {
+                self.report(node, format!("uses {value}, but is in no block"));
+            }
+        }
+    }
+
     fn check_arguments(&mut self, hooks: &dyn Arguments, block: BlockId) {
         let graph = self.graph;
         let mut arguments = Vec::new();
@@ -192,6 +212,12 @@ impl<I: Ir> Checker<'_, I> {
         for phi in parameters_of(self.ir, self.graph, *self.cfg.label(block)) {
             let mut incoming = Vec::new();
             hooks.incoming(self.graph, phi, &mut incoming);
+            if self.graph.inputs(phi).count() < 2 * incoming.len() {
+                self.report(
+                    phi,
+                    "does not hold both its blocks and its values as inputs",
+                );
+            }
             self.check_phi(phi, block, &incoming);
         }
     }

@@ -183,6 +183,8 @@ impl<'a, I: Fold> Solver<'a, I> {
             }
             self.facts.insert(instruction, fact);
         }
+        // A terminator may be a value too.
+        self.facts.insert(self.body.terminator(block), Fact::Varies);
         let Some(edge) = self.taken_edge(block) else {
             return self.open_all(block);
         };

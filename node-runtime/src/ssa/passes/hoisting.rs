@@ -129,7 +129,7 @@ fn reaches<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> Vec<Option<Re
 
     let mut reaches: Vec<Option<Reach>> = vec![None; cfg.blocks().len()];
     for header in loops.headers() {
-        if loops.is_irreducible(header) || header == cfg.entry() {
+        if loops.is_irreducible(header) {
             continue;
         }
         let common = |a, b| dominators.common(a, b).unwrap_or(header);

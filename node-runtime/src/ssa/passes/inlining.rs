@@ -140,8 +140,12 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
         let rest = graph.next_sibling(self.call).expect("it is no terminator");
         let tail = graph.split(rest, I::Block::default(), ir.code())?;
         list_beside(graph, tail.into(), self.block.into(), Spot::after)?;
-        // Phis name the block that a value comes from.
-        graph.replace_uses(self.block, tail)?;
+        // Phis name the block that a value comes from. Others, such as a function that names its
+        // entry, mean the block's start.
+        graph.replace_uses_if(self.block, tail, |graph, edge| {
+            let place = graph.parent_edge(edge.source);
+            place.is_some_and(|place| place.field == ir.parameters().field())
+        })?;
 
         let copies = self.copy_blocks(graph, tail)?;
         let copy_of = |node: NodeId| copies.get(node).expect("all blocks were copied");
@@ -151,6 +155,10 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
         }
         let results = self.return_to(ir, graph, &copies, tail)?;
         ir.replace_results(graph, self.call, &results)?;
+        if graph.use_count(self.call) > 0 {
+            let cause = "is used, but its callee returns no such result";
+            return Err(format!("call {} {cause}", self.call).into());
+        }
         let start = copies.get(entry).expect("all blocks were copied");
         let jump = ir.make_jump(graph, start)?;
         Ok(graph.replace(self.call, jump)?)
@@ -163,7 +171,7 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
         let placed: Vec<_> = blocks.clone().flat_map(|it| callee.subtree(it)).collect();
         let operands = placed.iter().flat_map(|&node| callee.inputs(node));
         let is_block = |node| callee.downcast::<I::Block>(node).is_some();
-        let floats = |&node: &NodeId| callee.parent(node).is_none() && !is_block(node);
+        let floats = |&node: &NodeId| !is_block(node) && !callee.parent(node).is_some_and(is_block);
         let mut floating: Vec<_> = operands.filter(floats).collect();
         floating.sort_unstable();
         floating.dedup();

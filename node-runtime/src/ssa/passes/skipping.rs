@@ -1,5 +1,7 @@
 //! Leading edges past blocks that only jump on.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use crate::flow::{BlockId, CfgEdge};
@@ -9,65 +11,79 @@ use crate::phase::{Context, PhaseResult};
 use crate::schema::{Node, NodeId};
 use crate::ssa::edit::replace_by_jump;
 use crate::ssa::rewiring::{Rewiring, Target};
-use crate::ssa::{Body, Joins, MakeJump};
+use crate::ssa::{Body, Ir, Joins, MakeJump};
 
-crate::counter!(static SKIPPING_EDGES = "ssa.edges_past_empty_blocks");
+crate::counter!(static SKIPPED_BLOCKS = "ssa.skipped_blocks");
 
 /// An edge as it is to be.
 #[derive(Clone, PartialEq)]
 struct Way {
     to: BlockId,
-    arguments: Vec<NodeId>,
+    /// Shared along a chain of blocks, which would otherwise cost its length times theirs.
+    arguments: Rc<[NodeId]>,
 }
 
-/// Skipped blocks are left unreachable. Successors come first, so each edge takes one step, however
-/// long the chain.
+/// What becomes of a block's terminator.
+#[derive(Clone)]
+enum Change {
+    None,
+    /// It had several edges, which are now alike.
+    Jump(Way),
+    Edges(Vec<Way>),
+}
+
+/// Skipped blocks are left as they are, but unreachable.
 pub fn skip_empty_blocks<I: MakeJump>(
     ir: &I,
     graph: &mut Graph,
     cx: &mut Context,
     body: &Body<I::Block>,
 ) -> PhaseResult {
+    let blocks = body.cfg().blocks();
     let mut shortcuts = Shortcuts {
         body,
-        onward: vec![None; body.cfg().blocks().len()],
+        onward: vec![None; blocks.len()],
+        carriers: blocks.clone().collect(),
         positions: NodeMap::new(),
     };
+    // Successors come first, so each edge takes one step, however long the chain.
+    let mut changes = vec![Change::None; blocks.len()];
+    for block in blocks.clone().rev() {
+        changes[block.index()] = shortcuts.plan(ir, graph, block);
+    }
+
+    let as_target = |way: &Way| Target {
+        block: body.node(way.to),
+        arguments: way.arguments.to_vec(),
+    };
     let mut rewiring = Rewiring::new();
-    let mut jumps = Vec::new();
-    for block in body.cfg().blocks().rev() {
-        let is_empty = body.straight_code(block).is_empty();
-        if !is_empty && !shortcuts.could_change(block) {
+    let mut is_entered = vec![false; blocks.len()];
+    let mut skipped_count = 0;
+    for (block, change) in blocks.zip(changes) {
+        // All edges into a block that can be skipped come from earlier ones.
+        if shortcuts.onward[block.index()].is_some() && !is_entered[block.index()] {
+            skipped_count += 1;
             continue;
         }
-        let mut ways: Vec<_> = body.edges(block).map(|it| shortcuts.follow(it)).collect();
-        if let Joins::Phis(_) = ir.joins() {
-            keep_apart(body, block, &mut ways);
-        }
-        let moved = body.edges(block).filter(|it| ways[it.index].to != it.to);
-        let moved_count = moved.count();
-        cx.count(&SKIPPING_EDGES, moved_count as u64);
-
-        let as_target = |way: &Way| Target {
-            block: body.node(way.to),
-            arguments: way.arguments.clone(),
-        };
-        let are_alike = ways
-            .first()
-            .is_some_and(|first| ways.iter().all(|it| it == first));
-        let is_jump = are_alike && body.only_branches(ir, graph, block);
-        if is_jump && ways.len() > 1 {
-            jumps.push((block, as_target(&ways[0])));
-        } else if moved_count > 0 {
-            rewiring.replace_all(body, block, ways.iter().map(as_target).collect());
-        }
-        if is_jump && is_empty {
-            shortcuts.consider(graph, block, ways.swap_remove(0));
+        match change {
+            Change::None => {
+                for target in body.cfg().successors(block) {
+                    is_entered[target.index()] = true;
+                }
+            }
+            Change::Jump(way) => {
+                is_entered[way.to.index()] = true;
+                replace_by_jump(ir, graph, body, block, as_target(&way), &mut rewiring)?;
+            }
+            Change::Edges(ways) => {
+                for way in &ways {
+                    is_entered[way.to.index()] = true;
+                }
+                rewiring.replace_all(body, block, ways.iter().map(as_target).collect());
+            }
         }
     }
-    for (block, target) in jumps {
-        replace_by_jump(ir, graph, body, block, target, &mut rewiring)?;
-    }
+    cx.count(&SKIPPED_BLOCKS, skipped_count);
     rewiring.apply(ir, graph)
 }
 
@@ -75,11 +91,42 @@ struct Shortcuts<'a, B> {
     body: &'a Body<B>,
     /// By block that can be skipped: where it leads in the end.
     onward: Vec<Option<Way>>,
+    /// By such a block: the last in the chain of skipped blocks that only it leads to. That one's
+    /// jump has the arguments.
+    carriers: Vec<BlockId>,
     /// By parameter of such a block: its position.
     positions: NodeMap<usize>,
 }
 
 impl<B: Node> Shortcuts<'_, B> {
+    /// The block's later successors must have been planned.
+    fn plan(&mut self, ir: &impl Ir<Block = B>, graph: &Graph, block: BlockId) -> Change {
+        let body = self.body;
+        let is_empty = body.straight_code(block).is_empty();
+        if !is_empty && !self.could_change(block) {
+            return Change::None;
+        }
+        let mut ways: Vec<_> = body.edges(block).map(|edge| self.follow(edge)).collect();
+        if ways.len() > 1 && matches!(ir.joins(), Joins::Phis(_)) {
+            keep_apart(body, block, &mut ways);
+        }
+        let Some((first, others)) = ways.split_first() else {
+            return Change::None;
+        };
+        let are_alike = others.iter().all(|way| way == first);
+        let is_jump = are_alike && body.only_branches(ir, graph, block);
+        if is_jump && is_empty {
+            self.consider(graph, block, first.clone());
+        }
+        if is_jump && !others.is_empty() {
+            Change::Jump(first.clone())
+        } else if body.edges(block).any(|edge| ways[edge.index].to != edge.to) {
+            Change::Edges(ways)
+        } else {
+            Change::None
+        }
+    }
+
     /// Whether an edge of the block has a shortcut, or all lead to one block.
     fn could_change(&self, block: BlockId) -> bool {
         let targets = self.body.cfg().successors(block);
@@ -92,9 +139,12 @@ impl<B: Node> Shortcuts<'_, B> {
         let Some(onward) = &self.onward[edge.to.index()] else {
             return Way {
                 to: edge.to,
-                arguments: passed.to_vec(),
+                arguments: passed.into(),
             };
         };
+        if passed.is_empty() {
+            return onward.clone();
+        }
         let substitute = |&argument: &NodeId| match self.position_in(edge.to, argument) {
             Some(position) => passed[position],
             None => argument,
@@ -119,15 +169,23 @@ impl<B: Node> Shortcuts<'_, B> {
         if sources.last().is_none_or(|&last| last >= block) {
             return;
         }
+        if let &[next] = body.cfg().successors(block)
+            && self.onward[next.index()].is_some()
+            && body.cfg().predecessors(next).len() == 1
+            && body.parameters(next).is_empty()
+        {
+            self.carriers[block.index()] = self.carriers[next.index()];
+        }
         let parameters = body.parameters(block);
         self.positions.extend(parameters.iter().copied().zip(0..));
         let is_own = |&value: &NodeId| self.position_in(block, value).is_some();
 
         // Any other use of a parameter would lose its definition.
         let uses: usize = parameters.iter().map(|&it| graph.use_count(it)).sum();
-        let passed_on = body.all_arguments(block).iter().filter(|it| is_own(it));
-        let is_passed_once = body.cfg().successors(block).len() == 1 || uses == 0;
-        let are_only_passed_on = is_passed_once && uses == passed_on.count();
+        let carrier = self.carriers[block.index()];
+        let passed_on = body.all_arguments(carrier).iter().filter(|it| is_own(it));
+        let is_one_edge = body.cfg().successors(carrier).len() == 1;
+        let are_only_passed_on = uses == 0 || (is_one_edge && uses == passed_on.count());
 
         let adds_no_copy = sources.len() == 1
             || (way.arguments.len() <= parameters.len() && way.arguments.iter().all(is_own));
@@ -147,7 +205,7 @@ fn keep_apart<B: Node>(body: &Body<B>, block: BlockId, ways: &mut [Way]) {
     if !agree {
         for (way, edge) in ways.iter_mut().zip(body.edges(block)) {
             way.to = edge.to;
-            way.arguments = body.arguments(edge).to_vec();
+            way.arguments = body.arguments(edge).into();
         }
     }
 }
