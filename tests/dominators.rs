@@ -198,6 +198,21 @@ fn check_order_and_loops(cfg: &Cfg<usize>) {
     }
 }
 
+fn check_outermost_without(cfg: &Cfg<usize>) {
+    let loops = cfg.loops();
+    for block in cfg.blocks() {
+        for other in cfg.blocks() {
+            let separates = |&header: &BlockId| {
+                let members = loops.blocks(header);
+                members.contains(&block) && !members.contains(&other)
+            };
+            let around = loops.headers().filter(separates);
+            let largest = around.max_by_key(|&header| loops.blocks(header).len());
+            assert_eq!(loops.outermost_without(block, other), largest);
+        }
+    }
+}
+
 fn edge_lists() -> impl Strategy<Value = Vec<Vec<usize>>> {
     prop::collection::vec(prop::collection::vec(0..100usize, 0..4), 1..16)
 }
@@ -212,6 +227,7 @@ proptest! {
         check_dominators(&cfg);
         check_post_dominators(&cfg);
         check_order_and_loops(&cfg);
+        check_outermost_without(&cfg);
     }
 }
 

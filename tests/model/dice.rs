@@ -45,6 +45,14 @@ const EDITS: &[(usize, Maker)] = &[
         Some(Edit::SetEdge(id, number, d.chance(70).then(|| d.id())))
     }),
     (2, |d| Some(Edit::Detach(d.child()))),
+    (3, |d| {
+        let first = d.child();
+        let mut ids = d.several(3, Dice::child);
+        for _ in 0..d.below(4) {
+            ids.push(d.related(first, |graph, a, b| graph.parent(a) == graph.parent(b)));
+        }
+        Some(Edit::DetachAll(ids))
+    }),
     (3, |d| Some(Edit::InsertBefore(d.child(), d.orphan()))),
     (3, |d| Some(Edit::InsertAfter(d.child(), d.orphan()))),
     (4, |d| Some(Edit::MoveTo(d.id(), d.place()?))),

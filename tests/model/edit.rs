@@ -72,6 +72,7 @@ pub enum Edit {
     /// The node's edge with this number.
     SetEdge(NodeId, usize, Option<NodeId>),
     Detach(NodeId),
+    DetachAll(Vec<NodeId>),
     InsertBefore(NodeId, NodeId),
     InsertAfter(NodeId, NodeId),
     MoveTo(NodeId, Place),
@@ -130,6 +131,7 @@ impl Edit {
                 graph.set_edge(edge, target)
             }
             Edit::Detach(id) => graph.detach(id),
+            Edit::DetachAll(ids) => graph.detach_all(ids),
             Edit::InsertBefore(anchor, id) => graph.insert_before(anchor, id),
             Edit::InsertAfter(anchor, id) => graph.insert_after(anchor, id),
             Edit::MoveTo(id, place) => graph.move_to(id, place.spot()),

@@ -78,6 +78,12 @@ impl Prediction<'_> {
                 self.live([id])?;
                 self.detach(id);
             }
+            Edit::DetachAll(ref ids) => {
+                self.live(ids.iter().copied())?;
+                for &id in ids {
+                    self.detach(id);
+                }
+            }
             Edit::InsertBefore(anchor, id) => self.insert(Place::Before(anchor), &[id])?,
             Edit::InsertAfter(anchor, id) => self.insert(Place::After(anchor), &[id])?,
             Edit::MoveTo(id, place) => {
