@@ -1,0 +1,296 @@
+//! WebAssembly's operators and types, made from wasmparser's table of them.
+
+use node_runtime::ssa::Effects;
+use wasm_encoder::Instruction;
+use wasmparser::{HeapType, Ieee32, Ieee64, MemArg, Operator, V128, ValType};
+
+/// The type of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Type {
+    I32,
+    I64,
+    F32,
+    F64,
+    V128,
+    FuncRef,
+    ExternRef,
+}
+
+impl Type {
+    /// The constant that a local starts with.
+    pub fn zero(self) -> Op {
+        match self {
+            Type::I32 => Op::I32Const { value: 0 },
+            Type::I64 => Op::I64Const { value: 0 },
+            Type::F32 => Op::F32Const { value: 0.0.into() },
+            Type::F64 => Op::F64Const { value: 0.0.into() },
+            Type::V128 => Op::V128Const {
+                value: 0i128.into(),
+            },
+            Type::FuncRef | Type::ExternRef => Op::RefNull { hty: self },
+        }
+    }
+}
+
+impl From<ValType> for Type {
+    fn from(parsed: ValType) -> Type {
+        match parsed {
+            ValType::I32 => Type::I32,
+            ValType::I64 => Type::I64,
+            ValType::F32 => Type::F32,
+            ValType::F64 => Type::F64,
+            ValType::V128 => Type::V128,
+            ValType::EXTERNREF => Type::ExternRef,
+            ValType::Ref(_) => Type::FuncRef,
+        }
+    }
+}
+
+/// The immediates of a load or a store, in the one 32-bit memory of WebAssembly 2.0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    offset: u32,
+    align: u8,
+}
+
+/// An immediate that no [`Op`] has: one of structured control, or of a later version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Never {}
+
+/// The type in which an immediate is kept, by its name in the table.
+#[rustfmt::skip]
+macro_rules! kept {
+    (memarg $parsed:ty) => { Access };
+    (ty $parsed:ty) => { Type };
+    (hty $parsed:ty) => { Type };
+    (blockty $parsed:ty) => { Never };
+    (targets $parsed:ty) => { Never };
+    (tys $parsed:ty) => { Never };
+    (from_ref_type $parsed:ty) => { Never };
+    (to_ref_type $parsed:ty) => { Never };
+    (ordering $parsed:ty) => { Never };
+    (try_table $parsed:ty) => { Never };
+    (resume_table $parsed:ty) => { Never };
+    ($name:ident $parsed:ty) => { $parsed };
+}
+
+/// wasm-encoder's form of an operator.
+#[rustfmt::skip]
+macro_rules! instruction {
+    (BrTable $never:ident) => { $never.encoded() };
+    (TryTable $never:ident) => { $never.encoded() };
+    ($op:ident) => { Instruction::$op };
+    ($op:ident $only:ident) => { Instruction::$op($only.encoded()) };
+    ($op:ident $($name:ident)*) => { Instruction::$op { $($name: $name.encoded()),* } };
+}
+
+/// How an operator uses the stack and the memory.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// The operator's type decides, as for a call.
+    Custom,
+    Plain {
+        operands: u8,
+        results: u8,
+    },
+    Memory {
+        operands: u8,
+        results: u8,
+    },
+}
+
+#[rustfmt::skip]
+macro_rules! shape {
+    (arity custom) => { Shape::Custom };
+    (arity memarg $in:tt -> $out:tt) => { Shape::Memory { operands: $in, results: $out } };
+    (arity $in:tt -> $out:tt) => { Shape::Plain { operands: $in, results: $out } };
+}
+
+macro_rules! define_op {
+    ($(@$group:ident $op:ident $({ $($name:ident: $ty:ty),* })? => $visit:ident ($($arity:tt)*))*) => {
+        /// An operator with its immediates. Unlike wasmparser's, it is small, `Copy` and `Hash`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op {
+            $($op $({ $($name: kept!($name $ty)),* })?,)*
+        }
+
+        impl Op {
+            /// `None` for one that has an immediate of the type [`Never`].
+            pub fn parse(operator: &Operator<'_>) -> Option<Op> {
+                Some(match operator {
+                    $(Operator::$op $({ $($name),* })? => {
+                        Op::$op $({ $($name: Keep::keep($name)?),* })?
+                    })*
+                    _ => return None,
+                })
+            }
+
+            pub fn instruction(self) -> Instruction<'static> {
+                match self {
+                    $(Op::$op $({ $($name),* })? => instruction!($op $($($name)*)?),)*
+                }
+            }
+
+            fn shape(self) -> Shape {
+                match self {
+                    $(Op::$op { .. } => shape!($($arity)*),)*
+                }
+            }
+        }
+    };
+}
+
+wasmparser::for_each_operator!(define_op);
+
+impl Op {
+    /// How many operands it takes, and whether it has a result, unless that depends on a type.
+    pub fn arity(self) -> Option<(usize, bool)> {
+        match self.shape() {
+            Shape::Custom => None,
+            Shape::Plain { operands, results } | Shape::Memory { operands, results } => {
+                Some((operands.into(), results == 1))
+            }
+        }
+    }
+
+    pub fn effects(self) -> Effects {
+        use Op::*;
+        let load = Effects::READS | Effects::MAY_TRAP;
+        match self {
+            I32DivS | I32DivU | I32RemS | I32RemU | I64DivS | I64DivU | I64RemS | I64RemU
+            | I32TruncF32S | I32TruncF32U | I32TruncF64S | I32TruncF64U | I64TruncF32S
+            | I64TruncF32U | I64TruncF64S | I64TruncF64U => Effects::MAY_TRAP,
+            GlobalGet { .. } | MemorySize { .. } | TableSize { .. } => Effects::READS,
+            TableGet { .. } => load,
+            MemoryGrow { .. } | TableGrow { .. } => Effects::READS | Effects::WRITES,
+            _ => match self.shape() {
+                Shape::Plain { results: 1, .. } => Effects::PURE,
+                Shape::Memory { results: 1, .. } => load,
+                _ => load | Effects::WRITES,
+            },
+        }
+    }
+
+    /// Its type, if it is a constant.
+    pub fn constant_type(self) -> Option<Type> {
+        Some(match self {
+            Op::I32Const { .. } => Type::I32,
+            Op::I64Const { .. } => Type::I64,
+            Op::F32Const { .. } => Type::F32,
+            Op::F64Const { .. } => Type::F64,
+            Op::V128Const { .. } => Type::V128,
+            Op::RefNull { hty } => hty,
+            Op::RefFunc { .. } => Type::FuncRef,
+            _ => return None,
+        })
+    }
+}
+
+/// Takes an immediate from wasmparser.
+trait Keep<Parsed>: Sized {
+    fn keep(parsed: &Parsed) -> Option<Self>;
+}
+
+/// Gives an immediate to wasm-encoder.
+pub trait Encoded<Form> {
+    fn encoded(self) -> Form;
+}
+
+/// For those that are kept as they are parsed: each with its encoded type, and how to get that.
+macro_rules! plain_immediates {
+    ($($kept:ty => $form:ty: $convert:expr;)*) => {$(
+        impl Keep<$kept> for $kept {
+            fn keep(parsed: &$kept) -> Option<Self> {
+                Some(*parsed)
+            }
+        }
+
+        impl Encoded<$form> for $kept {
+            fn encoded(self) -> $form {
+                $convert(self)
+            }
+        }
+    )*};
+}
+
+plain_immediates! {
+    u8 => u8: u8::from;
+    u32 => u32: u32::from;
+    i32 => i32: i32::from;
+    i64 => i64: i64::from;
+    [u8; 16] => [u8; 16]: <[u8; 16]>::from;
+    V128 => i128: i128::from;
+    Ieee32 => wasm_encoder::Ieee32: |it: Ieee32| wasm_encoder::Ieee32::new(it.bits());
+    Ieee64 => wasm_encoder::Ieee64: |it: Ieee64| wasm_encoder::Ieee64::new(it.bits());
+}
+
+impl Keep<MemArg> for Access {
+    fn keep(parsed: &MemArg) -> Option<Self> {
+        Some(Access {
+            offset: parsed.offset.try_into().ok()?,
+            align: parsed.align,
+        })
+    }
+}
+
+impl Encoded<wasm_encoder::MemArg> for Access {
+    fn encoded(self) -> wasm_encoder::MemArg {
+        wasm_encoder::MemArg {
+            offset: self.offset.into(),
+            align: self.align.into(),
+            target: wasm_encoder::MemArgTarget::Memory(0),
+            ordering: None,
+        }
+    }
+}
+
+impl Keep<ValType> for Type {
+    fn keep(parsed: &ValType) -> Option<Self> {
+        Some(Type::from(*parsed))
+    }
+}
+
+impl Encoded<wasm_encoder::ValType> for Type {
+    fn encoded(self) -> wasm_encoder::ValType {
+        match self {
+            Type::I32 => wasm_encoder::ValType::I32,
+            Type::I64 => wasm_encoder::ValType::I64,
+            Type::F32 => wasm_encoder::ValType::F32,
+            Type::F64 => wasm_encoder::ValType::F64,
+            Type::V128 => wasm_encoder::ValType::V128,
+            Type::FuncRef => wasm_encoder::ValType::FUNCREF,
+            Type::ExternRef => wasm_encoder::ValType::EXTERNREF,
+        }
+    }
+}
+
+impl Keep<HeapType> for Type {
+    fn keep(parsed: &HeapType) -> Option<Self> {
+        match *parsed {
+            HeapType::FUNC => Some(Type::FuncRef),
+            HeapType::EXTERN => Some(Type::ExternRef),
+            _ => None,
+        }
+    }
+}
+
+impl Encoded<wasm_encoder::HeapType> for Type {
+    fn encoded(self) -> wasm_encoder::HeapType {
+        match self {
+            Type::ExternRef => wasm_encoder::HeapType::EXTERN,
+            _ => wasm_encoder::HeapType::FUNC,
+        }
+    }
+}
+
+impl<Parsed> Keep<Parsed> for Never {
+    fn keep(_: &Parsed) -> Option<Self> {
+        None
+    }
+}
+
+impl<Form> Encoded<Form> for Never {
+    fn encoded(self) -> Form {
+        match self {}
+    }
+}

@@ -1,0 +1,60 @@
+//! Giving locals to the values that do not stay on the stack.
+
+use node_runtime::prelude::*;
+use node_runtime::ssa::{Body, Registers};
+use wasm_encoder::ValType;
+
+use super::stack::Stacking;
+use crate::ir::{self, Block};
+use crate::op::{Encoded, Type};
+
+pub struct Locals {
+    registers: Registers<Type>,
+    /// By register.
+    indices: Vec<u32>,
+    /// Those after the function's parameters.
+    declared: Vec<Type>,
+}
+
+impl Locals {
+    pub fn new(graph: &Graph, body: &Body<Block>, stacking: &Stacking) -> Self {
+        let parameters = body.parameters(body.cfg().entry());
+        let registers = Registers::assign(graph, body, |value| {
+            let is_stored = graph.use_count(value) > 0 && !stacking.only_on_stack.contains(value);
+            let is_parameter = graph.get::<ir::Parameter>(value).is_some();
+            ir::type_of(graph, value).filter(|_| is_stored || is_parameter)
+        });
+
+        // A run of locals of one type takes two bytes to declare.
+        let types = registers.kinds();
+        let mut order: Vec<_> = (0..types.len()).collect();
+        order[parameters.len()..].sort_by_key(|&register| types[register]);
+        let mut indices = vec![0; types.len()];
+        for (index, &register) in (0..).zip(&order) {
+            indices[register] = index;
+        }
+        let declared = order[parameters.len()..]
+            .iter()
+            .map(|&it| types[it])
+            .collect();
+        Locals {
+            registers,
+            indices,
+            declared,
+        }
+    }
+
+    /// The index of the value's local, if it has one.
+    pub fn get(&self, value: NodeId) -> Option<u32> {
+        Some(self.indices[self.registers.get(value)?])
+    }
+
+    /// With the parameters.
+    pub fn count(&self) -> usize {
+        self.indices.len()
+    }
+
+    pub fn declared(&self) -> impl ExactSizeIterator<Item = ValType> {
+        self.declared.iter().map(|&ty| ty.encoded())
+    }
+}

@@ -1,0 +1,121 @@
+//! Keeping values on the operand stack.
+//!
+//! No instruction moves. Going backwards through a block, an operand is left on the stack if it is
+//! the instruction right before all that has been covered so far. Any other is fetched from a local.
+
+use std::ops::Range;
+
+use node_runtime::flow::BlockId;
+use node_runtime::prelude::*;
+use node_runtime::ssa::Body;
+use node_runtime::{NodeMap, NodeSet};
+
+use crate::ir::{self, Block, Choice, Kind, Pick};
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    /// Push a constant, or a value from its local.
+    Fetch(NodeId),
+    /// Run an instruction whose operands are on the stack.
+    Run(NodeId),
+    /// Copy the result on the stack to its local.
+    Tee(NodeId),
+    /// Take an instruction's results, if it has any, off the stack.
+    Store(NodeId),
+}
+
+pub struct Stacking {
+    /// For each block: all up to its terminator, whose operands they leave on the stack.
+    actions: Vec<Action>,
+    /// By block.
+    ranges: Vec<Range<usize>>,
+    /// The values that need no local.
+    pub only_on_stack: NodeSet,
+}
+
+impl Stacking {
+    pub fn new(graph: &Graph, body: &Body<Block>) -> Self {
+        let mut stacking = Stacking {
+            actions: Vec::new(),
+            ranges: Vec::new(),
+            only_on_stack: NodeSet::new(),
+        };
+        let mut operands = Operands::default();
+        for block in body.cfg().blocks() {
+            let start = stacking.actions.len();
+            stacking.cover_backwards(graph, body.code(block), &mut operands);
+            stacking.actions[start..].reverse();
+            stacking.ranges.push(start..stacking.actions.len());
+        }
+        stacking
+    }
+
+    pub fn actions(&self, block: BlockId) -> &[Action] {
+        &self.actions[self.ranges[block.index()].clone()]
+    }
+
+    fn cover_backwards(&mut self, graph: &Graph, code: &[NodeId], operands: &mut Operands) {
+        let mut uncovered = code.iter().copied().rev().peekable();
+        let terminator = uncovered.next().expect("a block has a terminator");
+        operands.push_those_of_terminator(graph, terminator);
+        loop {
+            while let Some((value, is_first_use)) = operands.pop() {
+                // A pick is not computed at its place, but stored right after its call.
+                let can_stay = is_first_use && graph.get::<Pick>(value).is_none();
+                if !can_stay || uncovered.next_if_eq(&value).is_none() {
+                    self.actions.push(Action::Fetch(value));
+                    continue;
+                }
+                if graph.use_count(value) == 1 {
+                    self.only_on_stack.insert(value);
+                } else {
+                    self.actions.push(Action::Tee(value));
+                }
+                self.actions.push(Action::Run(value));
+                operands.extend(graph.inputs(value));
+            }
+            let is_statement = |&node: &NodeId| graph.get::<Pick>(node).is_none();
+            let Some(statement) = uncovered.find(is_statement) else {
+                return;
+            };
+            self.actions.push(Action::Store(statement));
+            self.actions.push(Action::Run(statement));
+            operands.extend(graph.inputs(statement));
+        }
+    }
+}
+
+/// The operands that have yet to be covered, with the one that is pushed last on top.
+#[derive(Default)]
+struct Operands {
+    values: Vec<NodeId>,
+    /// How often each is among them.
+    counts: NodeMap<u32>,
+}
+
+impl Operands {
+    fn extend(&mut self, values: impl IntoIterator<Item = NodeId>) {
+        for value in values {
+            self.values.push(value);
+            *self.counts.get_or_insert_with(value, || 0) += 1;
+        }
+    }
+
+    /// Arguments are left out, since they are copied on the edges.
+    fn push_those_of_terminator(&mut self, graph: &Graph, terminator: NodeId) {
+        let Kind::Branch(branch) = ir::kind_of(graph, terminator) else {
+            return self.extend(graph.inputs(terminator));
+        };
+        match branch.choice {
+            Choice::Always => {}
+            Choice::If(operand) | Choice::Table { index: operand, .. } => self.extend([operand]),
+        }
+    }
+
+    /// Also tells whether no operand that is pushed earlier needs the same value.
+    fn pop(&mut self) -> Option<(NodeId, bool)> {
+        let value = self.values.pop()?;
+        self.counts[value] -= 1;
+        Some((value, self.counts[value] == 0))
+    }
+}
