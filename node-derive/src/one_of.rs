@@ -42,10 +42,18 @@ pub fn expand(input: TokenStream) -> TokenStream {
         let Choice { variant, view } = choice;
         quote!(#index => __rt::Some(Self::#variant(<#view as __rt::View>::__view(__place)?)),)
     });
+    let variants = choices.iter().map(|choice| choice.variant);
     errors.prepend_to(quote! {
         #allow
         const _: () = {
             use #runtime::__private as __rt;
+
+            // A variant must hold its reference even if no `match` reads that, so it is no dead code.
+            const _: fn(#ident<'_>) = |__value| {
+                #(if let __rt::Some(#ident::#variants(__node)) = __rt::Some(&__value) {
+                    let _ = __node;
+                })*
+            };
 
             #[automatically_derived]
             impl<#lifetime> __rt::OneOf<#lifetime> for #ident<#lifetime> {
