@@ -1,11 +1,14 @@
 //! Runs a module in wasmi, and notes all that can be seen of it.
 
-use wasmi::{CompilationMode, Config, Engine, Extern, Instance, Module, Store, Val, ValType};
+use wasmi::{
+    CompilationMode, Config, Engine, Extern, Instance, Module, Store, TrapCode, Val, ValType,
+};
 
 #[derive(Debug, PartialEq)]
 pub enum Event {
     Returned(Vec<String>),
-    Failed(String),
+    /// Without a code if a segment did not fit as the module started.
+    Trapped(Option<TrapCode>),
     Global(String),
     /// Its size and a checksum.
     Memory(usize, u32),
@@ -30,7 +33,7 @@ pub fn observe(bytes: &[u8], seed: u64) -> Vec<Event> {
         let mut store = Store::new(&engine, ());
         let instance = match Instance::new(&mut store, &module, &[]) {
             Ok(instance) => instance,
-            Err(error) => return vec![Event::Failed(error.to_string())],
+            Err(error) => return vec![Event::Trapped(error.as_trap_code())],
         };
         let function = instance.get_func(&store, name).unwrap();
         let ty = function.ty(&store);
@@ -39,7 +42,7 @@ pub fn observe(bytes: &[u8], seed: u64) -> Vec<Event> {
             let mut results = vec![Val::I32(0); ty.results().len()];
             events.push(match function.call(&mut store, &arguments, &mut results) {
                 Ok(()) => Event::Returned(results.iter().map(bits).collect()),
-                Err(error) => Event::Failed(error.to_string()),
+                Err(error) => Event::Trapped(Some(error.as_trap_code().expect("it is a trap"))),
             });
         }
         let exports = module
