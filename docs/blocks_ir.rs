@@ -19,9 +19,6 @@ struct Target { #[successor] block: Id<Block>, #[input] args: Vec<NodeId> }
 #[derive(Node)]
 #[node(value_number, commutative(x, y), implements(Instruction))]
 struct Add { #[input] x: NodeId, #[input] y: NodeId }
-#[derive(Node)]
-#[node(implements(Instruction))]
-struct Call { name: String, #[input] args: Vec<NodeId> }
 /// A jump has one target. Of several, `on` picks one.
 #[derive(Node)]
 #[node(implements(Instruction))]
@@ -31,7 +28,6 @@ struct Branch { #[input] on: Option<NodeId>, #[edges] targets: Vec<Target> }
 struct Return(#[input] NodeId);
 
 impl Instruction for Add {}
-impl Instruction for Call {}
 impl Instruction for Branch {}
 impl Instruction for Return {}
 

@@ -22,3 +22,8 @@ pages! {
     file_formats "file-formats.md"
     node_igv "node-igv.md"
 }
+
+#[cfg(feature = "ssa")]
+pages! {
+    ssa "ssa.md"
+}

@@ -151,6 +151,10 @@ impl Trial {
             }
             self.compare(None);
         }
+        if dice.chance(30) {
+            steps.push("until stable");
+            self.settle(&mut contexts);
+        }
         steps.push("registers");
         self.compare_on_registers(tally);
         for cx in contexts {
@@ -174,6 +178,15 @@ impl Trial {
         }
         self.compare(None);
         parameter_count
+    }
+
+    /// No pass undoes the work of another for ever.
+    fn settle(&mut self, contexts: &mut [Context]) {
+        for (graph, cx) in self.graphs.iter_mut().zip(contexts) {
+            let round = ssa::catalog(self.style).pipeline("Settle", "sccp,gvn,licm,dce,cleanup");
+            cx.run(&mut round.unwrap().until_stable(20), graph).unwrap();
+        }
+        self.compare(None);
     }
 
     fn inline(&mut self, afterwards: &str, tally: &mut Tally) {

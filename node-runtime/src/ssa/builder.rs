@@ -28,6 +28,27 @@ pub struct Variable(u32);
 /// variables in each block's order. [`finish`](Self::finish) then adds the parameters or phis that
 /// are needed, and their arguments. The work is linear in the edges into the blocks where each
 /// variable is live.
+///
+/// An unreachable block counts like any other, so what it passes can make a parameter needed.
+/// [`ControlFlowCleanUp`](super::ControlFlowCleanUp) removes both.
+///
+/// ```
+/// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ssa_ir.rs"));
+/// # fn main() -> PhaseResult {
+/// // y = 0; if x { y = x }; return y
+/// let mut graph = Graph::new();
+/// let (x, [entry, then, join]) = function(&mut graph)?;
+/// let mut builder = ssa::Builder::new(Lang);
+/// let y = builder.variable(graph.unique(Const(0))?);
+/// emit(&mut graph, entry, branch(Some(x), &[join, then]))?;
+/// builder.write(then, y, x);
+/// emit(&mut graph, then, branch(None, &[join]))?;
+/// let result = builder.read(&mut graph, join, y)?;
+/// emit(&mut graph, join, Return(result))?;
+/// builder.finish(&mut graph)?;
+/// assert_eq!(graph[join].params, [result]);
+/// # Ok(ssa::check(&Lang, &graph)?) }
+/// ```
 pub struct Builder<I: MakeParameter> {
     ir: I,
     /// By variable.

@@ -65,6 +65,20 @@ impl CallGraph {
     /// by function. They include those of all its callees, except any that call it back, and are
     /// the same for any number of threads.
     ///
+    /// ```
+    /// use node_runtime::{Runner, ssa::CallGraph};
+    ///
+    /// // Each function's need of stack: its own frame, and the most that a callee needs.
+    /// let functions = [(16, vec![1, 2]), (8, vec![2]), (32, vec![])];
+    /// let calls = CallGraph::new(functions.iter().map(|(_, callees)| callees.clone()));
+    /// let batch = calls.compile(&Runner::new(), functions, |(frame, callees), done, _| {
+    ///     let deepest = callees.iter().filter_map(|&callee| done[callee]).max();
+    ///     Ok(frame + deepest.unwrap_or(0))
+    /// })?;
+    /// assert_eq!(batch.outputs, [56, 40, 32]);
+    /// # Ok::<(), node_runtime::BatchError>(())
+    /// ```
+    ///
     /// # Errors
     /// That of the first function that failed, in the first round in which any did.
     ///

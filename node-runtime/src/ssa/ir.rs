@@ -11,7 +11,7 @@ use crate::schema::{EdgeList, Id, Key, Node, NodeId};
 ///
 /// - A graph holds one function. Its blocks may be children of any node, in a list.
 /// - A block has two lists of children, each a [`Sequence`](crate::Sequence) or a `Vec`: its
-///   parameters or phis, and its instructions. An instruction is its own value, and has no children.
+///   parameters or phis, and its instructions. An instruction is one value, and has no children.
 /// - The last instruction is the only terminator. Its `#[successor]` edges lead to blocks.
 /// - Nothing leads to the entry, and its parameters are the function's.
 /// - A value with no inputs, such as a constant, may float outside any block.

@@ -9,7 +9,7 @@
 //! | [`GlobalValueNumbering`] | merges equal instructions and loads | |
 //! | [`DeadCodeElimination`] | removes what has no effect on the result | |
 //! | [`ConditionalConstants`] | folds constants, and the branches on them | [`Fold`] |
-//! | [`ControlFlowCleanUp`] | merges and skips blocks, and drops needless parameters | [`MakeJump`] |
+//! | [`ControlFlowCleanUp`] | merges and skips blocks, drops needless parameters | [`MakeJump`] |
 //! | [`SplitCriticalEdges`] | gives each such edge a block | [`MakeJump`] |
 //! | [`LoopInvariantCodeMotion`] | moves instructions out of loops | both makers |
 //! | [`Inlining`], [`CallGraph`] | copies small callees in, bottom-up | [`Calls`] |
