@@ -1,4 +1,6 @@
-use crate::{expect, expect_no_change};
+use crate::ir::{Block, Style, block_named};
+use crate::lower::build;
+use crate::{checking, expect, expect_no_change, run_passes};
 
 #[test]
 fn a_constant_is_seen_through_a_loop_and_a_branch_that_it_decides() {
@@ -71,4 +73,17 @@ fn one_of_several_parallel_edges_is_taken() {
         "entry: goto join(a)
          join(v0): return v0",
     );
+}
+
+#[test]
+fn the_hook_is_not_asked_about_a_terminator_that_is_a_value() {
+    let style = Style::Phis;
+    let mut graph = build(style, "entry: signal a next\n next: x = add b 1; return x");
+    let Block {
+        parameters, code, ..
+    } = &graph[block_named(&graph, "entry")];
+    let signal = code[0];
+    graph.replace_uses(parameters[1], signal).unwrap();
+    run_passes(style, "sccp,dce", &mut graph, &mut checking(style));
+    assert_eq!(graph.use_count(signal), 1);
 }
