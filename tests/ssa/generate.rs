@@ -37,8 +37,9 @@ pub fn program(dice: &mut Dice) -> Vec<String> {
             function_count,
             block_count: 1 + dice.below(most_blocks),
             may_recurse: dice.chance(30),
-            write_percent: dice.pick(&[0, 8, 25]),
-            empty_percent: dice.pick(&[5, 30, 70]),
+            write_percent: dice.pick(&[0, 12, 30]),
+            empty_percent: dice.pick(&[0, 20, 70]),
+            risk_percent: dice.pick(&[0, 15, 60]),
             expressions: Vec::new(),
             dice,
         };
@@ -47,8 +48,8 @@ pub fn program(dice: &mut Dice) -> Vec<String> {
     functions
 }
 
-/// Writes one function. `a` is never assigned and falls with each recursive call, and `n` counts
-/// the backward edges, so that most runs end.
+/// Writes one function. `a` is never assigned and falls with each recursive call, and most
+/// backward edges count up `n`, `m` or `k`, so that most runs end.
 struct Writer<'a> {
     dice: &'a mut Dice,
     number: usize,
@@ -58,6 +59,8 @@ struct Writer<'a> {
     write_percent: usize,
     /// The share of blocks that at most copy, and so have no instructions.
     empty_percent: usize,
+    /// The share of statements that are invariant, and may trap or read.
+    risk_percent: usize,
     /// Those so far, to be repeated.
     expressions: Vec<String>,
 }
@@ -105,7 +108,9 @@ impl Writer<'_> {
 
     fn statement(&mut self) -> String {
         if self.dice.chance(self.write_percent) {
-            return format!("store {} {}", self.operand(), self.operand());
+            let any = self.operand();
+            let address = self.dice.pick(&["0", any]);
+            return format!("store {address} {}", self.operand());
         }
         if self.dice.chance(self.write_percent + 4) {
             let callee = self.dice.below(self.function_count);
@@ -117,6 +122,11 @@ impl Writer<'_> {
                     self.operand()
                 );
             }
+        }
+        if self.dice.chance(self.risk_percent) {
+            let risky = self.dice.pick(&["load 0", "load 0", "load b", "div a b"]);
+            let variable = self.variable();
+            return format!("t = {risky}; {variable} = add {variable} t");
         }
         if self.dice.chance(15) {
             return self.copy();
@@ -151,13 +161,17 @@ impl Writer<'_> {
 
     fn exit(&mut self, block: usize) -> String {
         let onward = self.later_label(block);
-        let back = self.dice.below(block + 1);
+        let reach = self.dice.pick(&[2, 3, block + 1]);
+        let back = block.saturating_sub(self.dice.below(reach));
         match self.dice.below(100) {
             0..3 => format!("return {}", self.operand()),
             3..5 => format!("goto L{back}"),
             5..10 => format!("switch {} {onward} L{back}", self.operand()),
-            10..35 => format!("n = add n 1; t = less n 6; switch t {onward} L{back}"),
-            35..62 => format!("goto {onward}"),
+            10..42 => {
+                let count = self.dice.pick(&["n", "m", "k"]);
+                format!("{count} = add {count} 1; t = less {count} 4; switch t {onward} L{back}")
+            }
+            42..66 => format!("goto {onward}"),
             _ => {
                 let stores = self.dice.chance(self.write_percent);
                 let verb = if stores { "signal" } else { "switch" };

@@ -16,7 +16,7 @@ use crate::source::Source;
 use crate::{checking, print, registers, run_passes};
 
 const PASSES: [&str; 6] = ["cleanup", "dce", "gvn", "licm", "sccp", "split-edges"];
-const INPUTS: [[i64; 2]; 4] = [[2, 3], [1, 0], [3, 7], [0, -2]];
+const INPUTS: [[i64; 2]; 6] = [[2, 3], [1, 0], [2, 0], [3, 7], [0, -2], [1, 4]];
 const FUEL: usize = 300;
 
 fn setting(name: &str, default: u64) -> u64 {

@@ -87,3 +87,12 @@ fn the_hook_is_not_asked_about_a_terminator_that_is_a_value() {
     run_passes(style, "sccp,dce", &mut graph, &mut checking(style));
     assert_eq!(graph.use_count(signal), 1);
 }
+
+#[test]
+fn a_parameter_varies_once_its_argument_does() {
+    expect_no_change(
+        "sccp",
+        "entry: goto loop
+         loop: store 0 late; late = early; early = load a; goto loop",
+    );
+}
