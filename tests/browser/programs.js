@@ -1,7 +1,7 @@
-// Runs the release builds of node-igv and of the example.
+// Runs the release builds of node-igv and of the examples.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { after } from "node:test";
@@ -40,5 +40,16 @@ export function reportOnExample(...options) {
   } catch (error) {
     if (!existsSync(file)) throw error;
   }
+  return pathToFileURL(file).href;
+}
+
+/** @type {(text: string) => string} Gives the address of the report on the module's function 0. */
+export function reportOnWasm(text) {
+  const source = join(folder, "in.wat");
+  const binary = join(folder, "in.wasm");
+  writeFileSync(source, text);
+  execFileSync("wat2wasm", [source, "-o", binary]);
+  const options = [binary, "-o", binary, "--report", file, "--function", "0"];
+  execFileSync(join(release, "wasm-optimizer"), options);
   return pathToFileURL(file).href;
 }

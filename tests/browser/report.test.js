@@ -8,7 +8,7 @@ import { test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { boxOf, contains, press, textsOf, withPage } from "./harness.js";
 import { BLOCK_STRIDE, graphXml, groupXml, interpreterLoop, OURS } from "./ir.js";
-import { findProgram, folder, reportOnDump, reportOnExample } from "./programs.js";
+import { findProgram, folder, reportOnDump, reportOnExample, reportOnWasm } from "./programs.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -379,6 +379,19 @@ test("of a large function the page holds only a bounded part, and says so", asyn
     await press(page, "3");
     assert.match(await page.innerText("#note"), /of 4,502 blocks are drawn.*at most 400 blocks/);
     assert.equal(await page.getAttribute(".block.chosen", "data-block"), `B${lastLoad - 1}`);
+  });
+});
+
+test("a large WebAssembly function reads as its code, with its constants in place", async () => {
+  const diamond = `(if (i32.load offset=8 (local.get 0))
+    (then (local.set 0 (i32.add (local.get 0) (i32.mul (i32.const 6) (i32.const 7))))))`;
+  const text = `(module (memory 1) (func (param i32) ${diamond.repeat(2000)}))`;
+  await withPage(reportOnWasm(text), async (page) => {
+    await page.getByText("ConditionalConstants").first().click();
+    const shown = (await page.innerText("body")).replace(/\s+/g, " ");
+    assert.match(shown, /Operation I32Load \+8\/4 I32 x:2/);
+    assert.match(shown, /Commutative I32Add I32 x:2 y:\d+‹Constant 42›/);
+    assert.ok((await page.locator("*").count()) < 10_000);
   });
 });
 

@@ -1,5 +1,7 @@
 //! The IR: a function of blocks with parameters, in SSA form.
 
+use std::fmt;
+
 use node_runtime::prelude::*;
 use node_runtime::{Edges, OneOf, Sequence};
 
@@ -41,8 +43,7 @@ pub trait Instruction {}
 #[node(value_number, implements(Instruction))]
 pub struct Operation {
     pub op: Op,
-    /// That of its result, if it has one.
-    pub ty: Option<Type>,
+    pub results: Results,
     #[input]
     pub x: Option<NodeId>,
     #[input]
@@ -73,11 +74,31 @@ pub struct Call {
     pub arguments: Vec<NodeId>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Results {
     One(Type),
     /// None, or several that [`Pick`]s take.
-    Count(u32),
+    Count(u16),
+}
+
+impl Results {
+    /// The type of the instruction's own value.
+    pub fn ty(self) -> Option<Type> {
+        match self {
+            Results::One(ty) => Some(ty),
+            Results::Count(_) => None,
+        }
+    }
+}
+
+impl fmt::Debug for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Results::One(ty) => ty.fmt(f),
+            Results::Count(0) => f.write_str("()"),
+            Results::Count(count) => write!(f, "({count} results)"),
+        }
+    }
 }
 
 /// One of several results of the call right before it.
@@ -177,11 +198,9 @@ pub fn type_of(graph: &Graph, node: NodeId) -> Option<Type> {
         | Kind::Commutative(&Commutative { ty, .. })
         | Kind::Pick(&Pick { ty, .. }) => Some(ty),
         Kind::Constant(constant) => constant.op.constant_type(),
-        Kind::Operation(operation) => operation.ty,
-        Kind::Call(call) => match call.results {
-            Results::One(ty) => Some(ty),
-            Results::Count(_) => None,
-        },
+        Kind::Operation(&Operation { results, .. }) | Kind::Call(&Call { results, .. }) => {
+            results.ty()
+        }
         Kind::Branch(_) | Kind::Return(_) | Kind::Trap(_) => None,
     }
 }
@@ -220,5 +239,14 @@ pub fn operation(
         return Ok(graph.add(Commutative { op, ty, x, y })?.upcast());
     }
     let [x, y, z] = [0, 1, 2].map(|position| operands.get(position).copied());
-    Ok(graph.add(Operation { op, ty, x, y, z })?.upcast())
+    let results = ty.map_or(Results::Count(0), Results::One);
+    Ok(graph
+        .add(Operation {
+            op,
+            results,
+            x,
+            y,
+            z,
+        })?
+        .upcast())
 }

@@ -4,7 +4,7 @@
 //!
 //! | module | holds |
 //! |---|---|
-//! | `ir`, `op` | the node classes, and the operators that they carry |
+//! | `ir`, `op`, `immediate` | the node classes, and the operators that they carry |
 //! | `describe` | what the toolkit's passes need to know about them |
 //! | `rules`, `integer` | the only passes of its own: folding and identities |
 //! | this one | the pipeline, and the run over a module's functions |
@@ -12,6 +12,7 @@
 //! | `module`, `names` | the other sections |
 
 mod describe;
+mod immediate;
 mod integer;
 mod ir;
 mod module;
@@ -137,7 +138,7 @@ fn compile<'a>(
         let file = options
             .dump
             .as_ref()
-            .map(|_| format!("function {}", source.index()));
+            .map(|_| format!("f{}", source.index()));
         let file = file.map(Arc::from);
         let mut write = Write {
             has_results: !source.signature().results().is_empty(),

@@ -1,8 +1,12 @@
 //! WebAssembly's operators and types, made from wasmparser's table of them.
 
+use std::fmt;
+
 use node_runtime::ssa::Effects;
 use wasm_encoder::Instruction;
-use wasmparser::{HeapType, Ieee32, Ieee64, MemArg, Operator, V128, ValType};
+use wasmparser::{Operator, ValType};
+
+use crate::immediate::{Access, Encoded, Keep, Never};
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,17 +49,6 @@ impl From<ValType> for Type {
         }
     }
 }
-
-/// The immediates of a load or a store, in the one 32-bit memory of WebAssembly 2.0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    offset: u32,
-    align: u8,
-}
-
-/// An immediate that no [`Op`] has: one of structured control, or of a later version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Never {}
 
 /// The type in which an immediate is kept, by its name in the table.
 #[rustfmt::skip]
@@ -109,7 +102,7 @@ macro_rules! shape {
 macro_rules! define_op {
     ($(@$group:ident $op:ident $({ $($name:ident: $ty:ty),* })? => $visit:ident ($($arity:tt)*))*) => {
         /// An operator with its immediates. Unlike wasmparser's, it is small, `Copy` and `Hash`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub enum Op {
             $($op $({ $($name: kept!($name $ty)),* })?,)*
         }
@@ -131,6 +124,12 @@ macro_rules! define_op {
                 }
             }
 
+            fn name_and_immediates(&self) -> (&'static str, Vec<&dyn fmt::Debug>) {
+                match self {
+                    $(Op::$op $({ $($name),* })? => (stringify!($op), vec![$($($name),*)?]),)*
+                }
+            }
+
             fn shape(self) -> Shape {
                 match self {
                     $(Op::$op { .. } => shape!($($arity)*),)*
@@ -141,6 +140,23 @@ macro_rules! define_op {
 }
 
 wasmparser::for_each_operator!(define_op);
+
+/// Short, since graphs and reports print data in this form.
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Op::I32Const { value } => write!(f, "{value}"),
+            Op::I64Const { value } => write!(f, "{value}i64"),
+            Op::F32Const { value } => write!(f, "{:?}f32", f32::from(value)),
+            Op::F64Const { value } => write!(f, "{:?}f64", f64::from(value)),
+            _ => {
+                let (name, immediates) = self.name_and_immediates();
+                f.write_str(name)?;
+                immediates.iter().try_for_each(|it| write!(f, " {it:?}"))
+            }
+        }
+    }
+}
 
 impl Op {
     /// How many operands it takes, and whether it has a result, unless that depends on a type.
@@ -183,114 +199,5 @@ impl Op {
             Op::RefFunc { .. } => Type::FuncRef,
             _ => return None,
         })
-    }
-}
-
-/// Takes an immediate from wasmparser.
-trait Keep<Parsed>: Sized {
-    fn keep(parsed: &Parsed) -> Option<Self>;
-}
-
-/// Gives an immediate to wasm-encoder.
-pub trait Encoded<Form> {
-    fn encoded(self) -> Form;
-}
-
-/// For those that are kept as they are parsed: each with its encoded type, and how to get that.
-macro_rules! plain_immediates {
-    ($($kept:ty => $form:ty: $convert:expr;)*) => {$(
-        impl Keep<$kept> for $kept {
-            fn keep(parsed: &$kept) -> Option<Self> {
-                Some(*parsed)
-            }
-        }
-
-        impl Encoded<$form> for $kept {
-            fn encoded(self) -> $form {
-                $convert(self)
-            }
-        }
-    )*};
-}
-
-plain_immediates! {
-    u8 => u8: u8::from;
-    u32 => u32: u32::from;
-    i32 => i32: i32::from;
-    i64 => i64: i64::from;
-    [u8; 16] => [u8; 16]: <[u8; 16]>::from;
-    V128 => i128: i128::from;
-    Ieee32 => wasm_encoder::Ieee32: |it: Ieee32| wasm_encoder::Ieee32::new(it.bits());
-    Ieee64 => wasm_encoder::Ieee64: |it: Ieee64| wasm_encoder::Ieee64::new(it.bits());
-}
-
-impl Keep<MemArg> for Access {
-    fn keep(parsed: &MemArg) -> Option<Self> {
-        Some(Access {
-            offset: parsed.offset.try_into().ok()?,
-            align: parsed.align,
-        })
-    }
-}
-
-impl Encoded<wasm_encoder::MemArg> for Access {
-    fn encoded(self) -> wasm_encoder::MemArg {
-        wasm_encoder::MemArg {
-            offset: self.offset.into(),
-            align: self.align.into(),
-            target: wasm_encoder::MemArgTarget::Memory(0),
-            ordering: None,
-        }
-    }
-}
-
-impl Keep<ValType> for Type {
-    fn keep(parsed: &ValType) -> Option<Self> {
-        Some(Type::from(*parsed))
-    }
-}
-
-impl Encoded<wasm_encoder::ValType> for Type {
-    fn encoded(self) -> wasm_encoder::ValType {
-        match self {
-            Type::I32 => wasm_encoder::ValType::I32,
-            Type::I64 => wasm_encoder::ValType::I64,
-            Type::F32 => wasm_encoder::ValType::F32,
-            Type::F64 => wasm_encoder::ValType::F64,
-            Type::V128 => wasm_encoder::ValType::V128,
-            Type::FuncRef => wasm_encoder::ValType::FUNCREF,
-            Type::ExternRef => wasm_encoder::ValType::EXTERNREF,
-        }
-    }
-}
-
-impl Keep<HeapType> for Type {
-    fn keep(parsed: &HeapType) -> Option<Self> {
-        match *parsed {
-            HeapType::FUNC => Some(Type::FuncRef),
-            HeapType::EXTERN => Some(Type::ExternRef),
-            _ => None,
-        }
-    }
-}
-
-impl Encoded<wasm_encoder::HeapType> for Type {
-    fn encoded(self) -> wasm_encoder::HeapType {
-        match self {
-            Type::ExternRef => wasm_encoder::HeapType::EXTERN,
-            _ => wasm_encoder::HeapType::FUNC,
-        }
-    }
-}
-
-impl<Parsed> Keep<Parsed> for Never {
-    fn keep(_: &Parsed) -> Option<Self> {
-        None
-    }
-}
-
-impl<Form> Encoded<Form> for Never {
-    fn encoded(self) -> Form {
-        match self {}
     }
 }

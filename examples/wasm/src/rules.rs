@@ -31,8 +31,14 @@ fn fold<T: Node>(graph: &mut Graph, id: Id<T>) -> PhaseResult {
 }
 
 fn operation_identity(graph: &mut Graph, id: Id<Operation>) -> PhaseResult {
-    let Operation { op, ty, x, y, z } = graph[id];
-    let (Some(ty), Some(x), Some(y)) = (ty, x, y) else {
+    let Operation {
+        op,
+        results,
+        x,
+        y,
+        z,
+    } = graph[id];
+    let (Some(ty), Some(x), Some(y)) = (results.ty(), x, y) else {
         return Ok(());
     };
     let Some(z) = z else {

@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
         let arguments = self.pop_many(signature.params().len() + extra);
         let results = match *signature.results() {
             [ty] => Results::One(ty.into()),
-            ref types => Results::Count(types.len() as u32),
+            ref types => Results::Count(types.len() as u16),
         };
         let call = self.emit(Call {
             op,

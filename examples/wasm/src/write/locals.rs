@@ -5,8 +5,9 @@ use node_runtime::ssa::{Body, Registers};
 use wasm_encoder::ValType;
 
 use super::stack::Stacking;
+use crate::immediate::Encoded;
 use crate::ir::{self, Block};
-use crate::op::{Encoded, Type};
+use crate::op::Type;
 
 pub struct Locals {
     registers: Registers<Type>,

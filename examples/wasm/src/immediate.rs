@@ -1,0 +1,134 @@
+//! Operators' immediates, on their way from wasmparser to wasm-encoder.
+
+use std::fmt;
+
+use wasmparser::{HeapType, Ieee32, Ieee64, MemArg, V128, ValType};
+
+use crate::op::Type;
+
+/// The immediates of a load or a store, in the one 32-bit memory of WebAssembly 2.0.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Access {
+    offset: u32,
+    /// The logarithm of the bytes.
+    align: u8,
+}
+
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "+{}/{}", self.offset, 1 << self.align)
+    }
+}
+
+/// An immediate that no `Op` has: one of structured control, or of a later version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Never {}
+
+/// Takes an immediate from wasmparser.
+pub trait Keep<Parsed>: Sized {
+    fn keep(parsed: &Parsed) -> Option<Self>;
+}
+
+/// Gives an immediate to wasm-encoder.
+pub trait Encoded<Form> {
+    fn encoded(self) -> Form;
+}
+
+/// For those that are kept as they are parsed: each with its encoded type, and how to get that.
+macro_rules! plain_immediates {
+    ($($kept:ty => $form:ty: $convert:expr;)*) => {$(
+        impl Keep<$kept> for $kept {
+            fn keep(parsed: &$kept) -> Option<Self> {
+                Some(*parsed)
+            }
+        }
+
+        impl Encoded<$form> for $kept {
+            fn encoded(self) -> $form {
+                $convert(self)
+            }
+        }
+    )*};
+}
+
+plain_immediates! {
+    u8 => u8: u8::from;
+    u32 => u32: u32::from;
+    i32 => i32: i32::from;
+    i64 => i64: i64::from;
+    [u8; 16] => [u8; 16]: <[u8; 16]>::from;
+    V128 => i128: i128::from;
+    Ieee32 => wasm_encoder::Ieee32: |it: Ieee32| wasm_encoder::Ieee32::new(it.bits());
+    Ieee64 => wasm_encoder::Ieee64: |it: Ieee64| wasm_encoder::Ieee64::new(it.bits());
+}
+
+impl Keep<MemArg> for Access {
+    fn keep(parsed: &MemArg) -> Option<Self> {
+        Some(Access {
+            offset: parsed.offset.try_into().ok()?,
+            align: parsed.align,
+        })
+    }
+}
+
+impl Encoded<wasm_encoder::MemArg> for Access {
+    fn encoded(self) -> wasm_encoder::MemArg {
+        wasm_encoder::MemArg {
+            offset: self.offset.into(),
+            align: self.align.into(),
+            target: wasm_encoder::MemArgTarget::Memory(0),
+            ordering: None,
+        }
+    }
+}
+
+impl Keep<ValType> for Type {
+    fn keep(parsed: &ValType) -> Option<Self> {
+        Some(Type::from(*parsed))
+    }
+}
+
+impl Encoded<wasm_encoder::ValType> for Type {
+    fn encoded(self) -> wasm_encoder::ValType {
+        match self {
+            Type::I32 => wasm_encoder::ValType::I32,
+            Type::I64 => wasm_encoder::ValType::I64,
+            Type::F32 => wasm_encoder::ValType::F32,
+            Type::F64 => wasm_encoder::ValType::F64,
+            Type::V128 => wasm_encoder::ValType::V128,
+            Type::FuncRef => wasm_encoder::ValType::FUNCREF,
+            Type::ExternRef => wasm_encoder::ValType::EXTERNREF,
+        }
+    }
+}
+
+impl Keep<HeapType> for Type {
+    fn keep(parsed: &HeapType) -> Option<Self> {
+        match *parsed {
+            HeapType::FUNC => Some(Type::FuncRef),
+            HeapType::EXTERN => Some(Type::ExternRef),
+            _ => None,
+        }
+    }
+}
+
+impl Encoded<wasm_encoder::HeapType> for Type {
+    fn encoded(self) -> wasm_encoder::HeapType {
+        match self {
+            Type::ExternRef => wasm_encoder::HeapType::EXTERN,
+            _ => wasm_encoder::HeapType::FUNC,
+        }
+    }
+}
+
+impl<Parsed> Keep<Parsed> for Never {
+    fn keep(_: &Parsed) -> Option<Self> {
+        None
+    }
+}
+
+impl<Form> Encoded<Form> for Never {
+    fn encoded(self) -> Form {
+        match self {}
+    }
+}
