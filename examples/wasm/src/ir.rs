@@ -187,6 +187,7 @@ impl Branch {
     }
 }
 
+#[inline]
 pub fn kind_of(graph: &Graph, node: NodeId) -> Kind<'_> {
     graph.one_of(node).expect("it is a value or an instruction")
 }

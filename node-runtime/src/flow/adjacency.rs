@@ -73,15 +73,27 @@ impl<T: Copy> Adjacency<T> {
         }
     }
 
+    /// With room for so many lists, and so many items in all.
+    pub fn with_capacity(lists: usize, items: usize) -> Self {
+        let mut starts = Vec::with_capacity(lists + 1);
+        starts.push(0);
+        let items = Vec::with_capacity(items);
+        Adjacency { starts, items }
+    }
+
     /// Sorts `(list, item)` pairs into `len` lists, keeping their order within each.
     pub fn from_pairs(len: usize, pairs: impl Iterator<Item = (usize, T)>) -> Self {
+        let pairs: Vec<_> = pairs.map(|(list, item)| (list as u32, item)).collect();
+        Self::from_listed_pairs(len, &pairs)
+    }
+
+    /// As `from_pairs`.
+    pub fn from_listed_pairs(len: usize, pairs: &[(u32, T)]) -> Self {
         // A counting sort. `starts[list + 1]` is first the list's length, then its next free place,
         // and in the end its end.
         let mut starts = vec![0; len + 1];
-        let mut unsorted = Vec::with_capacity(pairs.size_hint().0);
-        for (list, item) in pairs {
-            starts[list + 1] += 1;
-            unsorted.push((list as u32, item));
+        for &(list, _) in pairs {
+            starts[list as usize + 1] += 1;
         }
         let mut total = 0;
         for start in &mut starts {
@@ -89,8 +101,8 @@ impl<T: Copy> Adjacency<T> {
             *start = total;
             total += count;
         }
-        let mut items: Vec<T> = unsorted.iter().map(|&(_, item)| item).collect();
-        for (list, item) in unsorted {
+        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
+        for &(list, item) in pairs {
             let next_free = &mut starts[list as usize + 1];
             items[*next_free as usize] = item;
             *next_free += 1;
@@ -174,10 +186,12 @@ impl Adjacency {
 
     /// The same edges, each turned around. Each list is sorted.
     pub fn reversed(&self) -> Self {
-        let turned = self
-            .pairs()
-            .map(|(from, to)| (to.index(), BlockId(from as u32)));
-        Self::from_pairs(self.len(), turned)
+        let mut turned = Vec::with_capacity(self.items.len());
+        for from in 0..self.len() {
+            let edges = self.of(from).iter();
+            turned.extend(edges.map(|to| (to.0, BlockId(from as u32))));
+        }
+        Self::from_listed_pairs(self.len(), &turned)
     }
 }
 

@@ -33,7 +33,7 @@ pub struct Cfg<L = NodeId> {
     labels: Vec<L>,
     by_label: OnceLock<FxHashMap<L, BlockId>>,
     pub(super) successors: Arc<Adjacency>,
-    predecessors: Arc<Adjacency>,
+    pub(super) predecessors: Arc<Adjacency>,
     /// The blocks before this one are reachable.
     pub(super) reachable: usize,
     dominators: OnceLock<Dominators>,
@@ -77,7 +77,7 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
     }
 
     /// Renumbers a graph whose entry is 0. Also returns each block's new number.
-    pub(super) fn in_reverse_postorder(labels: &[L], edges: &Adjacency) -> (Self, Vec<BlockId>) {
+    pub(crate) fn in_reverse_postorder(labels: &[L], edges: &Adjacency) -> (Self, Vec<BlockId>) {
         let search = Search::from_root(edges, BlockId(0));
         let unreachable = (0..edges.len() as u32)
             .map(BlockId)
@@ -88,7 +88,7 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
         for (old, new) in order.iter().zip(0..) {
             renumbered[old.index()] = BlockId(new);
         }
-        let mut successors = Adjacency::new();
+        let mut successors = Adjacency::with_capacity(order.len(), edges.items().len());
         for old in &order {
             let targets = edges.of(old.index()).iter();
             successors.push_list(targets.map(|next| renumbered[next.index()]));
@@ -169,9 +169,15 @@ impl<L> Cfg<L> {
             .get_or_init(|| Dominators::backward(&self.successors, &self.predecessors))
     }
 
+    /// Whether any reachable block is in a loop. Unlike [`loops`](Self::loops), it builds nothing,
+    /// and only looks at the edges.
+    pub fn has_loops(&self) -> bool {
+        let mut reachable = self.blocks().take(self.reachable);
+        reachable.any(|block| self.successors(block).iter().any(|&next| next <= block))
+    }
+
     /// The loop forest.
     pub fn loops(&self) -> &Loops {
-        self.loops
-            .get_or_init(|| Loops::new(&self.successors, &self.predecessors, self.dominators()))
+        self.loops.get_or_init(|| Loops::new(self))
     }
 }

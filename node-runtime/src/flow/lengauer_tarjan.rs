@@ -21,7 +21,13 @@ pub fn immediate_dominators(search: &Search, predecessors: &Adjacency) -> Vec<u3
         for predecessor in predecessors.of(block.index()) {
             let source = search.number[predecessor.index()];
             if source != NONE {
-                let lowest = forest.lowest_on_path(source);
+                // One that is not done yet is a root of the forest.
+                let is_done = source as usize > vertex;
+                let lowest = if is_done {
+                    forest.lowest_on_path(source)
+                } else {
+                    source
+                };
                 forest.semi[vertex] = forest.semi[vertex].min(forest.semi[lowest as usize]);
             }
         }

@@ -18,6 +18,7 @@ mod dataflow;
 mod description;
 mod dominators;
 mod groups;
+mod havlak;
 mod hoisting;
 pub(crate) mod lengauer_tarjan;
 mod local_order;

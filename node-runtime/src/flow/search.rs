@@ -12,6 +12,8 @@ pub struct Search {
     pub number: Vec<u32>,
     /// By block: the block from which it was reached, or `NONE`.
     pub parent: Vec<u32>,
+    /// Empty between searches, and kept for its memory.
+    path: Vec<Frame>,
 }
 
 /// A block on the path of the search.
@@ -24,10 +26,11 @@ struct Frame {
 impl Search {
     pub fn new(len: usize) -> Self {
         Search {
-            preorder: Vec::new(),
-            postorder: Vec::new(),
+            preorder: Vec::with_capacity(len),
+            postorder: Vec::with_capacity(len),
             number: vec![NONE; len],
             parent: vec![NONE; len],
+            path: Vec::with_capacity(len),
         }
     }
 
@@ -47,26 +50,27 @@ impl Search {
         if self.has_reached(root) {
             return;
         }
-        let mut path = vec![self.enter(edges, root)];
-        while let Some(frame) = path.last_mut() {
+        self.enter(edges, root);
+        while let Some(frame) = self.path.last_mut() {
             if frame.remaining == 0 {
                 self.postorder.push(frame.block);
-                path.pop();
+                self.path.pop();
                 continue;
             }
             frame.remaining -= 1;
             let next = edges.of(frame.block.index())[frame.remaining as usize];
-            if !self.has_reached(next) {
+            if self.number[next.index()] == NONE {
                 self.parent[next.index()] = frame.block.0;
-                path.push(self.enter(edges, next));
+                self.enter(edges, next);
             }
         }
     }
 
-    fn enter(&mut self, edges: &Adjacency, block: BlockId) -> Frame {
+    #[inline(always)]
+    fn enter(&mut self, edges: &Adjacency, block: BlockId) {
         self.number[block.index()] = self.preorder.len() as u32;
         self.preorder.push(block);
         let remaining = edges.of(block.index()).len() as u32;
-        Frame { block, remaining }
+        self.path.push(Frame { block, remaining });
     }
 }

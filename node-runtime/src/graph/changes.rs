@@ -183,6 +183,12 @@ impl Graph {
         (result, changes)
     }
 
+    /// The changes since the outermost tracker began.
+    #[inline]
+    pub(crate) fn tracked(&self) -> &[Change] {
+        &self.watch.log
+    }
+
     #[inline]
     pub(crate) fn track_into<R>(
         &mut self,

@@ -228,6 +228,14 @@ impl Graph {
         self.incoming(id.into(), FieldKind::Successor)
     }
 
+    /// The source of each of the node's [`predecessors`](Self::predecessors), which is quicker to
+    /// find than the edge.
+    #[inline]
+    #[track_caller]
+    pub fn predecessor_nodes(&self, id: impl Into<NodeId>) -> Users<'_> {
+        self.sources(id.into(), FieldKind::Successor)
+    }
+
     /// The node that owns `id`. O(1).
     #[inline]
     #[track_caller]

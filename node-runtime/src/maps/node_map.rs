@@ -30,6 +30,15 @@ impl<V> NodeMap<V> {
         }
     }
 
+    /// An empty map with room for the ids below `id_bound`, such as a graph's
+    /// [`id_bound`](crate::Graph::id_bound). Filling it is quicker.
+    pub fn with_capacity(id_bound: usize) -> Self {
+        NodeMap {
+            values: std::iter::repeat_with(|| None).take(id_bound).collect(),
+            len: 0,
+        }
+    }
+
     /// How many nodes have a value.
     pub fn len(&self) -> usize {
         self.len
@@ -59,6 +68,7 @@ impl<V> NodeMap<V> {
     }
 
     /// The node's value, made first if it has none.
+    #[inline]
     pub fn get_or_insert_with(
         &mut self,
         id: impl Into<NodeId>,

@@ -89,12 +89,22 @@ impl Context {
         analysis: &A,
         graph: &Graph,
     ) -> PhaseResult<Arc<A::Output>> {
-        if let Some(output) = self.analyses.of_graph(graph).find(analysis) {
+        self.kept_or(analysis, graph, |cx| analysis.compute(graph, cx))
+    }
+
+    /// As `analysis`, for a result that takes more to compute than its `request` can hold.
+    pub(crate) fn kept_or<R: Clone + PartialEq + Send + 'static, O: Send + Sync + 'static>(
+        &mut self,
+        request: &R,
+        graph: &Graph,
+        compute: impl FnOnce(&mut Context) -> PhaseResult<O>,
+    ) -> PhaseResult<Arc<O>> {
+        if let Some(output) = self.analyses.of_graph(graph).find(request) {
             return Ok(output);
         }
-        let output = analysis.compute(graph, self)?;
+        let output = compute(self)?;
         let results = self.analyses.of_graph(graph);
-        Ok(results.keep(analysis.clone(), output))
+        Ok(results.keep(request.clone(), output))
     }
 
     /// As [`analysis`](Self::analysis), but computed again only if the

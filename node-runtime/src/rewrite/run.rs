@@ -138,12 +138,17 @@ impl<'run, 'rule> Run<'run, 'rule> {
     fn try_rules(&mut self, graph: &mut Graph, cx: &mut Context, id: NodeId) -> PhaseResult {
         let steps_before = self.steps;
         let mut class = graph.class_of(id);
+        // Found once for all the rules that change nothing.
+        let mut site = None;
         for index in 0..self.rules.len() {
             if !(self.rules[index].accepts)(class) {
                 continue;
             }
-            let (result, effect) = if self.settings.instructions.is_listed(graph, id) {
-                self.try_on_instruction(graph, index, id)
+            if site.is_none() && self.settings.instructions.is_listed(graph, id) {
+                site = Some(Site::of(graph, id));
+            }
+            let (result, effect) = if let Some(site) = &site {
+                self.try_on_instruction(graph, index, id, site)
             } else {
                 let rule = &mut self.rules[index];
                 self.agenda.edit(graph, id, |it| (rule.apply)(it, id))
@@ -170,6 +175,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
                 return Ok(());
             }
             class = graph.class_of(id);
+            site = None;
         }
         self.agenda.end_visit(graph, id, self.steps > steps_before);
         Ok(())
@@ -182,17 +188,19 @@ impl<'run, 'rule> Run<'run, 'rule> {
         graph: &mut Graph,
         index: usize,
         id: NodeId,
+        site: &Site,
     ) -> (PhaseResult, Effect) {
         let rule = &mut self.rules[index];
-        let site = Site::of(graph, id);
-        let identity = graph.version().graph;
         let (result, effect) = self.agenda.edit(graph, id, |graph| {
-            let (result, changes) = graph.track(|graph| (rule.apply)(graph, id));
-            result?;
+            let identity = graph.version().graph;
+            let start = graph.tracked().len();
+            (rule.apply)(graph, id)?;
+            let changes = graph.tracked().get(start..).unwrap_or_default();
             let has_new_ids =
                 graph.version().graph != identity || changes.contains(&Change::Compacted);
             if !changes.is_empty() && !has_new_ids {
-                site.place_loose(graph, &self.settings.instructions, heir_of(id, &changes))?;
+                let heir = heir_of(id, changes);
+                site.place_loose(graph, &self.settings.instructions, heir)?;
             }
             Ok(())
         });

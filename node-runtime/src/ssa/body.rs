@@ -8,7 +8,7 @@ use super::ir::{code_of, entry_of, parameters_of};
 use super::{Arguments, Effects, Ir, Joins, Phis};
 use crate::flow::adjacency::Adjacency;
 use crate::flow::{BlockId, Cfg, CfgEdge};
-use crate::graph::{Graph, Version};
+use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, ControlAnalysis, PhaseResult};
 use crate::schema::{Field, Id, Node, NodeId};
@@ -29,24 +29,39 @@ pub struct Body<B> {
     /// By edge: one for each parameter of its target.
     arguments: Adjacency<NodeId>,
     has_phis: bool,
-    version: Version,
+    id_bound: usize,
 }
 
 impl<B: Node> Body<B> {
-    /// Reads the function in linear time. `cx` keeps its `Cfg` until the control flow changes.
+    /// Reads the function in linear time. `cx` keeps the result until the graph changes, and its
+    /// `Cfg` until the control flow does.
     ///
     /// # Errors
-    /// If there is no entry, an edge leads to it, a block is empty, or an edge has the wrong number
-    /// of arguments.
-    pub fn read(ir: &impl Ir<Block = B>, graph: &Graph, cx: &mut Context) -> PhaseResult<Self> {
+    /// If there is no entry, a block is empty, or an edge has the wrong number of arguments.
+    pub fn read(
+        ir: &impl Ir<Block = B>,
+        graph: &Graph,
+        cx: &mut Context,
+    ) -> PhaseResult<Arc<Self>> {
+        let request = (
+            entry_of(ir, graph)?,
+            ir.parameters().field(),
+            ir.code().field(),
+        );
+        cx.kept_or(&request, graph, |cx| Body::read_anew(ir, graph, cx))
+    }
+
+    fn read_anew(ir: &impl Ir<Block = B>, graph: &Graph, cx: &mut Context) -> PhaseResult<Self> {
+        let cfg = control_flow(ir, graph, cx)?;
+        let count = cfg.blocks().len();
         let mut body = Body {
-            cfg: control_flow(ir, graph, cx)?,
-            parameters: Adjacency::new(),
-            code: Adjacency::new(),
-            first_edge: Vec::new(),
-            arguments: Adjacency::new(),
+            cfg,
+            parameters: Adjacency::with_capacity(count, count),
+            code: Adjacency::with_capacity(count, graph.len()),
+            first_edge: Vec::with_capacity(count),
+            arguments: Adjacency::with_capacity(0, 0),
             has_phis: matches!(ir.joins(), Joins::Phis(_)),
-            version: graph.version(),
+            id_bound: graph.id_bound(),
         };
         let mut edge_count = 0;
         for block in body.cfg.blocks() {
@@ -60,31 +75,19 @@ impl<B: Node> Body<B> {
             edge_count += body.cfg.successors(block).len();
         }
         body.arguments = match ir.joins() {
-            Joins::Arguments(hooks) => body.read_arguments(hooks, graph)?,
+            Joins::Arguments(hooks) => body.read_arguments(hooks, graph, edge_count)?,
             Joins::Phis(hooks) => body.read_phis(hooks, graph, edge_count)?,
         };
         Ok(body)
-    }
-
-    /// Reads the function again, if it has changed.
-    pub(super) fn refresh(
-        &mut self,
-        ir: &impl Ir<Block = B>,
-        graph: &Graph,
-        cx: &mut Context,
-    ) -> PhaseResult {
-        if self.version != graph.version() {
-            *self = Body::read(ir, graph, cx)?;
-        }
-        Ok(())
     }
 
     fn read_arguments(
         &self,
         hooks: &dyn Arguments,
         graph: &Graph,
+        edge_count: usize,
     ) -> PhaseResult<Adjacency<NodeId>> {
-        let mut arguments = Adjacency::new();
+        let mut arguments = Adjacency::with_capacity(edge_count, edge_count);
         let mut list = Vec::new();
         for edge in self.all_edges() {
             let branch = self.terminator(edge.from);
@@ -193,8 +196,11 @@ impl<B: Node> Body<B> {
 
     /// By block: the edges into it.
     pub(super) fn edges_by_target(&self) -> Adjacency<CfgEdge> {
-        let pairs = self.all_edges().map(|edge| (edge.to.index(), edge));
-        Adjacency::from_pairs(self.cfg.blocks().len(), pairs)
+        let mut pairs = Vec::with_capacity(self.arguments.len());
+        for block in self.cfg.blocks() {
+            pairs.extend(self.edges(block).map(|edge| (edge.to.index() as u32, edge)));
+        }
+        Adjacency::from_listed_pairs(self.cfg.blocks().len(), &pairs)
     }
 
     /// The arguments of all edges out of the block.
@@ -232,9 +238,19 @@ impl<B: Node> Body<B> {
         ir.effects(graph, self.terminator(block)) == Effects::TERMINATOR
     }
 
+    /// How many parameters the blocks after the entry have.
+    pub(super) fn join_count(&self) -> usize {
+        self.parameters.items().len() - self.parameters(self.cfg.entry()).len()
+    }
+
+    /// How many instructions there are.
+    pub(super) fn instruction_count(&self) -> usize {
+        self.code.items().len()
+    }
+
     /// The block of each parameter and instruction.
     pub(super) fn homes(&self) -> NodeMap<BlockId> {
-        let mut homes = NodeMap::new();
+        let mut homes = NodeMap::with_capacity(self.id_bound);
         for block in self.cfg.blocks() {
             for &value in self.parameters(block).iter().chain(self.code(block)) {
                 homes.insert(value, block);
@@ -295,27 +311,30 @@ impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
     type Output = Cfg<Id<B>>;
 
     fn compute(&self, graph: &Graph, _: &mut Context) -> PhaseResult<Self::Output> {
-        let entry = graph.downcast(self.entry).ok_or("the entry is no block")?;
-        let stray = std::cell::Cell::new(None);
-        let as_block = |target| {
-            let block = graph.downcast(target);
-            if block.is_none() {
-                stray.set(Some(target));
-            }
-            block
+        let as_block = |node| {
+            let stray = || format!("a branch leads to {node}, which is no block");
+            graph.downcast::<B>(node).ok_or_else(stray)
         };
-        let cfg = Cfg::new(entry, |&block| {
-            let terminator = graph.targets(block, self.code).flatten().next_back();
-            let targets = terminator.into_iter().flat_map(|it| graph.successors(it));
-            targets.filter_map(as_block)
-        });
-        if let Some(target) = stray.get() {
-            return Err(format!("a branch leads to {target}, which is no block").into());
+        let count = graph.nodes_of::<B>().count();
+        let mut blocks = Vec::with_capacity(count);
+        let mut numbers = NodeMap::with_capacity(graph.id_bound());
+        let mut edges = Adjacency::with_capacity(count, 2 * count);
+        blocks.push(as_block(self.entry)?);
+        numbers.insert(self.entry, BlockId::from_index(0));
+        // The blocks that have no list of edges yet are the queue of a breadth-first search.
+        while let Some(&block) = blocks.get(edges.len()) {
+            if let Some(terminator) = graph.targets(block, self.code).flatten().next_back() {
+                for target in graph.successors(terminator) {
+                    if !numbers.contains_key(target) {
+                        numbers.insert(target, BlockId::from_index(blocks.len()));
+                        blocks.push(as_block(target)?);
+                    }
+                    edges.push(numbers[target]);
+                }
+            }
+            edges.close_list();
         }
-        if let Some(&source) = cfg.predecessors(cfg.entry()).first() {
-            let source = cfg.label(source);
-            return Err(format!("block {source} leads to the entry block {entry}").into());
-        }
+        let (cfg, _) = Cfg::in_reverse_postorder(&blocks, &edges);
         Ok(cfg)
     }
 }

@@ -55,8 +55,8 @@ pub struct Builder<I: MakeParameter> {
     initial_values: Vec<NodeId>,
     /// A variable's value at the end of a block, as far as that has been emitted.
     definitions: FxHashMap<(Id<I::Block>, Variable), Value>,
-    /// By sealed block: its only predecessor, if it has one that was sealed before it. So these
-    /// links form no cycle.
+    /// By sealed block: its only predecessor, if it has one. That counts as sealed from then on, so
+    /// these links form no cycle.
     sealed: NodeMap<Option<Id<I::Block>>>,
     joins: Vec<Join<I::Block>>,
 }
@@ -118,8 +118,12 @@ impl<I: MakeParameter> Builder<I> {
         }
         let mut sources = sources_of::<I>(graph, block);
         let only = sources.next().filter(|_| sources.next().is_none());
-        let earlier = only.filter(|&source| self.sealed.contains_key(source));
-        self.sealed.insert(block, earlier);
+        self.sealed.insert(block, None);
+        if let Some(source) = only.filter(|&source| source != block) {
+            // A loop's header is sealed after its body, if at all.
+            self.sealed.get_or_insert_with(source, || None);
+            self.sealed[block] = Some(source);
+        }
     }
 
     fn look_up(&mut self, block: Id<I::Block>, variable: Variable) -> Value {
@@ -174,7 +178,7 @@ impl<I: MakeParameter> Builder<I> {
     pub fn finish(mut self, graph: &mut Graph) -> PhaseResult {
         let (sources, arguments) = self.complete_joins(graph);
         let stand_ins = stand_ins(&arguments);
-        let mut nodes = Vec::new();
+        let mut nodes = Vec::with_capacity(stand_ins.len());
         for &stand_in in &stand_ins {
             nodes.push(self.node_for(graph, stand_in)?);
         }
@@ -208,7 +212,7 @@ impl<I: MakeParameter> Builder<I> {
 
     /// By join: the blocks that lead to it, each once, and the value from each. That may add joins.
     fn complete_joins(&mut self, graph: &Graph) -> (Adjacency<Id<I::Block>>, Adjacency<Value>) {
-        let mut join_of_node = NodeMap::new();
+        let mut join_of_node = NodeMap::with_capacity(graph.id_bound());
         for (number, join) in (0..).zip(&self.joins) {
             if let Some(node) = join.node {
                 join_of_node.insert(node, Value::Join(number));
@@ -220,14 +224,14 @@ impl<I: MakeParameter> Builder<I> {
             Value::Join(_) => value,
         };
 
-        let mut sources_by_block: NodeMap<Vec<_>> = NodeMap::new();
-        let mut sources = Adjacency::new();
-        let mut arguments = Adjacency::new();
+        let mut sources_by_block: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut sources = Adjacency::with_capacity(self.joins.len(), 2 * self.joins.len());
+        let mut arguments = Adjacency::with_capacity(self.joins.len(), 2 * self.joins.len());
         while let Some(&Join {
             block, variable, ..
         }) = self.joins.get(arguments.len())
         {
-            let own = sources_by_block.get_or_insert_with(block, || {
+            let own = sources_by_block.entry(block).or_insert_with(|| {
                 let mut all: Vec<_> = sources_of::<I>(graph, block).collect();
                 all.sort_unstable();
                 all.dedup();
@@ -268,7 +272,7 @@ fn sources_of<I: MakeParameter>(
     graph: &Graph,
     block: Id<I::Block>,
 ) -> impl Iterator<Item = Id<I::Block>> {
-    let branches = graph.predecessors(block).map(|edge| edge.source);
+    let branches = graph.predecessor_nodes(block);
     branches.filter_map(|branch| graph.downcast(graph.parent(branch)?))
 }
 

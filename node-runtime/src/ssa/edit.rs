@@ -19,7 +19,9 @@ pub fn erase(
     parameters: &[NodeId],
     instructions: &[NodeId],
 ) -> PhaseResult {
-    if let Joins::Arguments(hooks) = ir.joins() {
+    if let Joins::Arguments(hooks) = ir.joins()
+        && !parameters.is_empty()
+    {
         drop_arguments(ir, hooks, graph, parameters)?;
     }
     let nodes = parameters.iter().chain(instructions).copied();
@@ -36,8 +38,8 @@ fn drop_arguments<I: Ir>(
     let doomed: NodeSet = parameters.iter().copied().collect();
     let owners = parameters.iter().filter_map(|&it| graph.parent(it));
     let shrinking: NodeSet = owners.collect();
-    let edges = shrinking.iter().flat_map(|it| graph.predecessors(it));
-    let branches: NodeSet = edges.map(|edge| edge.source).collect();
+    let branches = shrinking.iter().flat_map(|it| graph.predecessor_nodes(it));
+    let branches: NodeSet = branches.collect();
     for branch in branches.iter() {
         let mut lists = Vec::new();
         for (index, target) in graph.successors(branch).enumerate() {

@@ -22,16 +22,20 @@ impl Liveness {
     pub fn new<B: Node>(graph: &Graph, body: &Body<B>) -> Self {
         let cfg = body.cfg();
         let homes = body.homes();
-        let mut distant_uses = Vec::new();
+        let mut distant_uses = Vec::with_capacity(body.instruction_count());
         for block in cfg.blocks() {
-            let straight = body.straight_code(block).iter();
-            let operands = straight.flat_map(|&instruction| graph.inputs(instruction));
-            let arguments = body.all_arguments(block).iter().copied();
-            let at_end = body.branch_operands(graph, block).chain(arguments);
-            for value in operands.chain(at_end) {
+            let mut note_use = |value| {
                 if homes.get(value).is_some_and(|&home| home != block) {
                     distant_uses.push((value, block));
                 }
+            };
+            for &instruction in body.code(block) {
+                for operand in graph.inputs(instruction) {
+                    note_use(operand);
+                }
+            }
+            for &argument in body.all_arguments(block) {
+                note_use(argument);
             }
         }
         distant_uses.sort_unstable();
@@ -73,7 +77,7 @@ impl Liveness {
 
 /// A set of values for each block, filled one value after another.
 struct Sets {
-    members: Vec<(BlockId, NodeId)>,
+    members: Vec<(u32, NodeId)>,
     /// By block.
     newest: Vec<Option<NodeId>>,
 }
@@ -81,7 +85,7 @@ struct Sets {
 impl Sets {
     fn new(block_count: usize) -> Self {
         Sets {
-            members: Vec::new(),
+            members: Vec::with_capacity(4 * block_count),
             newest: vec![None; block_count],
         }
     }
@@ -93,14 +97,12 @@ impl Sets {
         debug_assert!(newest <= Some(value));
         let is_new = newest != Some(value);
         if is_new {
-            self.members.push((block, value));
+            self.members.push((block.index() as u32, value));
         }
         is_new
     }
 
     fn into_lists(self) -> Adjacency<NodeId> {
-        let members = self.members.into_iter();
-        let pairs = members.map(|(block, value)| (block.index(), value));
-        Adjacency::from_pairs(self.newest.len(), pairs)
+        Adjacency::from_listed_pairs(self.newest.len(), &self.members)
     }
 }

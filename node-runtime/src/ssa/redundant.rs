@@ -32,7 +32,8 @@ pub fn stand_ins(arguments: &Adjacency<Value>) -> Vec<Value> {
         return values;
     }
     let mut vertices = FxHashMap::default();
-    let mut predecessors = Adjacency::new();
+    let edge_count = arguments.items().len();
+    let mut predecessors = Adjacency::with_capacity(1 + 2 * arguments.len(), 2 * edge_count);
     predecessors.close_list();
     for join in 0..arguments.len() {
         for &argument in arguments.of(join) {

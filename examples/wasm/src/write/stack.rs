@@ -36,11 +36,14 @@ pub struct Stacking {
 impl Stacking {
     pub fn new(graph: &Graph, body: &Body<Block>) -> Self {
         let mut stacking = Stacking {
-            actions: Vec::new(),
-            ranges: Vec::new(),
+            actions: Vec::with_capacity(2 * graph.len()),
+            ranges: Vec::with_capacity(body.cfg().blocks().len()),
             only_on_stack: NodeSet::new(),
         };
-        let mut operands = Operands::default();
+        let mut operands = Operands {
+            values: Vec::new(),
+            counts: NodeMap::with_capacity(graph.id_bound()),
+        };
         for block in body.cfg().blocks() {
             let start = stacking.actions.len();
             stacking.cover_backwards(graph, body.code(block), &mut operands);
@@ -86,7 +89,6 @@ impl Stacking {
 }
 
 /// The operands that have yet to be covered, with the one that is pushed last on top.
-#[derive(Default)]
 struct Operands {
     values: Vec<NodeId>,
     /// How often each is among them.

@@ -59,7 +59,8 @@ impl Iterator for UsesOfKind<'_> {
     }
 }
 
-/// The source of each use, from [`Graph::users`](crate::Graph::users).
+/// The source of each edge, from [`Graph::users`](crate::Graph::users) and
+/// [`Graph::predecessor_nodes`](crate::Graph::predecessor_nodes).
 #[derive(Clone)]
 pub struct Users<'a>(Incoming<'a>);
 

@@ -37,12 +37,12 @@ impl<I: MakeJump> Phase for ControlFlowCleanUp<I> {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let ir = &self.ir;
         remove_unreachable(ir, graph, cx)?;
-        let mut body = Body::read(ir, graph, cx)?;
+        let body = Body::read(ir, graph, cx)?;
         drop_redundant_parameters(ir, graph, cx, &body)?;
-        body.refresh(ir, graph, cx)?;
+        let body = Body::read(ir, graph, cx)?;
         skip_empty_blocks(ir, graph, cx, &body)?;
         remove_unreachable(ir, graph, cx)?;
-        body.refresh(ir, graph, cx)?;
+        let body = Body::read(ir, graph, cx)?;
         merge_blocks(ir, graph, cx, &body)
     }
 }
@@ -53,6 +53,9 @@ fn drop_redundant_parameters<I: Ir>(
     cx: &mut Context,
     body: &Body<I::Block>,
 ) -> PhaseResult {
+    if body.join_count() == 0 {
+        return Ok(());
+    }
     let blocks = body.cfg().blocks().skip(1);
     let parameters = blocks.clone().flat_map(|block| body.parameters(block));
     let parameters: Vec<NodeId> = parameters.copied().collect();
@@ -62,7 +65,7 @@ fn drop_redundant_parameters<I: Ir>(
         None => Value::Node(node),
     };
     let edges_into = body.edges_by_target();
-    let mut arguments = Adjacency::new();
+    let mut arguments = Adjacency::with_capacity(parameters.len(), 2 * parameters.len());
     for block in blocks {
         for position in 0..body.parameters(block).len() {
             let edges = edges_into.of(block.index()).iter();

@@ -145,7 +145,7 @@ impl<'a, I: Fold> Solver<'a, I> {
             ir,
             graph,
             body,
-            facts: NodeMap::new(),
+            facts: NodeMap::with_capacity(graph.id_bound()),
             exits: vec![Exit::Unreached; body.cfg().blocks().len()],
             watchers: FxHashMap::default(),
             alarmed: Vec::new(),

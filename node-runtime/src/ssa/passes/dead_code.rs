@@ -57,9 +57,9 @@ fn is_stray_value(graph: &Graph, node: NodeId) -> bool {
 }
 
 fn live_values<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> NodeSet {
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(body.instruction_count());
     // By parameter: its block, and its position there.
-    let mut parameters = NodeMap::new();
+    let mut parameters = NodeMap::with_capacity(graph.id_bound());
     for block in body.cfg().blocks() {
         for (position, &parameter) in (0u32..).zip(body.parameters(block)) {
             parameters.insert(parameter, (block, position));

@@ -79,7 +79,7 @@ impl<I: MakeJump<Block: Default> + MakeParameter> LoopInvariantCodeMotion<I> {
 impl<I: MakeJump<Block: Default> + MakeParameter> Phase for LoopInvariantCodeMotion<I> {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let cfg = control_flow(&self.ir, graph, cx)?;
-        if cfg.loops().headers().next().is_none() {
+        if !cfg.has_loops() {
             return Ok(());
         }
         let body = Body::read(&self.ir, graph, cx)?;

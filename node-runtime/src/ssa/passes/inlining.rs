@@ -6,11 +6,10 @@ use crate::graph::{Graph, Spot};
 use crate::maps::IdMap;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::{Id, NodeId};
-use crate::ssa::Calls;
-use crate::ssa::body::control_flow;
 use crate::ssa::edit::list_beside;
-use crate::ssa::ir::{code_of, entry_of, parameters_of, terminator_of};
+use crate::ssa::ir::{code_of, entry_of, parameters_of};
 use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::{Body, Calls};
 
 crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 
@@ -58,20 +57,19 @@ impl<'a, I: Calls<Block: Default>> Inlining<'a, I> {
 
     fn choose_calls(&self, graph: &Graph, cx: &mut Context) -> PhaseResult<Vec<Site<'a, I>>> {
         let ir = &self.ir;
-        let cfg = control_flow(ir, graph, cx)?;
+        let body = Body::read(ir, graph, cx)?;
         let mut budget = self.max_growth.unwrap_or(graph.len() + 400);
         let mut sites = Vec::new();
-        for block in cfg.blocks().map(|block| *cfg.label(block)) {
+        for block in body.cfg().blocks() {
             // A call that ends its block has successors of its own to go to.
-            let terminator = terminator_of(ir, graph, block)?;
-            for call in code_of(ir, graph, block).filter(|&it| it != terminator) {
+            for &call in body.straight_code(block) {
                 if let Some(callee) = ir.callee(graph, call).and_then(&self.callees)
                     && callee.len() <= self.max_callee_size.min(budget)
                     && returns_of(ir, callee).next().is_some()
                 {
                     budget -= callee.len();
                     sites.push(Site {
-                        block,
+                        block: body.node(block),
                         call,
                         callee,
                     });

@@ -22,7 +22,7 @@ pub fn loops_that_write<L>(cfg: &Cfg<L>, writes: impl Iterator<Item = bool>) -> 
 pub fn states_at_start<B: Node>(cfg: &Cfg<Id<B>>, last_writes: &[Option<NodeId>]) -> Vec<NodeId> {
     let loops = cfg.loops();
     let loop_writes = loops_that_write(cfg, last_writes.iter().map(Option::is_some));
-    let mut states: Vec<NodeId> = Vec::new();
+    let mut states: Vec<NodeId> = Vec::with_capacity(last_writes.len());
     for block in cfg.blocks() {
         // An irreducible loop may be entered at its side, in another state.
         let may_change_around =

@@ -88,8 +88,9 @@ fn survey<I: Ir>(
     graph: &Graph,
     body: &Body<I::Block>,
 ) -> (Adjacency<(NodeId, Memory)>, Vec<Option<NodeId>>) {
-    let mut candidates = Adjacency::new();
-    let mut last_writes = Vec::new();
+    let count = body.cfg().blocks().len();
+    let mut candidates = Adjacency::with_capacity(count, body.instruction_count());
+    let mut last_writes = Vec::with_capacity(count);
     for block in body.cfg().blocks() {
         let mut last_write = None;
         for &node in body.code(block) {

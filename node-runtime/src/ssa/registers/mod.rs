@@ -56,7 +56,7 @@ impl<K: Copy + Eq + Hash> Registers<K> {
         // Values are numbered in the order of their definitions, so this is a linear scan.
         let mut pool = Pool::default();
         let mut by_group = vec![None; lives.values.len()];
-        let mut by_value = NodeMap::new();
+        let mut by_value = NodeMap::with_capacity(graph.id_bound());
         for (number, value) in lives.values.iter().enumerate() {
             let group = groups.leader(number);
             let register = by_group[group].get_or_insert_with(|| {

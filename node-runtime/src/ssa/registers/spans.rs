@@ -38,7 +38,7 @@ pub struct Lives<K> {
     pub spans: Adjacency<Span>,
     numbers: NodeMap<u32>,
     /// The spans as they are found, each with the number of its value.
-    found: Vec<(usize, Span)>,
+    found: Vec<(u32, Span)>,
 }
 
 impl<K> Lives<K> {
@@ -49,10 +49,10 @@ impl<K> Lives<K> {
     ) -> Self {
         let liveness = Liveness::new(graph, body);
         let mut lives = Lives {
-            values: Vec::new(),
-            spans: Adjacency::new(),
-            numbers: NodeMap::new(),
-            found: Vec::new(),
+            values: Vec::with_capacity(body.instruction_count()),
+            spans: Adjacency::with_capacity(0, 0),
+            numbers: NodeMap::with_capacity(graph.id_bound()),
+            found: Vec::with_capacity(body.instruction_count()),
         };
         let mut position = 0;
         for block in body.cfg().blocks() {
@@ -76,7 +76,7 @@ impl<K> Lives<K> {
             }
         }
         let found = std::mem::take(&mut lives.found);
-        lives.spans = Adjacency::from_pairs(lives.values.len(), found.into_iter());
+        lives.spans = Adjacency::from_listed_pairs(lives.values.len(), &found);
         lives
     }
 
@@ -113,7 +113,7 @@ impl<K> Lives<K> {
     fn open_span(&mut self, number: usize, start: u32) {
         self.values[number].latest_span = self.found.len();
         let end = start + 1;
-        self.found.push((number, Span { start, end }));
+        self.found.push((number as u32, Span { start, end }));
     }
 
     #[inline]
