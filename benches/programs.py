@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Times wasm-optimizer on real modules beside waffle, and its passes beside MLIR's.
+
+    cargo install waffle@0.3.3 --features cli    # waffle-util
+    apt-get install mlir-19-tools wabt           # mlir-opt-19, wat2wasm
+    benches/programs.py sqlite.wasm lua.wasm ...
+
+It prints two tables as Markdown. A peer that is not on the PATH is left out.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+OURS = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "wasm-optimizer"
+RUNS = 5
+# The input of the passes: so many functions, each one block of so many operations.
+FUNCTIONS = 200
+OPERATIONS = 1000
+# Our name for each pass, its phase in our statistics, MLIR's name, and its row in MLIR's timings.
+PASSES = (
+    ("gvn", "GlobalValueNumbering", "cse", "CSE"),
+    ("sccp", "ConditionalConstants", "sccp", "SCCP"),
+    ("simplify", "Simplify", "canonicalize", "Canonicalizer"),
+)
+
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run_once(command: Command) -> Cost | None:
+    """Gives None if the command fails."""
+    environment = os.environ | {"RAYON_NUM_THREADS": "1"}
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    cost = Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return cost if process.returncode == 0 else None
+
+
+def best_of(commands: Sequence[Command]) -> list[Cost | None]:
+    """The commands take turns, so that a slow spell of the machine hits them all."""
+    rounds = [[run_once(command) for command in commands] for _ in range(RUNS)]
+    return [min(filter(None, costs), default=None) for costs in zip(*rounds, strict=True)]
+
+
+def module_row(module: Path, scratch: Path) -> str:
+    ours, theirs = scratch / "ours.wasm", scratch / "theirs.wasm"
+    commands: list[Command] = [[OURS, module, "-o", ours, "--threads", n] for n in "12"]
+    if shutil.which("waffle-util"):
+        commands.append(["waffle-util", "--basic-opts", "roundtrip", "-i", module, "-o", theirs])
+    one, two, *peer = best_of(commands)
+    if one is None or two is None:
+        raise SystemExit(f"wasm-optimizer failed on {module}")
+    size = module.stat().st_size
+    cells = [module.stem, f"{size / 1000:,.0f} kB", f"{one.seconds:.2f} s"]
+    cells += [f"{one.megabytes:.0f} MB", f"{ours.stat().st_size / size:.3f}"]
+    cells.append(f"{one.seconds / two.seconds:.2f}")
+    if peer and peer[0]:
+        cells.append(f"{peer[0].seconds / one.seconds:.2f}")
+        cells.append(f"{peer[0].megabytes / one.megabytes:.1f}")
+        cells.append(f"{theirs.stat().st_size / size:.3f}")
+    return "| " + " | ".join(cells) + " |"
+
+
+def like_inputs() -> tuple[str, str]:
+    """One program as WebAssembly text and as MLIR. A sum of all its operations is returned."""
+    dice = random.Random(1)
+    wat, mlir = ["(module"], []
+    for function in range(FUNCTIONS):
+        wat.append(f"(func (param i32 i32) (result i32) (local {'i32 ' * (OPERATIONS + 4)})")
+        mlir.append(f"func.func @f{function}(%v0: i32, %v1: i32) -> i32 {{")
+        for number, constant in enumerate((0, 1, 3, 7), start=2):
+            wat.append(f"(local.set {number} (i32.const {constant}))")
+            mlir.append(f"%v{number} = arith.constant {constant} : i32")
+        total = 0
+        for value in range(6, 6 + OPERATIONS, 2):
+            # An early operand is often a constant, or makes a twin of another operation.
+            x, y = (dice.randrange(dice.choice((6, value))) for _ in range(2))
+            operator = dice.choice(("add", "sub", "mul", "and", "or", "xor"))
+            for result, name, a, b in ((value, operator, x, y), (value + 1, "add", total, value)):
+                wat.append(f"(local.set {result} (i32.{name} (local.get {a}) (local.get {b})))")
+                mlir.append(f"%v{result} = arith.{name}i %v{a}, %v{b} : i32")
+            total = value + 1
+        wat.append(f"(local.get {total}))")
+        mlir.append(f"return %v{total} : i32 }}")
+    return "\n".join(wat) + ")", "\n".join(mlir)
+
+
+def least_number(command: Command, pattern: str) -> float:
+    """The number that the pattern finds in the command's output, at its least over some runs."""
+    numbers = []
+    for _ in range(RUNS):
+        process = subprocess.run(command, check=True, capture_output=True, text=True)
+        numbers.append(float(re.findall(pattern, process.stdout + process.stderr)[0]))
+    return min(numbers)
+
+
+def pass_rows(scratch: Path) -> list[str]:
+    wat, mlir = like_inputs()
+    (scratch / "in.wat").write_text(wat)
+    (scratch / "in.mlir").write_text(mlir)
+    subprocess.run(["wat2wasm", scratch / "in.wat", "-o", scratch / "in.wasm"], check=True)
+    ours: Command = [OURS, scratch / "in.wasm", "-o", os.devnull, "--threads", "1", "--stats"]
+    theirs: Command = ["mlir-opt-19", scratch / "in.mlir", "-o", os.devnull, "--mlir-timing"]
+    rows = []
+    for name, phase, peer_name, peer_row in PASSES:
+        our_ms = least_number([*ours, "--passes", name], rf"{phase} +\d+ +([\d.]+)")
+        flags = ["--mlir-disable-threading", "--verify-each=false", f"--{peer_name}"]
+        their_ms = 1000 * least_number([*theirs, *flags], rf"([\d.]+) \( *[\d.]+%\) +{peer_row}")
+        nanoseconds = our_ms * 1e6 / (FUNCTIONS * OPERATIONS)
+        rows.append(f"| {name} | {nanoseconds:.0f} | {peer_name} | {their_ms / our_ms:.1f} |")
+    return rows
+
+
+def main() -> None:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=layout)
+    parser.add_argument("modules", nargs="*", type=Path)
+    modules = parser.parse_args().modules
+    subprocess.run(["cargo", "build", "-q", "--release", "-p", OURS.name], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        ours = "| module | size | time | memory | output | two threads "
+        print(ours + "| waffle's time | its memory | its output |\n" + "|---" * 9 + "|")
+        for module in modules:
+            print(module_row(module, Path(folder)), flush=True)
+        if shutil.which("mlir-opt-19"):
+            print("\n| pass | ns an operation | MLIR's | its time |\n|---|---|---|---|")
+            print("\n".join(pass_rows(Path(folder))))
+
+
+if __name__ == "__main__":
+    main()
