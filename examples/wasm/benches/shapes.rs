@@ -1,7 +1,10 @@
 //! Modules with one very large function, each of a shape that could make a pass quadratic.
 
-/// Each has a name, and the code for a size.
-pub const SHAPES: [(&str, fn(usize) -> String); 7] = [
+/// Gives the code for a size.
+pub type Shape = fn(usize) -> String;
+
+/// The shapes, by name.
+pub const SHAPES: [(&str, Shape); 7] = [
     ("block", block),
     ("diamonds", diamonds),
     ("loops", loops),
