@@ -79,8 +79,8 @@ impl Prediction<'_> {
                 self.detach(id);
             }
             Edit::DetachAll(ref ids) => {
-                self.live(ids.iter().copied())?;
                 for &id in ids {
+                    self.live([id])?;
                     self.detach(id);
                 }
             }

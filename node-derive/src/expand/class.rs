@@ -5,22 +5,20 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Path};
 
-use super::{as_edge, as_nested, descriptor, implement, parts, pointing_at, value};
+use super::{descriptor, implement, parts, pointing_at, skeleton, value};
 use crate::attr::{self, Kind};
 use crate::model::{Field, Item};
 
 pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
     let descriptor = class_descriptor(item);
-    let number_cell = number_cell(item);
     let copy = parts::copy(item);
-    let walk = walk(item);
+    let skeleton = skeleton_method(item);
     let numbering = value_numbering(item);
     let body = quote! {
         const __CLASS: &'static __rt::NodeClass = &#descriptor;
-        #number_cell
         #[inline]
         fn __copy(&self) -> Self { #copy }
-        #walk
+        #skeleton
         #numbering
     };
 
@@ -56,6 +54,14 @@ fn class_descriptor(item: &Item) -> TokenStream {
             &const { [#(#interfaces),*] },
         )
     };
+    if !item.is_generic() {
+        tokens.extend(quote! {
+            .__with_cell({
+                static CELL: __rt::NumberCell = __rt::NumberCell::unset();
+                &CELL
+            })
+        });
+    }
     if options.value_number.is_some() {
         tokens.extend(quote!(.__value_numbered()));
     }
@@ -74,38 +80,17 @@ fn class_descriptor(item: &Item) -> TokenStream {
     tokens
 }
 
-fn number_cell(item: &Item) -> TokenStream {
-    if item.is_generic() {
+fn skeleton_method(item: &Item) -> TokenStream {
+    if item.fields().all(|field| field.kind == Kind::Data) {
         return quote!();
     }
+    let skeleton = skeleton::of(item.fields(), |field| {
+        let member = &field.member;
+        quote!(&self.#member)
+    });
     quote! {
         #[inline]
-        fn __number_cell() -> __rt::Option<&'static __rt::NumberCell> {
-            static CELL: __rt::NumberCell = __rt::NumberCell::unset();
-            __rt::Some(&CELL)
-        }
-    }
-}
-
-fn walk(item: &Item) -> TokenStream {
-    let mut calls = Vec::new();
-    for field in item.fields() {
-        let member = &field.member;
-        let index = field.index_literal();
-        let descriptor = quote!(&<Self as __rt::Node>::__CLASS.fields()[#index]);
-        let [edge, nested] = [as_edge, as_nested].map(|view| view(field.ty()));
-        calls.push(match field.kind {
-            Kind::Data => continue,
-            Kind::Nested => quote!(__walker.nested(#descriptor, #nested::parts(&self.#member));),
-            _ => quote!(#edge::__visit(&self.#member, #descriptor, __walker);),
-        });
-    }
-    if calls.is_empty() {
-        return quote!();
-    }
-    quote! {
-        #[inline(always)]
-        fn __edges<__V: __rt::Visit>(&self, __walker: &mut __rt::Walker<'_, __V>) { #(#calls)* }
+        fn __skeleton(&self) -> impl __rt::Skeleton { #skeleton }
     }
 }
 

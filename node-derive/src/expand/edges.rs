@@ -1,12 +1,12 @@
 //! What only `#[derive(Edges)]` emits.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::Generics;
 use syn::ext::IdentExt;
 
-use super::{bounds, descriptor, implement, parts, value};
-use crate::attr;
+use super::{bounds, descriptor, implement, parts, skeleton, value};
+use crate::attr::{self, Kind};
 use crate::model::{Field, Item, Record};
 
 pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
@@ -31,6 +31,7 @@ fn nested(item: &Item, generics: &Generics) -> TokenStream {
     let records = item.records.iter().enumerate();
     let variants = records.map(|(index, record)| variant(item, record, index));
     let copy = parts::copy(item);
+    let walk = walk(item);
     let body = quote! {
         const NESTING: &'static __rt::Nesting = &__rt::Nesting::Type(
             &__rt::EdgesType::__new::<Self>(#name, #doc, #is_enum, &const { [#(#variants),*] }),
@@ -38,8 +39,27 @@ fn nested(item: &Item, generics: &Generics) -> TokenStream {
         fn copy(&self) -> Self { #copy }
         fn parts(&self) -> &dyn __rt::Parts { self }
         fn parts_mut(&mut self) -> &mut dyn __rt::Parts { self }
+        #[inline]
+        fn walk<__V: __rt::Visit>(&self, __inside: &mut __rt::Inside<'_, __V>) { #walk }
     };
     implement(item, generics, Some(quote!(__rt::Nested)), body)
+}
+
+fn walk(item: &Item) -> TokenStream {
+    if item.is_stub {
+        return quote!();
+    }
+    if item.records.is_empty() {
+        return quote!(match *self {});
+    }
+    let arms = item.records.iter().enumerate().map(|(index, record)| {
+        let with_edges = record.fields.iter().filter(|it| it.kind != Kind::Data);
+        let pattern = record.pattern("own", with_edges);
+        let index = Literal::usize_unsuffixed(index);
+        let skeleton = skeleton::of(&record.fields, |it| it.binding("own").into_token_stream());
+        quote!(#pattern => __inside.record(__rt::variant_of::<Self>(#index), #skeleton),)
+    });
+    quote!(match self { #(#arms)* })
 }
 
 fn variant(item: &Item, record: &Record, index: usize) -> TokenStream {

@@ -9,6 +9,7 @@ mod descriptor;
 mod edges;
 mod parts;
 mod persist;
+mod skeleton;
 mod value;
 
 use proc_macro2::{Span, TokenStream};

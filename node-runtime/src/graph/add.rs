@@ -1,7 +1,6 @@
 //! Adding nodes.
 
 use super::Graph;
-use super::check::Adoption;
 use crate::schema::{Id, Node, Result, typed};
 
 /// # Adding
@@ -21,7 +20,11 @@ impl Graph {
     /// twice.
     #[inline]
     pub fn add<T: Node>(&mut self, node: T) -> Result<Id<T>> {
-        self.check_struct(self.storage.next_id(), &node, Adoption::default())?;
+        if const { T::__CLASS.may_have_edges() }
+            && !self.is_plainly_addable(T::__CLASS, node.__skeleton())
+        {
+            self.check_new(T::__CLASS, &node)?;
+        }
         Ok(typed(self.write(|storage| storage.add(node))))
     }
 }

@@ -148,6 +148,16 @@ impl Watch {
         }
     }
 
+    /// Gives a tracker that has ended what was logged from `start` on.
+    fn hand_out(&mut self, start: usize, changes: &mut Vec<Change>) {
+        if self.trackers == 0 {
+            changes.append(&mut self.log);
+        } else {
+            // The log is shorter if the edit has put another graph in this one's place.
+            changes.extend_from_slice(self.log.get(start..).unwrap_or_default());
+        }
+    }
+
     pub fn position(&self) -> Position {
         Position {
             logged: self.log.len(),
@@ -202,11 +212,8 @@ impl Graph {
         let outcome = catch_unwind(AssertUnwindSafe(|| edit(self)));
         self.watch.trackers = outer_trackers;
         self.refresh_watch();
-        if outer_trackers == 0 {
-            changes.append(&mut self.watch.log);
-        } else {
-            // The log is shorter if `edit` has put another graph in this one's place.
-            changes.extend_from_slice(self.watch.log.get(start..).unwrap_or_default());
+        if !self.watch.log.is_empty() {
+            self.watch.hand_out(start, changes);
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }

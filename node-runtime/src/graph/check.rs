@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use super::Graph;
 use super::refusals::{Holder, Refusal, Refused};
 use crate::schema::{
-    Field, FieldKind, Leaf, Node, NodeClass, NodeId, Port, Result, View, Visit, port_slots, walk,
-    walk_parts,
+    Field, FieldKind, Known, Leaf, Node, NodeClass, NodeId, Parts, Port, Result, Skeleton, Visit,
+    port_slots, walk, walk_parts,
 };
 use crate::storage::{Slot, StoredNode};
 
@@ -50,10 +50,10 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn live_as<T: Node>(&self, id: NodeId) -> Result<StoredNode<'_>> {
+    pub(super) fn live_as(&self, id: NodeId, class: &NodeClass) -> Result<StoredNode<'_>> {
         match self.storage.find(id) {
-            Some(node) if T::__is_at(node.place()) => Ok(node),
-            _ => Err(self.not_a(id, T::__CLASS.name())),
+            Some(node) if node.class() == class => Ok(node),
+            _ => Err(self.not_a(id, class.name())),
         }
     }
 
@@ -88,11 +88,23 @@ impl Graph {
     #[inline(always)]
     pub(super) fn check_edge(&self, slot: Slot, target: Option<NodeId>) -> Result<()> {
         let Some(target) = target else { return Ok(()) };
-        let mut verdict = self.check_target(slot.leaf.field, target);
-        if verdict.is_ok() && slot.kind() == FieldKind::Child {
-            verdict = self.check_adoption(Adoption::by(slot.node), target);
-        }
+        let verdict = self.judge_edge(slot.node, slot.leaf.field, target);
         verdict.map_err(|why| self.refuse(slot, target, why))
+    }
+
+    /// Likewise for any slot of a field.
+    #[inline(always)]
+    pub(super) fn judge_edge(
+        &self,
+        node: NodeId,
+        field: &Field,
+        target: NodeId,
+    ) -> Result<(), Refusal> {
+        self.check_target(field, target)?;
+        if field.kind() != FieldKind::Child {
+            return Ok(());
+        }
+        self.check_adoption(Adoption::by(node), target)
     }
 
     /// Each of these slots may be pointed at `target`, once that is of `class`.
@@ -115,26 +127,64 @@ impl Graph {
     }
 
     /// `node` may be the struct of `id`, which is alive or the next new id.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_struct<T: Node>(
         &self,
         id: NodeId,
         node: &T,
         adoption: Adoption,
     ) -> Result<()> {
-        let holder = Holder {
-            class: T::__CLASS,
-            value: node,
-        };
-        let mut check = StructCheck::new(self, id, holder.class, adoption);
-        walk(node, &mut check);
-        check.finish(holder)
+        if self.is_plainly_fine(id, T::__CLASS, node.__skeleton(), adoption) {
+            return Ok(());
+        }
+        self.check_parts(id, T::__CLASS, node, adoption)
+    }
+
+    #[inline(never)]
+    fn is_plainly_fine(
+        &self,
+        id: NodeId,
+        class: &'static NodeClass,
+        skeleton: impl Skeleton,
+        adoption: Adoption,
+    ) -> bool {
+        StructCheck::new(self, id, class, adoption).finds_nothing_in(skeleton)
+    }
+
+    /// Whether a struct of `class` may be added. If not, `check_new` has the last word.
+    #[inline]
+    pub(super) fn is_plainly_addable(
+        &self,
+        class: &'static NodeClass,
+        skeleton: impl Skeleton,
+    ) -> bool {
+        let id = self.storage.next_id();
+        StructCheck::new(self, id, class, Adoption::default()).finds_nothing_in(skeleton)
+    }
+
+    #[cold]
+    pub(super) fn check_new(&self, class: &'static NodeClass, value: &dyn Parts) -> Result<()> {
+        self.check_parts(self.storage.next_id(), class, value, Adoption::default())
+    }
+
+    /// The whole check of a struct of any class, which also words a refusal.
+    #[inline(never)]
+    pub(super) fn check_parts(
+        &self,
+        id: NodeId,
+        class: &'static NodeClass,
+        value: &dyn Parts,
+        adoption: Adoption,
+    ) -> Result<()> {
+        let mut check = StructCheck::new(self, id, class, adoption);
+        walk_parts(value, class.fields(), &mut check);
+        check.finish(Holder { class, value })
     }
 
     /// Whether `node` is `top` or below it.
     #[inline]
     pub(super) fn owns(&self, top: NodeId, node: NodeId) -> bool {
-        let may_have_children = || self.class_of(top).may_have(FieldKind::Child);
+        let may_have_children = || self.node(top).may_have_children();
         top == node || (may_have_children() && self.is_below(node, top))
     }
 
@@ -174,7 +224,7 @@ pub fn check_class(field: &Field, class: &'static NodeClass) -> Result<(), Refus
 }
 
 /// Checks all edges of one struct.
-pub struct StructCheck<'a> {
+struct StructCheck<'a> {
     graph: &'a Graph,
     id: NodeId,
     class: &'static NodeClass,
@@ -189,12 +239,7 @@ pub struct StructCheck<'a> {
 
 impl<'a> StructCheck<'a> {
     #[inline(always)]
-    pub fn new(
-        graph: &'a Graph,
-        id: NodeId,
-        class: &'static NodeClass,
-        adoption: Adoption,
-    ) -> Self {
+    fn new(graph: &'a Graph, id: NodeId, class: &'static NodeClass, adoption: Adoption) -> Self {
         StructCheck {
             graph,
             id,
@@ -208,14 +253,21 @@ impl<'a> StructCheck<'a> {
     }
 
     #[inline(always)]
-    fn check(&mut self, field: &Field, target: NodeId) -> Result<(), Refusal> {
-        // A node that is morphed may point at itself, as what it becomes.
-        if field.is_typed() && target == self.id && self.graph.contains(target) {
-            check_class(field, self.class)?;
-        } else {
-            self.graph.check_target(field, target)?;
+    fn check(&mut self, known: Known, field: &Field, target: NodeId) -> Result<(), Refusal> {
+        if !self.graph.contains(target) {
+            return Err(Refusal::Dead);
         }
-        if field.kind() != FieldKind::Child {
+        if known.is_typed {
+            // A node that is morphed may point at itself, as what it becomes.
+            let is_itself = target == self.id;
+            let class = if is_itself {
+                self.class
+            } else {
+                self.graph.storage.node(target).class()
+            };
+            check_class(field, class)?;
+        }
+        if known.kind != FieldKind::Child {
             return Ok(());
         }
         let index = target.index();
@@ -225,9 +277,16 @@ impl<'a> StructCheck<'a> {
         self.graph.check_adoption(self.adoption, target)
     }
 
+    /// If not, the struct may still be fine.
+    #[inline(always)]
+    fn finds_nothing_in(mut self, skeleton: impl Skeleton) -> bool {
+        walk(self.class, skeleton, &mut self);
+        self.first_refusal.is_none() && !self.may_repeat
+    }
+
     /// `holder` is the struct that has been shown.
     #[inline(always)]
-    pub fn finish(self, holder: Holder<'_>) -> Result<()> {
+    fn finish(self, holder: Holder<'_>) -> Result<()> {
         let mut refused = self.first_refusal;
         if refused.is_none() && self.may_repeat {
             refused = find_repeated_child(self.id, holder);
@@ -241,10 +300,10 @@ impl<'a> StructCheck<'a> {
 
 impl Visit for StructCheck<'_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P) {
         for (index, target) in port_slots(port) {
             if let Some(target) = target
-                && let Err(why) = self.check(leaf.field, target)
+                && let Err(why) = self.check(known, leaf.field, target)
                 && self.first_refusal.is_none()
             {
                 let node = self.id;
@@ -273,8 +332,8 @@ struct RepeatSearch {
 }
 
 impl Visit for RepeatSearch {
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
-        if leaf.field.kind() != FieldKind::Child {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P) {
+        if known.kind != FieldKind::Child {
             return;
         }
         self.seen.reserve(port.slot_count());

@@ -114,7 +114,7 @@ impl Graph {
     #[track_caller]
     pub fn children(&self, id: impl Into<NodeId>) -> Targets<'_> {
         let node = self.node(id.into());
-        if node.class().may_have(FieldKind::Child) {
+        if node.may_have_children() {
             Targets::in_struct(StructTargets::children(node))
         } else {
             Targets::in_table(&[])
@@ -304,7 +304,7 @@ impl Graph {
         let node = self.node(id);
         let mut width = self.slots(id, FieldKind::Input).len();
         width += self.slots(id, FieldKind::Successor).len();
-        if node.class().may_have(FieldKind::Child) {
+        if node.may_have_children() {
             let leaves = || node.leaf_count() as usize;
             width += node.child_slot_count().unwrap_or_else(leaves);
         }

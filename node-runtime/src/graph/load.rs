@@ -1,9 +1,9 @@
 //! What loading needs of the graph.
 
 use super::Graph;
-use super::check::{Adoption, StructCheck};
-use super::refusals::{Holder, Refusal};
-use crate::schema::{Error, FieldKind, NodeClass, NodeId, Result, walk_parts};
+use super::check::Adoption;
+use super::refusals::Refusal;
+use crate::schema::{Error, FieldKind, NodeClass, NodeId, Result};
 use crate::storage::Column;
 
 impl Graph {
@@ -35,11 +35,8 @@ impl Graph {
             if !class.may_have_edges() {
                 continue;
             }
-            let value = node.parts();
             // Cycles are sought once, at the end: the children below a child are not checked yet.
-            let mut check = StructCheck::new(self, id, class, Adoption::default());
-            walk_parts(value, class.fields(), &mut check);
-            check.finish(Holder { class, value })?;
+            self.check_parts(id, class, node.parts(), Adoption::default())?;
             self.write(|storage| storage.link(id));
             may_have_children |= class.may_have(FieldKind::Child);
         }

@@ -32,10 +32,15 @@ impl Graph {
     fn remove_one(&mut self, id: NodeId) -> Result<()> {
         let node = self.live(id)?.into();
         if self.is_linked_to(id) || self.storage.parent(id).is_some() {
-            self.check_unreferenced(&[id], |slot, _| slot.node == id)?;
+            self.check_only_holds_itself(id)?;
         }
         self.write(|storage| storage.remove(node));
         Ok(())
+    }
+
+    #[cold]
+    fn check_only_holds_itself(&self, id: NodeId) -> Result<()> {
+        self.check_unreferenced(&[id], |slot, _| slot.node == id)
     }
 
     /// Removes a set of nodes that only its members point at, such as a dead loop. It costs their

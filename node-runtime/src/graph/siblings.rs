@@ -13,27 +13,26 @@ impl Graph {
     /// The child after this one in its field, past any empty slots.
     #[track_caller]
     pub fn next_sibling(&self, id: impl Into<NodeId>) -> Option<NodeId> {
-        self.sibling(id.into(), |port, index| port.index_after(index, 1))
+        let (port, index) = self.place_in_parent(id.into())?;
+        port.target_after(index)
     }
 
     /// The child before this one in its field, past any empty slots.
     #[track_caller]
     pub fn previous_sibling(&self, id: impl Into<NodeId>) -> Option<NodeId> {
-        self.sibling(id.into(), |port, index| port.index_before(index, 1))
+        let (port, index) = self.place_in_parent(id.into())?;
+        port.target_before(index)
     }
 
+    #[inline]
     #[track_caller]
-    fn sibling(&self, id: NodeId, step: fn(&dyn Port, usize) -> Option<usize>) -> Option<NodeId> {
-        self.assert_live(id);
-        let slot = self.storage.parent_slot(id)?;
-        let port = self.port_of(slot);
-        let mut index = slot.index;
-        loop {
-            index = step(port, index)?;
-            if let Some(sibling) = port.target(index) {
-                return Some(sibling);
-            }
+    pub(crate) fn place_in_parent(&self, id: NodeId) -> Option<(&dyn Port, usize)> {
+        let place = self.storage.parent_port(id);
+        // A dead node has no parent.
+        if place.is_none() {
+            self.assert_live(id);
         }
+        place
     }
 
     #[inline]

@@ -2,10 +2,10 @@
 
 use super::{Edge, Graph};
 use crate::schema::{
-    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Field, Fits, Id, Key, Leaf, Node, NodeId,
-    Part, Result, index_at,
+    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Field, FieldKind, Fits, INPUT, Id, Key, Leaf,
+    Node, NodeClass, NodeId, Part, Result, SUCCESSOR, index_at,
 };
-use crate::storage::{Slot, StoredNode};
+use crate::storage::{FixedSlot, Slot, StoredNode};
 
 /// # Changing edges
 ///
@@ -34,7 +34,7 @@ impl Graph {
         key: Key<N, S>,
         target: impl Fits<S>,
     ) -> Result<()> {
-        self.set_own(id, key.field(), 0, target.__target())
+        self.set_own(id.into(), N::__CLASS, key.field(), 0, target.__target())
     }
 
     /// Points one element of a list or array at `target`. O(1).
@@ -58,20 +58,59 @@ impl Graph {
         index: usize,
         target: impl Fits<F::Slot>,
     ) -> Result<()> {
-        self.set_own(id, key.field(), index, target.__target())
+        self.set_own(id.into(), N::__CLASS, key.field(), index, target.__target())
     }
 
-    #[inline(always)]
-    fn set_own<N: Node>(
+    /// Inlined, the field is a constant, and little is left of the test for the usual case.
+    #[inline]
+    fn set_own(
         &mut self,
-        id: Id<N>,
+        id: NodeId,
+        class: &NodeClass,
         field: &'static Field,
         position: usize,
         target: Option<NodeId>,
     ) -> Result<()> {
-        let node = self.live_as::<N>(id.into())?;
-        let slot = self.slot_at(node, own_leaf::<N>(node, field), position)?;
-        if node.target(slot) != target {
+        if let Some(slot) = FixedSlot::of(field, position)
+            && self.storage.class_number(id).is_known_as(class)
+            && target.is_none_or(|target| self.check_target(field, target).is_ok())
+        {
+            match field.kind() {
+                FieldKind::Input => self.set_fixed::<INPUT>(id, slot, target),
+                _ => self.set_fixed::<SUCCESSOR>(id, slot, target),
+            }
+            return Ok(());
+        }
+        self.set_any_own(id, class, field, position, target)
+    }
+
+    #[inline(never)]
+    fn set_fixed<const KIND: u8>(&mut self, id: NodeId, slot: FixedSlot, target: Option<NodeId>) {
+        let kind = FieldKind::LINKED[KIND as usize];
+        self.write(|storage| storage.set_fixed_slot(id, kind, slot, target));
+    }
+
+    #[inline(never)]
+    fn set_any_own(
+        &mut self,
+        id: NodeId,
+        class: &NodeClass,
+        field: &'static Field,
+        position: usize,
+        target: Option<NodeId>,
+    ) -> Result<()> {
+        let node = self.live_as(id, class)?;
+        let slot = self.slot_at(node, own_leaf(node, field), position)?;
+        self.set_unless_same(slot, node.target(slot), target)
+    }
+
+    fn set_unless_same(
+        &mut self,
+        slot: Slot,
+        former: Option<NodeId>,
+        target: Option<NodeId>,
+    ) -> Result<()> {
+        if former != target {
             self.check_edge(slot, target)?;
             self.write(|storage| storage.set_slot(slot, target));
         }
@@ -121,11 +160,7 @@ impl Graph {
         if target.is_none() && !edge.field.is_optional() {
             return Err(self.not_optional(slot));
         }
-        if target != Some(edge.target) {
-            self.check_edge(slot, target)?;
-            self.write(|storage| storage.set_slot(slot, target));
-        }
-        Ok(())
+        self.set_unless_same(slot, Some(edge.target), target)
     }
 
     /// The slot of an edge that still describes the graph.
@@ -166,8 +201,7 @@ impl Graph {
         key: Key<N, impl EdgeList<Slot = S>>,
         target: impl Fits<S>,
     ) -> Result<()> {
-        let leaf = own_leaf::<N>(self.live_as::<N>(id.into())?, key.field());
-        self.insert_slot(id.into(), leaf, None, target.__target())
+        self.insert_own(id.into(), N::__CLASS, key.field(), None, target.__target())
     }
 
     /// Inserts into a list. In a `Vec` it costs the elements after `index`.
@@ -190,13 +224,28 @@ impl Graph {
         index: usize,
         target: impl Fits<S>,
     ) -> Result<()> {
-        let node = self.live_as::<N>(id.into())?;
-        let leaf = own_leaf::<N>(node, key.field());
+        let target = target.__target();
+        self.insert_own(id.into(), N::__CLASS, key.field(), Some(index), target)
+    }
+
+    /// Inserts at a position, or else at the end.
+    fn insert_own(
+        &mut self,
+        id: NodeId,
+        class: &NodeClass,
+        field: &'static Field,
+        position: Option<usize>,
+        target: Option<NodeId>,
+    ) -> Result<()> {
+        let node = self.live_as(id, class)?;
+        let leaf = own_leaf(node, field);
         let mut before = None;
-        if index != node.len_of(leaf) {
-            before = Some(self.slot_at(node, leaf, index)?.index);
+        if let Some(position) = position
+            && position != node.len_of(leaf)
+        {
+            before = Some(self.slot_at(node, leaf, position)?.index);
         }
-        self.insert_slot(id.into(), leaf, before, target.__target())
+        self.insert_slot(id, leaf, before, target)
     }
 
     /// Inserts before the slot with the given index, or else at the end.
@@ -207,8 +256,12 @@ impl Graph {
         before: Option<usize>,
         target: Option<NodeId>,
     ) -> Result<()> {
-        let index = before.unwrap_or_else(|| self.storage.node(node).len_of(leaf));
-        self.check_edge(Slot { node, leaf, index }, target)?;
+        if let Some(target) = target
+            && let Err(why) = self.judge_edge(node, leaf.field, target)
+        {
+            let index = before.unwrap_or_else(|| self.storage.node(node).len_of(leaf));
+            return Err(self.refuse(Slot { node, leaf, index }, target, why));
+        }
         self.write(|storage| storage.insert_slot(node, leaf, before, target));
         Ok(())
     }
@@ -233,10 +286,20 @@ impl Graph {
         key: Key<N, impl EdgeList<Slot = S>>,
         index: usize,
     ) -> Result<S> {
-        let node = self.live_as::<N>(id.into())?;
-        let slot = self.slot_at(node, own_leaf::<N>(node, key.field()), index)?;
-        let former = self.write(|storage| storage.remove_slot(slot));
+        let former = self.remove_own(id.into(), N::__CLASS, key.field(), index)?;
         Ok(S::__new(former))
+    }
+
+    fn remove_own(
+        &mut self,
+        id: NodeId,
+        class: &NodeClass,
+        field: &'static Field,
+        position: usize,
+    ) -> Result<Option<NodeId>> {
+        let node = self.live_as(id, class)?;
+        let slot = self.slot_at(node, own_leaf(node, field), position)?;
+        Ok(self.write(|storage| storage.remove_slot(slot)))
     }
 
     /// Takes a node from its parent, if it has one. An `Option` slot is cleared, and any other list
@@ -262,6 +325,7 @@ impl Graph {
     }
 
     /// The slot that the node would leave.
+    #[inline]
     pub(super) fn check_detach(&self, id: NodeId) -> Result<Option<Slot>> {
         self.live(id)?;
         match self.storage.parent_slot(id) {
@@ -271,12 +335,8 @@ impl Graph {
     }
 }
 
-/// The leaf that is one of the own fields of `node`, an `N`.
+/// The leaf that is one of the node's own fields.
 #[inline(always)]
-fn own_leaf<N: Node>(node: StoredNode<'_>, field: &'static Field) -> Leaf {
-    if const { N::__CLASS.is_nested() } {
-        Leaf::own(field, node.first_leaf_of(field.index()))
-    } else {
-        Leaf::own(field, field.index() as u32)
-    }
+fn own_leaf(node: StoredNode<'_>, field: &'static Field) -> Leaf {
+    Leaf::own(field, node.first_leaf_of(field.index()))
 }

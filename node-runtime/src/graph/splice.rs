@@ -61,12 +61,13 @@ impl Spot {
 
     /// The index of the slot that follows the spot now, in the list of `slot`.
     fn next_index(self, storage: &Storage, slot: Slot) -> Option<usize> {
-        let port = storage.node(slot.node).port(slot.leaf.number);
-        if self.list.is_some() {
-            return port.first_index().filter(|_| !self.is_after);
+        let port = || storage.node(slot.node).port(slot.leaf.number);
+        match (self.list, self.is_after) {
+            (Some(_), false) => port().first_index(),
+            (Some(_), true) => None,
+            (None, false) => Some(storage.index_in_parent(self.anchor)),
+            (None, true) => port().index_after(storage.index_in_parent(self.anchor), 1),
         }
-        let anchor = storage.parent_slot(self.anchor)?.index;
-        port.index_after(anchor, usize::from(self.is_after))
     }
 }
 
@@ -90,9 +91,34 @@ impl Graph {
     /// [`NotInList`](ErrorKind::NotInList) if `spot` is in no list of children,
     /// [`Cycle`](ErrorKind::Cycle) if it is below the node, and as [`detach`](Self::detach).
     pub fn move_to(&mut self, node: impl Into<NodeId>, spot: Spot) -> Result<()> {
-        let node = node.into();
-        self.check_detach(node)?;
-        self.move_children(&[node], spot)
+        self.move_one(node.into(), spot)
+    }
+
+    fn move_one(&mut self, node: NodeId, spot: Spot) -> Result<()> {
+        let place = self.check_detach(node)?;
+        let destination = self.list_at(spot)?;
+        if spot.list.is_none() && spot.anchor == node {
+            return Ok(());
+        }
+        self.check_move(node, destination)?;
+        self.write(|storage| {
+            if let Some(slot) = place {
+                storage.detach(slot);
+            }
+            let before = spot.next_index(storage, destination);
+            storage.insert_slot(destination.node, destination.leaf, before, Some(node));
+        });
+        Ok(())
+    }
+
+    /// The live node `child` may go to `destination` once it has left its parent.
+    #[inline]
+    fn check_move(&self, child: NodeId, destination: Slot) -> Result<()> {
+        let mut verdict = self.check_target(destination.leaf.field, child);
+        if self.owns(child, destination.node) {
+            verdict = verdict.and(Err(Refusal::Cycle));
+        }
+        verdict.map_err(|why| self.refuse(destination, child, why))
     }
 
     /// Moves the siblings from `first` to `last`, both included, to `spot`.
@@ -211,11 +237,7 @@ impl Graph {
             return self.check_is_at_an_end(children, spot);
         }
         for &child in children {
-            let mut verdict = self.check_target(destination.leaf.field, child);
-            if self.owns(child, destination.node) {
-                verdict = verdict.and(Err(Refusal::Cycle));
-            }
-            verdict.map_err(|why| self.refuse(destination, child, why))?;
+            self.check_move(child, destination)?;
         }
         self.write(|storage| {
             take_out(storage, children);
@@ -241,6 +263,7 @@ impl Graph {
     }
 
     /// A slot of the list in which `spot` lies, near the spot. It need not exist.
+    #[inline]
     fn list_at(&self, spot: Spot) -> Result<Slot> {
         let Some(field) = spot.list else {
             return self.list_slot(spot.anchor);

@@ -29,7 +29,7 @@ impl Graph {
     #[inline]
     pub fn update<N: Node, R>(&mut self, id: Id<N>, change: impl FnOnce(&mut N) -> R) -> Result<R> {
         let id = id.into();
-        self.live_as::<N>(id)?;
+        self.live_as(id, N::__CLASS)?;
         let outcome = self.edit_in_place(id, change);
         if const { N::__CLASS.has_data() } {
             self.write(|storage| storage.note_data_change(id));

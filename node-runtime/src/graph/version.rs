@@ -50,6 +50,12 @@ impl Graph {
         }
     }
 
+    /// What changes whenever the [`version`](Self::version) does, and is quicker to get.
+    #[inline]
+    pub(crate) fn identity_and_moment(&self) -> (u64, u64) {
+        (self.identity.0, self.storage.moment())
+    }
+
     /// Identifies this graph's successor edges as they are now, and the parent of each node that
     /// has a slot for one. Editing other nodes, or inputs and data alone, leaves it as it is.
     #[inline]

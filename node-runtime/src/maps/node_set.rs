@@ -63,25 +63,32 @@ impl NodeSet {
     #[inline]
     pub fn insert(&mut self, id: impl Into<NodeId>) -> bool {
         let (word, bit) = word_and_bit(id.into());
-        if word >= self.words.len() {
-            self.words.resize(word + 1, 0);
-        }
-        let is_new = self.words[word] & bit == 0;
-        self.words[word] |= bit;
+        let word = match self.words.get_mut(word) {
+            Some(word) => word,
+            None => self.grow_to(word),
+        };
+        let is_new = *word & bit == 0;
+        *word |= bit;
         self.len += usize::from(is_new);
         is_new
+    }
+
+    #[cold]
+    fn grow_to(&mut self, word: usize) -> &mut u64 {
+        self.words.resize(word + 1, 0);
+        &mut self.words[word]
     }
 
     /// Takes the node out. Returns whether it was in.
     #[inline]
     pub fn remove(&mut self, id: impl Into<NodeId>) -> bool {
-        let id = id.into();
-        let was_in = self.contains(id);
-        if was_in {
-            let (word, bit) = word_and_bit(id);
-            self.words[word] &= !bit;
-            self.len -= 1;
-        }
+        let (word, bit) = word_and_bit(id.into());
+        let Some(word) = self.words.get_mut(word) else {
+            return false;
+        };
+        let was_in = *word & bit != 0;
+        *word &= !bit;
+        self.len -= usize::from(was_in);
         was_in
     }
 

@@ -94,11 +94,18 @@ impl<'run> Agenda<'run> {
     /// Queues the nodes that a change may have affected unseen. Returns `false` at the fixpoint.
     pub fn start_sweep(&mut self, graph: &Graph, has_rule: impl Fn(&NodeClass) -> bool) -> bool {
         self.twins.start_sweep();
-        let is_due = |id| {
-            let class = graph.class_of(id);
+        let is_class_due = |class: &NodeClass| {
             has_rule(class)
                 || self.instructions.include(class)
                 || (self.twins.may_exist() && class.is_value_numbered())
+        };
+        let mut by_class = Vec::new();
+        let is_due = |id| {
+            let class = graph.class_number(id).index();
+            if by_class.len() <= class {
+                by_class.resize(class + 1, None);
+            }
+            *by_class[class].get_or_insert_with(|| is_class_due(graph.class_of(id)))
         };
         let worklist = &mut self.worklist;
         if !self.sweeps.start_next(graph, &self.scope, worklist, is_due) {
@@ -146,14 +153,14 @@ impl<'run> Agenda<'run> {
         edit: impl FnOnce(&mut Graph) -> R,
     ) -> (R, Effect) {
         debug_assert!(self.changes.is_empty() && self.unused.is_empty());
-        let before = graph.version();
+        let (identity, moment) = graph.identity_and_moment();
         let result = graph.track_into(&mut self.changes, edit);
-        let after = graph.version();
-        let effect = if after.graph != before.graph {
+        let after = graph.identity_and_moment();
+        let effect = if after.0 != identity {
             // What was tracked, if anything, is not about this graph.
             self.start_over(graph);
             Effect::NewIds
-        } else if after == before && self.changes.is_empty() {
+        } else if after == (identity, moment) && self.changes.is_empty() {
             Effect::Nothing
         } else {
             self.follow_edit(graph, visited)

@@ -5,7 +5,7 @@ use super::worklist::holders;
 use crate::algo::Along;
 use crate::graph::{Change, Graph};
 use crate::maps::NodeSet;
-use crate::schema::NodeId;
+use crate::schema::{FieldKind, NodeId};
 
 /// Where the user wants a run to start.
 #[derive(Clone, Debug)]
@@ -69,7 +69,13 @@ impl Scope {
     /// The live nodes that a sweep covers, in id order.
     pub fn nodes(&self, graph: &Graph) -> Vec<NodeId> {
         match self {
-            Scope::Whole => graph.nodes().collect(),
+            Scope::Whole => {
+                let mut nodes = Vec::with_capacity(graph.len());
+                for id in graph.nodes() {
+                    nodes.push(id);
+                }
+                nodes
+            }
             Scope::Once(set) | Scope::Within(set) | Scope::Spreading(set) => {
                 set.iter().filter(|&id| graph.contains(id)).collect()
             }
@@ -84,7 +90,9 @@ impl Scope {
         }
         // Code without loops is mostly built in that order, and seeing so is cheaper than a walk.
         let follows_its_parts = |&id: &NodeId| {
-            graph.inputs(id).all(|input| input < id) && graph.children(id).all(|child| child < id)
+            let mut inputs = graph.slots(id, FieldKind::Input).iter();
+            let is_below_an_older = graph.parent(id).is_some_and(|parent| parent < id);
+            inputs.all(|&input| input < Some(id)) && !is_below_an_older
         };
         if nodes.iter().all(follows_its_parts) {
             return nodes;

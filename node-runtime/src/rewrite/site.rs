@@ -48,10 +48,12 @@ impl Stretch {
 impl Site {
     /// For a node in a list.
     pub fn of(graph: &Graph, id: NodeId) -> Self {
+        const LISTED: &str = "the node is in a list";
+        let (list, index) = graph.place_in_parent(id).expect(LISTED);
         Site {
-            edge: graph.parent_edge(id).expect("the node is in a list"),
-            previous: graph.previous_sibling(id),
-            next: graph.next_sibling(id),
+            edge: graph.parent_edge(id).expect(LISTED),
+            previous: list.target_before(index),
+            next: list.target_after(index),
             location: graph.location(id).cloned(),
             start: graph.mark(),
         }

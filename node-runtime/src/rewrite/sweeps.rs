@@ -38,12 +38,12 @@ pub struct Sweeps {
 impl Sweeps {
     /// Queues the first sweep.
     pub fn start(graph: &Graph, scope: &Scope, worklist: &mut Worklist) -> Self {
-        let mut sweeps = Sweeps {
+        let sweeps = Sweeps {
             number: 0,
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
-        sweeps.queue(graph, scope, worklist, |_| true);
+        worklist.fill(sweeps.nodes_in_order(graph, scope));
         sweeps
     }
 
@@ -54,14 +54,17 @@ impl Sweeps {
         graph: &Graph,
         scope: &Scope,
         worklist: &mut Worklist,
-        is_due: impl Fn(NodeId) -> bool,
+        mut is_due: impl FnMut(NodeId) -> bool,
     ) -> bool {
         if !self.current.has_changed(graph) {
             return false;
         }
         self.number += 1;
         self.current = Period::starting_now(graph);
-        self.queue(graph, scope, worklist, is_due);
+        let mut nodes = self.nodes_in_order(graph, scope);
+        let quiet: NodeSet = self.quiet.drain(..).collect();
+        nodes.retain(|&id| !quiet.contains(id) && is_due(id));
+        worklist.fill(nodes);
         true
     }
 
@@ -82,13 +85,7 @@ impl Sweeps {
         self.current.note_edit(id);
     }
 
-    fn queue(
-        &mut self,
-        graph: &Graph,
-        scope: &Scope,
-        worklist: &mut Worklist,
-        is_due: impl Fn(NodeId) -> bool,
-    ) {
+    fn nodes_in_order(&self, graph: &Graph, scope: &Scope) -> Vec<NodeId> {
         let order = TURNS[self.number % TURNS.len()];
         let mut nodes = match order {
             Order::OldToNew | Order::NewToOld => scope.nodes(graph),
@@ -97,8 +94,6 @@ impl Sweeps {
         if matches!(order, Order::UsersToInputs | Order::NewToOld) {
             nodes.reverse();
         }
-        let quiet: NodeSet = self.quiet.drain(..).collect();
-        nodes.retain(|&id| !quiet.contains(id) && is_due(id));
-        worklist.fill(nodes);
+        nodes
     }
 }

@@ -4,8 +4,11 @@ use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Field, FieldKind, InterfaceEntry, Node, NodeId, Variant, View};
-use crate::storage::Store;
+use super::{
+    Field, FieldKind, InterfaceEntry, LeadingSlots, Node, NodeId, NumberCell, Variant, View,
+    leading_slots,
+};
+use crate::storage::{Column, new_column};
 
 /// Describes a node class. [`Node::class`] and [`Graph::class_of`](crate::Graph::class_of) give it.
 ///
@@ -21,9 +24,13 @@ pub struct NodeClass {
     pub(crate) rule: Option<Rule>,
     pub(crate) merge: Option<Merge>,
     /// The one point at which the schema knows of the storage.
-    pub(crate) new_store: fn(&'static NodeClass) -> Store,
+    pub(crate) new_column: fn() -> Box<dyn Column>,
+    /// A generic class has none, as a static cannot be generic.
+    pub(crate) number_cell: Option<&'static NumberCell>,
     /// How many spans a node needs to say where its inputs and successors lie.
     pub(crate) span_count: usize,
+    /// By linked kind.
+    leading_slots: [LeadingSlots; 2],
     /// A bit for the kind of each field.
     kinds: u8,
     has_sequence: bool,
@@ -135,10 +142,12 @@ impl NodeClass {
         self.kinds & !FieldKind::Data.bit() != 0
     }
 
-    /// Whether every node has the same inputs and successors in the same slots.
+    /// The field and index of the input or successor at `offset` in a node's range, if it is among
+    /// the first and is there in every node of the class. No `#[edges]` field comes before it.
     #[inline]
-    pub(crate) const fn has_fixed_layout(&self) -> bool {
-        self.span_count == 0
+    pub(crate) fn leading_slot(&self, kind: FieldKind, offset: usize) -> Option<(usize, usize)> {
+        let (field, index) = (*self.leading_slots[kind as usize].get(offset)?)?;
+        Some((field.into(), index.into()))
     }
 
     /// Whether one of the struct's own fields is a `Sequence`.
@@ -178,14 +187,25 @@ impl NodeClass {
             interfaces,
             rule: None,
             merge: None,
-            new_store: Store::new::<T>,
+            new_column: new_column::<T>,
+            number_cell: None,
             span_count: super::span_count(fields),
+            leading_slots: [
+                leading_slots(fields, FieldKind::Input),
+                leading_slots(fields, FieldKind::Successor),
+            ],
             kinds,
             has_sequence,
             has_data,
             #[cfg(feature = "persist")]
             codec: None,
         }
+    }
+
+    #[doc(hidden)]
+    pub const fn __with_cell(mut self, cell: &'static NumberCell) -> Self {
+        self.number_cell = Some(cell);
+        self
     }
 
     #[doc(hidden)]

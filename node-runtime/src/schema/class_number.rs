@@ -4,13 +4,13 @@
 //! run to run, and no order or output may depend on them.
 
 use std::any::TypeId;
-use std::cell::RefCell;
-use std::sync::atomic::{AtomicU16, Ordering};
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU16, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Node, NodeClass};
+use super::NodeClass;
 
 /// Names a class within this process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,37 +27,62 @@ impl ClassNumber {
         usize::from(self.0)
     }
 
-    /// One load, unless the class is generic: those have no static, and are hashed.
     #[inline]
-    pub(crate) fn of<T: Node>() -> ClassNumber {
-        match T::__number_cell() {
-            Some(cell) if cell.get() != ClassNumber::UNSET => cell.get(),
-            Some(cell) => cell.fill(T::__CLASS),
-            None => ClassNumber::of_class(T::__CLASS),
+    pub(crate) fn of(class: &'static NodeClass) -> ClassNumber {
+        let Some(cell) = class.number_cell else {
+            return ClassNumber::of_generic(class);
+        };
+        match cell.get() {
+            ClassNumber::UNSET => cell.fill(class),
+            number => number,
         }
     }
 
-    /// Each thread has its own cache, so that threads do not meet at the lock.
-    pub(crate) fn of_class(class: &NodeClass) -> ClassNumber {
-        thread_local! {
-            static CACHE: RefCell<Numbers> = const { RefCell::new(NO_NUMBERS) };
-        }
-        let cached = CACHE.try_with(|cache| {
-            let mut cache = cache.borrow_mut();
-            *cache.entry(class.type_id).or_insert_with(|| assign(class))
-        });
-        // The cache is gone while the thread is ending.
-        cached.unwrap_or_else(|_| assign(class))
+    /// Whether this is the number in the class's cell. A generic class has none.
+    #[inline]
+    pub(crate) fn is_known_as(self, class: &NodeClass) -> bool {
+        class.number_cell.is_some_and(|cell| cell.get() == self)
     }
+
+    /// A generic class has no cell. So that threads do not meet at the lock, a hash table without
+    /// one remembers the number by the descriptor's address. An entry has both, and is set once.
+    #[inline(never)]
+    fn of_generic(class: &'static NodeClass) -> ClassNumber {
+        const LEN: usize = 4096;
+        const MAX_PROBES: usize = 16;
+        static KNOWN: [AtomicU64; LEN] = [const { AtomicU64::new(0) }; LEN];
+
+        let address = std::ptr::from_ref(class).addr() as u64;
+        let home = FxBuildHasher.hash_one(address) as usize % LEN;
+        for place in home..home + MAX_PROBES {
+            let entry = KNOWN[place % LEN].load(Ordering::Relaxed);
+            if entry >> u16::BITS == address {
+                return ClassNumber(entry as u16);
+            }
+            if entry == 0 {
+                return assign_in(&KNOWN[place % LEN], address, class);
+            }
+        }
+        assign(class)
+    }
+}
+
+#[cold]
+fn assign_in(vacant: &AtomicU64, address: u64, class: &NodeClass) -> ClassNumber {
+    let number = assign(class);
+    if address.leading_zeros() >= u16::BITS {
+        let entry = address << u16::BITS | u64::from(number.0);
+        // If another thread has been quicker, the next call looks further.
+        _ = vacant.compare_exchange(0, entry, Ordering::Relaxed, Ordering::Relaxed);
+    }
+    number
 }
 
 type Numbers = FxHashMap<TypeId, ClassNumber>;
 
-const NO_NUMBERS: Numbers = Numbers::with_hasher(FxBuildHasher);
-
 #[cold]
 fn assign(class: &NodeClass) -> ClassNumber {
-    static NUMBERS: Mutex<Numbers> = Mutex::new(NO_NUMBERS);
+    static NUMBERS: Mutex<Numbers> = Mutex::new(Numbers::with_hasher(FxBuildHasher));
     let mut numbers = NUMBERS.lock().unwrap_or_else(PoisonError::into_inner);
     let next = numbers.len() + 1;
     *numbers.entry(class.type_id).or_insert_with(|| {
@@ -142,12 +167,13 @@ impl<V: Copy> ClassTable<V> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Node;
 
-    #[derive(crate::Node)]
+    #[derive(Node)]
     #[node(crate = crate)]
     struct Plain;
 
-    #[derive(crate::Node)]
+    #[derive(Node)]
     #[node(crate = crate)]
     struct Generic<const N: u8>;
 
@@ -155,14 +181,15 @@ mod tests {
     fn a_class_has_one_number_by_every_way_and_on_every_thread() {
         let numbers = || {
             [
-                ClassNumber::of::<Plain>(),
-                ClassNumber::of::<Generic<0>>(),
-                ClassNumber::of::<Generic<1>>(),
+                ClassNumber::of(Plain::class()),
+                ClassNumber::of(Generic::<0>::class()),
+                ClassNumber::of(Generic::<1>::class()),
             ]
         };
         let [plain, zero, one] = numbers();
         assert!(plain != zero && zero != one && one != plain);
-        assert_eq!(ClassNumber::of_class(Plain::class()), plain);
+        let copy = Box::leak(Box::new(Generic::<0>::class().__renamed("Other")));
+        assert_eq!(ClassNumber::of(copy), zero);
         assert_eq!(std::thread::spawn(numbers).join().unwrap(), numbers());
     }
 

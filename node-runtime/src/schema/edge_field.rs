@@ -1,8 +1,10 @@
 //! The types that an edge field may have.
 
+use std::marker::PhantomData;
+
 use super::{
-    Arity, Field, FieldType, Id, NodeClass, NodeHasher, NodeId, Port, Sequence, Target, View,
-    Visit, Walker, same_edges, typed,
+    Arity, Bone, Choosiness, FieldType, Id, NodeClass, NodeHasher, NodeId, Port, Sequence,
+    Skeleton, Target, Typed, Untyped, View, same_edges, typed,
 };
 
 pub trait Sealed: Send + Sync {}
@@ -17,6 +19,8 @@ impl<I> Sealed for Sequence<I> {}
 /// A [`NodeId`] or an [`Id`]. Sealed.
 pub trait AnyId: Sealed + Copy + Into<NodeId> + 'static {
     #[doc(hidden)]
+    type __Choosiness: Choosiness;
+    #[doc(hidden)]
     const __TARGET: Option<Target>;
     #[doc(hidden)]
     fn __from_node(id: NodeId) -> Self;
@@ -25,6 +29,7 @@ pub trait AnyId: Sealed + Copy + Into<NodeId> + 'static {
 }
 
 impl AnyId for NodeId {
+    type __Choosiness = Untyped;
     const __TARGET: Option<Target> = None;
 
     #[inline]
@@ -39,6 +44,7 @@ impl AnyId for NodeId {
 }
 
 impl<T: View + ?Sized> AnyId for Id<T> {
+    type __Choosiness = Typed;
     const __TARGET: Option<Target> = Some(Target {
         name: T::__name,
         accepts: T::__accepts,
@@ -131,7 +137,7 @@ pub trait EdgeField: Sealed + Sized + 'static {
     #[doc(hidden)]
     fn __port_mut(&mut self) -> &mut dyn Port;
     #[doc(hidden)]
-    fn __visit<V: Visit>(&self, field: &'static Field, walker: &mut Walker<'_, V>);
+    fn __bone<const KIND: u8, const INDEX: u32>(&self) -> impl Skeleton;
     #[doc(hidden)]
     fn __same(&self, other: &Self) -> bool;
     #[doc(hidden)]
@@ -154,7 +160,7 @@ const fn edge_type<F: EdgeField>(arity: Arity) -> FieldType {
 
 /// The methods of `EdgeField` that only need the port: the type itself, or one field of it.
 macro_rules! through_port {
-    ($(.$port:ident)?) => {
+    ($is_list:literal $(, .$port:tt)?) => {
         #[inline]
         fn __port(&self) -> &dyn Port {
             &(*self)$(.$port)?
@@ -166,8 +172,9 @@ macro_rules! through_port {
         }
 
         #[inline(always)]
-        fn __visit<V: Visit>(&self, field: &'static Field, walker: &mut Walker<'_, V>) {
-            walker.port(field, &(*self)$(.$port)?);
+        fn __bone<const KIND: u8, const INDEX: u32>(&self) -> impl Skeleton {
+            let choosiness = PhantomData::<<<Self::Slot as EdgeSlot>::__Id as AnyId>::__Choosiness>;
+            Bone::<KIND, INDEX, $is_list, _, _>(&(*self)$(.$port)?, choosiness)
         }
 
         #[inline]
@@ -189,13 +196,16 @@ macro_rules! through_port {
 
 /// Implements `EdgeField` for a type that is its own port.
 macro_rules! edge_field {
-    ([$($parameters:tt)*] $field:ty, $slot:ty, $arity:expr, |$targets:ident| $build:expr) => {
+    (
+        [$($parameters:tt)*] $field:ty, $slot:ty, $arity:expr, is_list: $is_list:literal,
+        |$targets:ident| $build:expr
+    ) => {
         #[diagnostic::do_not_recommend]
         impl<$($parameters)*> EdgeField for $field {
             type Slot = $slot;
             const __TYPE: FieldType = edge_type::<Self>($arity);
 
-            through_port!();
+            through_port!($is_list);
 
             #[inline]
             fn __from_targets($targets: &[Option<NodeId>]) -> Self {
@@ -205,15 +215,30 @@ macro_rules! edge_field {
     };
 }
 
-edge_field!([] NodeId, Self, Arity::One, |targets| Self::__new(targets[0]));
-edge_field!([T: View + ?Sized] Id<T>, Self, Arity::One, |targets| Self::__new(targets[0]));
-edge_field!([I: AnyId] Option<I>, Self, Arity::Optional, |targets| Self::__new(targets[0]));
-edge_field!([S: EdgeSlot] Vec<S>, S, Arity::List, |targets| {
+edge_field!([] NodeId, Self, Arity::One, is_list: false, |targets| Self::__new(targets[0]));
+edge_field!([I: AnyId] Option<I>, Self, Arity::Optional, is_list: false, |targets| {
+    Self::__new(targets[0])
+});
+edge_field!([S: EdgeSlot] Vec<S>, S, Arity::List, is_list: true, |targets| {
     targets.iter().copied().map(S::__new).collect()
 });
-edge_field!([S: EdgeSlot, const N: usize] [S; N], S, Arity::Array(N), |targets| {
+edge_field!([S: EdgeSlot, const N: usize] [S; N], S, Arity::Array(N), is_list: false, |targets| {
     std::array::from_fn(|index| S::__new(targets[index]))
 });
+
+/// Its port is the `NodeId` inside, so that ids of all classes share their code.
+#[diagnostic::do_not_recommend]
+impl<T: View + ?Sized> EdgeField for Id<T> {
+    type Slot = Self;
+    const __TYPE: FieldType = edge_type::<Self>(Arity::One);
+
+    through_port!(false, .0);
+
+    #[inline]
+    fn __from_targets(targets: &[Option<NodeId>]) -> Self {
+        Self::__new(targets[0])
+    }
+}
 
 #[diagnostic::do_not_recommend]
 impl<I: AnyId + EdgeSlot> EdgeField for Sequence<I> {
@@ -223,7 +248,7 @@ impl<I: AnyId + EdgeSlot> EdgeField for Sequence<I> {
         ..edge_type::<Self>(Arity::List)
     };
 
-    through_port!(.chain);
+    through_port!(true, .chain);
 
     fn __from_targets(targets: &[Option<NodeId>]) -> Self {
         targets.iter().copied().map(I::__new).collect()

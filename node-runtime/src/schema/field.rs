@@ -315,6 +315,13 @@ impl Field {
         self.layouts[kind as usize]
     }
 
+    /// Whether neither this field nor an earlier one has a span of a linked kind.
+    #[inline(always)]
+    pub(crate) const fn is_before_spans(&self, kind: FieldKind) -> bool {
+        let layout = self.layout(kind);
+        !layout.has_span && layout.span <= layout.first_span
+    }
+
     /// Whether the number of the field's slots of a linked kind varies from node to node.
     const fn needs_span(&self, kind: FieldKind) -> bool {
         let is_own_list = self.kind as u8 == kind as u8 && self.is_list();
@@ -420,6 +427,31 @@ const fn lay_out_kind(fields: &mut [Field], kind: FieldKind, first_span: u16) ->
         index += 1;
     }
     span
+}
+
+const LEADING_SLOTS: usize = 4;
+
+/// For the first few slots of a linked kind: the index of the field, and the slot's index in it.
+pub(crate) type LeadingSlots = [Option<(u8, u8)>; LEADING_SLOTS];
+
+/// Those that come before any span.
+pub(crate) const fn leading_slots(fields: &[Field], kind: FieldKind) -> LeadingSlots {
+    let mut slots: LeadingSlots = [None; _];
+    let mut offset = 0;
+    let mut rest = fields;
+    while let [field, later @ ..] = rest
+        && !field.layouts[kind as usize].has_span
+        && field.index <= u8::MAX as u32
+    {
+        let mut index = 0;
+        while index < field.layouts[kind as usize].width && offset < LEADING_SLOTS {
+            slots[offset] = Some((field.index as u8, index as u8));
+            offset += 1;
+            index += 1;
+        }
+        rest = later;
+    }
+    slots
 }
 
 /// How many spans a node with these fields has.

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
-use super::{Arity, Field, FieldType, Form, Part, PartMut, Parts};
+use super::{Arity, Field, FieldType, Form, Inside, Limb, Part, PartMut, Parts, Skeleton, Visit};
 
 /// The shape of an `#[edges]` field, from [`Field::nesting`]. A `Box` does not show.
 #[derive(Clone, Copy, Debug)]
@@ -215,12 +215,28 @@ pub trait Nested: Sized + Send + Sync + 'static {
 
     /// Likewise.
     fn parts_mut(&mut self) -> &mut dyn Parts;
+
+    /// Shows the edge fields in the value.
+    fn walk<V: Visit>(&self, inside: &mut Inside<'_, V>);
+
+    /// The value as the field with this index.
+    #[inline(always)]
+    fn limb<const INDEX: u32>(&self) -> impl Skeleton {
+        Limb::<INDEX, Self>(self)
+    }
+}
+
+/// The variant with this index of a type that derives `Edges`.
+#[inline]
+pub const fn variant_of<T: Nested>(index: usize) -> &'static Variant {
+    let variants = const { T::NESTING.innermost().variants };
+    &variants[index]
 }
 
 /// The form of a value whose type derives `Edges`, and which is of the variant with this index.
 #[inline]
 pub const fn variant_form<T: Nested>(index: usize) -> Form {
-    Form::Record(&T::NESTING.innermost().variants[index])
+    Form::Record(variant_of::<T>(index))
 }
 
 /// A field of a struct that derives `Edges`.
@@ -276,6 +292,11 @@ macro_rules! container {
             fn parts_mut(&mut self) -> &mut dyn Parts {
                 self
             }
+
+            #[inline]
+            fn walk<V: Visit>(&self, inside: &mut Inside<'_, V>) {
+                inside.elements(self.as_slice());
+            }
         }
     };
 }
@@ -312,5 +333,9 @@ impl<T: Nested> Nested for Box<T> {
 
     fn parts_mut(&mut self) -> &mut dyn Parts {
         T::parts_mut(self)
+    }
+
+    fn walk<V: Visit>(&self, inside: &mut Inside<'_, V>) {
+        T::walk(self, inside);
     }
 }

@@ -1,8 +1,8 @@
 //! The trait that `#[derive(Node)]` implements.
 
 use super::{
-    FieldKind, Form, NodeClass, NodeHasher, NodeId, NumberCell, Part, Parts, Port, Visit, Walker,
-    port_slots, walk_leaves,
+    FieldKind, Form, NodeClass, NodeHasher, NodeId, Part, Parts, Port, Skeleton, port_slots,
+    walk_leaves,
 };
 
 /// A node class. Implement it with [`#[derive(Node)]`](macro@crate::Node), never by hand.
@@ -36,20 +36,12 @@ pub trait Node: Parts + Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const __CLASS: &'static NodeClass;
 
-    /// A generic class has none, as a static cannot be generic.
-    #[doc(hidden)]
-    #[inline]
-    fn __number_cell() -> Option<&'static NumberCell> {
-        None
-    }
-
     #[doc(hidden)]
     fn __copy(&self) -> Self;
 
-    /// Hands each field that holds edges to `walker`.
     #[doc(hidden)]
     #[inline(always)]
-    fn __edges<V: Visit>(&self, _walker: &mut Walker<'_, V>) {}
+    fn __skeleton(&self) -> impl Skeleton {}
 
     /// Whether value numbering takes the two for one.
     #[doc(hidden)]

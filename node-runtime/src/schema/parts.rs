@@ -7,7 +7,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{Field, NodeId, Port, Variant, port_slots, remap_port};
+use super::{Field, NodeId, Port, Remap, Variant, port_slots};
 
 /// What a value with parts is at the moment.
 #[derive(Clone, Copy)]
@@ -76,6 +76,18 @@ pub enum PartMut<'a> {
     Hidden,
 }
 
+impl PartMut<'_> {
+    /// Leads each edge through `map`.
+    #[inline]
+    pub(crate) fn remap(self, map: &Remap<'_>) {
+        match self {
+            PartMut::Port(port) => port.remap(map),
+            PartMut::Nested(inner) => remap_parts(inner, map),
+            PartMut::Hidden => {}
+        }
+    }
+}
+
 /// Leads from a `dyn Parts` back to its type. `Any` as a supertrait would, but would also give each
 /// `T: Node` a method `type_id`, which a compiler's own traits are likely to have.
 pub trait AsAny: 'static {
@@ -83,8 +95,6 @@ pub trait AsAny: 'static {
     fn __as_any(&self) -> &dyn Any;
     #[doc(hidden)]
     fn __as_any_mut(&mut self) -> &mut dyn Any;
-    #[doc(hidden)]
-    fn __into_any(self: Box<Self>) -> Box<dyn Any>;
 }
 
 impl<T: Parts> AsAny for T {
@@ -93,10 +103,6 @@ impl<T: Parts> AsAny for T {
     }
 
     fn __as_any_mut(&mut self) -> &mut dyn Any {
-        self
-    }
-
-    fn __into_any(self: Box<Self>) -> Box<dyn Any> {
         self
     }
 }
@@ -142,14 +148,9 @@ pub(crate) fn walk_leaves<'a>(
 }
 
 /// Leads each edge through `map`.
-#[inline]
-pub(crate) fn remap_parts<P: Parts + ?Sized>(value: &mut P, map: &impl Fn(NodeId) -> NodeId) {
+pub(crate) fn remap_parts(value: &mut dyn Parts, map: &Remap<'_>) {
     for index in 0..value.__form().part_count() {
-        match value.__part_mut(index) {
-            PartMut::Port(port) => remap_port(port, map),
-            PartMut::Nested(inner) => remap_parts::<dyn Parts>(inner, map),
-            PartMut::Hidden => {}
-        }
+        value.__part_mut(index).remap(map);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{AnyId, EdgeSlot, Id, NodeId, View};
+use super::{AnyId, EdgeSlot, NodeId};
 
 /// The slots of an edge field.
 ///
@@ -33,6 +33,15 @@ pub trait Port: Any + Send + Sync {
                 stack.push(target);
             }
             previous = self.index_before(index, 1);
+        }
+    }
+
+    /// Leads each edge through `map`.
+    fn remap(&mut self, map: &Remap<'_>) {
+        let mut next = self.first_index();
+        while let Some(index) = next {
+            self.set_target(index, self.target(index).map(map));
+            next = self.index_after(index, 1);
         }
     }
 
@@ -77,11 +86,43 @@ pub trait Port: Any + Send + Sync {
         index.checked_sub(steps)
     }
 
+    /// The first and the last index, and the number of slots. This and the next three each spare
+    /// some virtual calls.
+    fn extent(&self) -> (Option<usize>, Option<usize>, usize) {
+        (self.first_index(), self.last_index(), self.slot_count())
+    }
+
+    /// What a slot holds, and the next index.
+    fn step(&self, index: usize) -> (Option<NodeId>, Option<u32>) {
+        let next = self.index_after(index, 1);
+        (self.target(index), next.map(|next| next as u32))
+    }
+
+    /// What the nearest later slot that is filled holds.
+    fn target_after(&self, mut index: usize) -> Option<NodeId> {
+        loop {
+            index = self.index_after(index, 1)?;
+            if let Some(target) = self.target(index) {
+                return Some(target);
+            }
+        }
+    }
+
+    fn target_before(&self, mut index: usize) -> Option<NodeId> {
+        loop {
+            index = self.index_before(index, 1)?;
+            if let Some(target) = self.target(index) {
+                return Some(target);
+            }
+        }
+    }
+
     fn precedes(&self, index: usize, other: usize) -> bool {
         index < other
     }
 }
 
+pub type Remap<'a> = dyn Fn(NodeId) -> NodeId + 'a;
 type ReadRun<'a> = dyn FnMut(usize, &[Option<NodeId>]) + 'a;
 
 /// Each slot's index and target, in order.
@@ -102,16 +143,6 @@ pub(crate) fn index_at(port: &dyn Port, position: usize) -> Option<usize> {
         port.index_after(port.first_index()?, position)
     } else {
         port.index_before(port.last_index()?, from_end)
-    }
-}
-
-/// Leads each edge through `map`.
-#[inline]
-pub fn remap_port<P: Port + ?Sized>(port: &mut P, map: &impl Fn(NodeId) -> NodeId) {
-    let mut next = port.first_index();
-    while let Some(index) = next {
-        port.set_target(index, port.target(index).map(map));
-        next = port.index_after(index, 1);
     }
 }
 
@@ -137,7 +168,6 @@ macro_rules! single_port {
 }
 
 single_port!([] NodeId);
-single_port!([T: View + ?Sized] Id<T>);
 single_port!([I: AnyId] Option<I>);
 
 impl<S: EdgeSlot, const N: usize> Port for [S; N] {

@@ -34,7 +34,10 @@ pub struct Place<'a> {
 
 #[inline]
 pub(crate) fn struct_at<T: Node>(column: &dyn Any, row: usize) -> Option<&T> {
-    column.downcast_ref::<Vec<T>>()?.get(row)
+    match column.downcast_ref::<Vec<T>>() {
+        Some(structs) if row < structs.len() => Some(&structs.as_slice()[row]),
+        _ => None,
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -50,7 +53,7 @@ impl<T: Node> View for T {
 
     #[inline]
     fn __is_at(place: Place<'_>) -> bool {
-        match T::__number_cell() {
+        match const { T::__CLASS.number_cell } {
             Some(cell) => cell.get() == place.number,
             None => Self::__accepts(place.class),
         }

@@ -1,7 +1,9 @@
-//! Shows the edge fields of a struct whose type is known. Once inlined, a walk over a class without
-//! `#[edges]` fields is straight-line code in which every descriptor is a constant.
+//! Shows the edge fields of a struct. Once inlined, a walk over a skeleton without `#[edges]`
+//! fields is straight-line code.
 
-use super::{Field, Node, Part, Parts, Port, walk_leaves};
+use super::{
+    Field, FieldKind, Nested, NodeClass, Part, Parts, Port, Skeleton, Variant, walk_leaves,
+};
 
 /// One field of one node that is not an `#[edges]` field, at any depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,79 +31,183 @@ impl Leaf {
     }
 }
 
+/// What a skeleton's type tells of an edge field. Unlike what the descriptor tells, it is constant
+/// once a walk is inlined.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub(crate) kind: FieldKind,
+    pub(crate) is_typed: bool,
+    /// Whether the field is an input or successor that lies in a span.
+    pub(crate) has_span: bool,
+}
+
 /// Is shown each edge field of a struct.
 pub trait Visit {
     /// One field.
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P);
+    fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P);
 }
 
-/// Shows `visitor` each edge field of `node`, in declaration order.
+/// Shows `visitor` each edge field of a node of `class`, in declaration order.
 #[inline(always)]
-pub(crate) fn walk<T: Node>(node: &T, visitor: &mut impl Visit) {
-    node.__edges(&mut Walker::new(visitor));
+pub(crate) fn walk(class: &NodeClass, skeleton: impl Skeleton, visitor: &mut impl Visit) {
+    skeleton.show(&mut Walker::new(class, visitor));
+}
+
+/// How many parts a node of `class` has, at all depths.
+pub(crate) fn count_parts(class: &NodeClass, skeleton: impl Skeleton) -> usize {
+    struct Blind;
+
+    impl Visit for Blind {
+        fn port<P: Port + ?Sized>(&mut self, _: Known, _: Leaf, _: &P) {}
+    }
+
+    let mut blind = Blind;
+    let mut walker = Walker::new(class, &mut blind);
+    skeleton.show(&mut walker);
+    walker.part_count
 }
 
 /// As [`walk`], for a node whose type is not known.
 pub(crate) fn walk_parts(node: &dyn Parts, fields: &'static [Field], visitor: &mut impl Visit) {
-    let mut walker = Walker::new(visitor);
-    for field in fields {
-        match node.__part(field.index()) {
-            Part::Port(port) => walker.port(field, port),
-            Part::Nested(value) => walker.nested(field, value),
-            Part::Data(_) | Part::Hidden => {}
+    walk_ports(node, fields, |leaf, port| {
+        let kind = leaf.field.kind();
+        let known = Known {
+            kind,
+            is_typed: leaf.field.is_typed(),
+            has_span: kind.is_linked() && leaf.top.layout(kind).has_span,
+        };
+        visitor.port(known, leaf, port);
+    });
+}
+
+/// Likewise, with a closure.
+#[inline]
+pub(crate) fn walk_ports(
+    node: &dyn Parts,
+    fields: &'static [Field],
+    mut visit: impl FnMut(Leaf, &dyn Port),
+) {
+    let mut number = 0;
+    for top in fields {
+        let mut offsets = [0; 2];
+        let mut show = |field: &'static Field, part: Part<'_>| {
+            if let Part::Port(port) = part {
+                let leaf = Leaf {
+                    top,
+                    offset: pass_slots(&mut offsets, field.kind(), port),
+                    ..Leaf::own(field, number)
+                };
+                visit(leaf, port);
+            }
+            number += 1;
+        };
+        match node.__part(top.index()) {
+            Part::Nested(value) => walk_leaves(value, &mut show),
+            part => show(top, part),
         }
     }
 }
 
-/// Numbers the leaves on the way from the derive's `__edges` to a visitor.
+/// Counts a port's slots among those of its linked kind, and returns how many came before.
+#[inline(always)]
+fn pass_slots<P: Port + ?Sized>(offsets: &mut [u32; 2], kind: FieldKind, port: &P) -> u32 {
+    let Some(passed) = offsets.get_mut(kind as usize) else {
+        return 0;
+    };
+    std::mem::replace(passed, *passed + port.slot_count() as u32)
+}
+
+/// Numbers the leaves of one struct or variant, on the way from its skeleton to a visitor.
 pub struct Walker<'a, V> {
     visitor: &'a mut V,
-    /// The `#[edges]` fields passed so far.
-    nested_fields: u32,
-    /// The leaves inside them.
-    nested_leaves: u32,
+    fields: &'static [Field],
+    /// The node's own field that the struct is in, unless it is the node.
+    top: Option<&'static Field>,
+    /// Added to the index of a later field, this gives the number of its first leaf. It wraps, as
+    /// an `#[edges]` field may have no leaves.
+    shift: u32,
+    /// By linked kind, the slots passed inside `top`.
+    offsets: [u32; 2],
+    part_count: usize,
 }
 
 impl<'a, V: Visit> Walker<'a, V> {
     #[inline(always)]
-    fn new(visitor: &'a mut V) -> Self {
+    fn new(class: &NodeClass, visitor: &'a mut V) -> Self {
         Walker {
             visitor,
-            nested_fields: 0,
-            nested_leaves: 0,
+            fields: class.fields(),
+            top: None,
+            shift: 0,
+            offsets: [0; 2],
+            part_count: class.fields().len(),
         }
     }
 
     #[inline(always)]
-    fn first_leaf_of(&self, field: &Field) -> u32 {
-        field.index() as u32 - self.nested_fields + self.nested_leaves
+    pub(super) fn port<P: Port>(&mut self, mut known: Known, index: u32, port: &P) {
+        let field = &self.fields[index as usize];
+        let mut leaf = Leaf::own(field, index.wrapping_add(self.shift));
+        if let Some(top) = self.top {
+            leaf.top = top;
+            leaf.offset = pass_slots(&mut self.offsets, known.kind, port);
+            known.has_span = known.kind.is_linked();
+        }
+        self.visitor.port(known, leaf, port);
     }
 
-    /// An edge field of the node's own.
     #[inline(always)]
-    pub(crate) fn port<P: Port + ?Sized>(&mut self, field: &'static Field, port: &P) {
-        let leaf = Leaf::own(field, self.first_leaf_of(field));
-        self.visitor.port(leaf, port);
+    pub(super) fn nested<N: Nested>(&mut self, index: u32, value: &N) {
+        let mut inside = Inside {
+            visitor: self.visitor,
+            top: self.top.unwrap_or(&self.fields[index as usize]),
+            next_leaf: index.wrapping_add(self.shift),
+            offsets: self.offsets,
+            part_count: self.part_count,
+        };
+        value.walk(&mut inside);
+        self.shift = inside.next_leaf.wrapping_sub(index + 1);
+        self.part_count = inside.part_count;
+        if self.top.is_some() {
+            self.offsets = inside.offsets;
+        }
+    }
+}
+
+/// A walk, as it goes from one value to the next inside an `#[edges]` field.
+pub struct Inside<'a, V> {
+    visitor: &'a mut V,
+    top: &'static Field,
+    next_leaf: u32,
+    offsets: [u32; 2],
+    part_count: usize,
+}
+
+impl<V: Visit> Inside<'_, V> {
+    /// A struct, or one variant of an enum.
+    #[inline]
+    pub fn record(&mut self, variant: &'static Variant, skeleton: impl Skeleton) {
+        let fields = variant.fields();
+        let mut walker = Walker {
+            visitor: self.visitor,
+            fields,
+            top: Some(self.top),
+            shift: self.next_leaf,
+            offsets: self.offsets,
+            part_count: self.part_count + fields.len(),
+        };
+        skeleton.show(&mut walker);
+        self.next_leaf = walker.shift.wrapping_add(fields.len() as u32);
+        self.offsets = walker.offsets;
+        self.part_count = walker.part_count;
     }
 
-    /// An `#[edges]` field.
-    pub fn nested(&mut self, top: &'static Field, value: &dyn Parts) {
-        let first = self.first_leaf_of(top);
-        let mut number = first;
-        let mut offsets = [0; 2];
-        walk_leaves(value, &mut |field, part| {
-            if let Part::Port(port) = part {
-                let mut leaf = Leaf::own(field, number);
-                leaf.top = top;
-                if field.kind().is_linked() {
-                    leaf.offset = offsets[field.kind() as usize];
-                    offsets[field.kind() as usize] += port.slot_count() as u32;
-                }
-                self.visitor.port(leaf, port);
-            }
-            number += 1;
-        });
-        self.nested_fields += 1;
-        self.nested_leaves += number - first;
+    /// What is in an `Option`, a `Vec` or an array.
+    #[inline]
+    pub(super) fn elements<N: Nested>(&mut self, elements: &[N]) {
+        self.part_count += elements.len();
+        for element in elements {
+            element.walk(self);
+        }
     }
 }

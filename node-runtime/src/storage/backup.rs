@@ -4,8 +4,8 @@
 use std::any::Any;
 
 use crate::schema::{
-    Chain, Field, FieldKind, Leaf, Node, NodeId, Part, PartMut, Parts, Port, Visit, port_slots,
-    walk,
+    Chain, Field, FieldKind, Known, Leaf, Node, NodeClass, NodeId, Part, PartMut, Parts, Port,
+    Skeleton, Visit, port_slots, walk,
 };
 
 /// ```text
@@ -59,10 +59,14 @@ impl EdgeBackup {
     #[inline]
     pub fn save<T: Node>(&mut self, node: &T) {
         debug_assert!(self.ports.is_empty());
-        walk(node, self);
+        self.save_ports(T::__CLASS, node.__skeleton());
         if const { T::__CLASS.is_nested() || T::__CLASS.has_sequence() } {
             self.save_whole_values(node, T::__CLASS.fields());
         }
+    }
+
+    fn save_ports(&mut self, class: &NodeClass, skeleton: impl Skeleton) {
+        walk(class, skeleton, self);
     }
 
     fn save_whole_values(&mut self, node: &dyn Parts, fields: &[Field]) {
@@ -84,13 +88,17 @@ impl EdgeBackup {
     /// Whether the struct has the same edges in the same slots.
     #[inline]
     pub fn matches<T: Node>(&self, node: &T) -> bool {
+        self.matches_ports(T::__CLASS, node.__skeleton())
+    }
+
+    fn matches_ports(&self, class: &NodeClass, skeleton: impl Skeleton) -> bool {
         let mut comparison = Comparison {
             ports: &self.ports,
             slots: &self.slots,
             start: 0,
             is_same: true,
         };
-        walk(node, &mut comparison);
+        walk(class, skeleton, &mut comparison);
         comparison.is_same && comparison.ports.is_empty()
     }
 
@@ -158,7 +166,7 @@ fn refill(port: &mut dyn Port, slots: &[(u32, Option<NodeId>)]) {
 
 impl Visit for EdgeBackup {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+    fn port<P: Port + ?Sized>(&mut self, _: Known, leaf: Leaf, port: &P) {
         for (index, target) in port_slots(port) {
             self.slots.push((index as u32, target));
         }
@@ -177,7 +185,7 @@ struct Comparison<'a> {
 
 impl Visit for Comparison<'_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+    fn port<P: Port + ?Sized>(&mut self, _: Known, leaf: Leaf, port: &P) {
         let Some(saved) = self.ports.split_off_first() else {
             self.is_same = false;
             return;

@@ -1,20 +1,27 @@
 //! The structs of one class in a `Vec`, behind a trait, so that the graph is not generic code.
 //!
-//! Each method is compiled once for each of the user's classes. So only what must be quick is here,
-//! and the rest goes through [`Parts`].
+//! Each method is compiled once for each of the user's classes, and so is each generic function
+//! that it calls with the class. So the methods are few and plain: they hand the struct's skeleton
+//! to shared code, and what need not be quick goes through [`Parts`].
 
 use std::any::Any;
 use std::hash::Hasher;
 
 use super::audit::FieldAudit;
-use super::spans::field_at;
 use super::tables::Linker;
 use super::targets::{Few, FewChildren};
-use crate::maps::IdMap;
 use crate::schema::{
-    FieldKind, Leaf, Node, NodeHasher, NodeId, Part, PartMut, Parts, Port, Visit, port_slots,
-    remap_parts, walk,
+    FieldKind, Known, Leaf, Node, NodeClass, NodeHasher, NodeId, Part, PartMut, Parts, Port, Remap,
+    Skeleton, Visit, port_slots, walk,
 };
+
+/// A struct of a column's class.
+#[derive(Clone, Copy)]
+pub enum Which<'a> {
+    Row(usize),
+    /// One that is in no graph.
+    Loose(&'a dyn Any),
+}
 
 pub trait Column: Any + Send + Sync {
     fn parts(&self, row: usize) -> &dyn Parts;
@@ -23,17 +30,17 @@ pub trait Column: Any + Send + Sync {
     fn reserve_exact(&mut self, more: usize);
     fn shrink_to_fit(&mut self);
     fn clear(&mut self);
-    /// Appends and links a copy of a row of `from`, or of this column, with its edges led through
-    /// `map`.
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &IdMap, linker: Linker<'_>);
+    /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
+    /// Returns its row.
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &Remap<'_>) -> usize;
     fn push_copies_of_all(&mut self, from: &dyn Column);
-    fn push_boxed(&mut self, node: Box<dyn Parts>);
     /// Moves the last struct into `row`, and drops the former one.
     fn swap_remove(&mut self, row: usize);
-    /// Likewise, but returns it.
-    fn swap_take(&mut self, row: usize) -> Box<dyn Parts>;
+    /// Likewise, but appends the former one to `to`.
+    fn swap_out(&mut self, row: usize, to: &mut dyn Column);
 
-    fn link(&self, row: usize, linker: Linker<'_>);
+    /// Returns whether the node needs an outline.
+    fn link(&self, row: usize, linker: &mut Linker<'_>) -> bool;
     /// Writes a slot of one of the struct's own fields, and returns what it held.
     fn replace_target(
         &mut self,
@@ -42,8 +49,6 @@ pub trait Column: Any + Send + Sync {
         index: usize,
         target: Option<NodeId>,
     ) -> Option<NodeId>;
-    /// Writes the input or successor at `offset`, in a class that has a fixed layout.
-    fn replace_at(&mut self, row: usize, kind: FieldKind, offset: usize, target: NodeId);
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>);
     /// Appends the children in the struct's own fields, the last first.
     fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>);
@@ -51,45 +56,53 @@ pub trait Column: Any + Send + Sync {
     fn few_children(&self, row: usize) -> Few;
     fn audit(&self, audit: &mut FieldAudit<'_>);
 
-    fn same_value(&self, row: usize, other_row: usize) -> bool;
+    fn same_value(&self, row: usize, other: Which<'_>) -> bool;
     fn value_hash(&self, row: usize) -> u64;
 }
 
-const OWN_CLASS: &str = "a column holds its own class";
+pub fn new_column<T: Node>() -> Box<dyn Column> {
+    Box::new(Vec::<T>::new())
+}
+
+#[cold]
+fn wrong_class() -> ! {
+    unreachable!("a column holds its own class")
+}
 
 impl dyn Column {
-    #[inline(always)]
-    pub fn structs<T: Node>(&self) -> &Vec<T> {
-        (self as &dyn Any).downcast_ref().expect(OWN_CLASS)
-    }
-
-    #[inline(always)]
-    pub fn structs_mut<T: Node>(&mut self) -> &mut Vec<T> {
-        (self as &mut dyn Any).downcast_mut().expect(OWN_CLASS)
-    }
-
-    #[inline(always)]
-    pub fn push_linked<T: Node>(&mut self, node: T, linker: Linker<'_>) {
-        linker.link(&node);
-        self.structs_mut().push(node);
-    }
-
-    /// The hash of a struct, in a graph or not.
     #[inline]
-    pub fn hash_of<T: Node>(node: &T) -> u64 {
-        let mut hasher = NodeHasher::default();
-        node.__hash_value(&mut hasher);
-        hasher.0.finish()
+    pub fn structs<T: Node>(&self) -> &[T] {
+        match (self as &dyn Any).downcast_ref::<Vec<T>>() {
+            Some(structs) => structs.as_slice(),
+            None => wrong_class(),
+        }
+    }
+
+    #[inline]
+    pub fn structs_mut<T: Node>(&mut self) -> &mut Vec<T> {
+        match (self as &mut dyn Any).downcast_mut() {
+            Some(structs) => structs,
+            None => wrong_class(),
+        }
     }
 }
 
+/// The hash of a struct, in a graph or not.
+#[inline]
+pub fn hash_of<T: Node>(node: &T) -> u64 {
+    let mut hasher = NodeHasher::default();
+    node.__hash_value(&mut hasher);
+    hasher.0.finish()
+}
+
+/// A slice is indexed without a call, and so without more code to compile, but a `Vec` is not.
 impl<T: Node> Column for Vec<T> {
     fn parts(&self, row: usize) -> &dyn Parts {
-        &self[row]
+        &self.as_slice()[row]
     }
 
     fn parts_mut(&mut self, row: usize) -> &mut dyn Parts {
-        &mut self[row]
+        &mut self.as_mut_slice()[row]
     }
 
     fn reserve_exact(&mut self, more: usize) {
@@ -104,49 +117,37 @@ impl<T: Node> Column for Vec<T> {
         Vec::clear(self);
     }
 
-    fn push_copy(
-        &mut self,
-        from: Option<&dyn Column>,
-        row: usize,
-        map: &IdMap,
-        linker: Linker<'_>,
-    ) {
+    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &Remap<'_>) -> usize {
         let originals = match from {
             Some(column) => column.structs::<T>(),
-            None => &*self,
+            None => self.as_slice(),
         };
         let mut copy = originals[row].__copy();
         if const { T::__CLASS.may_have_edges() } {
-            remap_parts(&mut copy, &map.or_same());
+            for field in 0..const { T::__CLASS.fields().len() } {
+                copy.__part_mut(field).remap(map);
+            }
         }
         self.push(copy);
-        self.link(self.len() - 1, linker);
+        self.len() - 1
     }
 
     fn push_copies_of_all(&mut self, from: &dyn Column) {
         self.extend(from.structs::<T>().iter().map(T::__copy));
     }
 
-    fn push_boxed(&mut self, node: Box<dyn Parts>) {
-        self.push(*node.__into_any().downcast().expect(OWN_CLASS));
-    }
-
     fn swap_remove(&mut self, row: usize) {
         Vec::swap_remove(self, row);
     }
 
-    fn swap_take(&mut self, row: usize) -> Box<dyn Parts> {
-        Box::new(Vec::swap_remove(self, row))
+    fn swap_out(&mut self, row: usize, to: &mut dyn Column) {
+        to.structs_mut().push(Vec::swap_remove(self, row));
     }
 
-    #[inline]
-    fn link(&self, row: usize, linker: Linker<'_>) {
-        if const { T::__CLASS.may_have_edges() } {
-            linker.link(&self[row]);
-        }
+    fn link(&self, row: usize, linker: &mut Linker<'_>) -> bool {
+        linker.link_again(self.as_slice()[row].__skeleton())
     }
 
-    #[inline]
     fn replace_target(
         &mut self,
         row: usize,
@@ -154,72 +155,90 @@ impl<T: Node> Column for Vec<T> {
         index: usize,
         target: Option<NodeId>,
     ) -> Option<NodeId> {
-        match self[row].__part_mut(field) {
+        match self.as_mut_slice()[row].__part_mut(field) {
             PartMut::Port(port) => port.replace_target(index, target),
-            _ => unreachable!("only an edge field has slots"),
+            _ => no_edge_field(),
         }
-    }
-
-    fn replace_at(&mut self, row: usize, kind: FieldKind, offset: usize, target: NodeId) {
-        if const { !T::__CLASS.has_fixed_layout() } {
-            unreachable!("the caller knows the class");
-        }
-        let found = field_at(T::__CLASS.fields(), kind, &[], offset);
-        let (field, index) = found.expect("each slot in a range belongs to a field");
-        self.replace_target(row, field.index(), index, Some(target));
     }
 
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>) {
         if const { T::__CLASS.may_have(FieldKind::Child) } {
-            walk(&self[row], &mut PushChildren(children));
+            push_children(T::__CLASS, self.as_slice()[row].__skeleton(), children);
         }
     }
 
     fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>) {
-        if const { !T::__CLASS.has_field(FieldKind::Child) } {
-            return;
-        }
-        let node = &self[row];
-        for field in T::__CLASS.fields().iter().rev() {
-            if let (FieldKind::Child, Part::Port(port)) = (field.kind(), node.__part(field.index()))
-            {
-                port.stack_targets(stack);
+        if const { T::__CLASS.has_field(FieldKind::Child) } {
+            let node = &self.as_slice()[row];
+            for field in T::__CLASS.fields().iter().rev() {
+                if let (FieldKind::Child, Part::Port(port)) =
+                    (field.kind(), node.__part(field.index()))
+                {
+                    port.stack_targets(stack);
+                }
             }
         }
     }
 
     fn few_children(&self, row: usize) -> Few {
-        let mut children = FewChildren::default();
         if const { T::__CLASS.has_field(FieldKind::Child) && !T::__CLASS.is_nested() } {
-            walk(&self[row], &mut children);
+            let mut children = FewChildren::default();
+            walk(T::__CLASS, self.as_slice()[row].__skeleton(), &mut children);
+            return children.finish();
         }
-        children.finish()
+        Few::default()
     }
 
     fn audit(&self, audit: &mut FieldAudit<'_>) {
         if const { T::__CLASS.may_have_edges() } {
-            for (row, node) in self.iter().enumerate() {
-                audit.start_row(row, T::__CLASS.span_count);
-                walk(node, audit);
+            let structs = self.as_slice();
+            let mut row = 0;
+            while row < structs.len() {
+                audit.audit_row(row, structs[row].__skeleton());
+                row += 1;
             }
         }
     }
 
-    fn same_value(&self, row: usize, other_row: usize) -> bool {
-        self[row].__same_value(&self[other_row])
+    fn same_value(&self, row: usize, other: Which<'_>) -> bool {
+        if const { !T::__CLASS.is_value_numbered() } {
+            return false;
+        }
+        let structs = self.as_slice();
+        let other = match other {
+            Which::Row(other) => &structs[other],
+            Which::Loose(other) => match other.downcast_ref() {
+                Some(other) => other,
+                None => wrong_class(),
+            },
+        };
+        structs[row].__same_value(other)
     }
 
     fn value_hash(&self, row: usize) -> u64 {
-        <dyn Column>::hash_of(&self[row])
+        if const { !T::__CLASS.is_value_numbered() } {
+            return 0;
+        }
+        hash_of(&self.as_slice()[row])
     }
+}
+
+#[cold]
+fn no_edge_field() -> ! {
+    unreachable!("only an edge field has slots")
+}
+
+#[inline]
+fn push_children(class: &NodeClass, skeleton: impl Skeleton, children: &mut Vec<NodeId>) {
+    walk(class, skeleton, &mut PushChildren(children));
 }
 
 struct PushChildren<'a>(&'a mut Vec<NodeId>);
 
 impl Visit for PushChildren<'_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
-        if leaf.field.kind() == FieldKind::Child {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, _: Leaf, port: &P) {
+        if known.kind == FieldKind::Child {
             for (_, target) in port_slots(port) {
                 if let Some(child) = target {
                     self.0.push(child);

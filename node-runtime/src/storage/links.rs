@@ -134,6 +134,17 @@ impl LinkTable {
         start
     }
 
+    /// Likewise for a node that has no range.
+    #[inline(always)]
+    pub fn place_first(&mut self, id: NodeId, len: usize) -> usize {
+        debug_assert!(len > 0 && self.head(id).len == 0);
+        let start = self.allocate(id, len);
+        let head = &mut self.heads[id.index()];
+        head.start = start as u32;
+        head.len = len as u32;
+        start
+    }
+
     /// Appends `len` empty slots for `source`, and returns the first. All other slots may move.
     #[inline(always)]
     pub fn allocate(&mut self, source: NodeId, len: usize) -> usize {

@@ -1,7 +1,7 @@
 //! What the writing primitives leave behind: events for those who watch, and what undoes them.
 
-use super::Storage;
-use crate::schema::{ClassNumber, FieldKind, Location, NodeClass, NodeId, Parts};
+use super::{Column, Storage};
+use crate::schema::{ClassNumber, FieldKind, Location, NodeClass, NodeId};
 
 /// Something that happened to a node.
 #[derive(Clone, Copy)]
@@ -40,22 +40,23 @@ pub struct RangeSlot {
     pub offset: u32,
 }
 
-/// One primitive that has run, with what it would take to reverse it.
+/// One primitive that has run, with what it would take to reverse it. A former struct is alone in
+/// its column.
 pub enum Undo {
     Claimed(NodeId),
     Vacated {
         id: NodeId,
         class: ClassNumber,
-        former: Box<dyn Parts>,
+        former: Box<dyn Column>,
     },
     Exchanged {
         id: NodeId,
         class: ClassNumber,
-        former: Box<dyn Parts>,
+        former: Box<dyn Column>,
     },
     EditedInPlace {
         id: NodeId,
-        former: Box<dyn Parts>,
+        former: Box<dyn Column>,
     },
     Linked(NodeId),
     Unlinked(NodeId),

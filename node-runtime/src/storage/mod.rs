@@ -32,14 +32,14 @@ mod write;
 
 pub use self::audit::{Finding, Flaw};
 pub use self::backup::EdgeBackup;
-pub use self::column::Column;
+pub use self::column::{Column, Which, hash_of, new_column};
 pub use self::links::Incoming;
 pub use self::log::Event;
 pub use self::outline::slot_path;
 pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
 pub use self::spans::{Span, room};
-pub use self::stored_node::{Slot, StoredNode};
+pub use self::stored_node::{FixedSlot, Slot, StoredNode};
 pub use self::targets::StructTargets;
 pub use self::write::{Original, Savepoint};
 
@@ -49,7 +49,7 @@ use self::outline::Outlines;
 use self::rows::Rows;
 use self::tables::Tables;
 use crate::maps::NodeMap;
-use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Place};
+use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Place, Port};
 
 #[derive(Clone, Default)]
 pub struct Storage {
@@ -91,8 +91,12 @@ impl Storage {
 
     #[inline]
     pub fn class_number(&self, id: NodeId) -> ClassNumber {
-        let header = self.headers().get(id.index());
-        header.map_or(ClassNumber::DEAD, |header| header.class())
+        let headers = self.headers();
+        if id.index() < headers.len() {
+            headers[id.index()].class()
+        } else {
+            ClassNumber::DEAD
+        }
     }
 
     #[inline]
@@ -163,6 +167,19 @@ impl Storage {
         let link = self.tables.parents.get(id);
         let parent = self.node(link.parent?);
         Some(parent.slot(link.leaf, link.index as usize))
+    }
+
+    /// That of a node that has a parent.
+    #[inline]
+    pub fn index_in_parent(&self, id: NodeId) -> usize {
+        self.tables.parents.get(id).index as usize
+    }
+
+    /// The field of its parent that holds `id`, and its index there.
+    #[inline]
+    pub fn parent_port(&self, id: NodeId) -> Option<(&dyn Port, usize)> {
+        let link = self.tables.parents.get(id);
+        Some((self.node(link.parent?).port(link.leaf), link.index as usize))
     }
 
     #[inline]

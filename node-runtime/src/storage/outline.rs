@@ -18,7 +18,10 @@ use std::ops::Add;
 
 use rustc_hash::FxHashMap;
 
-use crate::schema::{Field, FieldKind, Form, Leaf, NodeId, Part, PartMut, Parts, Port};
+use crate::schema::{
+    Field, FieldKind, Form, Leaf, NodeClass, NodeId, Part, PartMut, Parts, Port, Skeleton,
+    count_parts,
+};
 
 /// The most parts, at all depths, of a value that has no outline.
 const SMALL: u32 = 24;
@@ -87,6 +90,13 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// Whether a node has one.
+    #[inline]
+    pub fn is_needed<S: Skeleton>(class: &NodeClass, skeleton: S) -> bool {
+        let is_nested = S::KINDS & FieldKind::Nested.bit() != 0;
+        is_nested && count_parts(class, skeleton) > SMALL as usize
+    }
+
     /// `None` if the value is small.
     pub fn of(value: &dyn Parts) -> Option<Outline> {
         let is_large = Tally::of_value(value).parts > SMALL;
@@ -204,8 +214,86 @@ impl<'a> Descent<'a> {
     }
 }
 
-/// The leaf of `node` that `goal` names. `on_step` hears of each part on the way.
+/// The leaf of `node` that `goal` names.
+#[inline]
 pub fn find_leaf<'a>(
+    node: &'a dyn Parts,
+    outline: Option<&Outline>,
+    goal: Goal,
+) -> Option<(Leaf, Part<'a>)> {
+    if outline.is_some() {
+        return descend(node, outline, goal, |_, _| {});
+    }
+    let mut scan = Scan {
+        goal,
+        leaves: 0,
+        slots: [0; 2],
+    };
+    scan.search(node, None)
+}
+
+/// Looks at each leaf of a small node in turn, which is quicker than tallying its parts.
+struct Scan {
+    goal: Goal,
+    /// The leaves passed in the node, and by linked kind the slots passed in its own field.
+    leaves: u32,
+    slots: [u32; 2],
+}
+
+impl Scan {
+    /// `outer` is the node's own field that `value` is in, unless it is the node.
+    fn search<'a>(
+        &mut self,
+        value: &'a dyn Parts,
+        outer: Option<&'static Field>,
+    ) -> Option<(Leaf, Part<'a>)> {
+        let form = value.__form();
+        for index in 0..form.part_count() {
+            let top = outer.or(form.field(index))?;
+            if outer.is_none() {
+                self.slots = [0; 2];
+            }
+            let found = match value.__part(index) {
+                Part::Nested(inner) => self.search(inner, Some(top)),
+                part => self.pass(top, form.field(index)?, part),
+            };
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+
+    /// The leaf, if it is the goal.
+    #[inline]
+    fn pass<'a>(
+        &mut self,
+        top: &'static Field,
+        field: &'static Field,
+        part: Part<'a>,
+    ) -> Option<(Leaf, Part<'a>)> {
+        let mut leaf = Leaf {
+            top,
+            ..Leaf::own(field, self.leaves)
+        };
+        self.leaves += 1;
+        if let (Part::Port(port), Some(passed)) = (part, self.slots.get_mut(field.kind() as usize))
+        {
+            leaf.offset = *passed;
+            *passed += port.slot_count() as u32;
+        }
+        let is_goal = match self.goal {
+            Goal::Leaf(number) => leaf.number == number,
+            Goal::Slot(own, kind, offset) => {
+                own.index() == top.index() && self.slots[kind as usize] > offset
+            }
+        };
+        is_goal.then_some((leaf, part))
+    }
+}
+
+/// As [`find_leaf`]. `on_step` hears of each part on the way.
+fn descend<'a>(
     node: &'a dyn Parts,
     outline: Option<&Outline>,
     goal: Goal,
@@ -277,7 +365,7 @@ pub fn path_to(
         Form::List { .. } => _ = write!(path, "[{index}]"),
         Form::Optional { .. } => {}
     };
-    let found = find_leaf(node, outline, Goal::Leaf(number), name_step);
+    let found = descend(node, outline, Goal::Leaf(number), name_step);
     if let (Some((leaf, _)), Some(position)) = (found, position)
         && leaf.field.is_indexed()
     {
@@ -294,7 +382,7 @@ pub fn slot_path(node: &dyn Parts, number: u32, position: Option<usize>) -> Stri
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::schema::{Visit, walk};
+    use crate::schema::{Known, Visit, walk, walk_parts};
     use crate::{Edges, Node, NodeId};
 
     #[derive(Edges)]
@@ -342,7 +430,7 @@ mod tests {
     struct Leaves(Vec<(Leaf, usize)>);
 
     impl Visit for Leaves {
-        fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+        fn port<P: Port + ?Sized>(&mut self, _: Known, leaf: Leaf, port: &P) {
             self.0.push((leaf, port.slot_count()));
         }
     }
@@ -354,9 +442,21 @@ mod tests {
         assert!(!outline.inner(1).unwrap().inner.is_empty());
         assert!(Outline::of(&table(3)).is_none());
         let mut leaves = Leaves(Vec::new());
-        walk(&node, &mut leaves);
+        walk(Table::class(), node.__skeleton(), &mut leaves);
+        let part_count = count_parts(Table::class(), node.__skeleton());
+        assert_eq!(part_count, outline.total().parts as usize);
+        let mut untyped = Leaves(Vec::new());
+        walk_parts(&node, Table::class().fields(), &mut untyped);
+        assert_eq!(leaves.0, untyped.0);
         for outline in [None, Some(&outline)] {
-            let find = |goal| find_leaf(&node, outline, goal, |_, _| {}).map(|found| found.0);
+            let find = |goal| {
+                let found = find_leaf(&node, outline, goal).map(|found| found.0);
+                assert_eq!(
+                    descend(&node, outline, goal, |_, _| {}).map(|it| it.0),
+                    found
+                );
+                found
+            };
             for &(leaf, count) in &leaves.0 {
                 assert_eq!(find(Goal::Leaf(leaf.number)), Some(leaf));
                 for offset in (leaf.offset..).take(count) {

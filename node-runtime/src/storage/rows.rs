@@ -17,7 +17,7 @@
 //!   Those of one more row may follow.
 
 use super::{Column, Span};
-use crate::schema::{ClassNumber, Node, NodeClass, NodeId, Parts};
+use crate::schema::{ClassNumber, FieldKind, NodeClass, NodeId};
 
 /// Packed to 6 bytes, since every id ever given out keeps one.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,23 +55,23 @@ pub struct Store {
     pub ids: Vec<NodeId>,
     pub(super) spans: Vec<Span>,
     pub is_in_id_order: bool,
+    /// Whether the class has a `#[child]` field, of its own or inside an `#[edges]` one.
+    pub may_have_children: bool,
     /// Whether the value-numbering index covers the class, and so wants events about its nodes.
     pub is_indexed: bool,
     pub column: Box<dyn Column>,
 }
 
 impl Store {
-    /// `class` is that of `T`, perhaps under another name.
-    pub fn new<T: Node>(class: &'static NodeClass) -> Store {
-        // The first node may come from a file, and `T` must know its number to recognise it.
-        ClassNumber::of::<T>();
+    fn new(class: &'static NodeClass) -> Store {
         Store {
             class,
             ids: Vec::new(),
             spans: Vec::new(),
             is_in_id_order: true,
+            may_have_children: class.all_fields().any(|it| it.kind() == FieldKind::Child),
             is_indexed: false,
-            column: Box::new(Vec::<T>::new()),
+            column: (class.new_column)(),
         }
     }
 
@@ -118,13 +118,36 @@ impl Store {
 
 impl Clone for Store {
     fn clone(&self) -> Self {
-        let mut copy = (self.class.new_store)(self.class);
+        let mut copy = Store::new(self.class);
         copy.ids.clone_from(&self.ids);
         copy.spans.clone_from(&self.spans);
         copy.is_in_id_order = self.is_in_id_order;
         copy.is_indexed = self.is_indexed;
         copy.column.push_copies_of_all(&*self.column);
         copy
+    }
+}
+
+/// A row that is to be claimed.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    /// The next new id, a dead one, or one whose former row is vacated next.
+    pub id: NodeId,
+    pub number: ClassNumber,
+    pub class: &'static NodeClass,
+    /// That of the class, which a caller may know as a constant.
+    pub span_count: usize,
+}
+
+impl Claim {
+    #[inline(always)]
+    pub fn new(id: NodeId, class: &'static NodeClass) -> Claim {
+        Claim {
+            id,
+            number: ClassNumber::of(class),
+            class,
+            span_count: class.span_count,
+        }
     }
 }
 
@@ -204,7 +227,7 @@ impl Rows {
             self.stores.resize_with(len, || None);
         }
         let spare = self.spares.0.get_mut(number.index()).and_then(Option::take);
-        let mut store = spare.unwrap_or_else(|| Box::new((class.new_store)(class)));
+        let mut store = spare.unwrap_or_else(|| Box::new(Store::new(class)));
         store.class = class;
         self.stores[number.index()] = Some(store);
         self.present.push(number);
@@ -212,31 +235,35 @@ impl Rows {
         self.has_typed_edges |= has_typed_field || class.is_nested();
     }
 
-    /// Gives `id` a new last row. It is the next new id, a dead one, or one whose former row is
-    /// vacated next. `fill` is given the row's spans, and must push its struct. If it panics
-    /// instead, nothing has changed.
+    /// Gives a node a new last row. `fill` is given the row's spans, and pushes its struct unless
+    /// the caller does that next. If it panics, nothing has changed. Returns whether the class is
+    /// indexed.
     #[inline(always)]
-    pub fn claim(
-        &mut self,
-        id: NodeId,
-        number: ClassNumber,
-        class: &'static NodeClass,
-        fill: impl FnOnce(&mut dyn Column, &mut [Span]),
-    ) -> &Store {
-        if self.find_store(number).is_none() {
-            self.make_store(number, class);
-        }
-        let store = self.stores[number.index()].as_deref_mut().expect(HAS_STORE);
+    pub fn claim(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column, &mut [Span])) -> bool {
+        let Claim {
+            id,
+            number,
+            class,
+            span_count,
+        } = claim;
+        let store = match self.stores.get_mut(number.index()) {
+            Some(Some(store)) => store,
+            _ => {
+                self.make_store(number, class);
+                self.stores[number.index()].as_mut().expect(HAS_STORE)
+            }
+        };
         let row = store.ids.len();
         if row == store.ids.capacity() {
             store.grow();
         }
         let mut spans: &mut [Span] = &mut [];
-        if class.span_count > 0 {
-            let first = row * class.span_count;
-            store
-                .spans
-                .resize(first + class.span_count, Span::default());
+        if span_count > 0 {
+            let first = row * span_count;
+            store.spans.truncate(first);
+            for _ in 0..span_count {
+                store.spans.push(Span::default());
+            }
             spans = &mut store.spans[first..];
         }
         fill(&mut *store.column, spans);
@@ -253,7 +280,7 @@ impl Rows {
             store.is_in_id_order &= store.ids.last() < Some(&id);
         }
         store.ids.push(id);
-        store
+        store.is_indexed
     }
 
     /// Marks `id` as dead. Its row must be vacated next.
@@ -270,10 +297,12 @@ impl Rows {
         self.give_up(header).swap_remove(header.row());
     }
 
-    /// Likewise, but returns the struct.
+    /// Likewise, but returns the struct, in a column of its own.
     #[inline(never)]
-    pub fn take(&mut self, header: Header) -> Box<dyn Parts> {
-        self.give_up(header).swap_take(header.row())
+    pub fn take(&mut self, header: Header) -> Box<dyn Column> {
+        let mut taken = (self.store(header.class()).class.new_column)();
+        self.give_up(header).swap_out(header.row(), &mut *taken);
+        taken
     }
 
     /// Moves all but the struct from the last row into this one.
@@ -329,15 +358,15 @@ impl Rows {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Node;
 
-    #[derive(crate::Node)]
+    #[derive(Node)]
     #[node(crate = crate)]
     struct Number(usize);
 
     fn put(rows: &mut Rows, index: usize) {
-        let class = ClassNumber::of::<Number>();
         let push = |column: &mut dyn Column, _: &mut _| column.structs_mut().push(Number(index));
-        rows.claim(NodeId::from_index(index), class, Number::class(), push);
+        rows.claim(Claim::new(NodeId::from_index(index), Number::class()), push);
     }
 
     /// The number in each id's struct.

@@ -65,11 +65,12 @@ impl<'a> PortSlots<'a> {
 
     #[inline]
     pub fn new(port: &'a dyn Port) -> Self {
+        let (front, back, remaining) = port.extent();
         PortSlots {
             port,
-            front: port.first_index(),
-            back: port.last_index(),
-            remaining: port.slot_count(),
+            front,
+            back,
+            remaining,
         }
     }
 }
@@ -81,10 +82,9 @@ impl Iterator for PortSlots<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         self.remaining = self.remaining.checked_sub(1)?;
         let index = self.front?;
-        if self.remaining > 0 {
-            self.front = self.port.index_after(index, 1);
-        }
-        Some((index, self.port.target(index)))
+        let (target, next) = self.port.step(index);
+        self.front = next.map(|next| next as usize);
+        Some((index, target))
     }
 
     fn nth(&mut self, skipped: usize) -> Option<Self::Item> {

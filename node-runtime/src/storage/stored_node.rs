@@ -36,6 +36,35 @@ impl Slot {
     }
 }
 
+/// An input or successor that is at the same place in every node of its class. Its field's index
+/// is the number of its leaf.
+#[derive(Clone, Copy)]
+pub struct FixedSlot {
+    pub(super) field: u16,
+    pub(super) index: u16,
+    /// In the node's range.
+    pub(super) offset: u32,
+}
+
+impl FixedSlot {
+    #[inline(always)]
+    pub fn of(field: &Field, index: usize) -> Option<FixedSlot> {
+        let kind = field.kind();
+        if !kind.is_linked() || !field.is_before_spans(kind) {
+            return None;
+        }
+        let layout = field.layout(kind);
+        if index >= layout.width as usize {
+            return None;
+        }
+        Some(FixedSlot {
+            field: field.index().try_into().ok()?,
+            index: index.try_into().ok()?,
+            offset: layout.fixed_before + index as u32,
+        })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct StoredNode<'a> {
     storage: &'a Storage,
@@ -115,10 +144,15 @@ impl<'a> StoredNode<'a> {
         self.storage.outlines.get(&self.id)
     }
 
+    #[inline]
+    pub fn may_have_children(self) -> bool {
+        self.store.may_have_children
+    }
+
     /// Appends the node's children, in order.
     #[inline]
     pub fn push_children(self, children: &mut Vec<NodeId>) {
-        if self.class().may_have(FieldKind::Child) {
+        if self.may_have_children() {
             self.store.column.push_children(self.row(), children);
         }
     }
@@ -126,11 +160,14 @@ impl<'a> StoredNode<'a> {
     /// Appends the node's children so that they are popped in order.
     #[inline]
     pub fn stack_children(self, stack: &mut Vec<NodeId>) {
+        if !self.may_have_children() {
+            return;
+        }
         if self.class().is_nested() {
             let first = stack.len();
             self.push_children(stack);
             stack[first..].reverse();
-        } else if self.class().has_field(FieldKind::Child) {
+        } else {
             self.store.column.stack_children(self.row(), stack);
         }
     }
@@ -178,14 +215,19 @@ impl<'a> StoredNode<'a> {
 
     #[inline(never)]
     fn find_nested(self, goal: Goal) -> Option<(Leaf, Part<'a>)> {
-        find_leaf(self.parts(), self.outline(), goal, |_, _| {})
+        find_leaf(self.parts(), self.outline(), goal)
     }
 
     /// The leaf with this number, which must be an edge field.
     #[inline]
     pub fn port(self, number: u32) -> &'a dyn Port {
-        match self.leaf(number) {
-            Some((_, Part::Port(port))) => port,
+        let part = if self.class().is_nested() {
+            self.find_nested(Goal::Leaf(number)).map(|(_, part)| part)
+        } else {
+            Some(self.parts().__part(number as usize))
+        };
+        match part {
+            Some(Part::Port(port)) => port,
             _ => unreachable!("only an edge field has slots"),
         }
     }
@@ -280,9 +322,11 @@ impl<'a> StoredNode<'a> {
 impl Store {
     #[inline(always)]
     fn offsets_of(&self, row: usize, field: &Field, kind: FieldKind) -> Range<usize> {
-        let layout = field.layout(kind);
-        let needs_spans = layout.has_span || layout.span > layout.first_span;
-        let spans = if needs_spans { self.spans_of(row) } else { &[] };
+        let spans = if field.is_before_spans(kind) {
+            &[]
+        } else {
+            self.spans_of(row)
+        };
         offsets(field, kind, spans)
     }
 
@@ -301,11 +345,14 @@ impl Store {
         kind: FieldKind,
         offset: usize,
     ) -> Option<Slot> {
+        if let Some((field, index)) = self.class.leading_slot(kind, offset) {
+            let leaf = Leaf::own(&self.class.fields()[field], field as u32);
+            return Some(Slot { node, leaf, index });
+        }
         let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;
         if self.class.is_nested() {
             let goal = Goal::Slot(top, kind, inner as u32);
-            let (leaf, _) =
-                find_leaf(self.column.parts(row), outlines.get(&node), goal, |_, _| {})?;
+            let (leaf, _) = find_leaf(self.column.parts(row), outlines.get(&node), goal)?;
             let index = inner - leaf.offset as usize;
             return Some(Slot { node, leaf, index });
         }

@@ -3,8 +3,12 @@
 use super::Span;
 use super::clock::Clock;
 use super::links::{LinkTable, Lists};
+use super::outline::Outline;
 use super::parents::{ParentLink, Parents};
-use crate::schema::{FieldKind, Leaf, Node, NodeId, Port, Visit, port_slots, walk};
+use crate::schema::{
+    FieldKind, INPUT, Known, Leaf, NodeClass, NodeId, Port, SUCCESSOR, Skeleton, Visit, may_have,
+    port_slots, walk,
+};
 
 #[derive(Clone, Default)]
 pub struct Tables {
@@ -71,58 +75,77 @@ impl Tables {
     }
 }
 
-/// Enters all edges of a node that has none in the tables. Once inlined, this is straight-line code
-/// for each class.
+/// Enters all edges of a node that has none in the tables. This is straight-line code for each
+/// skeleton.
 pub struct Linker<'a> {
     pub(super) tables: &'a mut Tables,
+    pub(super) class: &'static NodeClass,
     pub(super) spans: &'a mut [Span],
     pub(super) id: NodeId,
     /// More than `id` and all its targets.
     pub(super) id_bound: usize,
 }
 
+/// Whether a node may have ranges already.
+#[derive(Clone, Copy)]
+pub enum Age {
+    New,
+    Old,
+}
+
 impl Linker<'_> {
+    /// For a node that may have had edges before. Returns whether it needs an outline.
+    #[inline(never)]
+    pub(super) fn link_again<S: Skeleton>(&mut self, skeleton: S) -> bool {
+        self.spans[..S::SPAN_COUNT].fill(Span::default());
+        self.link(skeleton, Age::Old);
+        Outline::is_needed(self.class, skeleton)
+    }
+
+    /// The spans must be empty.
     #[inline(always)]
-    pub(super) fn link<T: Node>(mut self, node: &T) {
-        if const { T::__CLASS.span_count > 0 } {
-            self.spans[..T::__CLASS.span_count].fill(Span::default());
+    pub(super) fn link<S: Skeleton>(&mut self, skeleton: S, age: Age) {
+        if const { may_have::<S>(FieldKind::Input) || may_have::<S>(FieldKind::Successor) } {
+            let mut measure = Measure {
+                lens: [0; 2],
+                spans: self.spans,
+            };
+            walk(self.class, skeleton, &mut measure);
+            let [inputs, successors] = measure.lens;
+            if const { may_have::<S>(FieldKind::Input) } {
+                self.fill::<INPUT>(skeleton, inputs, age);
+            }
+            if const { may_have::<S>(FieldKind::Successor) } {
+                self.fill::<SUCCESSOR>(skeleton, successors, age);
+            }
         }
-        if const { T::__CLASS.may_have(FieldKind::Input) } {
-            self.link_kind(node, FieldKind::Input);
-        }
-        if const { T::__CLASS.may_have(FieldKind::Successor) } {
-            self.link_kind(node, FieldKind::Successor);
-        }
-        if const { T::__CLASS.may_have(FieldKind::Child) } {
-            walk(node, &mut self);
+        if const { may_have::<S>(FieldKind::Child) } {
+            walk(self.class, skeleton, self);
         }
     }
 
     #[inline(always)]
-    fn link_kind<T: Node>(&mut self, node: &T, kind: FieldKind) {
-        let mut measure = Measure {
-            kind,
-            len: 0,
-            spans: self.spans,
-        };
-        walk(node, &mut measure);
-        let len = measure.len;
+    fn fill<const KIND: u8>(&mut self, skeleton: impl Skeleton, len: usize, age: Age) {
+        let kind = FieldKind::LINKED[KIND as usize];
         if len == 0 {
             return self.tables.release_range(self.id, kind);
         }
         let table = self.tables.links_mut(kind);
         table.cover(self.id_bound);
-        let slot = table.place(self.id, len);
+        let slot = match age {
+            Age::New => table.place_first(self.id, len),
+            Age::Old => table.place(self.id, len),
+        };
         let lists = table.lists();
-        walk(node, &mut Fill { kind, slot, lists });
+        walk(self.class, skeleton, &mut Fill::<KIND> { slot, lists });
     }
 }
 
 /// Adopts the children.
 impl Visit for Linker<'_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
-        if leaf.field.kind() != FieldKind::Child {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P) {
+        if known.kind != FieldKind::Child {
             return;
         }
         for (index, target) in port_slots(port) {
@@ -133,23 +156,21 @@ impl Visit for Linker<'_> {
     }
 }
 
-/// Counts the slots of one kind, and sizes their spans.
+/// Counts the slots of each linked kind, and sizes their spans.
 struct Measure<'a> {
-    kind: FieldKind,
-    len: usize,
+    lens: [usize; 2],
     spans: &'a mut [Span],
 }
 
 impl Visit for Measure<'_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
-        if leaf.field.kind() != self.kind {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P) {
+        if !known.kind.is_linked() {
             return;
         }
-        self.len += port.slot_count();
-        let layout = leaf.top.layout(self.kind);
-        if layout.has_span {
-            let span = &mut self.spans[layout.span as usize];
+        self.lens[known.kind as usize] += port.slot_count();
+        if known.has_span {
+            let span = &mut self.spans[leaf.top.layout(known.kind).span as usize];
             span.len += port.slot_count() as u32;
             span.capacity = span.len;
         }
@@ -157,16 +178,15 @@ impl Visit for Measure<'_> {
 }
 
 /// Links the slots of one kind, one after another.
-struct Fill<'a> {
-    kind: FieldKind,
+struct Fill<'a, const KIND: u8> {
     slot: usize,
     lists: Lists<'a>,
 }
 
-impl Visit for Fill<'_> {
+impl<const KIND: u8> Visit for Fill<'_, KIND> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
-        if leaf.field.kind() != self.kind {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, _: Leaf, port: &P) {
+        if known.kind as u8 != KIND {
             return;
         }
         for (_, target) in port_slots(port) {

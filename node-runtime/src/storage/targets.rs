@@ -6,7 +6,7 @@
 //! ```
 
 use super::{Ports, Storage, StoredNode};
-use crate::schema::{FieldKind, Leaf, NodeId, Port, Visit, port_slots};
+use crate::schema::{FieldKind, Known, Leaf, NodeId, Port, Visit, port_slots};
 
 /// A slot of a node, or the place outside its first or last.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,8 +85,8 @@ impl FewChildren {
 
 impl Visit for FewChildren {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
-        if leaf.field.kind() != FieldKind::Child {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, _: Leaf, port: &P) {
+        if known.kind != FieldKind::Child {
             return;
         }
         self.slot_count += port.slot_count();

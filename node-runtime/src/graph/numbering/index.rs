@@ -34,6 +34,8 @@ pub struct Index {
     /// By class number.
     classes: Vec<ClassQueues>,
     class_count: u32,
+    /// `None` except while `unique` adds a node.
+    expected: Option<Key>,
 }
 
 #[derive(Clone, Default)]
@@ -76,6 +78,11 @@ impl Key {
     pub fn new(queue: Queue, hash: u64) -> Key {
         Key { queue, hash }
     }
+
+    #[inline]
+    pub fn class(self) -> ClassNumber {
+        self.queue.class
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -94,6 +101,12 @@ impl Index {
             return;
         }
         for &event in storage.events() {
+            if let Event::Added(id) = event
+                && let Some(key) = self.expected.take()
+            {
+                self.file_new(id, key);
+                continue;
+            }
             match event {
                 Event::Added(id)
                 | Event::Removed(id)
@@ -142,11 +155,7 @@ impl Index {
     fn enqueue(&mut self, node: StoredNode<'_>) {
         let id = node.id;
         let queue = Queue::of(node);
-        if self.entries.len() <= id.index() {
-            let len = (id.index() + 1).next_multiple_of(64);
-            self.entries.resize(len, Entry::Absent);
-        }
-        if self.entries[id.index()] == Entry::Queued(queue) {
+        if *self.entry(id) == Entry::Queued(queue) {
             return;
         }
         self.forget(id);
@@ -199,15 +208,26 @@ impl Index {
         None
     }
 
-    /// Spares the node that was queued last, and whose key is known, from being hashed again.
+    /// Spares the next node that is added, whose key is known, the queue.
     #[inline]
-    pub fn file_newest(&mut self, id: NodeId, Key { queue, hash }: Key) {
-        let class = &mut self.classes[queue.class.index()];
-        let newest = class.waiting(queue.size).pop();
-        debug_assert_eq!(newest, Some(id));
-        let bucket = bucket_of(hash, class.salt);
-        self.entries[id.index()] = Entry::InBucket(bucket);
+    pub fn expect(&mut self, key: Option<Key>) {
+        self.expected = key;
+    }
+
+    #[inline]
+    fn file_new(&mut self, id: NodeId, Key { queue, hash }: Key) {
+        let bucket = bucket_of(hash, self.classes[queue.class.index()].salt);
+        *self.entry(id) = Entry::InBucket(bucket);
         self.buckets.insert(bucket, id);
+    }
+
+    #[inline]
+    fn entry(&mut self, id: NodeId) -> &mut Entry {
+        if self.entries.len() <= id.index() {
+            let len = (id.index() + 1).next_multiple_of(64);
+            self.entries.resize(len, Entry::Absent);
+        }
+        &mut self.entries[id.index()]
     }
 
     fn hash_queue(&mut self, storage: &Storage, queue: Queue) {

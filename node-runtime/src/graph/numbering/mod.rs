@@ -15,10 +15,10 @@ pub use self::index::Index;
 use self::index::{Key, Queue};
 use super::Graph;
 use crate::schema::{
-    ClassNumber, Error, ErrorKind, FieldKind, Id, Leaf, Likeness, Node, NodeId, Port, Result,
-    Visit, port_slots, typed, walk,
+    ClassNumber, Error, ErrorKind, FieldKind, Id, Known, Leaf, Likeness, Node, NodeClass, NodeId,
+    Port, Result, Skeleton, Visit, port_slots, typed, walk,
 };
-use crate::storage::{Column, Storage};
+use crate::storage::{Incoming, Storage, Which, hash_of};
 
 /// The longest use list that is searched rather than hashed.
 const SEARCH_LIMIT: usize = 16;
@@ -57,7 +57,7 @@ impl<'a> Survey<'a> {
 /// Every edge of a `value_number` class is an input.
 impl Visit for Survey<'_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, _: Leaf, port: &P) {
+    fn port<P: Port + ?Sized>(&mut self, _: Known, _: Leaf, port: &P) {
         self.slot_count += port.slot_count();
         for (_, slot) in port_slots(port) {
             self.consider(slot);
@@ -66,33 +66,42 @@ impl Visit for Survey<'_> {
 }
 
 /// Where a twin is sought.
-#[derive(Clone, Copy)]
 enum Search {
     Uses(NodeId),
-    Index(Key),
+    Index { slot_count: usize },
 }
 
-impl Search {
-    /// The first node that is of `class`, has no parent, and passes `is_equal` with its row.
-    #[inline(always)]
-    fn run(
-        self,
-        storage: &Storage,
-        index: &mut Index,
-        class: ClassNumber,
-        is_equal: impl Fn(NodeId, usize) -> bool,
-    ) -> Option<NodeId> {
-        let input = match self {
-            Search::Index(key) => return index.find(storage, key, is_equal),
-            Search::Uses(input) => input,
-        };
+/// The users of a node that are of one class, each with its row.
+struct Candidates<'a> {
+    storage: &'a Storage,
+    uses: Incoming<'a>,
+    class: ClassNumber,
+}
+
+impl<'a> Candidates<'a> {
+    #[inline]
+    fn new(storage: &'a Storage, input: NodeId, class: ClassNumber) -> Self {
         let uses = storage.incoming(input, FieldKind::Input);
-        uses.map(|(_, user)| user).find(|&user| {
-            let header = storage.headers()[user.index()];
-            header.class() == class
-                && is_equal(user, header.row())
-                && storage.parent(user).is_none()
-        })
+        Candidates {
+            storage,
+            uses,
+            class,
+        }
+    }
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = (NodeId, usize);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (_, user) = self.uses.next()?;
+            let header = self.storage.headers()[user.index()];
+            if header.class() == self.class {
+                return Some((user, header.row()));
+            }
+        }
     }
 }
 
@@ -122,34 +131,57 @@ impl Graph {
         if const { !T::__CLASS.is_value_numbered() } {
             return self.add(node);
         }
-        let class = ClassNumber::of::<T>();
-        if self.storage.find_store(class).is_none() {
-            return self.add(node);
-        }
-        let mut survey = Survey::new(&self.storage);
-        walk(&node, &mut survey);
-        let search = match survey.rarest {
-            Some(input) => Search::Uses(input),
-            None => {
-                let queue = Queue::new(class, survey.slot_count);
-                self.index_class(class);
-                Search::Index(Key::new(queue, <dyn Column>::hash_of(&node)))
+        let class = ClassNumber::of(T::__CLASS);
+        let mut key = None;
+        let mut twin = None;
+        if let Some(store) = self.storage.find_store(class) {
+            match self.choose_search(T::__CLASS, node.__skeleton()) {
+                Search::Uses(input) => {
+                    let structs = store.column.structs::<T>();
+                    for (user, row) in Candidates::new(&self.storage, input, class) {
+                        if node.__same_value(&structs[row]) && self.storage.parent(user).is_none() {
+                            twin = Some(user);
+                            break;
+                        }
+                    }
+                }
+                Search::Index { slot_count } => {
+                    let sought = Key::new(Queue::new(class, slot_count), hash_of(&node));
+                    twin = self.twin_in_index(sought, Which::Loose(&node), None);
+                    key = Some(sought);
+                }
             }
-        };
-        let structs = self.storage.store(class).column.structs::<T>();
-        let is_equal = |_, row: usize| node.__same_value(&structs[row]);
-        let twin = search.run(&self.storage, &mut self.numbering, class, is_equal);
+        }
         if let Some(twin) = twin {
             if const { T::__CLASS.merge.is_some() } {
                 self.absorb(twin, &node)?;
             }
             return Ok(typed(twin));
         }
-        let id = self.add(node)?;
-        if let Search::Index(key) = search {
-            self.numbering.file_newest(id.into(), key);
-        }
-        Ok(id)
+        self.numbering.expect(key);
+        let added = self.add(node);
+        self.numbering.expect(None);
+        added
+    }
+
+    #[inline]
+    fn choose_search(&self, class: &NodeClass, skeleton: impl Skeleton) -> Search {
+        let mut survey = Survey::new(&self.storage);
+        walk(class, skeleton, &mut survey);
+        let slot_count = survey.slot_count;
+        survey
+            .rarest
+            .map_or(Search::Index { slot_count }, Search::Uses)
+    }
+
+    /// The oldest node, other than `own`, that equals `node` and has no parent. Their class must
+    /// have a store.
+    #[inline(never)]
+    fn twin_in_index(&mut self, key: Key, node: Which<'_>, own: Option<NodeId>) -> Option<NodeId> {
+        self.index_class(key.class());
+        let column = &self.storage.store(key.class()).column;
+        let is_equal = |other, row| Some(other) != own && column.same_value(row, node);
+        self.numbering.find(&self.storage, key, is_equal)
     }
 
     /// Another live node that equals this one and has no parent. It costs the node's edges. It
@@ -169,22 +201,21 @@ impl Graph {
             return None;
         }
         let class = node.class_number();
-        let row = node.row();
+        let row = Which::Row(node.row());
         let mut survey = Survey::new(&self.storage);
         for &slot in self.storage.slots(id, FieldKind::Input) {
             survey.consider(slot);
         }
-        let search = match survey.rarest {
-            Some(input) => Search::Uses(input),
-            None => {
-                let key = Key::new(Queue::of(node), node.store().column.value_hash(row));
-                self.index_class(class);
-                Search::Index(key)
-            }
+        let column = &node.store().column;
+        let Some(input) = survey.rarest else {
+            let key = Key::new(Queue::of(node), column.value_hash(node.row()));
+            return self.twin_in_index(key, row, Some(id));
         };
-        let column = &self.storage.store(class).column;
-        let is_equal = |other, other_row| other != id && column.same_value(row, other_row);
-        search.run(&self.storage, &mut self.numbering, class, is_equal)
+        let mut candidates = Candidates::new(&self.storage, input, class);
+        let twin = candidates.find(|&(user, its_row)| {
+            user != id && column.same_value(its_row, row) && self.storage.parent(user).is_none()
+        });
+        twin.map(|(user, _)| user)
     }
 
     /// Makes sure that the index covers the class, which must have a store.
@@ -201,7 +232,8 @@ impl Graph {
     pub fn same_value(&self, a: impl Into<NodeId>, b: impl Into<NodeId>) -> bool {
         let a = self.node(a.into());
         let b = self.node(b.into());
-        a.class_number() == b.class_number() && a.store().column.same_value(a.row(), b.row())
+        a.class_number() == b.class_number()
+            && a.store().column.same_value(a.row(), Which::Row(b.row()))
     }
 
     /// A hash that is the same for nodes that have the [`same_value`](Self::same_value), for a

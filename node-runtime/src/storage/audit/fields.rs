@@ -1,7 +1,7 @@
 //! Holds each struct's edge fields against the tables and against their declarations.
 
 use super::{Finding, Flaw};
-use crate::schema::{FieldKind, Leaf, NodeId, Port, Visit, port_slots};
+use crate::schema::{FieldKind, Known, Leaf, NodeId, Port, Skeleton, Visit, port_slots, walk};
 use crate::storage::parents::ParentLink;
 use crate::storage::spans::offsets;
 use crate::storage::{Slot, Span, Storage, Store};
@@ -19,9 +19,6 @@ pub struct ChildCensus {
 pub struct FieldAudit<'a> {
     storage: &'a Storage,
     store: &'a Store,
-    /// The node that is being looked at.
-    id: NodeId,
-    spans: &'a [Span],
     pub(super) children: ChildCensus,
     findings: &'a mut Vec<Finding>,
 }
@@ -36,40 +33,67 @@ impl<'a> FieldAudit<'a> {
         FieldAudit {
             storage,
             store,
-            id: storage.next_id(),
-            spans: &[],
             children,
             findings,
         }
     }
 
-    #[inline(always)]
-    pub(in crate::storage) fn start_row(&mut self, row: usize, span_count: usize) {
-        self.id = self.store.ids[row];
-        if span_count > 0 {
-            self.spans = &self.store.spans[row * span_count..][..span_count];
-        }
+    #[inline(never)]
+    pub(in crate::storage) fn audit_row<S: Skeleton>(&mut self, row: usize, skeleton: S) {
+        let id = self.store.ids[row];
+        let range = |kind| {
+            let table = self.storage.tables.links(kind);
+            table
+                .targets
+                .get(table.head(id).slots())
+                .unwrap_or_default()
+        };
+        let class = self.store.class;
+        let mut row = RowAudit {
+            id,
+            unread: [range(FieldKind::Input), range(FieldKind::Successor)],
+            spans: &self.store.spans[row * S::SPAN_COUNT..][..S::SPAN_COUNT],
+            class: self,
+        };
+        walk(class, skeleton, &mut row);
     }
+}
 
-    #[cold]
+/// Is shown each edge field of one struct.
+struct RowAudit<'a, 'class> {
+    class: &'class mut FieldAudit<'a>,
+    id: NodeId,
+    /// By linked kind, the node's range. Without spans, only what is after the fields so far.
+    unread: [&'a [Option<NodeId>]; 2],
+    spans: &'a [Span],
+}
+
+impl RowAudit<'_, '_> {
+    #[inline(always)]
     fn report(&mut self, leaf: Leaf, index: usize, flaw: Flaw) {
         let node = self.id;
         let slot = Some(Slot { node, leaf, index });
-        self.findings.push(Finding { node, slot, flaw });
+        push_finding(self.class.findings, Finding { node, slot, flaw });
     }
 
     #[inline(always)]
-    fn agrees_with_table<P: Port + ?Sized>(&self, leaf: Leaf, port: &P) -> bool {
-        let kind = leaf.field.kind();
-        let table = self.storage.tables.links(kind);
-        let range = table.targets.get(table.head(self.id).slots());
-        let in_table = range.and_then(|range| range.get(offsets(leaf.top, kind, self.spans)));
-        let in_table = match in_table {
-            Some(slots) if leaf.top.kind() == FieldKind::Nested => {
-                let start = leaf.offset as usize;
-                slots.get(start..start + port.slot_count())
+    fn agrees_with_table<P: Port + ?Sized>(
+        &mut self,
+        kind: FieldKind,
+        leaf: Leaf,
+        port: &P,
+    ) -> bool {
+        let range = &mut self.unread[kind as usize];
+        let in_table = if self.spans.is_empty() {
+            range.split_off(..port.slot_count())
+        } else {
+            match range.get(offsets(leaf.top, kind, self.spans)) {
+                Some(slots) if leaf.top.kind() == FieldKind::Nested => {
+                    let start = leaf.offset as usize;
+                    slots.get(start..start + port.slot_count())
+                }
+                other => other,
             }
-            other => other,
         };
         let in_struct = port_slots(port).map(|(_, target)| target);
         in_table.is_some_and(|slots| in_struct.eq(slots.iter().copied()))
@@ -77,32 +101,32 @@ impl<'a> FieldAudit<'a> {
 
     #[inline(always)]
     fn audit_child(&mut self, leaf: Leaf, index: usize, child: NodeId) {
-        self.children.has_later_child |= child >= self.id;
-        self.children.has_earlier_child |= child <= self.id;
+        self.class.children.has_later_child |= child >= self.id;
+        self.class.children.has_earlier_child |= child <= self.id;
         let expected = ParentLink {
             parent: Some(self.id),
             leaf: leaf.number,
             index: index as u32,
         };
-        if !self.storage.is_live(child) {
+        if !self.class.storage.is_live(child) {
             self.report(leaf, index, Flaw::DeadTarget(child));
-        } else if self.storage.tables.parents.get(child) != expected {
+        } else if self.class.storage.tables.parents.get(child) != expected {
             self.report(leaf, index, Flaw::WrongParentLink(child));
         } else {
-            self.children.confirmed += 1;
+            self.class.children.confirmed += 1;
         }
     }
 }
 
-impl Visit for FieldAudit<'_> {
+impl Visit for RowAudit<'_, '_> {
     #[inline(always)]
-    fn port<P: Port + ?Sized>(&mut self, leaf: Leaf, port: &P) {
+    fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P) {
         let field = leaf.field;
-        let is_child = field.kind() == FieldKind::Child;
-        if !is_child && !self.agrees_with_table(leaf, port) {
+        let is_child = known.kind == FieldKind::Child;
+        if !is_child && !self.agrees_with_table(known.kind, leaf, port) {
             return self.report(leaf, 0, Flaw::Mismatch);
         }
-        if !is_child && !field.is_required() && !field.is_typed() {
+        if !is_child && !field.is_required() && !known.is_typed {
             return;
         }
         for (index, target) in port_slots(port) {
@@ -115,12 +139,17 @@ impl Visit for FieldAudit<'_> {
             if is_child {
                 self.audit_child(leaf, index, target);
             }
-            if field.is_typed()
-                && let Some(node) = self.storage.find(target)
+            if known.is_typed
+                && let Some(node) = self.class.storage.find(target)
                 && !field.accepts(node.class())
             {
                 self.report(leaf, index, Flaw::WrongClass(target));
             }
         }
     }
+}
+
+#[cold]
+fn push_finding(findings: &mut Vec<Finding>, finding: Finding) {
+    findings.push(finding);
 }

@@ -4,19 +4,31 @@
 //! then `note_data_change` if the data may have changed.
 
 use super::linking::Ranges;
-use crate::schema::{FieldKind, Leaf, Node, NodeClass, NodeId, Parts, port_slots};
+use crate::schema::{FieldKind, Leaf, Node, NodeClass, NodeId, Port, port_slots, walk_ports};
 use crate::storage::log::Undo;
-use crate::storage::{EdgeBackup, Event, Storage};
+use crate::storage::{Column, EdgeBackup, Event, Storage};
 
 impl Storage {
     /// The struct, and inside a transaction a copy of it, to be passed on to the next step.
     #[inline]
     pub fn struct_mut<T: Node>(&mut self, id: NodeId) -> (&mut T, Original) {
+        let (column, row, original) = self.row_mut(id);
+        (&mut column.structs_mut().as_mut_slice()[row], original)
+    }
+
+    #[inline]
+    fn row_mut(&mut self, id: NodeId) -> (&mut dyn Column, usize, Original) {
         let header = self.rows.header(id);
-        let is_journalled = self.log.is_journalled();
-        let node: &mut T = &mut self.column_mut(header.class()).structs_mut()[header.row()];
-        let copy = is_journalled.then(|| Box::new(node.__copy()) as Box<dyn Parts>);
-        (node, Original(copy))
+        let copy = self.log.is_journalled().then(|| self.copy_struct(id));
+        let column = self.column_mut(header.class());
+        (column, header.row(), Original(copy))
+    }
+
+    fn copy_struct(&self, id: NodeId) -> Box<dyn Column> {
+        let node = self.node(id);
+        let mut copy = (node.class().new_column)();
+        copy.push_copy(Some(&*node.store().column), node.row(), &|id| id);
+        copy
     }
 
     /// The edges are as they were.
@@ -54,10 +66,17 @@ impl Storage {
             };
             counts.then_some((leaf.top, leaf.field, target))
         };
-        let ports = self.node(id).ports();
-        let now = ports.flat_map(|(leaf, port)| port_slots(port).map(move |slot| (leaf, slot.1)));
-        let before = backup.all_slots().filter_map(control_part);
-        before.eq(now.filter_map(control_part))
+        let mut before = backup.all_slots().filter_map(control_part);
+        let mut is_same = true;
+        let mut compare = |leaf, port: &dyn Port| {
+            for (_, target) in port_slots(port) {
+                let part = control_part((leaf, target));
+                is_same &= part.is_none() || part == before.next();
+            }
+        };
+        let node = self.node(id);
+        walk_ports(node.parts(), node.class().fields(), &mut compare);
+        is_same && before.next().is_none()
     }
 
     /// Brings the struct in line with the tables.
@@ -90,4 +109,4 @@ impl Storage {
 
 /// A struct as it was before it was edited in place, if a transaction needs that.
 #[must_use]
-pub struct Original(Option<Box<dyn Parts>>);
+pub struct Original(Option<Box<dyn Column>>);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::nodes::Leaving;
 use crate::schema::{FieldKind, NodeClass, NodeId};
 use crate::storage::log::Undo;
 use crate::storage::outline::Outline;
@@ -18,24 +19,28 @@ pub enum Ranges {
 impl Storage {
     /// Enters all edges of a stored struct in the tables.
     pub fn link(&mut self, id: NodeId) {
-        let header = self.rows.header(id);
         let id_bound = self.rows.headers().len();
+        let header = self.rows.header(id);
         let store = self.rows.store_mut(header.class());
         let class = store.class;
+        if !class.may_have_edges() {
+            return;
+        }
         let (spans, column) = store.split_mut(header.row());
-        let linker = Linker {
+        let mut linker = Linker {
             tables: &mut self.tables,
+            class,
             spans,
             id,
             id_bound,
         };
-        column.link(header.row(), linker);
-        self.finish_linking(id, class);
+        let needs_outline = column.link(header.row(), &mut linker);
+        self.finish_linking(id, class, needs_outline);
     }
 
     #[inline(always)]
-    pub(super) fn finish_linking(&mut self, id: NodeId, class: &NodeClass) {
-        if class.is_nested() {
+    pub(super) fn finish_linking(&mut self, id: NodeId, class: &NodeClass, needs_outline: bool) {
+        if needs_outline || (class.is_nested() && !self.outlines.is_empty()) {
             self.outline_anew(id);
         }
         if class.may_have_edges() {
@@ -55,18 +60,18 @@ impl Storage {
     /// Takes all of the node's own edges out of the tables. The struct keeps them.
     #[inline(always)]
     pub fn unlink(&mut self, id: NodeId) {
-        self.unlink_as(id, self.node(id).class(), Ranges::Keep);
+        self.unlink_as(self.node(id).into(), Ranges::Keep);
     }
 
     #[inline(always)]
-    pub(super) fn unlink_as(&mut self, id: NodeId, class: &NodeClass, ranges: Ranges) {
-        if !class.may_have_edges() {
+    pub(super) fn unlink_as(&mut self, node: Leaving, ranges: Ranges) {
+        if !node.class.may_have_edges() {
             return;
         }
-        if class.may_have(FieldKind::Child) {
-            self.orphan_children(id, None);
+        if node.may_have_children {
+            self.orphan_children(node.id, None);
         }
-        self.unlink_ranges(id, ranges);
+        self.unlink_ranges(node.id, ranges);
     }
 
     #[inline(always)]

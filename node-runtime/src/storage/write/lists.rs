@@ -26,7 +26,7 @@ impl Storage {
             self.open_table_slot(slot, target);
         } else {
             self.adopt(slot, target);
-            if before.is_some() {
+            if before.is_some() && !leaf.field.is_sequence() {
                 self.renumber_children(node, leaf, index + 1);
             }
         }
@@ -39,11 +39,10 @@ impl Storage {
     pub fn remove_slot(&mut self, slot: Slot) -> Option<NodeId> {
         let Slot { node, leaf, index } = slot;
         let port = self.port_mut(node, leaf);
-        let former = port.target(index);
-        let mut next = port.index_after(index, 1);
+        let (former, mut next) = port.step(index);
         port.remove_slot(index);
         if !leaf.field.is_sequence() {
-            next = next.map(|_| index);
+            next = next.map(|_| index as u32);
         }
         if slot.kind().is_linked() {
             self.close_table_slot(slot);
@@ -51,20 +50,21 @@ impl Storage {
             if let Some(child) = former {
                 self.orphan_child(child, node);
             }
-            if next.is_some() {
+            if next.is_some() && !leaf.field.is_sequence() {
                 self.renumber_children(node, leaf, index);
             }
         }
         self.note_change(node, Event::EdgeChanged(node));
         self.log.keep(|| Undo::SlotRemoved {
             slot: slot.into(),
-            next: next.map(|index| index as u32),
+            next,
             former,
         });
         former
     }
 
     /// Takes a child from its slot: an `Option` is cleared, and any other list is shortened.
+    #[inline]
     pub fn detach(&mut self, slot: Slot) {
         debug_assert!(slot.can_be_left());
         if slot.leaf.field.is_optional() {
@@ -74,11 +74,8 @@ impl Storage {
         }
     }
 
-    /// Tells the children from `first` on that they have shifted. In a `Sequence` none does.
+    /// Tells the children from `first` on that they have shifted.
     fn renumber_children(&mut self, id: NodeId, leaf: Leaf, first: usize) {
-        if leaf.field.is_sequence() {
-            return;
-        }
         let mut parents = std::mem::take(&mut self.tables.parents);
         let port = self.node(id).port(leaf.number);
         port.read_from(first, &mut |start, targets| {

@@ -2,28 +2,20 @@
 
 use super::linking::Ranges;
 use crate::maps::IdMap;
-use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId};
+use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId, Skeleton};
 use crate::storage::log::Undo;
-use crate::storage::tables::Linker;
-use crate::storage::{Column, Event, Header, Storage, StoredNode};
-
-/// A row that is to be claimed.
-#[derive(Clone, Copy)]
-pub(super) struct Claim {
-    /// The next new id, a dead one, or one whose former row is vacated next.
-    pub id: NodeId,
-    pub number: ClassNumber,
-    pub class: &'static NodeClass,
-    /// More than `id` and all targets of the struct.
-    pub id_bound: usize,
-}
+use crate::storage::outline::Outline;
+use crate::storage::rows::Claim;
+use crate::storage::tables::{Age, Linker, Tables};
+use crate::storage::{Column, Event, Header, Span, Storage, StoredNode};
 
 /// What is known of a node that is about to be removed. No other row may be vacated before then.
 #[derive(Clone, Copy)]
 pub struct Leaving {
-    id: NodeId,
+    pub(super) id: NodeId,
     header: Header,
-    class: &'static NodeClass,
+    pub(super) class: &'static NodeClass,
+    pub(super) may_have_children: bool,
     is_indexed: bool,
 }
 
@@ -34,43 +26,38 @@ impl From<StoredNode<'_>> for Leaving {
             id: node.id,
             header: node.header(),
             class: node.class(),
+            may_have_children: node.may_have_children(),
             is_indexed: node.store().is_indexed,
         }
     }
 }
 
 impl Storage {
-    /// The one way in which a node gets a row. `fill` appends its struct to the column, and may
-    /// enter the struct's edges in the tables. Returns whether the class is indexed.
+    /// The one way in which a node gets a row. `fill` may append its struct to the column, and
+    /// enter its edges in the tables. Returns whether the class is indexed.
     #[inline(always)]
     pub(super) fn claim(
         &mut self,
         claim: Claim,
-        fill: impl FnOnce(&mut dyn Column, Linker<'_>),
+        fill: impl FnOnce(&mut dyn Column, &mut Tables, &mut [Span]),
     ) -> bool {
-        let Claim { id, id_bound, .. } = claim;
-        let store = self
-            .rows
-            .claim(id, claim.number, claim.class, |column, spans| {
-                let tables = &mut self.tables;
-                fill(
-                    column,
-                    Linker {
-                        tables,
-                        spans,
-                        id,
-                        id_bound,
-                    },
-                );
-            });
-        let is_indexed = store.is_indexed;
+        let tables = &mut self.tables;
+        let is_indexed = self.rows.claim(
+            claim,
+            #[inline(always)]
+            |column, spans| fill(column, tables, spans),
+        );
         self.clock.tick();
         is_indexed
     }
 
     /// Claims a row for an id that has none.
     #[inline(always)]
-    pub(super) fn enter(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column, Linker<'_>)) {
+    pub(super) fn enter(
+        &mut self,
+        claim: Claim,
+        fill: impl FnOnce(&mut dyn Column, &mut Tables, &mut [Span]),
+    ) {
         let is_indexed = self.claim(claim, fill);
         let id = claim.id;
         self.log
@@ -78,18 +65,50 @@ impl Storage {
     }
 
     /// Makes a new node, with its edges.
-    #[inline(always)]
+    #[inline]
     pub fn add<T: Node>(&mut self, node: T) -> NodeId {
         let id = self.next_id();
-        let claim = Claim {
-            id,
-            number: ClassNumber::of::<T>(),
-            class: T::__CLASS,
-            id_bound: id.index() + 1,
-        };
-        self.enter(claim, |column, linker| column.push_linked(node, linker));
-        self.finish_linking(id, T::__CLASS);
+        let needs_outline =
+            const { T::__CLASS.is_nested() } && Outline::is_needed(T::__CLASS, node.__skeleton());
+        let column = self.add_all_but_struct(id, T::__CLASS, node.__skeleton());
+        column.structs_mut().push(node);
+        if const { T::__CLASS.is_nested() } && needs_outline {
+            self.outline_anew(id);
+        }
         id
+    }
+
+    /// The struct must be appended to the column next.
+    #[inline(never)]
+    fn add_all_but_struct<S: Skeleton>(
+        &mut self,
+        id: NodeId,
+        class: &'static NodeClass,
+        skeleton: S,
+    ) -> &mut dyn Column {
+        let claim = Claim {
+            span_count: S::SPAN_COUNT,
+            ..Claim::new(id, class)
+        };
+        debug_assert_eq!(claim.span_count, class.span_count);
+        self.enter(
+            claim,
+            #[inline(always)]
+            |_, tables, spans| {
+                let mut linker = Linker {
+                    tables,
+                    class,
+                    spans,
+                    id,
+                    id_bound: id.index() + 1,
+                };
+                linker.link(skeleton, Age::New);
+            },
+        );
+        if S::KINDS != 0 {
+            self.log.keep(|| Undo::Linked(id));
+        }
+        self.column_mut(claim.number)
     }
 
     pub fn reserve_ids(&mut self, more: usize) {
@@ -108,17 +127,24 @@ impl Storage {
     ) -> NodeId {
         let original = source.unwrap_or(self).node(original);
         let row = original.row();
-        let claim = Claim {
-            id: self.next_id(),
-            number: original.class_number(),
-            class: original.class(),
-            id_bound,
-        };
+        let claim = Claim::new(self.next_id(), original.class());
         let from = source.map(|source| &*source.rows.store(claim.number).column);
-        self.enter(claim, |column, linker| {
-            column.push_copy(from, row, map, linker)
+        let Claim { id, class, .. } = claim;
+        let mut needs_outline = false;
+        self.enter(claim, |column, tables, spans| {
+            let row_of_copy = column.push_copy(from, row, &map.or_same());
+            if class.may_have_edges() {
+                let mut linker = Linker {
+                    tables,
+                    class,
+                    spans,
+                    id,
+                    id_bound,
+                };
+                needs_outline = column.link(row_of_copy, &mut linker);
+            }
         });
-        self.finish_linking(claim.id, claim.class);
+        self.finish_linking(id, class, needs_outline);
         claim.id
     }
 
@@ -130,33 +156,27 @@ impl Storage {
         class: &'static NodeClass,
         push: impl FnOnce(&mut dyn Column),
     ) -> NodeId {
-        let claim = Claim {
-            id: self.next_id(),
-            number: ClassNumber::of_class(class),
-            class,
-            id_bound: 0,
-        };
-        self.enter(claim, |column, _| push(column));
+        let claim = Claim::new(self.next_id(), class);
+        self.enter(claim, |column, _, _| push(column));
         claim.id
     }
 
     /// Gives a node another struct, with its edges.
     #[inline]
     pub fn morph<T: Node>(&mut self, id: NodeId, node: T) {
-        let claim = Claim {
-            id,
-            number: ClassNumber::of::<T>(),
-            class: T::__CLASS,
-            id_bound: self.headers().len(),
-        };
-        let former = self.begin_morph(id, T::__CLASS);
-        let is_indexed = self.claim(claim, |column, linker| column.push_linked(node, linker));
-        self.finish_morph(claim, former, is_indexed);
+        let (column, former) = self.begin_morph(id, T::__CLASS);
+        column.structs_mut().push(node);
+        self.finish_morph(id, former);
     }
 
-    fn begin_morph(&mut self, id: NodeId, new_class: &NodeClass) -> Header {
+    /// The new struct must be appended to the column next. Also returns the node's former header.
+    fn begin_morph(&mut self, id: NodeId, class: &'static NodeClass) -> (&mut dyn Column, Header) {
+        let claim = Claim::new(id, class);
         self.unlink(id);
-        self.fit_ranges(id, new_class)
+        let former = self.fit_ranges(id, class);
+        let is_indexed = self.claim(claim, |_, _, _| {});
+        self.note_morph(id, former, is_indexed);
+        (self.column_mut(claim.number), former)
     }
 
     /// Takes from an unlinked node what a node of `new_class` has no use for. Its other ranges are
@@ -174,9 +194,7 @@ impl Storage {
         self.rows.header(id)
     }
 
-    fn finish_morph(&mut self, claim: Claim, former: Header, is_indexed: bool) {
-        let id = claim.id;
-        self.note_morph(id, former, is_indexed);
+    fn finish_morph(&mut self, id: NodeId, former: Header) {
         if self.log.is_journalled() {
             let class = former.class();
             let former = self.rows.take(former);
@@ -184,7 +202,7 @@ impl Storage {
         } else {
             self.rows.vacate(former);
         }
-        self.finish_linking(id, claim.class);
+        self.link(id);
     }
 
     #[inline]
@@ -201,7 +219,7 @@ impl Storage {
     /// Removes a node, with its own edges.
     #[inline(always)]
     pub fn remove(&mut self, node: Leaving) {
-        self.unlink_as(node.id, node.class, Ranges::Release);
+        self.unlink_as(node, Ranges::Release);
         self.bury(node);
     }
 
@@ -229,15 +247,14 @@ impl Storage {
         self.clock.tick();
         self.rows.mark_dead(id, header);
         if !self.log.is_quiet() || node.is_indexed {
-            return self.bury_logged(node);
+            return self.bury_logged(id, header, node.is_indexed);
         }
         self.rows.vacate(header);
     }
 
     #[inline(never)]
-    fn bury_logged(&mut self, node: Leaving) {
-        let Leaving { id, header, .. } = node;
-        self.log.note(node.is_indexed, Event::Removed(id));
+    fn bury_logged(&mut self, id: NodeId, header: Header, is_indexed: bool) {
+        self.log.note(is_indexed, Event::Removed(id));
         if !self.log.is_journalled() {
             return self.rows.vacate(header);
         }

@@ -4,7 +4,7 @@ use crate::schema::{FieldKind, Leaf, NodeId, PartMut, Port};
 use crate::storage::log::{RangeSlot, StructSlot, Undo};
 use crate::storage::outline::{Outlines, find_port_mut};
 use crate::storage::spans::field_at;
-use crate::storage::{Event, Slot, Storage, Store};
+use crate::storage::{Event, FixedSlot, Slot, Storage, Store};
 
 impl From<Slot> for StructSlot {
     #[inline]
@@ -37,11 +37,46 @@ impl Storage {
             }
             self.adopt(slot, target);
         }
-        self.clock.tick();
-        let undo = || Undo::SlotSet {
-            slot: slot.into(),
-            former,
+        self.note_set(slot.into(), former, is_indexed);
+    }
+
+    /// As [`set_slot`](Self::set_slot), with less to look up. It does nothing if the slot holds
+    /// `target` already.
+    #[inline(always)]
+    pub fn set_fixed_slot(
+        &mut self,
+        node: NodeId,
+        kind: FieldKind,
+        slot: FixedSlot,
+        target: Option<NodeId>,
+    ) {
+        let header = self.rows.header(node);
+        let store = self.rows.store_mut(header.class());
+        let is_indexed = store.is_indexed;
+        let FixedSlot {
+            field,
+            index,
+            offset,
+        } = slot;
+        let column = &mut store.column;
+        let former = column.replace_target(header.row(), field.into(), index.into(), target);
+        if former == target {
+            return;
+        }
+        let start = self.tables.links(kind).head(node).start;
+        self.relink_slot(kind, (start + offset) as usize, target);
+        let slot = StructSlot {
+            node,
+            leaf: field.into(),
+            index: index.into(),
         };
+        self.note_set(slot, former, is_indexed);
+    }
+
+    #[inline(always)]
+    fn note_set(&mut self, slot: StructSlot, former: Option<NodeId>, is_indexed: bool) {
+        self.clock.tick();
+        let undo = || Undo::SlotSet { slot, former };
         self.log
             .record(is_indexed, Event::EdgeChanged(slot.node), undo);
     }
@@ -62,6 +97,7 @@ impl Storage {
         }
     }
 
+    #[inline(always)]
     pub(super) fn port_mut(&mut self, id: NodeId, leaf: Leaf) -> &mut dyn Port {
         let header = self.rows.header(id);
         let column = &mut self.rows.store_mut(header.class()).column;
@@ -158,9 +194,15 @@ impl Storage {
             .move_incoming(old, new, |source, offset| {
                 let header = self.rows.header(source);
                 let store = self.rows.store_mut(header.class());
-                if is_quiet && !store.is_indexed && store.class.has_fixed_layout() {
-                    // The usual case, in which nobody needs to know which slot it is.
-                    return store.column.replace_at(header.row(), kind, offset, new);
+                if is_quiet
+                    && !store.is_indexed
+                    && let Some((field, index)) = store.class.leading_slot(kind, offset)
+                {
+                    // The usual case, in which nobody needs to know more about the slot.
+                    store
+                        .column
+                        .replace_target(header.row(), field, index, Some(new));
+                    return;
                 }
                 let slot = store.slot_at(header.row(), &self.outlines, source, kind, offset);
                 let slot = slot.expect("each slot in a range belongs to a field");

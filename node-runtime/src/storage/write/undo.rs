@@ -1,8 +1,8 @@
 //! Rolling back: each primitive is reversed by another, the last one first.
 
-use super::nodes::Claim;
 use crate::schema::{ClassNumber, FieldKind, NodeId};
 use crate::storage::log::{RangeSlot, StructSlot, Undo};
+use crate::storage::rows::Claim;
 use crate::storage::{Slot, Storage};
 
 /// The start of a transaction.
@@ -57,21 +57,29 @@ impl Storage {
                 self.remove_unlinked(id);
                 self.undone += 1;
             }
-            Undo::Vacated { id, class, former } => {
+            Undo::Vacated {
+                id,
+                class,
+                mut former,
+            } => {
                 let claim = self.claim_again(id, class);
-                self.enter(claim, |column, _| column.push_boxed(former));
+                self.enter(claim, |column, _, _| former.swap_out(0, column));
             }
-            Undo::Exchanged { id, class, former } => {
+            Undo::Exchanged {
+                id,
+                class,
+                mut former,
+            } => {
                 let claim = self.claim_again(id, class);
                 let newer = self.fit_ranges(id, claim.class);
-                let is_indexed = self.claim(claim, |column, _| column.push_boxed(former));
+                let is_indexed = self.claim(claim, |column, _, _| former.swap_out(0, column));
                 self.note_morph(id, newer, is_indexed);
                 self.rows.vacate(newer);
             }
-            Undo::EditedInPlace { id, former } => {
+            Undo::EditedInPlace { id, mut former } => {
                 let header = self.rows.header(id);
                 let column = self.column_mut(header.class());
-                column.push_boxed(former);
+                former.swap_out(0, column);
                 column.swap_remove(header.row());
                 if self.node(id).class().is_nested() {
                     self.outline_anew(id);
@@ -104,12 +112,7 @@ impl Storage {
 
     /// The struct's edges come back in a step of their own.
     fn claim_again(&self, id: NodeId, number: ClassNumber) -> Claim {
-        Claim {
-            id,
-            number,
-            class: self.rows.store(number).class,
-            id_bound: 0,
-        }
+        Claim::new(id, self.rows.store(number).class)
     }
 
     fn resolve(&self, slot: StructSlot) -> Slot {
