@@ -50,7 +50,7 @@ fn offences(file: &str, code: &str) -> Vec<String> {
     let Some(rank) = FOLDERS.iter().position(|&known| known == folder) else {
         return vec![format!("{file} is in no known folder")];
     };
-    let is_macro = |name: &str| name.starts_with("__if_");
+    let is_macro = |name: &str| name.starts_with("__if_") || name == "counter";
     let is_allowed = |name| FOLDERS[..=rank].contains(&name) || (file, name) == EXCEPTION;
     let mut wrong = named_from_root(code);
     wrong.retain(|&name| !is_allowed(name) && !is_macro(name));

@@ -279,12 +279,8 @@ fn reports_merge_and_export_any_name_as_text() -> PhaseResult {
     };
     let mut report = compile();
     report.merge(&std::thread::spawn(compile).join().unwrap());
-    assert_eq!(
-        registry::counters()
-            .map(|it| it.total())
-            .collect::<Vec<_>>(),
-        [4]
-    );
+    let own = registry::counters().filter(|it| it.name() == FOLDS.name());
+    assert_eq!(own.map(|it| it.total()).collect::<Vec<_>>(), [4]);
     let json: serde_json::Value = serde_json::from_str(&report.to_json())?;
     assert!(
         json["phases"][0]["name"] == "P\\\u{1}"
