@@ -56,7 +56,7 @@ fn class_descriptor(item: &Item) -> TokenStream {
     };
     if !item.is_generic() {
         tokens.extend(quote! {
-            .__with_cell({
+            .__with_cell(|| {
                 static CELL: __rt::NumberCell = __rt::NumberCell::unset();
                 &CELL
             })

@@ -25,8 +25,9 @@ pub struct NodeClass {
     pub(crate) merge: Option<Merge>,
     /// The one point at which the schema knows of the storage.
     pub(crate) new_column: fn() -> Box<dyn Column>,
-    /// A generic class has none, as a static cannot be generic.
-    pub(crate) number_cell: Option<&'static NumberCell>,
+    /// A generic class has none, as a static cannot be generic. It is behind a function, or clippy
+    /// would warn users that a descriptor is a mutable key.
+    pub(crate) number_cell: Option<fn() -> &'static NumberCell>,
     /// How many spans a node needs to say where its inputs and successors lie.
     pub(crate) span_count: usize,
     /// By linked kind.
@@ -203,7 +204,7 @@ impl NodeClass {
     }
 
     #[doc(hidden)]
-    pub const fn __with_cell(mut self, cell: &'static NumberCell) -> Self {
+    pub const fn __with_cell(mut self, cell: fn() -> &'static NumberCell) -> Self {
         self.number_cell = Some(cell);
         self
     }

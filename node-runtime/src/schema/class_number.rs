@@ -32,8 +32,8 @@ impl ClassNumber {
         let Some(cell) = class.number_cell else {
             return ClassNumber::of_generic(class);
         };
-        match cell.get() {
-            ClassNumber::UNSET => cell.fill(class),
+        match cell().get() {
+            ClassNumber::UNSET => cell().fill(class),
             number => number,
         }
     }
@@ -41,7 +41,7 @@ impl ClassNumber {
     /// Whether this is the number in the class's cell. A generic class has none.
     #[inline]
     pub(crate) fn is_known_as(self, class: &NodeClass) -> bool {
-        class.number_cell.is_some_and(|cell| cell.get() == self)
+        class.number_cell.is_some_and(|cell| cell().get() == self)
     }
 
     /// A generic class has no cell. So that threads do not meet at the lock, a hash table without

@@ -54,7 +54,7 @@ impl<T: Node> View for T {
     #[inline]
     fn __is_at(place: Place<'_>) -> bool {
         match const { T::__CLASS.number_cell } {
-            Some(cell) => cell.get() == place.number,
+            Some(cell) => cell().get() == place.number,
             None => Self::__accepts(place.class),
         }
     }
