@@ -3,7 +3,6 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{as_edge, as_nested};
 use crate::attr::Kind;
 use crate::model::Field;
 
@@ -16,11 +15,12 @@ pub fn of<'a>(
     for field in fields {
         let value = reference(field);
         let index = field.index_literal();
-        let [edge, nested] = [as_edge, as_nested].map(|view| view(field.ty()));
-        let bone = |kind| quote!(#edge::__bone::<{ __rt::#kind }, #index>(#value));
+        let ty = field.ty();
+        let probe = quote!(__rt::Probe::<#ty>::NEW);
+        let bone = |kind| quote!(#probe.bone::<{ __rt::#kind }, #index>(#value));
         bones.push(match field.kind {
             Kind::Data => continue,
-            Kind::Nested => quote!(#nested::limb::<#index>(#value)),
+            Kind::Nested => quote!(#probe.limb::<#index>(#value)),
             Kind::Input => bone(quote!(INPUT)),
             Kind::Successor => bone(quote!(SUCCESSOR)),
             Kind::Child => bone(quote!(CHILD)),

@@ -6,6 +6,7 @@ mod data;
 mod marking;
 mod method;
 mod probe;
+mod skeleton;
 
 pub use std::any::Any;
 pub use std::option::Option::{self, None, Some};
@@ -37,6 +38,7 @@ pub mod fallbacks {
     pub use super::data::fallbacks::*;
     pub use super::marking::fallbacks::*;
     pub use super::method::__OtherGraph;
+    pub use super::skeleton::__NoSkeleton;
 }
 
 #[cfg(not(feature = "persist"))]

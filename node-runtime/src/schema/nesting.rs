@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
-use super::{Arity, Field, FieldType, Form, Inside, Limb, Part, PartMut, Parts, Skeleton, Visit};
+use super::{Arity, Field, FieldType, Form, Inside, Part, PartMut, Parts, Visit};
 
 /// The shape of an `#[edges]` field, from [`Field::nesting`]. A `Box` does not show.
 #[derive(Clone, Copy, Debug)]
@@ -218,12 +218,6 @@ pub trait Nested: Sized + Send + Sync + 'static {
 
     /// Shows the edge fields in the value.
     fn walk<V: Visit>(&self, inside: &mut Inside<'_, V>);
-
-    /// The value as the field with this index.
-    #[inline(always)]
-    fn limb<const INDEX: u32>(&self) -> impl Skeleton {
-        Limb::<INDEX, Self>(self)
-    }
 }
 
 /// The variant with this index of a type that derives `Edges`.
