@@ -325,6 +325,11 @@ impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
         while let Some(&block) = blocks.get(edges.len()) {
             if let Some(terminator) = graph.targets(block, self.code).flatten().next_back() {
                 for target in graph.successors(terminator) {
+                    if target == self.entry {
+                        return Err(
+                            format!("block {block} leads to the entry block {target}").into()
+                        );
+                    }
                     if !numbers.contains_key(target) {
                         numbers.insert(target, BlockId::from_index(blocks.len()));
                         blocks.push(as_block(target)?);
