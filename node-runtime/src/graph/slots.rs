@@ -62,7 +62,7 @@ impl Graph {
     }
 
     /// Inlined, the field is a constant, and little is left of the test for the usual case.
-    #[inline]
+    #[inline(always)]
     fn set_own(
         &mut self,
         id: NodeId,

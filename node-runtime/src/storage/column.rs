@@ -52,7 +52,7 @@ pub trait Column: Any + Send + Sync {
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>);
     /// Appends the children in the struct's own fields, the last first.
     fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>);
-    /// All children, or [`Few::TOO_MANY`]. For a class without `#[edges]` fields.
+    /// All children, or [`Few::TOO_MANY`], which a class with `#[edges]` fields always gives.
     fn few_children(&self, row: usize) -> Few;
     fn audit(&self, audit: &mut FieldAudit<'_>);
 
@@ -181,7 +181,10 @@ impl<T: Node> Column for Vec<T> {
     }
 
     fn few_children(&self, row: usize) -> Few {
-        if const { T::__CLASS.has_field(FieldKind::Child) && !T::__CLASS.is_nested() } {
+        if const { T::__CLASS.is_nested() } {
+            return Few::TOO_MANY;
+        }
+        if const { T::__CLASS.has_field(FieldKind::Child) } {
             let mut children = FewChildren::default();
             walk(T::__CLASS, self.as_slice()[row].__skeleton(), &mut children);
             return children.finish();

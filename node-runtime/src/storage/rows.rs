@@ -141,10 +141,10 @@ pub struct Claim {
 
 impl Claim {
     #[inline(always)]
-    pub fn new(id: NodeId, class: &'static NodeClass) -> Claim {
+    pub fn new(id: NodeId, number: ClassNumber, class: &'static NodeClass) -> Claim {
         Claim {
             id,
-            number: ClassNumber::of(class),
+            number,
             class,
             span_count: class.span_count,
         }
@@ -366,7 +366,9 @@ mod tests {
 
     fn put(rows: &mut Rows, index: usize) {
         let push = |column: &mut dyn Column, _: &mut _| column.structs_mut().push(Number(index));
-        rows.claim(Claim::new(NodeId::from_index(index), Number::class()), push);
+        let class = Number::class();
+        let claim = Claim::new(NodeId::from_index(index), ClassNumber::of(class), class);
+        rows.claim(claim, push);
     }
 
     /// The number in each id's struct.

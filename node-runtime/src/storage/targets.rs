@@ -192,12 +192,10 @@ impl<'a> StructTargets<'a> {
     #[inline(always)]
     pub fn children(node: StoredNode<'a>) -> Self {
         let mut children = StructTargets::new(node.storage(), node.id, FieldKind::Child);
-        if !node.class().is_nested() {
-            let targets = node.store().column.few_children(node.row());
-            if targets != Few::TOO_MANY {
-                let front = Position::END;
-                children.batch = Batch { targets, front };
-            }
+        let targets = node.store().column.few_children(node.row());
+        if targets != Few::TOO_MANY {
+            let front = Position::END;
+            children.batch = Batch { targets, front };
         }
         children
     }

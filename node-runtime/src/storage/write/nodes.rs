@@ -70,7 +70,8 @@ impl Storage {
         let id = self.next_id();
         let needs_outline =
             const { T::__CLASS.is_nested() } && Outline::is_needed(T::__CLASS, node.__skeleton());
-        let column = self.add_all_but_struct(id, T::__CLASS, node.__skeleton());
+        let number = ClassNumber::of(T::__CLASS);
+        let column = self.add_all_but_struct(number, T::__CLASS, node.__skeleton());
         column.structs_mut().push(node);
         if const { T::__CLASS.is_nested() } && needs_outline {
             self.outline_anew(id);
@@ -82,13 +83,16 @@ impl Storage {
     #[inline(never)]
     fn add_all_but_struct<S: Skeleton>(
         &mut self,
-        id: NodeId,
+        number: ClassNumber,
         class: &'static NodeClass,
         skeleton: S,
     ) -> &mut dyn Column {
+        let id = self.next_id();
         let claim = Claim {
+            id,
+            number,
+            class,
             span_count: S::SPAN_COUNT,
-            ..Claim::new(id, class)
         };
         debug_assert_eq!(claim.span_count, class.span_count);
         self.enter(
@@ -127,7 +131,7 @@ impl Storage {
     ) -> NodeId {
         let original = source.unwrap_or(self).node(original);
         let row = original.row();
-        let claim = Claim::new(self.next_id(), original.class());
+        let claim = Claim::new(self.next_id(), original.class_number(), original.class());
         let from = source.map(|source| &*source.rows.store(claim.number).column);
         let Claim { id, class, .. } = claim;
         let mut needs_outline = false;
@@ -156,7 +160,7 @@ impl Storage {
         class: &'static NodeClass,
         push: impl FnOnce(&mut dyn Column),
     ) -> NodeId {
-        let claim = Claim::new(self.next_id(), class);
+        let claim = Claim::new(self.next_id(), ClassNumber::of(class), class);
         self.enter(claim, |column, _, _| push(column));
         claim.id
     }
@@ -164,14 +168,20 @@ impl Storage {
     /// Gives a node another struct, with its edges.
     #[inline]
     pub fn morph<T: Node>(&mut self, id: NodeId, node: T) {
-        let (column, former) = self.begin_morph(id, T::__CLASS);
+        let number = ClassNumber::of(T::__CLASS);
+        let (column, former) = self.begin_morph(id, number, T::__CLASS);
         column.structs_mut().push(node);
         self.finish_morph(id, former);
     }
 
     /// The new struct must be appended to the column next. Also returns the node's former header.
-    fn begin_morph(&mut self, id: NodeId, class: &'static NodeClass) -> (&mut dyn Column, Header) {
-        let claim = Claim::new(id, class);
+    fn begin_morph(
+        &mut self,
+        id: NodeId,
+        number: ClassNumber,
+        class: &'static NodeClass,
+    ) -> (&mut dyn Column, Header) {
+        let claim = Claim::new(id, number, class);
         self.unlink(id);
         let former = self.fit_ranges(id, class);
         let is_indexed = self.claim(claim, |_, _, _| {});

@@ -112,7 +112,7 @@ impl Storage {
 
     /// The struct's edges come back in a step of their own.
     fn claim_again(&self, id: NodeId, number: ClassNumber) -> Claim {
-        Claim::new(id, self.rows.store(number).class)
+        Claim::new(id, number, self.rows.store(number).class)
     }
 
     fn resolve(&self, slot: StructSlot) -> Slot {
