@@ -148,6 +148,20 @@ impl Graph {
         self.storage.class_number(id)
     }
 
+    /// Asks `test` once of each class, and gives a quick form of it for live nodes.
+    pub(crate) fn class_test(
+        &self,
+        test: &dyn Fn(&NodeClass) -> bool,
+    ) -> impl Fn(NodeId) -> bool + use<'_> {
+        let mut answers = Vec::new();
+        for store in self.storage.stores().filter(|store| test(store.class)) {
+            let number = ClassNumber::of(store.class).index();
+            answers.resize(answers.len().max(number + 1), false);
+            answers[number] = true;
+        }
+        move |id| answers.get(self.class_number(id).index()) == Some(&true)
+    }
+
     /// Whether two nodes have the same class, shape and data, and edges that `partner` pairs.
     pub(crate) fn is_like(
         &self,

@@ -84,7 +84,7 @@ impl Graph {
         self.set_any_own(id, class, field, position, target)
     }
 
-    #[inline(never)]
+    #[inline]
     fn set_fixed<const KIND: u8>(&mut self, id: NodeId, slot: FixedSlot, target: Option<NodeId>) {
         let kind = FieldKind::LINKED[KIND as usize];
         self.write(|storage| storage.set_fixed_slot(id, kind, slot, target));

@@ -99,14 +99,7 @@ impl<'run> Agenda<'run> {
                 || self.instructions.include(class)
                 || (self.twins.may_exist() && class.is_value_numbered())
         };
-        let mut by_class = Vec::new();
-        let is_due = |id| {
-            let class = graph.class_number(id).index();
-            if by_class.len() <= class {
-                by_class.resize(class + 1, None);
-            }
-            *by_class[class].get_or_insert_with(|| is_class_due(graph.class_of(id)))
-        };
+        let is_due = graph.class_test(&is_class_due);
         let worklist = &mut self.worklist;
         if !self.sweeps.start_next(graph, &self.scope, worklist, is_due) {
             return false;

@@ -68,21 +68,26 @@ impl Scope {
 
     /// The live nodes that a sweep covers, in id order.
     pub fn nodes(&self, graph: &Graph) -> Vec<NodeId> {
+        self.nodes_where(graph, |_| true)
+    }
+
+    /// Those of them that pass a test.
+    #[inline]
+    pub fn nodes_where(&self, graph: &Graph, test: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
         match self {
             Scope::Whole => {
                 let mut nodes = Vec::with_capacity(graph.len());
-                for id in graph.nodes() {
-                    nodes.push(id);
-                }
+                nodes.extend(graph.nodes().filter(|&id| test(id)));
                 nodes
             }
             Scope::Once(set) | Scope::Within(set) | Scope::Spreading(set) => {
-                set.iter().filter(|&id| graph.contains(id)).collect()
+                let live = set.iter().filter(|&id| graph.contains(id));
+                live.filter(|&id| test(id)).collect()
             }
         }
     }
 
-    /// The same nodes, each after its inputs and children, except around a cycle.
+    /// All of them, each after its inputs and children, except around a cycle.
     pub fn inputs_first(&self, graph: &Graph) -> Vec<NodeId> {
         let nodes = self.nodes(graph);
         if nodes.len() < graph.len() {

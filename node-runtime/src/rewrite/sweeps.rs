@@ -43,7 +43,7 @@ impl Sweeps {
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
-        worklist.fill(sweeps.nodes_in_order(graph, scope));
+        worklist.fill(sweeps.nodes_in_order(graph, scope, |_| true));
         sweeps
     }
 
@@ -54,17 +54,16 @@ impl Sweeps {
         graph: &Graph,
         scope: &Scope,
         worklist: &mut Worklist,
-        mut is_due: impl FnMut(NodeId) -> bool,
+        is_due: impl Fn(NodeId) -> bool,
     ) -> bool {
         if !self.current.has_changed(graph) {
             return false;
         }
         self.number += 1;
         self.current = Period::starting_now(graph);
-        let mut nodes = self.nodes_in_order(graph, scope);
         let quiet: NodeSet = self.quiet.drain(..).collect();
-        nodes.retain(|&id| !quiet.contains(id) && is_due(id));
-        worklist.fill(nodes);
+        let is_wanted = |id| !quiet.contains(id) && is_due(id);
+        worklist.fill(self.nodes_in_order(graph, scope, is_wanted));
         true
     }
 
@@ -85,11 +84,20 @@ impl Sweeps {
         self.current.note_edit(id);
     }
 
-    fn nodes_in_order(&self, graph: &Graph, scope: &Scope) -> Vec<NodeId> {
+    fn nodes_in_order(
+        &self,
+        graph: &Graph,
+        scope: &Scope,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Vec<NodeId> {
         let order = TURNS[self.number % TURNS.len()];
         let mut nodes = match order {
-            Order::OldToNew | Order::NewToOld => scope.nodes(graph),
-            Order::InputsToUsers | Order::UsersToInputs => scope.inputs_first(graph),
+            Order::OldToNew | Order::NewToOld => scope.nodes_where(graph, is_wanted),
+            Order::InputsToUsers | Order::UsersToInputs => {
+                let mut nodes = scope.inputs_first(graph);
+                nodes.retain(|&id| is_wanted(id));
+                nodes
+            }
         };
         if matches!(order, Order::UsersToInputs | Order::NewToOld) {
             nodes.reverse();
