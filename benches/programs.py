@@ -2,7 +2,7 @@
 """Times wasm-optimizer on real modules beside waffle, and its passes beside MLIR's.
 
     cargo install waffle@0.3.3 --features cli    # waffle-util
-    apt-get install mlir-19-tools wabt           # mlir-opt-19, wat2wasm
+    apt-get install mlir-19-tools wabt time      # mlir-opt-19, wat2wasm, GNU time
     benches/programs.py sqlite.wasm lua.wasm ...
 
 It prints two tables as Markdown. A peer that is not on the PATH is left out.
@@ -44,12 +44,15 @@ class Cost(NamedTuple):
 def run_once(command: Command) -> Cost | None:
     """Gives None if the command fails."""
     environment = os.environ | {"RAYON_NUM_THREADS": "1"}
+    # A child of our own would inherit Python's peak memory, which is more than a small run needs.
+    measured: Command = ["time", "--format=%M", *command]
     start = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    cost = Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
-    return cost if process.returncode == 0 else None
+    process = subprocess.run(measured, env=environment, capture_output=True, check=False)
+    seconds = time.perf_counter() - start
+    if process.returncode != 0:
+        return None
+    kilobytes = int(process.stderr.splitlines()[-1])
+    return Cost(seconds, kilobytes / 1024)
 
 
 def best_of(commands: Sequence[Command]) -> list[Cost | None]:
