@@ -48,7 +48,7 @@ impl<'run> Agenda<'run> {
         let mut worklist = Worklist::default();
         Agenda {
             instructions,
-            sweeps: Sweeps::start(graph, &scope, &mut worklist),
+            sweeps: Sweeps::start(graph, &scope, instructions.are_declared(), &mut worklist),
             scope,
             worklist,
             twins: Twins::unknown(),

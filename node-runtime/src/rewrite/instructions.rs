@@ -54,7 +54,10 @@ impl Instructions<'_> {
     /// Whether the node is a pure instruction with no use.
     #[inline]
     pub fn is_dead(&self, graph: &Graph, id: NodeId) -> bool {
-        self.is_listed(graph, id) && graph.use_count(id) == 0 && self.is_pure(graph, id)
+        self.are_declared()
+            && graph.use_count(id) == 0
+            && self.is_listed(graph, id)
+            && self.is_pure(graph, id)
     }
 }
 

@@ -144,8 +144,8 @@ impl<'run, 'rule> Run<'run, 'rule> {
             if !(self.rules[index].accepts)(class) {
                 continue;
             }
-            if site.is_none() && self.settings.instructions.is_listed(graph, id) {
-                site = Some(Site::of(graph, id));
+            if site.is_none() && self.settings.instructions.include(class) {
+                site = Site::of(graph, id);
             }
             let (result, effect) = if let Some(site) = &site {
                 self.try_on_instruction(graph, index, id, site)

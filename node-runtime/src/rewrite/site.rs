@@ -46,17 +46,17 @@ impl Stretch {
 }
 
 impl Site {
-    /// For a node in a list.
-    pub fn of(graph: &Graph, id: NodeId) -> Self {
-        const LISTED: &str = "the node is in a list";
-        let (list, index) = graph.place_in_parent(id).expect(LISTED);
-        Site {
-            edge: graph.parent_edge(id).expect(LISTED),
+    /// `None` unless the node is in a list.
+    pub fn of(graph: &Graph, id: NodeId) -> Option<Self> {
+        let edge = graph.parent_edge(id).filter(|edge| edge.field.is_list())?;
+        let (list, index) = graph.place_in_parent(id)?;
+        Some(Site {
+            edge,
             previous: list.target_before(index),
             next: list.target_after(index),
             location: graph.location(id).cloned(),
             start: graph.mark(),
-        }
+        })
     }
 
     /// Whether the visited instruction is gone, or has another neighbour.

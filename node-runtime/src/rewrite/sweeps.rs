@@ -30,16 +30,26 @@ const TURNS: [Order; 4] = [
 pub struct Sweeps {
     /// The number of the current sweep, from 0.
     number: usize,
+    /// The place of the first one's order in `TURNS`.
+    first_turn: usize,
     current: Period,
     /// The nodes that all rules have left alone since the last change.
     quiet: Vec<NodeId>,
 }
 
 impl Sweeps {
-    /// Queues the first sweep.
-    pub fn start(graph: &Graph, scope: &Scope, worklist: &mut Worklist) -> Self {
+    /// Queues the first sweep. Instructions are mostly made after their operands, so for them it
+    /// goes by id and spares the walk. A single pass must be sure of the order.
+    pub fn start(
+        graph: &Graph,
+        scope: &Scope,
+        has_instructions: bool,
+        worklist: &mut Worklist,
+    ) -> Self {
+        let starts_by_id = has_instructions && matches!(scope, Scope::Whole);
         let sweeps = Sweeps {
             number: 0,
+            first_turn: usize::from(starts_by_id),
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
@@ -90,7 +100,7 @@ impl Sweeps {
         scope: &Scope,
         is_wanted: impl Fn(NodeId) -> bool,
     ) -> Vec<NodeId> {
-        let order = TURNS[self.number % TURNS.len()];
+        let order = TURNS[(self.first_turn + self.number) % TURNS.len()];
         let mut nodes = match order {
             Order::OldToNew | Order::NewToOld => scope.nodes_where(graph, is_wanted),
             Order::InputsToUsers | Order::UsersToInputs => {
