@@ -233,6 +233,17 @@ fn each_function_sees_the_outputs_of_all_rounds_before_its_own() {
 }
 
 #[test]
+fn a_postponed_function_sees_all_others_and_none_sees_it() {
+    let calls = CallGraph::new([vec![], vec![0, 2], vec![], vec![]]);
+    let calls = calls.postpone(|function| function == 0 || function == 3);
+    let batch = calls.compile(&Runner::new(), 0..4, |_, done: &[Option<Vec<usize>>], _| {
+        Ok((0..4).filter(|&it| done[it].is_some()).collect())
+    });
+    let expected: [&[usize]; 4] = [&[1, 2], &[2], &[], &[1, 2]];
+    assert_eq!(batch.unwrap().outputs, expected);
+}
+
+#[test]
 fn an_error_names_the_function_by_its_number() {
     let calls = CallGraph::new([vec![2], vec![], vec![1]]);
     let batch = calls.compile(&Runner::new(), 0..3, |function, _, _| match function {

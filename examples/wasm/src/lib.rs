@@ -22,6 +22,7 @@ mod read;
 mod rules;
 mod write;
 
+use std::cell::RefCell;
 use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,6 +41,14 @@ pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,simplify,gvn,licm,dce,clea
 
 /// A callee stays in the module, so only one that is about as small as a call pays.
 const MAX_INLINED_NODES: usize = 8;
+
+/// No function with a longer body is likely to get that small.
+const MAX_INLINED_BYTES: usize = 128;
+
+thread_local! {
+    /// A graph that is cleared keeps its memory, so each thread has one for all its functions.
+    static SCRATCH: RefCell<Graph> = RefCell::default();
+}
 
 pub struct Options {
     pub passes: String,
@@ -88,7 +97,7 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     let sizes = module.functions.iter().map(|it| it.body.as_bytes().len());
     options.progress.set_length(sizes.sum::<usize>() as u64);
 
-    let calls = call_graph(&module, options.threads)?;
+    let calls = call_graph(&module);
     let runner = runner(&module, options)?;
     let work = |source, finished: &[Option<Compiled>], cx: &mut Context| {
         let callees = |index| {
@@ -97,7 +106,7 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
                 .graph
                 .as_ref()
         };
-        compile(source, &callees, options, cx)
+        SCRATCH.with_borrow_mut(|graph| compile(source, &callees, options, graph, cx))
     };
     let batch = calls.compile(&runner, &module.functions, work);
     let batch = batch.map_err(|error| blame(&module, error))?;
@@ -131,6 +140,7 @@ fn compile<'a>(
     source: &Source<'_>,
     callees: &'a Callees<'a>,
     options: &Options,
+    graph: &mut Graph,
     cx: &mut Context,
 ) -> PhaseResult<Compiled> {
     // The passes lengthen the lives of values, which can take more locals than are allowed.
@@ -144,34 +154,32 @@ fn compile<'a>(
             has_results: !source.signature().results().is_empty(),
             output: None,
         };
-        let mut graph = Graph::new();
-        cx.run(&mut Read { source, file }, &mut graph)?;
-        cx.run(
-            &mut catalog(callees).pipeline("Optimize", passes)?,
-            &mut graph,
-        )?;
-        cx.run(&mut write, &mut graph)?;
+        graph.clear();
+        cx.run(&mut Read { source, file }, graph)?;
+        cx.run(&mut catalog(callees).pipeline("Optimize", passes)?, graph)?;
+        cx.run(&mut write, graph)?;
 
         if let Some(body) = write.output {
             options.progress.inc(source.body.as_bytes().len() as u64);
-            let graph = (graph.len() <= MAX_INLINED_NODES).then_some(graph);
+            let graph = (graph.len() <= MAX_INLINED_NODES).then(|| graph.clone());
             return Ok(Compiled { body, graph });
         }
     }
     Err("it would need more locals or bytes than a function may have".into())
 }
 
-fn call_graph(module: &Module<'_>, threads: usize) -> PhaseResult<ssa::CallGraph> {
-    let scan = |source: &Source<'_>, _: &mut Context| -> PhaseResult<Vec<usize>> {
-        let defined = source
-            .callees()
-            .filter_map(|index| module.position_of(index));
-        Ok(defined.collect())
+/// Only short functions are inlined, so only they need an order.
+fn call_graph(module: &Module<'_>) -> ssa::CallGraph {
+    let is_long = |source: &Source<'_>| source.body.as_bytes().len() > MAX_INLINED_BYTES;
+    let callees_of = |source: &Source<'_>| -> Vec<usize> {
+        if is_long(source) {
+            return Vec::new();
+        }
+        let callees = source.callees();
+        callees.filter_map(|it| module.position_of(it)).collect()
     };
-    let callees = Runner::new()
-        .threads(threads)
-        .run(&module.functions, scan)?;
-    Ok(ssa::CallGraph::new(callees.outputs))
+    let calls = ssa::CallGraph::new(module.functions.iter().map(callees_of));
+    calls.postpone(|function| is_long(&module.functions[function]))
 }
 
 fn runner<'a>(module: &Module<'_>, options: &'a Options) -> PhaseResult<Runner<'a>> {

@@ -130,6 +130,15 @@ impl<T: Copy> Adjacency<T> {
         self.close_list();
     }
 
+    /// Makes a list of what `append` adds to the items.
+    #[cfg(feature = "ssa")]
+    #[inline]
+    pub fn push_list_with(&mut self, append: impl FnOnce(&mut Vec<T>)) {
+        debug_assert!(!self.has_open_list());
+        append(&mut self.items);
+        self.close_list();
+    }
+
     fn has_open_list(&self) -> bool {
         self.starts[self.len()] as usize != self.items.len()
     }

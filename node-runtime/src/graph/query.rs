@@ -92,6 +92,22 @@ impl Graph {
         NodesOf::new(self.ids_where(T::__accepts))
     }
 
+    /// How many live nodes the class has. O(1).
+    #[cfg(feature = "ssa")]
+    pub(crate) fn count_of<T: crate::Node>(&self) -> usize {
+        let store = self.storage.find_store(ClassNumber::of(T::__CLASS));
+        store.map_or(0, |store| store.ids.len())
+    }
+
+    /// One of a node's own edge fields, to read in bulk.
+    #[cfg(feature = "ssa")]
+    #[inline]
+    pub(crate) fn own_port(&self, id: NodeId, field: &Field) -> &dyn crate::schema::Port {
+        let node = self.node(id);
+        debug_assert!(field.owner == node.class().type_id);
+        node.port(node.first_leaf_of(field.index()))
+    }
+
     fn ids_where(&self, accepts: fn(&NodeClass) -> bool) -> Cow<'_, [NodeId]> {
         let stores = self.storage.stores().filter(|store| accepts(store.class));
         let mut others = stores.clone();

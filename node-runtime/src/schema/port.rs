@@ -24,6 +24,21 @@ pub trait Port: Any + Send + Sync {
         former
     }
 
+    /// Appends the targets, in order.
+    fn push_targets(&self, targets: &mut Vec<NodeId>) {
+        for (_, target) in port_slots(self) {
+            if let Some(target) = target {
+                targets.push(target);
+            }
+        }
+    }
+
+    /// What the last slot that is filled holds.
+    fn last_target(&self) -> Option<NodeId> {
+        let last = self.last_index()?;
+        self.target(last).or_else(|| self.target_before(last))
+    }
+
     /// Appends the targets so that they are popped in order.
     #[inline]
     fn stack_targets(&self, stack: &mut Vec<NodeId>) {

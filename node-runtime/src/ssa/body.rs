@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::ir::{code_of, entry_of, parameters_of};
+use super::ir::entry_of;
 use super::{Arguments, Effects, Ir, Joins, Phis};
 use crate::flow::adjacency::Adjacency;
 use crate::flow::{BlockId, Cfg, CfgEdge};
@@ -66,8 +66,11 @@ impl<B: Node> Body<B> {
         let mut edge_count = 0;
         for block in body.cfg.blocks() {
             let node = body.node(block);
-            body.parameters.push_list(parameters_of(ir, graph, node));
-            body.code.push_list(code_of(ir, graph, node));
+            let parameters = graph.own_port(node.into(), ir.parameters().field());
+            body.parameters
+                .push_list_with(|list| parameters.push_targets(list));
+            let code = graph.own_port(node.into(), ir.code().field());
+            body.code.push_list_with(|list| code.push_targets(list));
             if body.code(block).is_empty() {
                 return Err(format!("block {node} has no terminator").into());
             }
@@ -87,7 +90,7 @@ impl<B: Node> Body<B> {
         graph: &Graph,
         edge_count: usize,
     ) -> PhaseResult<Adjacency<NodeId>> {
-        let mut arguments = Adjacency::with_capacity(edge_count, edge_count);
+        let mut arguments = Adjacency::with_capacity(edge_count, 4 * self.join_count());
         let mut list = Vec::new();
         for edge in self.all_edges() {
             let branch = self.terminator(edge.from);
@@ -97,7 +100,10 @@ impl<B: Node> Body<B> {
                 let mismatch = count_mismatch(list.len(), self.node(edge.to).into(), wanted);
                 return Err(format!("branch {branch} {mismatch}").into());
             }
-            arguments.push_list(list.drain(..));
+            for argument in list.drain(..) {
+                arguments.push(argument);
+            }
+            arguments.close_list();
         }
         Ok(arguments)
     }
@@ -315,7 +321,7 @@ impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
             let stray = || format!("a branch leads to {node}, which is no block");
             graph.downcast::<B>(node).ok_or_else(stray)
         };
-        let count = graph.nodes_of::<B>().count();
+        let count = graph.count_of::<B>();
         let mut blocks = Vec::with_capacity(count);
         let mut numbers = NodeMap::with_capacity(graph.id_bound());
         let mut edges = Adjacency::with_capacity(count, 2 * count);
@@ -323,7 +329,7 @@ impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
         numbers.insert(self.entry, BlockId::from_index(0));
         // The blocks that have no list of edges yet are the queue of a breadth-first search.
         while let Some(&block) = blocks.get(edges.len()) {
-            if let Some(terminator) = graph.targets(block, self.code).flatten().next_back() {
+            if let Some(terminator) = graph.own_port(block.into(), self.code).last_target() {
                 for target in graph.successors(terminator) {
                     if target == self.entry {
                         return Err(

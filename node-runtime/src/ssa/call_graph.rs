@@ -61,9 +61,27 @@ impl CallGraph {
         }))
     }
 
+    /// Moves the functions that `is_late` picks to a last round. They are given the outputs of all
+    /// others, so their callees need not be listed, and no function is given theirs. That suits
+    /// those which are too large to be inlined.
+    #[must_use]
+    pub fn postpone(mut self, mut is_late: impl FnMut(usize) -> bool) -> Self {
+        let last = self.round_count();
+        for (function, round) in self.rounds.iter_mut().enumerate() {
+            if is_late(function) {
+                *round = last;
+            }
+        }
+        self
+    }
+
+    fn round_count(&self) -> usize {
+        self.rounds.iter().max().map_or(0, |last| last + 1)
+    }
+
     /// As [`Runner::run`], with an item for each function. `work` is also given the outputs so far,
-    /// by function. They include those of all its callees, except any that call it back, and are
-    /// the same for any number of threads.
+    /// by function. They include those of all its callees, except any that call it back or are
+    /// postponed, and are the same for any number of threads.
     ///
     /// ```
     /// use node_runtime::{Runner, ssa::CallGraph};
@@ -92,8 +110,7 @@ impl CallGraph {
     ) -> Result<Batch<R>, BatchError> {
         let items: Vec<_> = items.into_iter().collect();
         assert_eq!(items.len(), self.rounds.len(), "one item for each function");
-        let round_count = self.rounds.iter().max().map_or(0, |last| last + 1);
-        let mut rounds: Vec<Vec<_>> = (0..round_count).map(|_| Vec::new()).collect();
+        let mut rounds: Vec<Vec<_>> = (0..self.round_count()).map(|_| Vec::new()).collect();
         for (function, item) in items.into_iter().enumerate() {
             rounds[self.rounds[function]].push((function, item));
         }

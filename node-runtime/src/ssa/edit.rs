@@ -61,7 +61,7 @@ fn drop_arguments<I: Ir>(
 /// Removes the blocks that the entry does not reach.
 pub fn remove_unreachable<I: Ir>(ir: &I, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
     let cfg = control_flow(ir, graph, cx)?;
-    if graph.nodes_of::<I::Block>().count() == cfg.blocks().len() {
+    if graph.count_of::<I::Block>() == cfg.blocks().len() {
         return Ok(());
     }
     let reached: NodeSet = cfg.blocks().map(|block| *cfg.label(block)).collect();

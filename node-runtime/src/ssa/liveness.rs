@@ -38,7 +38,8 @@ impl Liveness {
                 note_use(argument);
             }
         }
-        distant_uses.sort_unstable();
+        // The order of one value's uses does not matter.
+        distant_uses.sort_unstable_by_key(|&(value, _)| value);
 
         let mut live_in = Sets::new(cfg.blocks().len());
         let mut live_out = Sets::new(cfg.blocks().len());

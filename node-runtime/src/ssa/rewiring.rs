@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::ir::{parameters_of, terminator_of};
-use super::{Body, Ir, Joins, Phis};
+use super::{Arguments, Body, Ir, Joins, Phis};
 use crate::flow::{BlockId, CfgEdge};
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
@@ -80,7 +80,9 @@ impl<B: Node> Rewiring<B> {
             }
             let branch = terminator_of(ir, graph, source)?;
             retarget(graph, branch, &targets)?;
-            if let Joins::Arguments(hooks) = ir.joins() {
+            if let Joins::Arguments(hooks) = ir.joins()
+                && !passes_already(hooks, graph, branch, &targets)
+            {
                 let lists = targets.into_iter().map(|target| target.arguments);
                 hooks.set_arguments(graph, branch, lists.collect())?;
             }
@@ -120,6 +122,24 @@ impl<B: Node> Rewiring<B> {
         }
         Ok(())
     }
+}
+
+/// Writing a branch costs much more than reading it.
+fn passes_already<B>(
+    hooks: &dyn Arguments,
+    graph: &Graph,
+    branch: NodeId,
+    targets: &[Target<B>],
+) -> bool {
+    let mut present = Vec::new();
+    for (index, target) in targets.iter().enumerate() {
+        present.clear();
+        hooks.arguments(graph, branch, index, &mut present);
+        if present != target.arguments {
+            return false;
+        }
+    }
+    true
 }
 
 fn retarget<B: Node>(graph: &mut Graph, branch: NodeId, targets: &[Target<B>]) -> PhaseResult {

@@ -68,6 +68,23 @@ fn a_small_callee_is_inlined_and_folded() {
 }
 
 #[test]
+fn a_callee_of_one_block_goes_between_the_effects_around_its_call() {
+    let output = optimized(
+        r#"(module (memory (export "memory") 1)
+          (func $swap (param i32 i32) (result i32 i32)
+            (i32.store8 (local.get 0) (local.get 1)) (local.get 1) (local.get 0))
+          (func (export "f") (param i32 i32) (result i32)
+            (i32.store16 (i32.const 8) (local.get 0))
+            (i32.sub (call $swap (i32.const 9) (local.get 1)))
+            (i32.store (i32.const 9) (local.get 0))))"#,
+    );
+    let (code, _) = last_function(&output.bytes);
+    let is_effect = |name: &&str| name.contains("Store") || name.contains("Call");
+    let effects: Vec<_> = code.split(' ').filter(is_effect).collect();
+    assert_eq!(effects, ["I32Store16", "I32Store8", "I32Store"]);
+}
+
+#[test]
 fn an_unused_division_stays_only_if_it_may_trap() {
     let (code, _) = function(
         "(drop (i32.div_s (local.get 0) (i32.const 2)))

@@ -13,7 +13,8 @@ use crate::ssa::{Body, Calls};
 
 crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 
-/// Replaces calls of small functions by copies of their blocks.
+/// Replaces calls of small functions by copies of their blocks. Where code is a `Sequence`, a callee
+/// of one block leaves the control flow as it is.
 ///
 /// Calls in the copies are left, so recursion ends. Compile bottom-up with a
 /// [`CallGraph`](crate::ssa::CallGraph), so that each callee has had its own inlined, and is at its
@@ -112,6 +113,9 @@ fn returns_of<I: Calls>(ir: &I, graph: &Graph) -> impl Iterator<Item = (Id<I::Bl
     })
 }
 
+/// A parameter of the callee, and the argument for it.
+type Binding = (NodeId, NodeId);
+
 struct Site<'a, I: Calls> {
     block: Id<I::Block>,
     call: NodeId,
@@ -119,9 +123,6 @@ struct Site<'a, I: Calls> {
 }
 
 impl<I: Calls<Block: Default>> Site<'_, I> {
-    /// ```text
-    /// block: a; call; b    becomes    block: a; jump  ->  the copies  ->  tail(results): b
-    /// ```
     fn inline(&self, ir: &I, graph: &mut Graph) -> PhaseResult {
         let entry = entry_of(ir, self.callee)?;
         let arguments: Vec<_> = graph.inputs(self.call).collect();
@@ -134,7 +135,47 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
             );
             return Err(format!("call {} has {counts}", self.call).into());
         }
+        let bindings: Vec<_> = parameters.into_iter().zip(arguments).collect();
+        // In a `Vec`, each instruction that is put in would shift the rest of the block.
+        if self.callee.count_of::<I::Block>() == 1 && ir.code().field().is_sequence() {
+            self.inline_in_place(ir, graph, entry, &bindings)
+        } else {
+            self.inline_blocks(ir, graph, entry, &bindings)
+        }
+    }
 
+    /// For a callee of one block. The control flow stays as it is, and so do its analyses.
+    fn inline_in_place(
+        &self,
+        ir: &I,
+        graph: &mut Graph,
+        entry: Id<I::Block>,
+        bindings: &[Binding],
+    ) -> PhaseResult {
+        let code: Vec<_> = code_of(ir, self.callee, entry).collect();
+        let copies = self.copy_nodes(graph, &code, bindings)?;
+        let mut copied: Vec<_> = code.iter().filter_map(|&it| copies.get(it)).collect();
+        let terminator = copied.pop().expect("the callee returns");
+        for instruction in copied {
+            graph.move_to(instruction, Spot::before(self.call))?;
+        }
+        let results: Vec<_> = graph.inputs(terminator).collect();
+        graph.remove(terminator)?;
+        self.replace_results(ir, graph, &results)?;
+        graph.remove_subtree(self.call)?;
+        Ok(())
+    }
+
+    /// ```text
+    /// block: a; call; b    becomes    block: a; jump  ->  the copies  ->  tail(results): b
+    /// ```
+    fn inline_blocks(
+        &self,
+        ir: &I,
+        graph: &mut Graph,
+        entry: Id<I::Block>,
+        bindings: &[Binding],
+    ) -> PhaseResult {
         let rest = graph.next_sibling(self.call).expect("it is no terminator");
         let tail = graph.split(rest, I::Block::default(), ir.code())?;
         list_beside(graph, tail.into(), self.block.into(), Spot::after)?;
@@ -147,26 +188,45 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
 
         let copies = self.copy_blocks(graph, tail)?;
         let copy_of = |node: NodeId| copies.get(node).expect("all blocks were copied");
-        for (parameter, argument) in parameters.into_iter().zip(arguments).rev() {
+        for &(parameter, argument) in bindings.iter().rev() {
             graph.replace_uses(copy_of(parameter), argument)?;
             graph.remove_subtree(copy_of(parameter))?;
         }
         let results = self.return_to(ir, graph, &copies, tail)?;
-        ir.replace_results(graph, self.call, &results)?;
-        if graph.use_count(self.call) > 0 {
-            let cause = "is used, but its callee returns no such result";
-            return Err(format!("call {} {cause}", self.call).into());
-        }
+        self.replace_results(ir, graph, &results)?;
         let start = copies.get(entry).expect("all blocks were copied");
         let jump = ir.make_jump(graph, start)?;
         Ok(graph.replace(self.call, jump)?)
     }
 
-    /// Copies the callee's blocks, and the floating values that the caller does not have yet.
+    fn replace_results(&self, ir: &I, graph: &mut Graph, results: &[NodeId]) -> PhaseResult {
+        ir.replace_results(graph, self.call, results)?;
+        if graph.use_count(self.call) > 0 {
+            let cause = "is used, but its callee returns no such result";
+            return Err(format!("call {} {cause}", self.call).into());
+        }
+        Ok(())
+    }
+
     fn copy_blocks(&self, graph: &mut Graph, tail: Id<I::Block>) -> PhaseResult<IdMap> {
         let callee = self.callee;
         let blocks = callee.nodes_of::<I::Block>();
         let placed: Vec<_> = blocks.clone().flat_map(|it| callee.subtree(it)).collect();
+        let copies = self.copy_nodes(graph, &placed, &[])?;
+        for block in blocks.filter_map(|block| copies.get(block)) {
+            list_beside(graph, block.into(), tail.into(), Spot::before)?;
+        }
+        Ok(copies)
+    }
+
+    /// Copies nodes of the callee, and the floating values that the caller does not have yet.
+    fn copy_nodes(
+        &self,
+        graph: &mut Graph,
+        placed: &[NodeId],
+        bindings: &[Binding],
+    ) -> PhaseResult<IdMap> {
+        let callee = self.callee;
         let operands = placed.iter().flat_map(|&node| callee.inputs(node));
         let is_block = |node| callee.downcast::<I::Block>(node).is_some();
         let floats = |&node: &NodeId| !is_block(node) && !callee.parent(node).is_some_and(is_block);
@@ -174,17 +234,15 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
         floating.sort_unstable();
         floating.dedup();
 
-        let copies = graph.copy_from(callee, placed.iter().chain(&floating).copied(), &[])?;
-        for block in blocks.filter_map(|block| copies.get(block)) {
-            list_beside(graph, block.into(), tail.into(), Spot::before)?;
-        }
+        let nodes = placed.iter().chain(&floating).copied();
+        let copies = graph.copy_from(callee, nodes, bindings)?;
         for copy in floating.into_iter().filter_map(|node| copies.get(node)) {
             if let Some(twin) = graph.find_equal(copy) {
                 graph.replace(copy, twin)?;
             }
         }
         if let Some(call_site) = graph.location(self.call).cloned() {
-            for copy in placed.into_iter().filter_map(|node| copies.get(node)) {
+            for copy in placed.iter().filter_map(|&node| copies.get(node)) {
                 let location = match graph.location(copy) {
                     Some(own) => own.clone().inlined_at(call_site.clone()),
                     None => call_site.clone(),
