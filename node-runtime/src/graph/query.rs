@@ -94,7 +94,7 @@ impl Graph {
 
     /// How many live nodes the class has. O(1).
     #[cfg(feature = "ssa")]
-    pub(crate) fn count_of<T: crate::Node>(&self) -> usize {
+    pub(crate) fn count_of<T: crate::schema::Node>(&self) -> usize {
         let store = self.storage.find_store(ClassNumber::of(T::__CLASS));
         store.map_or(0, |store| store.ids.len())
     }
