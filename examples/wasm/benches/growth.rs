@@ -38,6 +38,8 @@ fn time(input: &Path, output: &Path) -> Duration {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wasm-optimizer"));
     command.arg(input).arg("-o").arg(output);
     let start = Instant::now();
-    assert!(command.status().expect("it starts").success());
+    // Its output is held back, as it warns of the labels' names at each run.
+    let run = command.output().expect("it starts");
+    assert!(run.status.success(), "{run:?}");
     start.elapsed()
 }
