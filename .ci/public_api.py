@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 SIGNATURE = re.compile(r'<pre class="rust item-decl">(.*?)</pre>|<h([34]) class="code-header">(.*?)</h\2>', re.DOTALL)
-KEPT_AUTO_TRAITS = re.compile(r"impl.* !?(Send|Sync) for ")
+KEPT_AUTO_TRAITS = re.compile(r"impl.* (!?Send|!?Sync|Unpin|UnwindSafe|RefUnwindSafe) for ")
 
 
 def plain(markup: str) -> str:

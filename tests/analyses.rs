@@ -145,7 +145,7 @@ fn edit(graph: &mut Graph, kind: u8, a: NodeId, b: NodeId) -> node_runtime::Resu
         3 => graph.detach(a),
         4 => graph.morph(a, Op(vec![], 0)).map(drop),
         5 => graph.morph(a, Branch(vec![Target(b, vec![])])).map(drop),
-        6 => graph.split(a, Block::default(), Block::_0).map(drop),
+        6 => graph.split_before(a, Block::default(), Block::_0).map(drop),
         7 => {
             let mut children: Vec<_> = graph.children(a).collect();
             children.reverse();

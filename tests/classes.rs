@@ -187,7 +187,7 @@ fn the_merge_hook_runs_whenever_equal_nodes_meet() -> PhaseResult {
         |graph, twin, _| Ok(graph.unique(twin).map(drop)?),
         |graph, twin, kept| {
             let gone = graph.add(twin)?;
-            Ok(graph.merge(gone, kept)?)
+            Ok(graph.merge_equal(gone, kept)?)
         },
         |graph, twin, _| {
             graph.add(twin)?;
@@ -232,7 +232,7 @@ fn locations_of_every_kind_follow_copies_and_are_fused_by_a_merge() -> Result<()
     let inlined = inlined.inlined_at(Location::new("caller", 9, 1));
     graph.set_location(copy, inlined.clone())?;
 
-    graph.merge(copy, sum)?;
+    graph.merge_equal(copy, sum)?;
     let fused = graph.location(sum).unwrap();
     assert_eq!(fused.kind(), LocationKind::Fused(&[range, inlined]));
     Ok(())

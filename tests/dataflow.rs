@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use node_runtime::flow::{BlockId, Cfg, CfgEdge, Dataflow, Direction};
+use node_runtime::flow::{BlockId, Cfg, CfgEdge, Dataflow, FlowDirection};
 use proptest::prelude::*;
 
 /// What a block or an edge does to a set of eight things.
@@ -111,17 +111,17 @@ impl<const IS_FORWARD: bool> Sets<'_, IS_FORWARD> {
     }
 }
 
-const fn direction(is_forward: bool) -> Direction {
+const fn direction(is_forward: bool) -> FlowDirection {
     if is_forward {
-        Direction::Forward
+        FlowDirection::Forward
     } else {
-        Direction::Backward
+        FlowDirection::Backward
     }
 }
 
 impl<const IS_FORWARD: bool> Dataflow for Sets<'_, IS_FORWARD> {
     type Fact = u8;
-    const DIRECTION: Direction = direction(IS_FORWARD);
+    const DIRECTION: FlowDirection = direction(IS_FORWARD);
 
     fn bottom(&self) -> u8 {
         if self.is_must { u8::MAX } else { 0 }
@@ -188,7 +188,7 @@ struct Greatest<'a, const IS_FORWARD: bool> {
 
 impl<const IS_FORWARD: bool> Dataflow for Greatest<'_, IS_FORWARD> {
     type Fact = usize;
-    const DIRECTION: Direction = direction(IS_FORWARD);
+    const DIRECTION: FlowDirection = direction(IS_FORWARD);
 
     fn bottom(&self) -> usize {
         0

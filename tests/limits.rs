@@ -428,6 +428,6 @@ fn a_deep_descendant_replaces_the_top_without_a_stack() {
         assert!(graph.len() == 2 && graph[root].0 == Some(leaf));
 
         let other = pruned.add(Const { value: 1 }).unwrap();
-        assert_eq!(pruned.replace_and_prune(top, other), Ok(WIDE));
+        assert_eq!(pruned.supersede_and_prune(top, other), Ok(WIDE));
     });
 }

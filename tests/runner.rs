@@ -96,7 +96,8 @@ fn an_unknown_name_gets_the_nearest_or_all_names() {
     let error = |text: &str| catalog().pipeline("All", text).unwrap_err();
     for slip in ["gnv", "GVN", "gv", "gvnn", "gbn"] {
         let error = error(&format!("grow,{slip},nothing"));
-        assert_eq!((error.name(), error.suggestion()), (slip, Some("gvn")));
+        assert_eq!(error.unknown_name(), Some(slip));
+        assert_eq!(error.suggestion(), Some("gvn"));
     }
     assert_eq!(
         error("fusy").to_string(),

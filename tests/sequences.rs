@@ -61,7 +61,8 @@ fn a_cursor_survives_removals() -> Result<()> {
         visited(|graph, block, _| graph.remove_subtree(block))?,
         "abc"
     );
-    let split = |graph: &mut Graph, _, c| graph.split(c, Block::default(), Block::_0).map(drop);
+    let split =
+        |graph: &mut Graph, _, c| graph.split_before(c, Block::default(), Block::_0).map(drop);
     assert_eq!(visited(split)?, "abc");
     Ok(())
 }
@@ -126,7 +127,7 @@ fn refusals_name_the_cause_and_the_place() -> Result<()> {
         graph.chain_after(a, jump),
         graph.chain_before(a, jump),
         graph.unchain(jump),
-        graph.merge(a, b),
+        graph.merge_equal(a, b),
     ];
     let messages = errors.map(|error| format!("{:?}", error.unwrap_err()));
     insta::assert_snapshot!(messages.join("\n"));
@@ -149,7 +150,7 @@ fn only_branches_change_the_control_version() -> Result<()> {
     graph.move_to(a, Spot::end_of(second, Block::_0))?;
     assert_eq!(graph.control_version(), version);
 
-    graph.split(jump, Block::default(), Block::_0)?;
+    graph.split_before(jump, Block::default(), Block::_0)?;
     let after_split = graph.control_version();
     graph.set(jump, Jump::_0, first)?;
     assert!(after_split != version && graph.control_version() != after_split);

@@ -82,14 +82,14 @@ pub use crate::maps::{IdMap, NodeMap, NodeSet};
 pub use crate::phase::{
     Analysis, Batch, BatchError, Context, ControlAnalysis, Counter, DeadCode, Observer, Outcome,
     Phase, PhaseCatalog, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Pipeline,
-    Report, ReportRow, Runner, Unit, UnknownPhase,
+    PipelineError, Report, ReportRow, Runner, Unit,
 };
 pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{PartialRewrite, Rewriter, ValueNumbering};
 pub use crate::schema::{
-    AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, Error, ErrorKind, Field, FieldKind,
-    Fits, Id, Implements, InputKind, Interface, Key, Location, LocationKind, Nesting, Node,
-    NodeClass, NodeId, OneOf, Result, Sequence, Variant, View,
+    AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Error, ErrorKind, Field,
+    FieldKind, Fits, Id, Implements, InputKind, Interface, Key, Location, LocationKind, Nesting,
+    Node, NodeClass, NodeId, OneOf, Result, Sequence, View,
 };
 
 /// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.

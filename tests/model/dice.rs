@@ -70,7 +70,7 @@ const EDITS: &[(usize, Maker)] = &[
     (2, |d| Some(Edit::ReplaceUsesIf(d.id(), d.id()))),
     (3, |d| d.replacement(Edit::Replace)),
     (3, |d| d.replacement(Edit::Supersede)),
-    (2, |d| d.replacement(Edit::ReplaceAndPrune)),
+    (2, |d| d.replacement(Edit::SupersedeAndPrune)),
     (2, |d| {
         let gone = d.id();
         let kept = d.related(gone, |graph, a, b| a != b && graph.same_value(a, b));

@@ -88,7 +88,7 @@ pub enum Edit {
     ReplaceUsesIf(NodeId, NodeId),
     Replace(NodeId, NodeId),
     Supersede(NodeId, NodeId),
-    ReplaceAndPrune(NodeId, NodeId),
+    SupersedeAndPrune(NodeId, NodeId),
     Merge(NodeId, NodeId),
     Remove(NodeId),
     RemoveAll(Vec<NodeId>),
@@ -136,7 +136,9 @@ impl Edit {
             Edit::InsertAfter(anchor, id) => graph.insert_after(anchor, id),
             Edit::MoveTo(id, place) => graph.move_to(id, place.spot()),
             Edit::Splice(first, last, place) => graph.splice(first, last, place.spot()),
-            Edit::Split(first) => graph.split(first, Block::default(), Block::_0).map(drop),
+            Edit::Split(first) => graph
+                .split_before(first, Block::default(), Block::_0)
+                .map(drop),
             Edit::ChainAfter(anchor, id) => graph.chain_after(anchor, id),
             Edit::ChainBefore(anchor, id) => graph.chain_before(anchor, id),
             Edit::Unchain(id) => graph.unchain(id),
@@ -147,8 +149,8 @@ impl Edit {
             }
             Edit::Replace(old, new) => graph.replace(old, new),
             Edit::Supersede(old, new) => graph.supersede(old, new),
-            Edit::ReplaceAndPrune(old, new) => graph.replace_and_prune(old, new).map(drop),
-            Edit::Merge(gone, kept) => graph.merge(gone, kept),
+            Edit::SupersedeAndPrune(old, new) => graph.supersede_and_prune(old, new).map(drop),
+            Edit::Merge(gone, kept) => graph.merge_equal(gone, kept),
             Edit::Remove(id) => graph.remove(id),
             Edit::RemoveAll(ids) => graph.remove_all(ids),
             Edit::RemoveSubtree(id) => graph.remove_subtree(id),

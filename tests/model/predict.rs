@@ -106,7 +106,7 @@ impl Prediction<'_> {
             Edit::ReplaceUsesIf(old, new) => self.replace_uses(old, new, is_even)?,
             Edit::Replace(old, new) => self.replace(old, new)?,
             Edit::Supersede(old, new) => self.supersede(old, new)?,
-            Edit::ReplaceAndPrune(old, new) => {
+            Edit::SupersedeAndPrune(old, new) => {
                 self.supersede(old, new)?;
                 if self.objections.is_empty() && self.graph.faults(self.before).is_empty() {
                     self.prune(new);

@@ -1,6 +1,6 @@
 //! `Inlining` and `CallGraph`.
 
-use node_runtime::ssa::{CallGraph, Inlining, Ir};
+use node_runtime::ssa::{CallGraph, Inlining, Ir, Outputs};
 use node_runtime::{Location, PhaseError, Runner, prelude::*};
 
 use crate::ir::*;
@@ -19,8 +19,8 @@ fn compile(style: Style, texts: &[&str]) -> Vec<Graph> {
     let graphs: Vec<_> = texts.iter().map(|text| build(style, text)).collect();
     let runner = Runner::new().contexts(|_| Ok(checking(style)));
     let calls = CallGraph::of(&style, &graphs);
-    let batch = calls.compile(&runner, graphs, |mut graph, done: &[Option<Graph>], cx| {
-        let mut inlining = Inlining::new(style, |callee| done.get(callee)?.as_ref());
+    let batch = calls.compile(&runner, graphs, |mut graph, done, cx| {
+        let mut inlining = Inlining::new(style, |callee| done.get(callee));
         cx.run(&mut inlining, &mut graph)?;
         run_passes(style, "cleanup", &mut graph, cx);
         Ok(graph)
@@ -224,8 +224,8 @@ fn each_function_sees_the_outputs_of_all_rounds_before_its_own() {
     let calls = CallGraph::new([vec![1, 3], vec![2], vec![1, 3], vec![3, 99], vec![]]);
     for threads in [1, 4] {
         let runner = Runner::new().threads(threads);
-        let batch = calls.compile(&runner, 0..5, |_, done: &[Option<Vec<usize>>], _| {
-            Ok((0..5).filter(|&it| done[it].is_some()).collect())
+        let batch = calls.compile(&runner, 0..5, |_, done: &Outputs<Vec<usize>>, _| {
+            Ok((0..5).filter(|&it| done.get(it).is_some()).collect())
         });
         let expected: [&[usize]; 5] = [&[1, 2, 3, 4], &[3, 4], &[3, 4], &[], &[]];
         assert_eq!(batch.unwrap().outputs, expected);
@@ -235,9 +235,9 @@ fn each_function_sees_the_outputs_of_all_rounds_before_its_own() {
 #[test]
 fn a_postponed_function_sees_all_others_and_none_sees_it() {
     let calls = CallGraph::new([vec![], vec![0, 2], vec![], vec![]]);
-    let calls = calls.postpone(|function| function == 0 || function == 3);
-    let batch = calls.compile(&Runner::new(), 0..4, |_, done: &[Option<Vec<usize>>], _| {
-        Ok((0..4).filter(|&it| done[it].is_some()).collect())
+    let calls = calls.postpone(|it| it == 0).postpone(|it| it == 3);
+    let batch = calls.compile(&Runner::new(), 0..4, |_, done: &Outputs<Vec<usize>>, _| {
+        Ok((0..4).filter(|&it| done.get(it).is_some()).collect())
     });
     let expected: [&[usize]; 4] = [&[1, 2], &[2], &[], &[1, 2]];
     assert_eq!(batch.unwrap().outputs, expected);

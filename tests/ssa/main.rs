@@ -34,7 +34,9 @@ fn checking(style: Style) -> Context {
 /// Runs passes of the catalog.
 #[track_caller]
 fn run_passes(style: Style, passes: &str, graph: &mut Graph, cx: &mut Context) {
-    let mut pipeline = ssa::catalog(style).pipeline("Test", passes).unwrap();
+    // A reference describes the IR as well as the value does.
+    let ir = &style;
+    let mut pipeline = ssa::catalog(ir).pipeline("Test", passes).unwrap();
     cx.run(&mut pipeline, graph).unwrap();
 }
 

@@ -204,16 +204,12 @@ impl Trial {
         let runner = Runner::new().threads(threads);
         let runner = runner.contexts(move |_| Ok(checking(style)));
         let calls = CallGraph::of(&style, &self.graphs);
-        let batch = calls.compile(
-            &runner,
-            self.graphs.clone(),
-            |mut graph, done: &[Option<Graph>], cx| {
-                let inlining = Inlining::new(style, |callee| done[callee].as_ref());
-                cx.run(&mut inlining.max_callee_size(80), &mut graph)?;
-                run_passes(style, afterwards, &mut graph, cx);
-                Ok(graph)
-            },
-        );
+        let batch = calls.compile(&runner, self.graphs.clone(), |mut graph, done, cx| {
+            let inlining = Inlining::new(&style, |callee| done.get(callee));
+            cx.run(&mut inlining.max_callee_size(80), &mut graph)?;
+            run_passes(style, afterwards, &mut graph, cx);
+            Ok(graph)
+        });
         batch.unwrap()
     }
 

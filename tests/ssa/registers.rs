@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use node_runtime::flow::{BlockId, Dataflow, Direction};
+use node_runtime::flow::{BlockId, Dataflow, FlowDirection};
 use node_runtime::prelude::*;
 use node_runtime::ssa::{Body, Liveness, Registers};
 
@@ -19,7 +19,7 @@ struct Live<'a> {
 
 impl Dataflow for Live<'_> {
     type Fact = BTreeSet<NodeId>;
-    const DIRECTION: Direction = Direction::Backward;
+    const DIRECTION: FlowDirection = FlowDirection::Backward;
 
     fn bottom(&self) -> Self::Fact {
         BTreeSet::new()
@@ -49,8 +49,8 @@ pub fn compare_liveness(graph: &Graph, body: &Body<Block>) {
     let liveness = Liveness::new(graph, body);
     let solution = body.cfg().solve(&Live { graph, body });
     for block in body.cfg().blocks() {
-        assert!(solution.at_start(block).iter().eq(liveness.live_in(block)));
-        assert!(solution.at_end(block).iter().eq(liveness.live_out(block)));
+        assert!(liveness.live_in(block).eq(solution.at_start(block).clone()));
+        assert!(liveness.live_out(block).eq(solution.at_end(block).clone()));
     }
 }
 
@@ -100,4 +100,17 @@ fn a_counter_stays_in_one_register_unless_its_old_value_lives_on() {
             assert_eq!(registers.get(code[0]) == Some(0), is_shared);
         }
     }
+}
+
+#[test]
+#[should_panic(expected = "the edge is not of this body")]
+fn a_body_gives_no_arguments_for_an_edge_that_it_lacks() {
+    let style = Style::Phis;
+    let text = "entry: goto loop
+                loop: a = add a 1; switch b loop exit
+                exit: return a";
+    let body = Body::read(&style, &build(style, text), &mut Context::new()).unwrap();
+    let mut edge = body.edges(body.cfg().entry()).next().unwrap();
+    edge.index = 1;
+    body.arguments(edge);
 }

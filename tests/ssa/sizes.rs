@@ -72,9 +72,7 @@ fn a_chain_of_calls_needs_no_stack() {
     on_small_stack(|| {
         let calls = CallGraph::new((0..SIZE).map(|function| [function + 1]));
         let batch = calls.compile(&Runner::new(), 0..SIZE, |function, done, _| {
-            Ok(done
-                .get(function + 1)
-                .map_or(1, |depth| depth.unwrap_or(0) + 1))
+            Ok(done.get(function + 1).map_or(1, |depth: &usize| depth + 1))
         });
         assert_eq!(batch.unwrap().outputs[0], SIZE);
     });

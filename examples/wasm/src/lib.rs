@@ -99,13 +99,8 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
 
     let calls = call_graph(&module);
     let runner = runner(&module, options)?;
-    let work = |source, finished: &[Option<Compiled>], cx: &mut Context| {
-        let callees = |index| {
-            finished[module.position_of(index)?]
-                .as_ref()?
-                .graph
-                .as_ref()
-        };
+    let work = |source, finished: &ssa::Outputs<Compiled>, cx: &mut Context| {
+        let callees = |index| finished.get(module.position_of(index)?)?.graph.as_ref();
         SCRATCH.with_borrow_mut(|graph| compile(source, &callees, options, graph, cx))
     };
     let batch = calls.compile(&runner, &module.functions, work);

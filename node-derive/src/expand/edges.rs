@@ -71,7 +71,7 @@ fn variant(item: &Item, record: &Record, index: usize) -> TokenStream {
     let fields = descriptor::fields(Some(record), index);
     let index = Literal::usize_unsuffixed(index);
     let of_enum = item.is_enum().then(|| quote!(.__of_enum(#index)));
-    quote!(__rt::Variant::__new(#name, #doc, #fields) #of_enum)
+    quote!(__rt::EdgesVariant::__new(#name, #doc, #fields) #of_enum)
 }
 
 fn numbered(item: &Item, general: &Generics) -> TokenStream {

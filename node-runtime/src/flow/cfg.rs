@@ -171,7 +171,7 @@ impl<L> Cfg<L> {
 
     /// Whether any reachable block is in a loop. Unlike [`loops`](Self::loops), it builds nothing,
     /// and only looks at the edges.
-    pub fn has_loops(&self) -> bool {
+    pub(crate) fn has_loops(&self) -> bool {
         let mut reachable = self.blocks().take(self.reachable);
         reachable.any(|block| self.successors(block).iter().any(|&next| next <= block))
     }

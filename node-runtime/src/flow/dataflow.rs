@@ -8,7 +8,7 @@ use super::rounds::Rounds;
 
 /// Which way the facts of a [`Dataflow`] problem travel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
+pub enum FlowDirection {
     /// From the entry along the edges, as reaching definitions do.
     Forward,
     /// From the blocks with no successor against the edges, as liveness does.
@@ -22,14 +22,14 @@ pub enum Direction {
 /// the least one, a higher fact must never be transferred to a lower one.
 ///
 /// ```
-/// use node_runtime::flow::{BlockId, Cfg, Dataflow, Direction};
+/// use node_runtime::flow::{BlockId, Cfg, Dataflow, FlowDirection};
 ///
 /// /// Whether some path has passed the given block.
 /// struct MayHavePassed(BlockId);
 ///
 /// impl Dataflow for MayHavePassed {
 ///     type Fact = bool;
-///     const DIRECTION: Direction = Direction::Forward;
+///     const DIRECTION: FlowDirection = FlowDirection::Forward;
 ///
 ///     fn bottom(&self) -> bool {
 ///         false
@@ -57,7 +57,7 @@ pub trait Dataflow {
     type Fact: Clone;
 
     /// Which way facts travel.
-    const DIRECTION: Direction;
+    const DIRECTION: FlowDirection;
 
     /// The fact of a point that no path leads to. Joining it changes nothing: it is the empty set
     /// if `join` unites, and the full set if `join` intersects.
@@ -89,12 +89,12 @@ pub trait Dataflow {
 ///
 /// The methods panic on a block that is not of the `Cfg`.
 #[derive(Clone, Debug)]
-pub struct Solution<F> {
+pub struct DataflowSolution<F> {
     at_start: Vec<F>,
     at_end: Vec<F>,
 }
 
-impl<F> Solution<F> {
+impl<F> DataflowSolution<F> {
     /// The fact before the block's first instruction.
     pub fn at_start(&self, block: BlockId) -> &F {
         &self.at_start[block.index()]
@@ -114,17 +114,17 @@ impl<L> Cfg<L> {
     /// first round transfers every block, and later ones only those whose fact has risen. Without
     /// loops there is one round. Problems such as liveness take at most two more than the most back
     /// edges on a path that repeats no block. It keeps two facts for each block.
-    pub fn solve<P: Dataflow>(&self, problem: &P) -> Solution<P::Fact> {
+    pub fn solve<P: Dataflow>(&self, problem: &P) -> DataflowSolution<P::Fact> {
         let mut solver = Solver::new(self, problem);
         while let Some(turn) = solver.rounds.pop() {
             solver.visit(solver.block_at(turn));
         }
         match P::DIRECTION {
-            Direction::Forward => Solution {
+            FlowDirection::Forward => DataflowSolution {
                 at_start: solver.entering,
                 at_end: solver.leaving,
             },
-            Direction::Backward => Solution {
+            FlowDirection::Backward => DataflowSolution {
                 at_start: solver.leaving,
                 at_end: solver.entering,
             },
@@ -151,8 +151,8 @@ impl<'a, P: Dataflow> Solver<'a, P> {
         let reachable = cfg.blocks().take(cfg.reachable);
         for block in reachable.clone() {
             let is_boundary = match P::DIRECTION {
-                Direction::Forward => block == cfg.entry(),
-                Direction::Backward => cfg.successors(block).is_empty(),
+                FlowDirection::Forward => block == cfg.entry(),
+                FlowDirection::Backward => cfg.successors(block).is_empty(),
             };
             if is_boundary {
                 entering[block.index()] = problem.boundary(block);
@@ -161,8 +161,8 @@ impl<'a, P: Dataflow> Solver<'a, P> {
 
         let edges = reachable.flat_map(|block| cfg.successors.edges_from(block));
         let by_sender = edges.map(|edge| match P::DIRECTION {
-            Direction::Forward => (edge.from.index(), edge),
-            Direction::Backward => (edge.to.index(), edge),
+            FlowDirection::Forward => (edge.from.index(), edge),
+            FlowDirection::Backward => (edge.to.index(), edge),
         });
         Solver {
             problem,
@@ -180,8 +180,8 @@ impl<'a, P: Dataflow> Solver<'a, P> {
 
         for &edge in self.onward.of(block.index()) {
             let receiver = match P::DIRECTION {
-                Direction::Forward => edge.to,
-                Direction::Backward => edge.from,
+                FlowDirection::Forward => edge.to,
+                FlowDirection::Backward => edge.from,
             };
             let sent = &self.leaving[block.index()];
             let arrived = self.problem.transfer_edge(edge, sent);
@@ -194,15 +194,15 @@ impl<'a, P: Dataflow> Solver<'a, P> {
 
     fn turn_of(&self, block: BlockId) -> usize {
         match P::DIRECTION {
-            Direction::Forward => block.index(),
-            Direction::Backward => self.onward.len() - 1 - block.index(),
+            FlowDirection::Forward => block.index(),
+            FlowDirection::Backward => self.onward.len() - 1 - block.index(),
         }
     }
 
     fn block_at(&self, turn: usize) -> BlockId {
         BlockId::from_index(match P::DIRECTION {
-            Direction::Forward => turn,
-            Direction::Backward => self.onward.len() - 1 - turn,
+            FlowDirection::Forward => turn,
+            FlowDirection::Backward => self.onward.len() - 1 - turn,
         })
     }
 }

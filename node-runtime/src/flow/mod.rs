@@ -34,7 +34,7 @@ mod successor_edges;
 pub use self::adjacency::{BlockId, CfgEdge};
 pub use self::cfg::Cfg;
 pub use self::control_flow::{ControlFlow, Role};
-pub use self::dataflow::{Dataflow, Direction, Solution};
+pub use self::dataflow::{Dataflow, DataflowSolution, FlowDirection};
 pub use self::dominators::Dominators;
 pub use self::loops::Loops;
 pub use self::placement::Placement;

@@ -230,9 +230,10 @@ impl Graph {
 
     /// The source of each of the node's [`predecessors`](Self::predecessors), which is quicker to
     /// find than the edge.
+    #[cfg(feature = "ssa")]
     #[inline]
     #[track_caller]
-    pub fn predecessor_nodes(&self, id: impl Into<NodeId>) -> Users<'_> {
+    pub(crate) fn predecessor_nodes(&self, id: impl Into<NodeId>) -> Users<'_> {
         self.sources(id.into(), FieldKind::Successor)
     }
 
@@ -245,7 +246,9 @@ impl Graph {
         self.storage.parent(id)
     }
 
-    /// The edge from the parent: the field and index in which the child sits. O(1).
+    /// The edge from the parent: the field and index in which the child sits. O(1). In a
+    /// [`Sequence`](crate::Sequence) that index is no position to [`insert`](Self::insert) at; use
+    /// [`insert_before`](Self::insert_before).
     #[inline]
     #[track_caller]
     pub fn parent_edge(&self, id: impl Into<NodeId>) -> Option<Edge> {

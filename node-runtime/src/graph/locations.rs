@@ -6,8 +6,8 @@ use crate::schema::{Location, NodeId, Result};
 /// # Locations
 ///
 /// A location stays through a morph, goes with a copy, passes to a replacement that has none, is
-/// fused in a [`merge`](Self::merge), and appears in faults. A graph with no locations pays nothing
-/// for them.
+/// fused in a [merge](Self::merge_equal), and appears in faults. A graph with no locations pays
+/// nothing for them.
 impl Graph {
     /// Where the node came from, if that was set.
     #[track_caller]

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Graph;
-use crate::schema::{Field, Form, NodeId, Part, Parts, Port, Variant, port_slots};
+use crate::schema::{EdgesVariant, Field, Form, NodeId, Part, Parts, Port, port_slots};
 
 /// # Printing
 ///
@@ -105,7 +105,12 @@ impl<'a> FieldWriter<'a> {
         }
     }
 
-    fn fields(&mut self, holder: &dyn Parts, record: &Variant, has_names: bool) -> fmt::Result {
+    fn fields(
+        &mut self,
+        holder: &dyn Parts,
+        record: &EdgesVariant,
+        has_names: bool,
+    ) -> fmt::Result {
         let mut separator = "(";
         for field in record.fields() {
             if field.is_skipped() || !(self.is_shown)(field) {

@@ -13,49 +13,50 @@ use crate::schema::{FieldKind, NodeId, Result};
 /// cycle stays; see [`retain_reachable`](Self::retain_reachable).
 impl Graph {
     /// [Supersedes](Self::supersede) `old` by `new`, and prunes. The nodes of `value_number`
-    /// classes count as pure, and `new` always stays. Returns how many nodes were pruned.
+    /// classes count as pure, and `new` always stays. Returns how many nodes were pruned. If such a
+    /// class can trap, use [`supersede_and_prune_with`](Self::supersede_and_prune_with).
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
     /// let (mut graph, [one, two, three]) = constants([1, 2, 3]);
     /// let sum = graph.add(Add { x: one, y: two })?;
-    /// assert_eq!(graph.replace_and_prune(sum, three)?, 2);
+    /// assert_eq!(graph.supersede_and_prune(sum, three)?, 2);
     /// assert!(graph.nodes().eq([three]));
     /// # Ok::<(), node_runtime::Error>(())
     /// ```
     ///
     /// # Errors
     /// As `supersede`.
-    pub fn replace_and_prune(
+    pub fn supersede_and_prune(
         &mut self,
         old: impl Into<NodeId>,
         new: impl Into<NodeId>,
     ) -> Result<usize> {
         let is_pure = |graph: &Graph, id| graph.class_of(id).is_value_numbered();
-        self.replace_and_prune_if(old, new, is_pure)
+        self.supersede_and_prune_with(old, new, is_pure)
     }
 
-    /// As [`replace_and_prune`](Self::replace_and_prune), with your own test of what is pure.
+    /// As [`supersede_and_prune`](Self::supersede_and_prune), with your own test of what is pure.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
     /// let (mut graph, [one, two]) = constants([1, 2]);
     /// let call = graph.add(Call { args: vec![one] })?.into();
     /// let sum = graph.add(Add { x: call, y: call })?;
-    /// assert_eq!(graph.replace_and_prune_if(sum, two, |_, id| id == call)?, 1);
+    /// assert_eq!(graph.supersede_and_prune_with(sum, two, |_, id| id == call)?, 1);
     /// assert!(graph.nodes().eq([one, two]));
     /// # Ok::<(), node_runtime::Error>(())
     /// ```
-    pub fn replace_and_prune_if(
+    pub fn supersede_and_prune_with(
         &mut self,
         old: impl Into<NodeId>,
         new: impl Into<NodeId>,
         mut is_pure: impl FnMut(&Graph, NodeId) -> bool,
     ) -> Result<usize> {
-        self.supersede_and_prune(old.into(), new.into(), &mut is_pure)
+        self.prune_after_superseding(old.into(), new.into(), &mut is_pure)
     }
 
-    fn supersede_and_prune(
+    fn prune_after_superseding(
         &mut self,
         old: NodeId,
         new: NodeId,

@@ -14,7 +14,7 @@ use crate::storage::{FixedSlot, Slot, StoredNode};
 /// the node's depth and the child's subtree.
 ///
 /// An `index` is a position. In a [`Sequence`](crate::Sequence), reaching it costs the way from the
-/// nearer end; the edits on [siblings](#siblings) need none.
+/// nearer end, and [`Edge::index`] is not one; the edits on [siblings](#siblings) need none.
 impl Graph {
     /// Points a single edge at `target`; `None` clears an optional one. O(1), however many uses
     /// either target has.
@@ -37,7 +37,7 @@ impl Graph {
         self.set_own(id.into(), N::__CLASS, key.field(), 0, target.__target())
     }
 
-    /// Points one element of a list or array at `target`. O(1).
+    /// Points one element of a list or array at `target`. O(1), except in a `Sequence`.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;

@@ -152,14 +152,14 @@ impl Graph {
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
     /// let (mut graph, [one, two, three]) = constants([1, 2, 3]);
     /// let head = graph.add(Block { code: [one, two, three].into() })?;
-    /// let tail = graph.split(two, Block::default(), Block::CODE)?;
+    /// let tail = graph.split_before(two, Block::default(), Block::CODE)?;
     /// assert!(graph.children(head).eq([one]) && graph.children(tail).eq([two, three]));
     /// # Ok::<(), node_runtime::Error>(())
     /// ```
     ///
     /// # Errors
     /// As [`add`](Self::add) and [`splice`](Self::splice).
-    pub fn split<N: Node>(
+    pub fn split_before<N: Node>(
         &mut self,
         first: impl Into<NodeId>,
         parent: N,

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use super::path::Path;
 use super::value::Value;
-use crate::schema::{Field, NodeId, Variant};
+use crate::schema::{EdgesVariant, Field, NodeId};
 
 #[derive(Default)]
 pub struct Contents<'a> {
@@ -34,7 +34,7 @@ pub enum Entry<'a> {
     Value(Value<'a>),
     /// A struct, or one variant of an enum.
     Fields {
-        variant: &'static Variant,
+        variant: &'static EdgesVariant,
         first: usize,
     },
     /// A `Vec` or an array.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::schema::{Field, Form, Nesting, Part, Parts, Variant};
+use crate::schema::{EdgesVariant, Field, Form, Nesting, Part, Parts};
 
 #[derive(Default)]
 pub struct Path {
@@ -49,8 +49,8 @@ impl Path {
 
     /// `holder` is `None` for a field of the node itself.
     #[inline]
-    pub fn push_field(&mut self, field: &Field, holder: Option<&Variant>) {
-        let is_wrapper = |holder: &Variant| holder.is_tuple() && holder.fields().len() == 1;
+    pub fn push_field(&mut self, field: &Field, holder: Option<&EdgesVariant>) {
+        let is_wrapper = |holder: &EdgesVariant| holder.is_tuple() && holder.fields().len() == 1;
         if !self.steps.is_empty() && holder.is_some_and(is_wrapper) {
             self.steps.push(Step::Unnamed);
         } else {

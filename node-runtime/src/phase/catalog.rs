@@ -39,6 +39,11 @@ fn is_separator(c: char) -> bool {
     c == ',' || c.is_whitespace()
 }
 
+/// Other signs are kept free, for a richer text.
+fn may_be_in_name(c: char) -> bool {
+    c.is_alphanumeric() || "-_.".contains(c)
+}
+
 impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
     /// An empty catalog.
     pub fn new() -> Self {
@@ -51,7 +56,7 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
     /// [`Context::skip`](super::Context::skip) still know it by its own [name](Phase::name).
     ///
     /// # Panics
-    /// If no text could name it: `name` is empty, or has a comma or white space.
+    /// Unless `name` is one or more letters, digits, `-`, `_` and `.`.
     #[must_use]
     #[track_caller]
     pub fn with<P: Phase<U> + 'a>(
@@ -61,8 +66,8 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
     ) -> Self {
         let name = name.into();
         assert!(
-            !name.is_empty() && !name.contains(is_separator),
-            "a name in a catalog is one word with no comma, and {name:?} is not"
+            !name.is_empty() && name.chars().all(may_be_in_name),
+            "a name in a catalog is one word of letters, digits, `-`, `_` and `.`, and {name:?} is not"
         );
         self.makers.insert(name, Box::new(move || Box::new(make())));
         self
@@ -82,11 +87,11 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
         &self,
         name: impl Into<String>,
         text: &str,
-    ) -> Result<Pipeline<'a, U>, UnknownPhase> {
+    ) -> Result<Pipeline<'a, U>, PipelineError> {
         let mut pipeline = Pipeline::new(name);
         for word in text.split(is_separator).filter(|word| !word.is_empty()) {
             let Some(make) = self.makers.get(word) else {
-                return Err(UnknownPhase {
+                return Err(PipelineError {
                     name: word.to_owned(),
                     suggestion: nearest(word, self.names()).map(str::to_owned),
                     known: self.names().map(str::to_owned).collect(),
@@ -110,19 +115,19 @@ impl<U: Unit + ?Sized> fmt::Debug for PhaseCatalog<'_, U> {
     }
 }
 
-/// A text names a phase that the [`PhaseCatalog`] lacks. The message suggests the nearest name, or
-/// lists them all if none is near.
+/// A text is no pipeline of the [`PhaseCatalog`]. For a phase that it lacks, the message suggests
+/// the nearest name, or lists them all if none is near.
 #[derive(Clone, PartialEq, Eq)]
-pub struct UnknownPhase {
+pub struct PipelineError {
     name: String,
     suggestion: Option<String>,
     known: Vec<String>,
 }
 
-impl UnknownPhase {
-    /// The name as it was written.
-    pub fn name(&self) -> &str {
-        &self.name
+impl PipelineError {
+    /// The name that is not registered, as it was written, if that is the cause.
+    pub fn unknown_name(&self) -> Option<&str> {
+        Some(&self.name)
     }
 
     /// The registered name that it is most likely a slip for.
@@ -131,7 +136,7 @@ impl UnknownPhase {
     }
 }
 
-impl fmt::Display for UnknownPhase {
+impl fmt::Display for PipelineError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "no phase is named `{}`; ", self.name.escape_debug())?;
         match &self.suggestion {
@@ -143,10 +148,10 @@ impl fmt::Display for UnknownPhase {
 }
 
 /// Readable, as this is what `unwrap` and a failing `main` print.
-impl fmt::Debug for UnknownPhase {
+impl fmt::Debug for PipelineError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self}")
     }
 }
 
-impl Error for UnknownPhase {}
+impl Error for PipelineError {}

@@ -20,7 +20,7 @@ mod turnover;
 mod unit;
 
 pub use self::analysis::{Analysis, ControlAnalysis};
-pub use self::catalog::{PhaseCatalog, UnknownPhase};
+pub use self::catalog::{PhaseCatalog, PipelineError};
 pub use self::context::{Context, Outcome};
 pub use self::dead_code::DeadCode;
 pub use self::error::{PhaseError, PhaseResult};

@@ -283,7 +283,7 @@ impl BatchError {
         self.index
     }
 
-    /// The merged reports of all items, those that failed included.
+    /// The merged reports of all items that were run, those that failed included.
     pub fn report(&self) -> &Report {
         &self.report
     }

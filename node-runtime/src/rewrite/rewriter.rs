@@ -157,8 +157,8 @@ impl<'a> Rewriter<'a> {
         self
     }
 
-    /// Whether a merge of equal nodes fuses their locations, as [`Graph::merge`] does. By default
-    /// the node that stays keeps its own.
+    /// Whether a merge of equal nodes fuses their locations, as [`Graph::merge_equal`] does. By
+    /// default the node that stays keeps its own.
     #[must_use]
     pub fn fuse_locations(mut self, fuses: bool) -> Self {
         self.settings.fuses_locations = fuses;

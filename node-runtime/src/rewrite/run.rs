@@ -120,7 +120,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         }
         let merge = |graph: &mut Graph| {
             if self.settings.fuses_locations {
-                return graph.merge(gone, kept);
+                return graph.merge_equal(gone, kept);
             }
             graph.merge_twins(gone, kept)
         };

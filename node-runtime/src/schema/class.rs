@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{
-    Field, FieldKind, InterfaceEntry, LeadingSlots, Node, NodeId, NumberCell, Variant, View,
+    EdgesVariant, Field, FieldKind, InterfaceEntry, LeadingSlots, Node, NodeId, NumberCell, View,
     leading_slots,
 };
 use crate::storage::{Column, new_column};
@@ -15,7 +15,7 @@ use crate::storage::{Column, new_column};
 /// Two descriptors are equal if they describe the same Rust type.
 pub struct NodeClass {
     /// The name, the doc comment and the fields.
-    pub(crate) record: Variant,
+    pub(crate) record: EdgesVariant,
     module_path: &'static str,
     is_value_numbered: bool,
     type_name: fn() -> &'static str,
@@ -180,7 +180,7 @@ impl NodeClass {
             rest = later;
         }
         NodeClass {
-            record: Variant::__new(name, doc, fields),
+            record: EdgesVariant::__new(name, doc, fields),
             module_path,
             is_value_numbered: false,
             type_name: type_name::<T>,
@@ -229,7 +229,7 @@ impl NodeClass {
 
     #[doc(hidden)]
     pub const fn __renamed(&self, name: &'static str) -> Self {
-        let record = Variant::__new(name, self.doc(), self.fields());
+        let record = EdgesVariant::__new(name, self.doc(), self.fields());
         NodeClass { record, ..*self }
     }
 

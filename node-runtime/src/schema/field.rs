@@ -201,7 +201,7 @@ impl Field {
     }
 
     /// The field's position in [`NodeClass::fields`] or
-    /// [`Variant::fields`](crate::Variant::fields).
+    /// [`EdgesVariant::fields`](crate::EdgesVariant::fields).
     #[inline]
     pub const fn index(&self) -> usize {
         self.index as usize

@@ -6,7 +6,8 @@ use std::sync::Arc;
 /// The place in source text that a node came from: a point, a range, a call site around an inlined
 /// location, or several fused. See [`Graph::set_location`](crate::Graph::set_location).
 ///
-/// The fields give its first point, whatever its [`kind`](Self::kind). A clone costs O(1).
+/// The fields give its first point, whatever its [`kind`](Self::kind). Assigning to them does not
+/// change the parts of a call site or a fusion, which are what those print. A clone costs O(1).
 ///
 /// ```
 /// use node_runtime::Location;
@@ -56,6 +57,7 @@ pub enum LocationKind<'a> {
     /// Only that point.
     Point,
     /// From that point to another in the same file.
+    #[non_exhaustive]
     Range {
         /// The line of the end.
         end_line: u32,
@@ -63,6 +65,7 @@ pub enum LocationKind<'a> {
         end_column: u32,
     },
     /// Code that was inlined.
+    #[non_exhaustive]
     CallSite {
         /// Where the code was written.
         callee: &'a Location,

@@ -40,7 +40,7 @@ pub struct EdgesType {
     name: &'static str,
     doc: &'static str,
     is_enum: bool,
-    variants: &'static [Variant],
+    variants: &'static [EdgesVariant],
     type_name: fn() -> &'static str,
     pub(crate) type_id: TypeId,
 }
@@ -67,7 +67,7 @@ impl EdgesType {
     }
 
     /// The variants in declaration order. A struct has one, of its own name.
-    pub const fn variants(&self) -> &'static [Variant] {
+    pub const fn variants(&self) -> &'static [EdgesVariant] {
         self.variants
     }
 
@@ -76,7 +76,7 @@ impl EdgesType {
         name: &'static str,
         doc: &'static str,
         is_enum: bool,
-        variants: &'static [Variant],
+        variants: &'static [EdgesVariant],
     ) -> Self {
         EdgesType {
             name,
@@ -100,7 +100,7 @@ impl fmt::Debug for EdgesType {
 
 /// Describes one variant of an [`EdgesType`].
 #[derive(Clone, Copy, Debug)]
-pub struct Variant {
+pub struct EdgesVariant {
     name: &'static str,
     doc: &'static str,
     fields: &'static [Field],
@@ -109,7 +109,7 @@ pub struct Variant {
     pub(crate) is_of_enum: bool,
 }
 
-impl Variant {
+impl EdgesVariant {
     /// The variant's name, without `r#`.
     #[inline]
     pub const fn name(&self) -> &'static str {
@@ -139,7 +139,7 @@ impl Variant {
 
     #[doc(hidden)]
     pub const fn __new(name: &'static str, doc: &'static str, fields: &'static [Field]) -> Self {
-        Variant {
+        EdgesVariant {
             name,
             doc,
             fields,
@@ -167,7 +167,7 @@ pub(crate) fn fields_inside(fields: &'static [Field]) -> Vec<&'static Field> {
             continue;
         }
         seen.push(ty.type_id);
-        let fields = ty.variants.iter().flat_map(Variant::fields);
+        let fields = ty.variants.iter().flat_map(EdgesVariant::fields);
         inside.extend(fields.clone());
         unopened.extend(fields.rev().filter_map(Field::nesting));
     }
@@ -222,7 +222,7 @@ pub trait Nested: Sized + Send + Sync + 'static {
 
 /// The variant with this index of a type that derives `Edges`.
 #[inline]
-pub const fn variant_of<T: Nested>(index: usize) -> &'static Variant {
+pub const fn variant_of<T: Nested>(index: usize) -> &'static EdgesVariant {
     let variants = const { T::NESTING.innermost().variants };
     &variants[index]
 }

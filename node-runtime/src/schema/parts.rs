@@ -7,13 +7,13 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{Field, NodeId, Port, Remap, Variant, port_slots};
+use super::{EdgesVariant, Field, NodeId, Port, Remap, port_slots};
 
 /// What a value with parts is at the moment.
 #[derive(Clone, Copy)]
 pub enum Form {
     /// A struct, or one variant of an enum. Its parts are its fields.
-    Record(&'static Variant),
+    Record(&'static EdgesVariant),
     /// An `Option`, with one part or none.
     Optional {
         /// Whether it has the part.
@@ -90,6 +90,7 @@ impl PartMut<'_> {
 
 /// Leads from a `dyn Parts` back to its type. `Any` as a supertrait would, but would also give each
 /// `T: Node` a method `type_id`, which a compiler's own traits are likely to have.
+#[doc(hidden)]
 pub trait AsAny: 'static {
     #[doc(hidden)]
     fn __as_any(&self) -> &dyn Any;
@@ -108,6 +109,7 @@ impl<T: Parts> AsAny for T {
 }
 
 /// Both derives implement this.
+#[doc(hidden)]
 pub trait Parts: AsAny + Send + Sync + 'static {
     #[doc(hidden)]
     fn __form(&self) -> Form;

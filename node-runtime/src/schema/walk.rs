@@ -2,7 +2,7 @@
 //! fields is straight-line code.
 
 use super::{
-    Field, FieldKind, Nested, NodeClass, Part, Parts, Port, Skeleton, Variant, walk_leaves,
+    EdgesVariant, Field, FieldKind, Nested, NodeClass, Part, Parts, Port, Skeleton, walk_leaves,
 };
 
 /// One field of one node that is not an `#[edges]` field, at any depth.
@@ -186,7 +186,7 @@ pub struct Inside<'a, V> {
 impl<V: Visit> Inside<'_, V> {
     /// A struct, or one variant of an enum.
     #[inline]
-    pub fn record(&mut self, variant: &'static Variant, skeleton: impl Skeleton) {
+    pub fn record(&mut self, variant: &'static EdgesVariant, skeleton: impl Skeleton) {
         let fields = variant.fields();
         let mut walker = Walker {
             visitor: self.visitor,

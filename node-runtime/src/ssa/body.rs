@@ -181,6 +181,8 @@ impl<B: Node> Body<B> {
     /// The value that the edge gives each parameter of its target.
     #[inline]
     pub fn arguments(&self, edge: CfgEdge) -> &[NodeId] {
+        let target = self.cfg.successors(edge.from).get(edge.index);
+        assert!(target == Some(&edge.to), "the edge is not of this body");
         self.arguments.of(self.edge_number(edge))
     }
 

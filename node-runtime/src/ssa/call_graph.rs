@@ -14,6 +14,19 @@ use crate::phase::{Batch, BatchError, Context, PhaseResult, Runner};
 pub struct CallGraph {
     /// By function: how many rounds come before its own. Those of one cycle share a round.
     rounds: Vec<usize>,
+    /// That of the postponed functions, which comes after all others.
+    last_round: usize,
+}
+
+/// What [`CallGraph::compile`] has made of other functions so far.
+#[derive(Debug)]
+pub struct Outputs<'a, R>(&'a [Option<R>]);
+
+impl<'a, R> Outputs<'a, R> {
+    /// The output for the function with this number, if there is one yet.
+    pub fn get(&self, function: usize) -> Option<&'a R> {
+        self.0.get(function)?.as_ref()
+    }
 }
 
 impl CallGraph {
@@ -47,41 +60,36 @@ impl CallGraph {
                 rounds[member.index()] = Some(latest.map_or(0, |round| round + 1));
             }
         }
-        CallGraph {
-            rounds: rounds.into_iter().flatten().collect(),
-        }
+        let rounds: Vec<_> = rounds.into_iter().flatten().collect();
+        let last_round = rounds.iter().max().map_or(0, |latest| latest + 1);
+        CallGraph { rounds, last_round }
     }
 
     /// The direct calls among these functions.
-    pub fn of<I: Calls>(ir: &I, functions: &[Graph]) -> Self {
-        CallGraph::new(functions.iter().map(|graph| {
+    pub fn of<'g, I: Calls>(ir: &I, functions: impl IntoIterator<Item = &'g Graph>) -> Self {
+        CallGraph::new(functions.into_iter().map(|graph| {
             let blocks = graph.nodes_of::<I::Block>();
             let code = blocks.flat_map(|block| code_of(ir, graph, block));
             code.filter_map(|instruction| ir.callee(graph, instruction))
         }))
     }
 
-    /// Moves the functions that `is_late` picks to a last round. They are given the outputs of all
-    /// others, so their callees need not be listed, and no function is given theirs. That suits
-    /// those which are too large to be inlined.
+    /// Leaves the functions that `is_late` picks for last. They are given the outputs of all that
+    /// are not postponed, so their callees need not be listed, and no function is given theirs.
+    /// That suits those which are too large to be inlined.
     #[must_use]
     pub fn postpone(mut self, mut is_late: impl FnMut(usize) -> bool) -> Self {
-        let last = self.round_count();
         for (function, round) in self.rounds.iter_mut().enumerate() {
             if is_late(function) {
-                *round = last;
+                *round = self.last_round;
             }
         }
         self
     }
 
-    fn round_count(&self) -> usize {
-        self.rounds.iter().max().map_or(0, |last| last + 1)
-    }
-
-    /// As [`Runner::run`], with an item for each function. `work` is also given the outputs so far,
-    /// by function. They include those of all its callees, except any that call it back or are
-    /// postponed, and are the same for any number of threads.
+    /// As [`Runner::run`], with an item for each function. `work` is also given the outputs of its
+    /// callees, except any that call it back or are postponed. It may be given others too, and they
+    /// are the same for any number of threads.
     ///
     /// ```
     /// use node_runtime::{Runner, ssa::CallGraph};
@@ -90,7 +98,7 @@ impl CallGraph {
     /// let functions = [(16, vec![1, 2]), (8, vec![2]), (32, vec![])];
     /// let calls = CallGraph::new(functions.iter().map(|(_, callees)| callees.clone()));
     /// let batch = calls.compile(&Runner::new(), functions, |(frame, callees), done, _| {
-    ///     let deepest = callees.iter().filter_map(|&callee| done[callee]).max();
+    ///     let deepest = callees.iter().filter_map(|&callee| done.get(callee).copied()).max();
     ///     Ok(frame + deepest.unwrap_or(0))
     /// })?;
     /// assert_eq!(batch.outputs, [56, 40, 32]);
@@ -98,7 +106,8 @@ impl CallGraph {
     /// ```
     ///
     /// # Errors
-    /// That of the first function that failed, in the first round in which any did.
+    /// That of a function that failed, the same one for any number of threads. Those that wait for
+    /// it are not compiled, and others may not be.
     ///
     /// # Panics
     /// If there is not one item for each function.
@@ -106,14 +115,14 @@ impl CallGraph {
         &self,
         runner: &Runner<'_>,
         items: impl IntoIterator<Item = T>,
-        work: impl Fn(T, &[Option<R>], &mut Context) -> PhaseResult<R> + Sync,
+        work: impl Fn(T, &Outputs<'_, R>, &mut Context) -> PhaseResult<R> + Sync,
     ) -> Result<Batch<R>, BatchError> {
         let items: Vec<_> = items.into_iter().collect();
         assert_eq!(items.len(), self.rounds.len(), "one item for each function");
-        let mut rounds: Vec<Vec<_>> = (0..self.round_count()).map(|_| Vec::new()).collect();
+        let mut rounds: Vec<Vec<_>> = (0..=self.last_round).map(|_| Vec::new()).collect();
         for (function, item) in items.into_iter().enumerate() {
             rounds[self.rounds[function]].push((function, item));
         }
-        runner.run_in_rounds(rounds, work)
+        runner.run_in_rounds(rounds, |item, done, cx| work(item, &Outputs(done), cx))
     }
 }

@@ -7,7 +7,8 @@ use crate::graph::Graph;
 use crate::phase::PhaseResult;
 use crate::schema::{EdgeList, Id, Key, Node, NodeId};
 
-/// Describes an IR of blocks. Implement it on a unit struct, or on one that borrows your module.
+/// Describes an IR of blocks. Implement it on a unit struct, or on one that borrows your module. A
+/// reference to it serves too.
 ///
 /// - A graph holds one function. Its blocks may be children of any node, in a list.
 /// - A block has two lists of children, each a [`Sequence`](crate::Sequence) or a `Vec`: its

@@ -65,14 +65,14 @@ impl Liveness {
 
     /// The values of other blocks that this one, or one after it, needs.
     #[inline]
-    pub fn live_in(&self, block: BlockId) -> &[NodeId] {
-        self.live_in.of(block.index())
+    pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = NodeId> + Clone {
+        self.live_in.of(block.index()).iter().copied()
     }
 
     /// The values that are [live into](Self::live_in) a successor.
     #[inline]
-    pub fn live_out(&self, block: BlockId) -> &[NodeId] {
-        self.live_out.of(block.index())
+    pub fn live_out(&self, block: BlockId) -> impl Iterator<Item = NodeId> + Clone {
+        self.live_out.of(block.index()).iter().copied()
     }
 }
 

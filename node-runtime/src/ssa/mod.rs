@@ -19,6 +19,7 @@
 //! irreducible.
 
 mod body;
+mod borrowed;
 mod builder;
 mod call_graph;
 mod check;
@@ -33,7 +34,7 @@ mod rewiring;
 
 pub use self::body::Body;
 pub use self::builder::{Builder, Variable};
-pub use self::call_graph::CallGraph;
+pub use self::call_graph::{CallGraph, Outputs};
 pub use self::check::check;
 pub use self::effects::Effects;
 pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, Phis};

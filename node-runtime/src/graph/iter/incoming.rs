@@ -59,8 +59,7 @@ impl Iterator for UsesOfKind<'_> {
     }
 }
 
-/// The source of each edge, from [`Graph::users`](crate::Graph::users) and
-/// [`Graph::predecessor_nodes`](crate::Graph::predecessor_nodes).
+/// The source of each edge, from [`Graph::users`](crate::Graph::users).
 #[derive(Clone)]
 pub struct Users<'a>(Incoming<'a>);
 

@@ -11,6 +11,7 @@ mod tree;
 
 use std::fmt;
 use std::iter::FusedIterator;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 pub use self::incoming::{IncomingEdges, Users, UsesOfKind};
 pub use self::nodes::{Nodes, NodesOf};
@@ -19,6 +20,16 @@ pub use self::slots::Slots;
 pub use self::tree::{Ancestors, Descendants};
 use crate::schema::AnyId;
 pub use crate::schema::SequenceIter;
+
+// They point into the user's structs, but read only the ids there, which no `&Graph` can change.
+impl UnwindSafe for Edges<'_> {}
+impl UnwindSafe for InputEdges<'_> {}
+impl UnwindSafe for Slots<'_> {}
+impl UnwindSafe for Targets<'_> {}
+impl RefUnwindSafe for Edges<'_> {}
+impl RefUnwindSafe for InputEdges<'_> {}
+impl RefUnwindSafe for Slots<'_> {}
+impl RefUnwindSafe for Targets<'_> {}
 
 macro_rules! usual_traits {
     ($($name:ident $(<$id:ident>)?),*) => {$(

@@ -256,14 +256,14 @@ impl Graph {
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
     /// let (mut graph, [one, twin]) = constants([1, 1]);
     /// let call = graph.add(Call { args: vec![twin] })?;
-    /// graph.merge(twin, one)?;
+    /// graph.merge_equal(twin, one)?;
     /// assert!(graph[call].args == [one] && !graph.contains(twin));
     /// # Ok::<(), node_runtime::Error>(())
     /// ```
     ///
     /// # Errors
     /// [`NotEqual`](ErrorKind::NotEqual) if they are not equal; also as `supersede`.
-    pub fn merge(&mut self, gone: impl Into<NodeId>, kept: impl Into<NodeId>) -> Result<()> {
+    pub fn merge_equal(&mut self, gone: impl Into<NodeId>, kept: impl Into<NodeId>) -> Result<()> {
         self.merge_nodes(gone.into(), kept.into())
     }
 
@@ -289,7 +289,7 @@ impl Graph {
         Ok(())
     }
 
-    /// As `merge`, for two distinct equal nodes, but `kept` keeps any location that it has.
+    /// As `merge_equal`, for two distinct equal nodes, but `kept` keeps any location that it has.
     #[inline]
     pub(crate) fn merge_twins(&mut self, gone: NodeId, kept: NodeId) -> Result<()> {
         let Some(hook) = self.class_of(kept).merge else {

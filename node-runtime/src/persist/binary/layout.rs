@@ -2,7 +2,7 @@
 
 use super::declaration::Encoding;
 use crate::persist::codec::ClassCodec;
-use crate::schema::{Field, Nesting, NodeClass, Variant};
+use crate::schema::{EdgesVariant, Field, Nesting, NodeClass};
 
 pub struct SavedClass {
     pub class: &'static NodeClass,
@@ -12,7 +12,7 @@ pub struct SavedClass {
 }
 
 pub struct SavedVariant {
-    pub variant: &'static Variant,
+    pub variant: &'static EdgesVariant,
     /// In the file's order.
     pub fields: Vec<SavedField>,
 }

@@ -14,7 +14,7 @@ use crate::persist::contents::{Contents, Entry};
 use crate::persist::path::Path;
 use crate::persist::{Loaded, MAX_DEPTH, Version, too_deep};
 use crate::registry::class_map::ClassMap;
-use crate::schema::{Error, ErrorKind, Field, Nesting, NodeClass, NodeId, Result, Variant};
+use crate::schema::{EdgesVariant, Error, ErrorKind, Field, Nesting, NodeClass, NodeId, Result};
 
 /// Whether the bytes start as the binary form does. No text does.
 pub fn is_binary(bytes: &[u8]) -> bool {
@@ -121,7 +121,7 @@ impl<'a> NodeReader<'a, '_> {
     fn fields(
         &mut self,
         fields: &[SavedField],
-        holder: Option<&Variant>,
+        holder: Option<&EdgesVariant>,
         first: usize,
     ) -> Result<()> {
         for &SavedField { field, storage } in fields {
@@ -193,7 +193,7 @@ impl<'a> NodeReader<'a, '_> {
     }
 
     #[inline]
-    fn edges(&mut self, field: &Field, holder: Option<&Variant>) -> Result<Entry<'a>> {
+    fn edges(&mut self, field: &Field, holder: Option<&EdgesVariant>) -> Result<Entry<'a>> {
         let count = match field.width() {
             Some(width) => width,
             None => self.input.count("edges")?,
@@ -207,7 +207,7 @@ impl<'a> NodeReader<'a, '_> {
     }
 
     #[inline]
-    fn target(&mut self, field: &Field, holder: Option<&Variant>) -> Result<Option<NodeId>> {
+    fn target(&mut self, field: &Field, holder: Option<&EdgesVariant>) -> Result<Option<NodeId>> {
         let Some(distance) = self.input.edge()? else {
             if field.is_optional() {
                 return Ok(None);

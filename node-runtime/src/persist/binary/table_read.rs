@@ -15,7 +15,7 @@ use crate::persist::codec::Codec;
 use crate::persist::names::{codec_of, find_class, saved_fields};
 use crate::persist::path::Path;
 use crate::registry::class_map::ClassMap;
-use crate::schema::{Error, ErrorKind, Field, Nesting, NodeClass, Result, Variant};
+use crate::schema::{EdgesVariant, Error, ErrorKind, Field, Nesting, NodeClass, Result};
 
 pub struct Table {
     pub classes: Vec<SavedClass>,
@@ -97,16 +97,16 @@ struct Owner {
     fields: &'static [Field],
     codec: Codec,
     /// The index of its type's meeting, and which variant it is. `None` for a class.
-    within: Option<(usize, &'static Variant)>,
+    within: Option<(usize, &'static EdgesVariant)>,
 }
 
 impl Owner {
-    fn variant(self) -> Option<&'static Variant> {
+    fn variant(self) -> Option<&'static EdgesVariant> {
         self.within.map(|(_, variant)| variant)
     }
 
     fn variant_index(self) -> usize {
-        self.variant().map_or(0, Variant::index)
+        self.variant().map_or(0, EdgesVariant::index)
     }
 }
 
@@ -159,7 +159,7 @@ impl<'a> Matcher<'a, '_> {
         let codec = outer
             .codec
             .inside(outer.variant_index(), meeting.field.index());
-        let has = |saved: &[SavedVariant], variant: &Variant| {
+        let has = |saved: &[SavedVariant], variant: &EdgesVariant| {
             saved.iter().any(|it| it.variant.index() == variant.index())
         };
 

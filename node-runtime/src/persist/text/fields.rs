@@ -8,7 +8,7 @@ use crate::persist::names::saved_fields;
 use crate::persist::path::Path;
 use crate::persist::{MAX_DEPTH, too_deep};
 use crate::phase::spelling::nearest;
-use crate::schema::{Arity, EdgesType, Error, Field, Nesting, Result, Variant};
+use crate::schema::{Arity, EdgesType, EdgesVariant, Error, Field, Nesting, Result};
 
 pub struct FieldParser<'a, 'b> {
     pub input: &'b mut Scanner<'a>,
@@ -25,7 +25,7 @@ pub struct Owner {
     name: &'static str,
     fields: &'static [Field],
     /// `None` for a node.
-    variant: Option<&'static Variant>,
+    variant: Option<&'static EdgesVariant>,
     /// The entry of its first field.
     first: usize,
 }
@@ -88,7 +88,7 @@ impl<'a> FieldParser<'a, '_> {
         }
         let mut unnamed = saved_fields(owner.fields);
         while !self.input.eat(')') {
-            let field = if owner.variant.is_some_and(Variant::is_tuple) {
+            let field = if owner.variant.is_some_and(EdgesVariant::is_tuple) {
                 unnamed.next().ok_or_else(|| self.surplus(owner))?
             } else {
                 self.label(owner)?
@@ -193,7 +193,7 @@ impl<'a> FieldParser<'a, '_> {
         Ok(Entry::Fields { variant, first })
     }
 
-    fn variant(&mut self, ty: &EdgesType) -> Result<&'static Variant> {
+    fn variant(&mut self, ty: &EdgesType) -> Result<&'static EdgesVariant> {
         let start = *self.input;
         let word = self.input.eat_any_word();
         if let Some(variant) = ty.variants().iter().find(|it| Some(it.name()) == word) {
@@ -202,7 +202,7 @@ impl<'a> FieldParser<'a, '_> {
         let type_name = ty.name();
         let message = match word {
             Some(name) if ty.is_enum() => {
-                let hint = hint(name, ty.variants().iter().map(Variant::name).collect());
+                let hint = hint(name, ty.variants().iter().map(EdgesVariant::name).collect());
                 format!("`{type_name}` has no variant `{name}`; {hint}")
             }
             Some(name) => format!("expected `{type_name}`, found `{name}`"),

@@ -177,7 +177,7 @@ impl<I: Calls<Block: Default>> Site<'_, I> {
         bindings: &[Binding],
     ) -> PhaseResult {
         let rest = graph.next_sibling(self.call).expect("it is no terminator");
-        let tail = graph.split(rest, I::Block::default(), ir.code())?;
+        let tail = graph.split_before(rest, I::Block::default(), ir.code())?;
         list_beside(graph, tail.into(), self.block.into(), Spot::after)?;
         // Phis name the block that a value comes from. Others, such as a function that names its
         // entry, mean the block's start.

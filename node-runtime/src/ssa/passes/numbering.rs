@@ -12,11 +12,14 @@ use crate::ssa::{Body, Effects, Ir};
 
 crate::counter!(static MERGED = "ssa.merged_instructions");
 
-/// [Merges](Graph::merge) each instruction into an equal one that dominates it.
+/// [Merges](Graph::merge_equal) each instruction into an equal one that dominates it.
 ///
 /// It looks at those whose class is `#[node(value_number)]` and that do not write, so mark loads
 /// and divisions too. It knows `commutative` classes. One that reads is merged only if nothing
 /// between the two may have written. It takes near-linear time.
+///
+/// A [`Rewriter`](crate::Rewriter) takes such classes for pure, unless
+/// [`pure_if`](crate::Rewriter::pure_if) tells it which can trap.
 #[derive(Clone, Debug)]
 pub struct GlobalValueNumbering<I> {
     ir: I,
@@ -68,7 +71,7 @@ impl<I: Ir> Phase for GlobalValueNumbering<I> {
         cx.count(&MERGED, merges.len() as u64);
         graph.detach_all(merges.iter().map(|&(node, _)| node))?;
         for (node, twin) in merges {
-            graph.merge(node, twin)?;
+            graph.merge_equal(node, twin)?;
         }
         Ok(())
     }

@@ -56,7 +56,7 @@ impl<K> Lives<K> {
         };
         let mut position = 0;
         for block in body.cfg().blocks() {
-            for &value in liveness.live_in(block) {
+            for value in liveness.live_in(block) {
                 lives.resume(value, position);
             }
             for &parameter in body.parameters(block) {
@@ -70,8 +70,8 @@ impl<K> Lives<K> {
                 lives.define(instruction, kind_of(instruction), position);
                 position += 1;
             }
-            let passed = body.all_arguments(block);
-            for &value in liveness.live_out(block).iter().chain(passed) {
+            let passed = body.all_arguments(block).iter().copied();
+            for value in liveness.live_out(block).chain(passed) {
                 lives.extend(value, position);
             }
         }
