@@ -311,6 +311,44 @@ fn subscribers_and_nested_trackers_hear_the_reason() -> Result<()> {
 }
 
 #[test]
+fn a_subscriber_that_panics_finds_the_edit_complete() {
+    let edits: [fn(&mut Graph, [NodeId; 2]) -> Result<()>; 2] = [
+        |graph, [pair, kept]| graph.supersede(pair, kept),
+        |graph, [pair, _]| graph.remove_subtree(pair),
+    ];
+    for edit in edits {
+        let mut loaded = parse(
+            "%top = test.wide(args: [], body: %pair, guard: _, exits: [], state: [], items: [%c])
+             %pair = Pair(halves: [%a, %b])
+             %a = Const(value: 1)  %b = Const(value: 2)  %c = Const(value: 3)",
+        );
+        let [pair, kept] = ids(&loaded, ["pair", "c"]);
+        let graph = &mut loaded.graph;
+        graph.subscribe(|_| panic!("on purpose"));
+        assert!(catch_unwind(AssertUnwindSafe(|| edit(graph, [pair, kept]))).is_err());
+        assert!(!graph.contains(pair) && graph.verify().is_ok());
+    }
+}
+
+#[test]
+fn a_typed_edge_that_goes_with_the_old_node_refuses_no_descendant() -> PhaseResult {
+    #[derive(Node)]
+    struct Outer(#[child] NodeId);
+
+    #[derive(Node)]
+    struct Middle(#[child] NodeId, #[input] Option<Id<Outer>>);
+
+    let mut graph = Graph::new();
+    let leaf = graph.add(Const { value: 1 })?.into();
+    let middle = graph.add(Middle(leaf, None))?;
+    let outer = graph.add(Outer(middle.into()))?;
+    graph.update(middle, |middle| middle.1 = Some(outer))?;
+    graph.replace(outer, leaf)?;
+    assert!(graph.nodes().eq([leaf]));
+    Ok(graph.verify()?)
+}
+
+#[test]
 fn copying_from_another_graph_inlines_a_callee() -> Result<()> {
     let callee = parse(
         "%parameter = Const(value: 0)  %loop = Add(x: %parameter, y: %step)  %step = Neg(x: %loop)",

@@ -9,7 +9,7 @@ const FOLDERS: [&str; 12] = [
     "persist", "private",
 ];
 
-/// Where a class makes its store.
+/// Where a class makes its column.
 const EXCEPTION: (&str, &str) = ("schema/class.rs", "storage");
 
 fn source_files(folder: &Path) -> Vec<PathBuf> {

@@ -420,3 +420,32 @@ fn a_node_bound_leaves_the_users_own_methods_unambiguous() {
     }
     assert_eq!(type_of(&Constant), 7);
 }
+
+#[interface]
+trait Counted {
+    fn count(nodes: Vec<Self>) -> usize
+    where
+        Self: Sized,
+    {
+        nodes.len()
+    }
+
+    fn last(_: Id<Self>, _: &Graph, _: u32, argument1: u32) -> u32 {
+        argument1
+    }
+}
+
+#[derive(Node)]
+#[node(implements(Counted))]
+struct Sheep;
+
+impl Counted for Sheep {}
+
+#[test]
+fn an_interface_takes_other_types_of_self_and_any_argument_names() -> PhaseResult {
+    let mut graph = Graph::new();
+    let sheep: Id<dyn Counted> = graph.add(Sheep)?.upcast();
+    assert_eq!(sheep.last(&graph, 1, 2), 2);
+    assert_eq!(Sheep::count(vec![Sheep, Sheep]), 2);
+    Ok(())
+}

@@ -178,6 +178,18 @@ fn a_copy_that_panics_half_way_is_rolled_back() -> PhaseResult {
 }
 
 #[test]
+fn a_copy_that_panics_outside_a_transaction_leaves_no_copies() -> PhaseResult {
+    let mut graph = Graph::new();
+    let bad = graph.add(Fragile(Brittle(0), vec![]))?;
+    let good = graph.add(Fragile(Brittle(1), vec![bad.into()]))?;
+    assert!(catch_unwind(AssertUnwindSafe(|| graph.copy([good, bad], &[]))).is_err());
+
+    let later = graph.add(Fragile(Brittle(2), vec![]))?;
+    assert_eq!((graph.len(), graph.use_count(later)), (3, 0));
+    Ok(graph.verify()?)
+}
+
+#[test]
 fn a_hash_that_panics_hides_no_other_node() -> PhaseResult {
     let fragile = |value| Fragile(Brittle(value), vec![]);
     let mut graph = Graph::new();

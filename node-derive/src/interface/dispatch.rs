@@ -167,5 +167,5 @@ fn argument_name((position, argument): (usize, &FnArg)) -> Ident {
     {
         return pattern.ident.clone();
     }
-    format_ident!("argument{position}")
+    format_ident!("__argument{position}")
 }

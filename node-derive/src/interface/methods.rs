@@ -34,7 +34,7 @@ pub fn take_id_methods(
                 errors.at(ident, ONLY_METHODS);
                 is_nameable = false;
             }
-            TraitItem::Fn(method) if method.sig.inputs.first().is_some_and(is_own_id) => {
+            TraitItem::Fn(method) if takes_own_id(&method.sig) => {
                 match complaint(&method.sig) {
                     Some(message) => errors.at(&method.sig.ident, message),
                     None => methods.push(method.clone()),
@@ -79,13 +79,15 @@ pub fn graph_type(signature: &Signature) -> Option<&Type> {
     }
 }
 
-fn is_own_id(argument: &FnArg) -> bool {
-    if let Some(Type::Path(ty)) = argument_type(argument)
+/// `Id` may be imported under another name, so any `Name<Self>` counts if a reference follows.
+fn takes_own_id(signature: &Signature) -> bool {
+    if let Some(Type::Path(ty)) = signature.inputs.first().and_then(argument_type)
         && let Some(last) = ty.path.segments.last()
         && let PathArguments::AngleBracketed(list) = &last.arguments
         && let Some(GenericArgument::Type(Type::Path(first))) = list.args.first()
+        && first.path.is_ident("Self")
     {
-        return first.path.is_ident("Self");
+        return last.ident == "Id" || graph_type(signature).is_some();
     }
     false
 }

@@ -133,7 +133,7 @@ impl Graph {
     pub fn remove_subtree(&mut self, root: impl Into<NodeId>) -> Result<()> {
         let root = self.live(root.into())?.id;
         if self.children(root).next().is_none() {
-            return self.remove_leaf(root);
+            return self.remove_childless(root);
         }
         self.remove_set(self.subtree_by_levels(root)?, Some(root))
     }

@@ -120,6 +120,28 @@ impl Graph {
         Ok(())
     }
 
+    /// Likewise for a node that is yet to be added.
+    pub(super) fn check_may_hold(
+        &self,
+        mut slots: impl Iterator<Item = Slot>,
+        class: &NodeClass,
+    ) -> Result<()> {
+        match slots.find(|slot| !slot.leaf.field.accepts(class)) {
+            Some(slot) => Err(self.cannot_hold(slot, class)),
+            None => Ok(()),
+        }
+    }
+
+    /// The live node `child` may go to `destination` once it has left its parent.
+    #[inline]
+    pub(super) fn check_move(&self, child: NodeId, destination: Slot) -> Result<()> {
+        let mut verdict = self.check_target(destination.leaf.field, child);
+        if self.owns(child, destination.node) {
+            verdict = verdict.and(Err(Refusal::Cycle));
+        }
+        verdict.map_err(|why| self.refuse(destination, child, why))
+    }
+
     /// Whether an edge that accepts `node` might not accept a `class`.
     #[inline]
     pub(super) fn may_be_refused(&self, node: StoredNode<'_>, class: &NodeClass) -> bool {
@@ -151,7 +173,8 @@ impl Graph {
         StructCheck::new(self, id, class, adoption).finds_nothing_in(skeleton)
     }
 
-    /// Whether a struct of `class` may be added. If not, `check_new` has the last word.
+    /// True if a struct of `class` may surely be added; else `check_new` decides. Unlike
+    /// `is_plainly_fine` it is inlined, so that `add` pays nothing for an `Adoption`.
     #[inline]
     pub(super) fn is_plainly_addable(
         &self,
@@ -162,6 +185,7 @@ impl Graph {
         StructCheck::new(self, id, class, Adoption::default()).finds_nothing_in(skeleton)
     }
 
+    /// For a struct that is wrong, or whose children are in no order that rules out a repeat.
     #[cold]
     pub(super) fn check_new(&self, class: &'static NodeClass, value: &dyn Parts) -> Result<()> {
         self.check_parts(self.storage.next_id(), class, value, Adoption::default())
@@ -252,6 +276,7 @@ impl<'a> StructCheck<'a> {
         }
     }
 
+    /// As `judge_edge`, but with what the field's type makes known at compile time.
     #[inline(always)]
     fn check(&mut self, known: Known, field: &Field, target: NodeId) -> Result<(), Refusal> {
         if !self.graph.contains(target) {

@@ -292,13 +292,14 @@ impl Graph {
     }
 
     /// The inputs and the successors that point at `id`.
-    pub(super) fn linked_slots(&self, id: NodeId) -> impl Iterator<Item = Slot> {
+    pub(super) fn uses_and_predecessors(&self, id: NodeId) -> impl Iterator<Item = Slot> {
         let uses = self.incoming_slots(id, FieldKind::Input);
         uses.chain(self.incoming_slots(id, FieldKind::Successor))
     }
 
     pub(super) fn all_incoming_slots(&self, id: NodeId) -> impl Iterator<Item = Slot> {
-        self.linked_slots(id).chain(self.storage.parent_slot(id))
+        self.uses_and_predecessors(id)
+            .chain(self.storage.parent_slot(id))
     }
 
     /// About what it costs to read all of the node's own edges. O(1).

@@ -3,9 +3,7 @@
 use super::Graph;
 use super::check::Adoption;
 use super::replace::{hand_over, pass_location};
-use crate::schema::{
-    AnyId, Error, ErrorKind, FieldKind, Id, Node, NodeClass, NodeId, Result, typed,
-};
+use crate::schema::{AnyId, FieldKind, Id, Node, NodeClass, NodeId, Result, typed};
 use crate::storage::{Slot, Storage};
 
 /// What a node that is built from an old one does with that.
@@ -36,7 +34,7 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// [`WrongClass`](ErrorKind::WrongClass) if a typed edge to the node does not accept `T`; also
+    /// [`WrongClass`](crate::ErrorKind::WrongClass) if a typed edge to the node does not accept `T`; also
     /// as [`set`](Self::set) for each new edge.
     pub fn morph<T: Node>(&mut self, id: impl Into<NodeId>, node: T) -> Result<Id<T>> {
         let id = id.into();
@@ -77,18 +75,18 @@ impl Graph {
     ) -> Result<Id<T>> {
         let inner = self.live(child.into())?.id;
         let wrapper = make(child);
-        let Some(place) = self.storage.parent_slot(inner) else {
+        let Some(parent_slot) = self.storage.parent_slot(inner) else {
             return self.add(wrapper);
         };
-        self.check_may_hold([place].into_iter(), T::__CLASS)?;
+        self.check_may_hold([parent_slot].into_iter(), T::__CLASS)?;
         let adoption = Adoption {
             loose: Some(inner),
-            ..Adoption::by(place.node)
+            ..Adoption::by(parent_slot.node)
         };
         self.check_struct(self.storage.next_id(), &wrapper, adoption)?;
         Ok(typed(self.write(|storage| {
             let id = storage.add(wrapper);
-            storage.set_slot(place, Some(id));
+            storage.set_slot(parent_slot, Some(id));
             id
         })))
     }
@@ -111,7 +109,7 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// [`WrongClass`](ErrorKind::WrongClass) if a typed edge to the old node does not accept `T`;
+    /// [`WrongClass`](crate::ErrorKind::WrongClass) if a typed edge to the old node does not accept `T`;
     /// also as [`set`](Self::set) for each new edge.
     pub fn replace_with<I: AnyId, T: Node>(
         &mut self,
@@ -138,39 +136,28 @@ impl Graph {
         };
         self.check_struct(self.storage.next_id(), &node, adoption)?;
 
-        let place = self.storage.parent_slot(id);
-        let others = self.linked_slots(id).filter(|slot| slot.node != id);
+        let parent_slot = self.storage.parent_slot(id);
+        let others = self
+            .uses_and_predecessors(id)
+            .filter(|slot| slot.node != id);
         let moved: Vec<_> = others.collect();
         Ok(typed(self.write(|storage| {
             if keeps == Keeps::Nothing {
                 storage.unlink(id);
                 let new = storage.add(node);
-                hand_over(storage, id, new, place);
+                hand_over(storage, id, new, parent_slot);
                 return new;
             }
             let new = storage.add(node);
             for slot in moved {
                 storage.set_slot(slot, Some(new));
             }
-            if let Some(slot) = place {
+            if let Some(slot) = parent_slot {
                 share_place(storage, slot, new, keeps);
             }
             pass_location(storage, id, new);
             new
         })))
-    }
-
-    /// Each slot accepts a node of `class`, which is yet to be added.
-    fn check_may_hold(
-        &self,
-        mut slots: impl Iterator<Item = Slot>,
-        class: &NodeClass,
-    ) -> Result<()> {
-        let Some(slot) = slots.find(|slot| !slot.leaf.field.accepts(class)) else {
-            return Ok(());
-        };
-        let message = format!("{} cannot hold a {class}", self.describe(slot));
-        Err(Error::new(ErrorKind::WrongClass, message).about([slot.node]))
     }
 }
 

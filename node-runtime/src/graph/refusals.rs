@@ -102,15 +102,15 @@ impl Graph {
         let Holder { class, value } = holder;
         let slot = refused.slot;
         let name = slot_path(value, slot.leaf.number, shown_index(slot));
-        let place = if self.contains(slot.node) {
+        let description = if self.contains(slot.node) {
             format!("`{name}` of {} ({class})", slot.node)
         } else {
             format!("`{name}` of a new {class}")
         };
-        self.word(&place, refused)
+        self.word(&description, refused)
     }
 
-    fn word(&self, place: &str, Refused { slot, target, why }: Refused) -> Error {
+    fn word(&self, description: &str, Refused { slot, target, why }: Refused) -> Error {
         let (kind, cause) = match why {
             Refusal::Dead => (ErrorKind::DeadNode, format!("it {}", self.fate(target))),
             Refusal::WrongClass(class) => {
@@ -136,8 +136,17 @@ impl Graph {
                 (ErrorKind::Cycle, cause.to_owned())
             }
         };
-        let message = format!("{place} cannot point at {}: {cause}", self.label(target));
+        let message = format!(
+            "{description} cannot point at {}: {cause}",
+            self.label(target)
+        );
         Error::new(kind, message).about([slot.node, target])
+    }
+
+    #[cold]
+    pub(super) fn cannot_hold(&self, slot: Slot, class: &NodeClass) -> Error {
+        let message = format!("{} cannot hold a {class}", self.describe(slot));
+        Error::new(ErrorKind::WrongClass, message).about([slot.node])
     }
 
     /// `slot.index` is a position here.
@@ -152,8 +161,8 @@ impl Graph {
 
     #[cold]
     pub(super) fn not_optional(&self, slot: Slot) -> Error {
-        let place = self.describe(slot);
-        let message = format!("{place} is no `Option`, so it cannot be left empty");
+        let description = self.describe(slot);
+        let message = format!("{description} is no `Option`, so it cannot be left empty");
         Error::new(ErrorKind::NotOptional, message).about([slot.node])
     }
 }

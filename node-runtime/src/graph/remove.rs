@@ -74,22 +74,28 @@ impl Graph {
             let holds_top = Some(target) == top && slot.kind() == FieldKind::Child;
             holds_top || members.get(slot.node).is_some()
         })?;
-        if let Some(top) = top {
-            self.detach(top)?;
-        }
-        self.erase(&ids);
+        let parent_slot = match top {
+            Some(top) => self.check_detach(top)?,
+            None => None,
+        };
+        self.write(|storage| {
+            if let Some(slot) = parent_slot {
+                storage.detach(slot);
+            }
+            storage.remove_all(&ids);
+        });
         Ok(())
     }
 
     /// [Detaches](Self::detach) and removes a node that has no children.
-    pub(crate) fn remove_leaf(&mut self, id: NodeId) -> Result<()> {
+    pub(crate) fn remove_childless(&mut self, id: NodeId) -> Result<()> {
         if self.is_linked_to(id) {
             let is_excused = |slot: Slot, _| slot.node == id || slot.kind() == FieldKind::Child;
             self.check_unreferenced(&[id], is_excused)?;
         }
-        let place = self.check_detach(id)?;
+        let parent_slot = self.check_detach(id)?;
         self.write(|storage| {
-            if let Some(slot) = place {
+            if let Some(slot) = parent_slot {
                 storage.detach(slot);
             }
             storage.remove(storage.node(id).into());
@@ -115,8 +121,11 @@ impl Graph {
 
     #[cold]
     fn in_use(&self, id: NodeId, slot: Slot) -> Error {
-        let place = self.describe(slot);
-        let message = format!("cannot remove {}: {place} points at it", self.label(id));
+        let description = self.describe(slot);
+        let message = format!(
+            "cannot remove {}: {description} points at it",
+            self.label(id)
+        );
         let error = Error::new(ErrorKind::InUse, message).about([id, slot.node]);
         if slot.kind() == FieldKind::Child {
             return error.with_hint("`remove_subtree` takes it from there");
@@ -126,14 +135,7 @@ impl Graph {
 
     /// Removes distinct live nodes that no other node points at.
     pub(crate) fn erase(&mut self, ids: &[NodeId]) {
-        self.write(|storage| {
-            for &id in ids {
-                storage.unlink(id);
-            }
-            for &id in ids {
-                storage.remove_unlinked(id);
-            }
-        });
+        self.write(|storage| storage.remove_all(ids));
     }
 
     /// Renumbers the live nodes from 0, in their order, and frees the room of removed ones. It
@@ -173,6 +175,8 @@ impl Graph {
     /// # Ok::<(), node_runtime::Error>(())
     /// ```
     pub fn clear(&mut self) {
+        // First, so that the index keeps its memory: one that covers a class starts anew when it
+        // hears of the compaction.
         self.numbering.clear();
         self.write(|storage| storage.clear());
     }

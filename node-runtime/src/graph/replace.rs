@@ -14,6 +14,18 @@ enum IfPlaced {
     Stay,
 }
 
+/// Where the new node is before it replaces the old one.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// Not below the old node. It moves to that one's place.
+    Outside,
+    /// Not below the old node either, and it keeps a place of its own.
+    Staying,
+    Child,
+    /// Below a child.
+    Deeper,
+}
+
 /// How a descendant is taken from where it is, deep inside a node that it replaces.
 #[derive(Default)]
 struct Lift {
@@ -89,10 +101,11 @@ impl Graph {
     }
 
     /// Gives `new` the uses, the predecessors and the place in the parent of `old`, then removes
-    /// `old`. It costs the edges moved. `replace(a, a)` does nothing.
+    /// `old`. It costs the edges from and to `old`. `replace(a, a)` does nothing.
     ///
     /// `new` may be any descendant of `old`. A node between them that cannot do without its child
-    /// is removed too. Other children of the removed nodes live on without a parent.
+    /// is removed too. Other children of the removed nodes live on without a parent. Finding out
+    /// whether one node is below another costs the lesser of its depth and the other's subtree.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -143,27 +156,37 @@ impl Graph {
         if old == new {
             return Ok(());
         }
-        let new_parent = self.storage.parent(new);
-        let is_inside = new_parent.is_some_and(|parent| self.owns(old, parent));
-        let stays = if_placed == IfPlaced::Stay && new_parent.is_some() && !is_inside;
-        let place = self.storage.parent_slot(old);
-
+        let origin = self.origin(old, new, if_placed);
+        match origin {
+            Origin::Deeper => return self.replace_by_descendant(old, new),
+            Origin::Staying => return self.replace_by_staying(old, new),
+            Origin::Outside | Origin::Child => {}
+        }
+        let parent_slot = self.storage.parent_slot(old);
         if self.may_be_refused(old_node, new_class) {
-            let slots = self.linked_slots(old).chain(place.filter(|_| !stays));
+            let slots = self.uses_and_predecessors(old).chain(parent_slot);
             self.check_moves(slots.filter(|slot| slot.node != old), new, new_class)?;
         }
-        if stays {
-            self.detach(old)?;
-        } else if is_inside && new_parent != Some(old) {
-            return self.replace_by_descendant(old, new, place);
-        } else if !is_inside && let Some(slot) = place {
+        if origin == Origin::Outside
+            && let Some(slot) = parent_slot
+        {
             self.check_takes_place(slot, new)?;
         }
         self.write(|storage| {
             storage.unlink(old);
-            hand_over(storage, old, new, place.filter(|_| !stays));
+            hand_over(storage, old, new, parent_slot);
         });
         Ok(())
+    }
+
+    #[inline]
+    fn origin(&self, old: NodeId, new: NodeId, if_placed: IfPlaced) -> Origin {
+        match self.storage.parent(new) {
+            Some(parent) if parent == old => Origin::Child,
+            Some(parent) if self.owns(old, parent) => Origin::Deeper,
+            Some(_) if if_placed == IfPlaced::Stay => Origin::Staying,
+            _ => Origin::Outside,
+        }
     }
 
     #[inline]
@@ -175,18 +198,35 @@ impl Graph {
         })
     }
 
+    fn replace_by_staying(&mut self, old: NodeId, new: NodeId) -> Result<()> {
+        let new_class = self.node(new).class();
+        if self.may_be_refused(self.node(old), new_class) {
+            let slots = self.uses_and_predecessors(old);
+            self.check_moves(slots.filter(|slot| slot.node != old), new, new_class)?;
+        }
+        let parent_slot = self.check_detach(old)?;
+        self.write(|storage| {
+            if let Some(slot) = parent_slot {
+                storage.detach(slot);
+            }
+            storage.unlink(old);
+            hand_over(storage, old, new, None);
+        });
+        Ok(())
+    }
+
     #[cold]
-    fn replace_by_descendant(
-        &mut self,
-        old: NodeId,
-        new: NodeId,
-        place: Option<Slot>,
-    ) -> Result<()> {
+    fn replace_by_descendant(&mut self, old: NodeId, new: NodeId) -> Result<()> {
         let Lift { doomed, cut } = self.plan_lift(old, new);
         let members = IdMap::numbering(&doomed, 0);
+        let is_removed = |id: NodeId| id == old || members.get(id).is_some();
+        let slots = self.all_incoming_slots(old);
+        let moved = slots.filter(|slot| !is_removed(slot.node));
+        self.check_moves(moved, new, self.node(new).class())?;
         self.check_unreferenced(&doomed, |slot, _| {
-            slot.kind() == FieldKind::Child || slot.node == old || members.get(slot.node).is_some()
+            slot.kind() == FieldKind::Child || is_removed(slot.node)
         })?;
+        let parent_slot = self.storage.parent_slot(old);
         self.write(|storage| {
             if let Some(slot) = cut {
                 storage.detach(slot);
@@ -195,7 +235,7 @@ impl Graph {
             for &id in &doomed {
                 storage.unlink(id);
             }
-            hand_over(storage, old, new, place);
+            hand_over(storage, old, new, parent_slot);
             for &id in &doomed {
                 storage.remove_unlinked(id);
             }
@@ -222,10 +262,10 @@ impl Graph {
 
 /// Gives `new` what pointed at `old`, which has been unlinked, and removes that.
 #[inline(always)]
-pub fn hand_over(storage: &mut Storage, old: NodeId, new: NodeId, place: Option<Slot>) {
+pub fn hand_over(storage: &mut Storage, old: NodeId, new: NodeId, parent_slot: Option<Slot>) {
     storage.move_incoming(FieldKind::Input, old, new);
     storage.move_incoming(FieldKind::Successor, old, new);
-    if let Some(slot) = place {
+    if let Some(slot) = parent_slot {
         storage.set_slot(slot, Some(new));
     }
     pass_location(storage, old, new);

@@ -330,7 +330,7 @@ impl Graph {
         self.live(id)?;
         match self.storage.parent_slot(id) {
             Some(slot) if !slot.can_be_left() => Err(self.not_optional(slot)),
-            place => Ok(place),
+            parent_slot => Ok(parent_slot),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Moving children from one list to another.
 
 use super::Graph;
-use super::refusals::Refusal;
 use crate::schema::{
     EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Leaf, Node, NodeId, Result,
 };
@@ -95,30 +94,20 @@ impl Graph {
     }
 
     fn move_one(&mut self, node: NodeId, spot: Spot) -> Result<()> {
-        let place = self.check_detach(node)?;
+        let parent_slot = self.check_detach(node)?;
         let destination = self.list_at(spot)?;
         if spot.list.is_none() && spot.anchor == node {
             return Ok(());
         }
         self.check_move(node, destination)?;
         self.write(|storage| {
-            if let Some(slot) = place {
+            if let Some(slot) = parent_slot {
                 storage.detach(slot);
             }
             let before = spot.next_index(storage, destination);
             storage.insert_slot(destination.node, destination.leaf, before, Some(node));
         });
         Ok(())
-    }
-
-    /// The live node `child` may go to `destination` once it has left its parent.
-    #[inline]
-    fn check_move(&self, child: NodeId, destination: Slot) -> Result<()> {
-        let mut verdict = self.check_target(destination.leaf.field, child);
-        if self.owns(child, destination.node) {
-            verdict = verdict.and(Err(Refusal::Cycle));
-        }
-        verdict.map_err(|why| self.refuse(destination, child, why))
     }
 
     /// Moves the siblings from `first` to `last`, both included, to `spot`.

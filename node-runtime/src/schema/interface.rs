@@ -1,7 +1,8 @@
 //! Interfaces: which classes have them, and how a stored struct becomes a `&dyn Trait`.
 //!
 //! A class's descriptor lists its interfaces, and another crate adds more through `inventory`.
-//! Those lists are searched once for each class; the result stays in the interface's static table.
+//! For casts, those lists are searched once for each class, and the result stays in the interface's
+//! static table. Checking a typed edge knows only the class's descriptor, and searches each time.
 
 use std::any::{Any, TypeId};
 use std::sync::LazyLock;

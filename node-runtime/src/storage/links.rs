@@ -15,7 +15,7 @@
 //! leaves garbage. When the table is full and half garbage, the ranges slide together.
 //!
 //! Invariants:
-//! - An empty range starts at 0. Ranges do not overlap, and each slot in one names its node.
+//! - A range of no slots starts at 0. Ranges do not overlap, and each slot in one names its node.
 //! - A slot is in a node's list exactly if it holds that node. `count` is the list's length.
 //! - `garbage` counts the slots in no range. They are empty.
 
@@ -120,10 +120,10 @@ impl LinkTable {
 
     /// Gives `id`, whose slots are all empty, a range of `len`. Returns its start.
     #[inline(always)]
-    pub fn place(&mut self, id: NodeId, len: usize) -> usize {
+    pub fn assign_range(&mut self, id: NodeId, len: usize) -> usize {
         let head = &mut self.heads[id.index()];
         let former_len = head.len as usize;
-        debug_assert!(len > 0, "an empty range is released");
+        debug_assert!(len > 0, "a range of no slots is released");
         if len <= former_len {
             head.len = len as u32;
             self.garbage += former_len - len;
@@ -136,7 +136,7 @@ impl LinkTable {
 
     /// Likewise for a node that has no range.
     #[inline(always)]
-    pub fn place_first(&mut self, id: NodeId, len: usize) -> usize {
+    pub fn assign_first_range(&mut self, id: NodeId, len: usize) -> usize {
         debug_assert!(len > 0 && self.head(id).len == 0);
         let start = self.allocate(id, len);
         let head = &mut self.heads[id.index()];
@@ -162,7 +162,7 @@ impl LinkTable {
         start
     }
 
-    /// Moves `id` to a range from `allocate`. Its former range must be empty.
+    /// Moves `id` to a range from `allocate`. The slots of its former range must be empty.
     #[inline(always)]
     pub fn set_range(&mut self, id: NodeId, start: usize, len: usize) {
         debug_assert!(self.slots_of(id).iter().all(Option::is_none));
@@ -172,7 +172,7 @@ impl LinkTable {
         head.len = len as u32;
     }
 
-    /// Takes the node's range, which must be empty.
+    /// Takes the node's range, whose slots must be empty.
     #[inline]
     pub fn release(&mut self, id: NodeId) {
         debug_assert!(self.slots_of(id).iter().all(Option::is_none));
@@ -383,7 +383,7 @@ mod tests {
     /// Gives the node one empty slot, and one that points at the hub.
     fn add_user(table: &mut LinkTable, index: usize) {
         table.cover(index + 1);
-        let start = table.place(NodeId::from_index(index), 2);
+        let start = table.assign_range(NodeId::from_index(index), 2);
         table.lists().link(start + 1, HUB);
     }
 

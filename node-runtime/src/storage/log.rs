@@ -108,7 +108,7 @@ impl Clone for Log {
 }
 
 impl Log {
-    /// Whether only events about indexed classes are wanted.
+    /// Whether there is no watcher and no transaction.
     #[inline(always)]
     pub fn is_quiet(&self) -> bool {
         debug_assert_eq!(self.is_loud, self.wants_all || self.journal.is_some());

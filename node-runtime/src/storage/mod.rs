@@ -93,7 +93,7 @@ impl Storage {
     pub fn class_number(&self, id: NodeId) -> ClassNumber {
         let headers = self.headers();
         if id.index() < headers.len() {
-            headers[id.index()].class()
+            headers[id.index()].class_number()
         } else {
             ClassNumber::DEAD
         }
@@ -102,7 +102,7 @@ impl Storage {
     #[inline]
     pub fn find(&self, id: NodeId) -> Option<StoredNode<'_>> {
         let header = *self.headers().get(id.index())?;
-        let store = self.rows.find_store(header.class())?;
+        let store = self.rows.find_store(header.class_number())?;
         Some(StoredNode::new(self, id, header, store))
     }
 

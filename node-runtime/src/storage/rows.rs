@@ -34,7 +34,7 @@ impl Header {
     };
 
     #[inline]
-    pub fn class(self) -> ClassNumber {
+    pub fn class_number(self) -> ClassNumber {
         self.class
     }
 
@@ -45,7 +45,7 @@ impl Header {
 
     #[inline]
     pub fn is_live(self) -> bool {
-        self.class() != ClassNumber::DEAD
+        self.class_number() != ClassNumber::DEAD
     }
 }
 
@@ -300,7 +300,7 @@ impl Rows {
     /// Likewise, but returns the struct, in a column of its own.
     #[inline(never)]
     pub fn take(&mut self, header: Header) -> Box<dyn Column> {
-        let mut taken = (self.store(header.class()).class.new_column)();
+        let mut taken = (self.store(header.class_number()).class.new_column)();
         self.give_up(header).swap_out(header.row(), &mut *taken);
         taken
     }
@@ -309,7 +309,7 @@ impl Rows {
     #[inline(always)]
     fn give_up(&mut self, header: Header) -> &mut dyn Column {
         let row = header.row();
-        let store = self.stores[header.class().index()].as_deref_mut();
+        let store = self.stores[header.class_number().index()].as_deref_mut();
         let store = store.expect(HAS_STORE);
         store.ids.swap_remove(row);
         if let Some(moved) = store.ids.get(row) {
@@ -374,7 +374,10 @@ mod tests {
     /// The number in each id's struct.
     fn numbers(rows: &Rows) -> Vec<Option<usize>> {
         let number = |header: &Header| {
-            let structs = rows.find_store(header.class())?.column.structs::<Number>();
+            let structs = rows
+                .find_store(header.class_number())?
+                .column
+                .structs::<Number>();
             Some(structs[header.row()].0)
         };
         rows.headers.iter().map(number).collect()
@@ -390,7 +393,7 @@ mod tests {
         rows.mark_dead(NodeId::from_index(0), header);
         rows.vacate(header);
         assert_eq!(numbers(&rows), [None, Some(1), Some(2)]);
-        assert!(!rows.store(header.class()).is_in_id_order);
+        assert!(!rows.store(header.class_number()).is_in_id_order);
 
         put(&mut rows, 0);
         assert_eq!(numbers(&rows), [Some(0), Some(1), Some(2)]);

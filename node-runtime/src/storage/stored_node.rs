@@ -37,7 +37,7 @@ impl Slot {
 }
 
 /// An input or successor that is at the same place in every node of its class. Its field's index
-/// is the number of its leaf.
+/// is the number of its leaf. `NodeClass::leading_slot` goes the other way, from an offset.
 #[derive(Clone, Copy)]
 pub struct FixedSlot {
     pub(super) field: u16,
@@ -91,7 +91,7 @@ impl<'a> StoredNode<'a> {
 
     #[inline]
     pub fn class_number(self) -> ClassNumber {
-        self.header.class()
+        self.header.class_number()
     }
 
     #[inline]

@@ -133,8 +133,8 @@ impl Linker<'_> {
         let table = self.tables.links_mut(kind);
         table.cover(self.id_bound);
         let slot = match age {
-            Age::New => table.place_first(self.id, len),
-            Age::Old => table.place(self.id, len),
+            Age::New => table.assign_first_range(self.id, len),
+            Age::Old => table.assign_range(self.id, len),
         };
         let lists = table.lists();
         walk(self.class, skeleton, &mut Fill::<KIND> { slot, lists });

@@ -196,7 +196,7 @@ impl Index {
         while let Some(id) = candidate {
             let header = storage.headers()[id.index()];
             let has_parent = storage.parent(id).is_some();
-            if !has_parent && header.class() == queue.class && is_equal(id, header.row()) {
+            if !has_parent && header.class_number() == queue.class && is_equal(id, header.row()) {
                 return Some(id);
             }
             candidate = self.buckets.next_after(bucket, id);

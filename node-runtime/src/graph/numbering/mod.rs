@@ -44,8 +44,8 @@ impl<'a> Survey<'a> {
     }
 
     #[inline(always)]
-    fn consider(&mut self, slot: Option<NodeId>) {
-        let Some(input) = slot else { return };
+    fn consider(&mut self, target: Option<NodeId>) {
+        let Some(input) = target else { return };
         let uses = self.storage.incoming_count(input, FieldKind::Input);
         if uses < self.fewest_uses {
             self.rarest = Some(input);
@@ -98,7 +98,7 @@ impl Iterator for Candidates<'_> {
         loop {
             let (_, user) = self.uses.next()?;
             let header = self.storage.headers()[user.index()];
-            if header.class() == self.class {
+            if header.class_number() == self.class {
                 return Some((user, header.row()));
             }
         }

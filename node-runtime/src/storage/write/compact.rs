@@ -22,7 +22,9 @@ impl Storage {
         self.tables.control = control;
         for id in (0..self.headers().len()).map(NodeId::from_index) {
             let header = self.rows.header(id);
-            let node = self.column_mut(header.class()).parts_mut(header.row());
+            let node = self
+                .column_mut(header.class_number())
+                .parts_mut(header.row());
             remap_parts(node, &map.or_same());
             self.link(id);
         }

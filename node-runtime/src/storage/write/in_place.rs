@@ -20,7 +20,7 @@ impl Storage {
     fn row_mut(&mut self, id: NodeId) -> (&mut dyn Column, usize, Original) {
         let header = self.rows.header(id);
         let copy = self.log.is_journalled().then(|| self.copy_struct(id));
-        let column = self.column_mut(header.class());
+        let column = self.column_mut(header.class_number());
         (column, header.row(), Original(copy))
     }
 
@@ -82,7 +82,7 @@ impl Storage {
     /// Brings the struct in line with the tables.
     pub fn restore_edges(&mut self, id: NodeId, backup: &mut EdgeBackup, original: Original) {
         let header = self.rows.header(id);
-        let store = self.rows.store_mut(header.class());
+        let store = self.rows.store_mut(header.class_number());
         backup.restore(store.column.parts_mut(header.row()), store.class.fields());
         self.keep_original(id, original);
     }

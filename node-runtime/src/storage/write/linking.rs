@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::nodes::Leaving;
+use super::nodes::NodeFacts;
 use crate::schema::{FieldKind, NodeClass, NodeId};
 use crate::storage::log::Undo;
 use crate::storage::outline::Outline;
@@ -21,7 +21,7 @@ impl Storage {
     pub fn link(&mut self, id: NodeId) {
         let id_bound = self.rows.headers().len();
         let header = self.rows.header(id);
-        let store = self.rows.store_mut(header.class());
+        let store = self.rows.store_mut(header.class_number());
         let class = store.class;
         if !class.may_have_edges() {
             return;
@@ -64,7 +64,7 @@ impl Storage {
     }
 
     #[inline(always)]
-    pub(super) fn unlink_as(&mut self, node: Leaving, ranges: Ranges) {
+    pub(super) fn unlink_as(&mut self, node: NodeFacts, ranges: Ranges) {
         if !node.class.may_have_edges() {
             return;
         }

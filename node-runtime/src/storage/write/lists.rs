@@ -91,7 +91,10 @@ impl Storage {
     fn span_mut(&mut self, id: NodeId, list: &Field) -> &mut Span {
         debug_assert!(list.is_list() && list.kind().is_linked());
         let header = self.rows.header(id);
-        let (spans, _) = self.rows.store_mut(header.class()).split_mut(header.row());
+        let (spans, _) = self
+            .rows
+            .store_mut(header.class_number())
+            .split_mut(header.row());
         &mut spans[list.layout(list.kind()).span as usize]
     }
 
@@ -139,7 +142,7 @@ impl Storage {
     fn lay_out_anew(&mut self, id: NodeId, kind: FieldKind) {
         let used = self.node(id).slot_count(kind);
         let header = self.rows.header(id);
-        let store = self.rows.store_mut(header.class());
+        let store = self.rows.store_mut(header.class_number());
         let class = store.class;
         let lists = class.fields_of(kind).filter(|field| field.is_list());
         let list_count = lists.clone().count();

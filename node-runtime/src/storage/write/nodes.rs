@@ -9,9 +9,9 @@ use crate::storage::rows::Claim;
 use crate::storage::tables::{Age, Linker, Tables};
 use crate::storage::{Column, Event, Header, Span, Storage, StoredNode};
 
-/// What is known of a node that is about to be removed. No other row may be vacated before then.
+/// What unlinking and removing need to know of a node. It is stale once any row is vacated.
 #[derive(Clone, Copy)]
-pub struct Leaving {
+pub struct NodeFacts {
     pub(super) id: NodeId,
     header: Header,
     pub(super) class: &'static NodeClass,
@@ -19,10 +19,10 @@ pub struct Leaving {
     is_indexed: bool,
 }
 
-impl From<StoredNode<'_>> for Leaving {
+impl From<StoredNode<'_>> for NodeFacts {
     #[inline(always)]
     fn from(node: StoredNode<'_>) -> Self {
-        Leaving {
+        NodeFacts {
             id: node.id,
             header: node.header(),
             class: node.class(),
@@ -206,7 +206,7 @@ impl Storage {
 
     fn finish_morph(&mut self, id: NodeId, former: Header) {
         if self.log.is_journalled() {
-            let class = former.class();
+            let class = former.class_number();
             let former = self.rows.take(former);
             self.log.keep(|| Undo::Exchanged { id, class, former });
         } else {
@@ -217,7 +217,7 @@ impl Storage {
 
     #[inline]
     pub(super) fn note_morph(&mut self, id: NodeId, former: Header, is_indexed: bool) {
-        let old_store = self.rows.store(former.class());
+        let old_store = self.rows.store(former.class_number());
         let event = Event::Replaced {
             old: id,
             old_class: old_store.class,
@@ -228,15 +228,26 @@ impl Storage {
 
     /// Removes a node, with its own edges.
     #[inline(always)]
-    pub fn remove(&mut self, node: Leaving) {
+    pub fn remove(&mut self, node: NodeFacts) {
         self.unlink_as(node, Ranges::Release);
         self.bury(node);
+    }
+
+    /// Removes distinct nodes that only point at each other.
+    #[inline]
+    pub fn remove_all(&mut self, ids: &[NodeId]) {
+        for &id in ids {
+            self.unlink(id);
+        }
+        for &id in ids {
+            self.remove_unlinked(id);
+        }
     }
 
     /// Removes a node that has been [unlinked](Self::unlink).
     #[inline(always)]
     pub fn remove_unlinked(&mut self, id: NodeId) {
-        let node = Leaving::from(self.node(id));
+        let node = NodeFacts::from(self.node(id));
         if node.class.may_have_edges() {
             for kind in FieldKind::LINKED {
                 self.tables.release_range(id, kind);
@@ -246,8 +257,8 @@ impl Storage {
     }
 
     #[inline(always)]
-    fn bury(&mut self, node: Leaving) {
-        let Leaving { id, header, .. } = node;
+    fn bury(&mut self, node: NodeFacts) {
+        let NodeFacts { id, header, .. } = node;
         if !self.locations.is_empty() {
             self.set_location(id, None);
         }
@@ -268,7 +279,7 @@ impl Storage {
         if !self.log.is_journalled() {
             return self.rows.vacate(header);
         }
-        let class = header.class();
+        let class = header.class_number();
         let former = self.rows.take(header);
         self.log.keep(|| Undo::Vacated { id, class, former });
     }

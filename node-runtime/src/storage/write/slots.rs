@@ -22,7 +22,7 @@ impl Storage {
     pub fn set_slot(&mut self, slot: Slot, target: Option<NodeId>) {
         let kind = slot.kind();
         let header = self.rows.header(slot.node);
-        let store = self.rows.store_mut(header.class());
+        let store = self.rows.store_mut(header.class_number());
         let is_indexed = store.is_indexed;
         let former;
         if kind.is_linked() {
@@ -51,7 +51,7 @@ impl Storage {
         target: Option<NodeId>,
     ) {
         let header = self.rows.header(node);
-        let store = self.rows.store_mut(header.class());
+        let store = self.rows.store_mut(header.class_number());
         let is_indexed = store.is_indexed;
         let FixedSlot {
             field,
@@ -82,25 +82,25 @@ impl Storage {
     }
 
     #[inline(always)]
-    fn relink_slot(&mut self, kind: FieldKind, slot: usize, target: Option<NodeId>) {
+    fn relink_slot(&mut self, kind: FieldKind, table_slot: usize, target: Option<NodeId>) {
         if let Some(target) = target
             && self.log.is_quiet()
         {
             let table = self.tables.links_mut(kind);
             table.cover(target.index() + 1);
             let mut lists = table.lists();
-            lists.unlink(slot);
-            lists.link(slot, target);
+            lists.unlink(table_slot);
+            lists.link(table_slot, target);
         } else {
-            self.unlink_slot(kind, slot);
-            self.link_slot(kind, slot, target);
+            self.unlink_slot(kind, table_slot);
+            self.link_slot(kind, table_slot, target);
         }
     }
 
     #[inline(always)]
     pub(super) fn port_mut(&mut self, id: NodeId, leaf: Leaf) -> &mut dyn Port {
         let header = self.rows.header(id);
-        let column = &mut self.rows.store_mut(header.class()).column;
+        let column = &mut self.rows.store_mut(header.class_number()).column;
         let node = column.parts_mut(header.row());
         if leaf.top.kind() == FieldKind::Nested {
             return find_port_mut(node, self.outlines.get(&id), leaf.number);
@@ -193,7 +193,7 @@ impl Storage {
             .links_mut(kind)
             .move_incoming(old, new, |source, offset| {
                 let header = self.rows.header(source);
-                let store = self.rows.store_mut(header.class());
+                let store = self.rows.store_mut(header.class_number());
                 if is_quiet
                     && !store.is_indexed
                     && let Some((field, index)) = store.class.leading_slot(kind, offset)

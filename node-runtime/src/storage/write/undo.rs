@@ -78,7 +78,7 @@ impl Storage {
             }
             Undo::EditedInPlace { id, mut former } => {
                 let header = self.rows.header(id);
-                let column = self.column_mut(header.class());
+                let column = self.column_mut(header.class_number());
                 former.swap_out(0, column);
                 column.swap_remove(header.row());
                 if self.node(id).class().is_nested() {
