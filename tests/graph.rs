@@ -312,7 +312,8 @@ fn subscribers_and_nested_trackers_hear_the_reason() -> Result<()> {
 
 #[test]
 fn a_subscriber_that_panics_finds_the_edit_complete() {
-    let edits: [fn(&mut Graph, [NodeId; 2]) -> Result<()>; 2] = [
+    type Edit = fn(&mut Graph, [NodeId; 2]) -> Result<()>;
+    let edits: [Edit; 2] = [
         |graph, [pair, kept]| graph.supersede(pair, kept),
         |graph, [pair, _]| graph.remove_subtree(pair),
     ];
