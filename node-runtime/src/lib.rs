@@ -78,7 +78,7 @@ pub use crate::graph::{
     Change, ChildCursor, ControlVersion, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark,
     Replacement, Spot, Subscription, Version,
 };
-pub use crate::maps::{IdMap, NodeMap, NodeSet};
+pub use crate::maps::{NodeMap, NodeSet};
 pub use crate::phase::{
     Analysis, Batch, BatchError, Context, ControlAnalysis, Counter, DeadCode, Observer, Outcome,
     Phase, PhaseCatalog, PhaseError, PhaseResult, PhaseRun, PhaseStats, PhaseType, Pipeline,
@@ -88,8 +88,8 @@ pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{PartialRewrite, Rewriter, ValueNumbering};
 pub use crate::schema::{
     AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Error, ErrorKind, Field,
-    FieldKind, Fits, Id, Implements, InputKind, Interface, Key, Location, LocationKind, Nesting,
-    Node, NodeClass, NodeId, OneOf, Result, Sequence, View,
+    FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key, Location, LocationKind,
+    Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, View,
 };
 
 /// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.

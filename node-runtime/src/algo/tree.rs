@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use crate::graph::Graph;
 use crate::graph::iter::{Ancestors, Descendants};
-use crate::maps::IdMap;
-use crate::schema::{AnyId, Id, NodeId, Result, View};
+use crate::schema::{AnyId, Id, IdMap, NodeId, Result, View};
+use crate::storage::Pending;
 
 /// A visitor's answer to [`Graph::visit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,11 +69,11 @@ impl Graph {
         root: impl Into<NodeId>,
         mut visitor: impl FnMut(NodeId) -> Walk,
     ) -> ControlFlow<NodeId> {
-        let mut stack = vec![root.into()];
-        while let Some(id) = stack.pop() {
+        let mut pending = Pending::only(root.into());
+        while let Some(id) = pending.pop() {
             let node = self.node(id);
             match visitor(id) {
-                Walk::Continue => node.stack_children(&mut stack),
+                Walk::Continue => pending.push_children(node),
                 Walk::Skip => {}
                 Walk::Stop => return ControlFlow::Break(id),
             }

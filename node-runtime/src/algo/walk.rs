@@ -82,7 +82,9 @@ impl Graph {
         };
         for &kind in kinds {
             if kind == FieldKind::Child {
-                self.node(id).stack_children(stack);
+                let first = stack.len();
+                self.node(id).push_children(stack);
+                stack[first..].reverse();
                 continue;
             }
             for &target in self.slots(id, kind).iter().rev().flatten() {

@@ -1,15 +1,12 @@
 //! Copying sets of nodes, within a graph or from another.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
 use rustc_hash::FxHashSet;
 
 use super::check::Adoption;
 use super::refusals::{Holder, Refusal, Refused};
 use super::{Edge, Graph};
-use crate::maps::IdMap;
-use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
-use crate::storage::{Slot, Storage};
+use crate::schema::{Error, ErrorKind, FieldKind, IdMap, NodeId, Result};
+use crate::storage::Slot;
 
 /// # Copying
 ///
@@ -158,31 +155,8 @@ impl Graph {
         self.refuse_in(holder, Refused { slot, target, why })
     }
 
-    /// If a user's `Clone` panics, the copies so far are removed, as they may point at those that
-    /// never come.
     fn add_copies(&mut self, other: Option<&Graph>, nodes: &[NodeId], map: &IdMap) {
         let source = other.map(|graph| &*graph.storage);
-        let first = self.id_bound();
-        let outcome = self.write(|storage| {
-            let copy = AssertUnwindSafe(|| copy_each(storage, source, nodes, map));
-            let outcome = catch_unwind(copy);
-            if outcome.is_err() {
-                let made = first..storage.next_id().index();
-                storage.remove_all(&Vec::from_iter(made.map(NodeId::from_index)));
-            }
-            outcome
-        });
-        outcome.unwrap_or_else(|panic| resume_unwind(panic));
-    }
-}
-
-fn copy_each(storage: &mut Storage, source: Option<&Storage>, nodes: &[NodeId], map: &IdMap) {
-    let id_bound = storage.next_id().index() + nodes.len();
-    storage.reserve_ids(nodes.len());
-    for &original in nodes {
-        let copy = storage.add_copy(source, original, map, id_bound);
-        if let Some(location) = source.unwrap_or(storage).location(original) {
-            storage.set_location(copy, Some(location.clone()));
-        }
+        self.write(|storage| storage.add_copies(source, nodes, map));
     }
 }

@@ -99,7 +99,7 @@ impl Graph {
         if slots.is_empty() {
             self.assert_live(id);
         } else if slots.len() > MAX_SLICE && self.has_spare_room(id, kind) {
-            return Targets::in_struct(StructTargets::new(&self.storage, id, kind));
+            return Targets::in_struct(StructTargets::new(self.node(id), kind));
         }
         Targets::in_table(slots)
     }
@@ -115,7 +115,7 @@ impl Graph {
     pub fn children(&self, id: impl Into<NodeId>) -> Targets<'_> {
         let node = self.node(id.into());
         if node.may_have_children() {
-            Targets::in_struct(StructTargets::children(node))
+            Targets::in_struct(StructTargets::new(node, FieldKind::Child))
         } else {
             Targets::in_table(&[])
         }

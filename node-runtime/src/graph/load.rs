@@ -3,7 +3,8 @@
 use super::Graph;
 use super::check::Adoption;
 use super::refusals::Refusal;
-use crate::schema::{Error, FieldKind, NodeClass, NodeId, Result};
+use crate::maps::NodeMap;
+use crate::schema::{Error, FieldKind, Location, NodeClass, NodeId, Result};
 use crate::storage::Column;
 
 impl Graph {
@@ -11,6 +12,11 @@ impl Graph {
     pub(crate) fn classes(&self) -> impl Iterator<Item = &'static NodeClass> {
         let used = self.storage.stores().filter(|store| !store.ids.is_empty());
         used.map(|store| store.class)
+    }
+
+    /// The locations of the live nodes that have one.
+    pub(crate) fn locations(&self) -> &NodeMap<Location> {
+        self.storage.locations()
     }
 
     /// Adds the node whose struct `push` appends to its column. Its edges may point forwards, so

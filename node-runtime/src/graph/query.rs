@@ -39,7 +39,13 @@ impl Graph {
     /// The node as a class or an interface, if it is alive and is one. O(1).
     #[inline]
     pub fn get<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Option<&T> {
-        T::__view(self.storage.place(id.into())?)
+        let id = id.into();
+        let view = || T::__view(self.storage.place(id)?);
+        match T::__has_number(self.class_number(id)) {
+            // So a miss makes no call, and a chain of tests loads the header once.
+            Some(is_one) => is_one.then(|| view().expect("a class's number is its own")),
+            None => view(),
+        }
     }
 
     /// The node as a variant of an enum that derives [`OneOf`](macro@crate::OneOf), if it is alive
@@ -53,7 +59,11 @@ impl Graph {
     #[inline]
     pub fn downcast<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Option<Id<T>> {
         let id = id.into();
-        T::__is_at(self.storage.place(id)?).then(|| typed(id))
+        let is_one = match T::__has_number(self.class_number(id)) {
+            Some(is_one) => is_one,
+            None => T::__is_at(self.storage.place(id)?),
+        };
+        is_one.then(|| typed(id))
     }
 
     /// The node's descriptor. O(1).
@@ -202,7 +212,7 @@ impl<T: View + ?Sized> Index<Id<T>> for Graph {
     #[inline]
     #[track_caller]
     fn index(&self, id: Id<T>) -> &T {
-        match self.get(id) {
+        match self.storage.place(id.into()).and_then(T::__view) {
             Some(node) => node,
             None => self.panic_on_not_a(id.into(), T::__name()),
         }

@@ -1,8 +1,7 @@
 //! Removing nodes.
 
 use super::Graph;
-use crate::maps::IdMap;
-use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
+use crate::schema::{Error, ErrorKind, FieldKind, IdMap, NodeId, Result};
 use crate::storage::Slot;
 
 /// # Removing

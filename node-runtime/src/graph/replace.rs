@@ -3,8 +3,7 @@
 use super::check::Adoption;
 use super::refusals::Refusal;
 use super::{Edge, Graph};
-use crate::maps::IdMap;
-use crate::schema::{FieldKind, NodeId, Result};
+use crate::schema::{FieldKind, IdMap, NodeId, Result};
 use crate::storage::{Slot, Storage};
 
 /// What becomes of a new node that is the child of some node outside the old one.

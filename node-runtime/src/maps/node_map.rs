@@ -9,8 +9,7 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
-use crate::maps::IdMap;
-use crate::schema::NodeId;
+use crate::schema::{IdMap, NodeId};
 
 /// A value for some of a graph's nodes: an array by id that grows on demand.
 ///

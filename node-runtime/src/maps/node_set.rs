@@ -8,8 +8,7 @@
 
 use std::fmt;
 
-use crate::maps::IdMap;
-use crate::schema::NodeId;
+use crate::schema::{IdMap, NodeId};
 
 /// A set of nodes: one bit for each id, growing on demand. Access is O(1). It does not hear of
 /// removed nodes.

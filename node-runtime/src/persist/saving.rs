@@ -10,7 +10,7 @@ use crate::schema::{
 
 /// The first version that can hold the graph.
 pub fn version_for(graph: &Graph) -> Version {
-    let mut locations = graph.nodes().filter_map(|id| graph.location(id));
+    let mut locations = graph.locations().iter().map(|(_, location)| location);
     if graph.classes().any(NodeClass::is_nested)
         || locations.any(|location| location.kind() != LocationKind::Point)
     {

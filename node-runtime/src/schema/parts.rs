@@ -7,7 +7,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{EdgesVariant, Field, NodeId, Port, Remap, port_slots};
+use super::{EdgesVariant, Field, IdMap, NodeId, Port, port_slots};
 
 /// What a value with parts is at the moment.
 #[derive(Clone, Copy)]
@@ -79,7 +79,7 @@ pub enum PartMut<'a> {
 impl PartMut<'_> {
     /// Leads each edge through `map`.
     #[inline]
-    pub(crate) fn remap(self, map: &Remap<'_>) {
+    pub(crate) fn remap(self, map: &IdMap) {
         match self {
             PartMut::Port(port) => port.remap(map),
             PartMut::Nested(inner) => remap_parts(inner, map),
@@ -150,7 +150,7 @@ pub(crate) fn walk_leaves<'a>(
 }
 
 /// Leads each edge through `map`.
-pub(crate) fn remap_parts(value: &mut dyn Parts, map: &Remap<'_>) {
+pub(crate) fn remap_parts(value: &mut dyn Parts, map: &IdMap) {
     for index in 0..value.__form().part_count() {
         value.__part_mut(index).remap(map);
     }

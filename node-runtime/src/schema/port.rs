@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{AnyId, EdgeSlot, NodeId};
+use super::{AnyId, EdgeSlot, IdMap, NodeId};
 
 /// The slots of an edge field.
 ///
@@ -39,23 +39,13 @@ pub trait Port: Any + Send + Sync {
         self.target(last).or_else(|| self.target_before(last))
     }
 
-    /// Appends the targets so that they are popped in order.
-    #[inline]
-    fn stack_targets(&self, stack: &mut Vec<NodeId>) {
-        let mut previous = self.last_index();
-        while let Some(index) = previous {
-            if let Some(target) = self.target(index) {
-                stack.push(target);
-            }
-            previous = self.index_before(index, 1);
-        }
-    }
-
     /// Leads each edge through `map`.
-    fn remap(&mut self, map: &Remap<'_>) {
+    fn remap(&mut self, map: &IdMap) {
         let mut next = self.first_index();
         while let Some(index) = next {
-            self.set_target(index, self.target(index).map(map));
+            if let Some(target) = self.target(index) {
+                self.set_target(index, Some(map.get_or_same(target)));
+            }
             next = self.index_after(index, 1);
         }
     }
@@ -137,7 +127,6 @@ pub trait Port: Any + Send + Sync {
     }
 }
 
-pub type Remap<'a> = dyn Fn(NodeId) -> NodeId + 'a;
 type ReadRun<'a> = dyn FnMut(usize, &[Option<NodeId>]) + 'a;
 
 /// Each slot's index and target, in order.

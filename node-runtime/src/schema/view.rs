@@ -18,6 +18,12 @@ pub trait View: 'static {
     /// As `__accepts`, but quicker, as a place has the class's number.
     #[doc(hidden)]
     fn __is_at(place: Place<'_>) -> bool;
+    /// Whether a node of this class is one, if the number alone tells.
+    #[doc(hidden)]
+    #[inline]
+    fn __has_number(_: ClassNumber) -> Option<bool> {
+        None
+    }
     #[doc(hidden)]
     fn __view(place: Place<'_>) -> Option<&Self>;
 }
@@ -60,11 +66,13 @@ impl<T: Node> View for T {
     }
 
     #[inline]
+    fn __has_number(number: ClassNumber) -> Option<bool> {
+        let cell = const { T::__CLASS.number_cell }?;
+        Some(cell().get() == number)
+    }
+
+    #[inline]
     fn __view(place: Place<'_>) -> Option<&T> {
-        // Comparing first spares a miss the virtual call.
-        if !Self::__is_at(place) {
-            return None;
-        }
         struct_at(place.column, place.row)
     }
 }

@@ -11,7 +11,7 @@ use super::audit::FieldAudit;
 use super::tables::Linker;
 use super::targets::{Few, FewChildren};
 use crate::schema::{
-    FieldKind, Known, Leaf, Node, NodeClass, NodeHasher, NodeId, Part, PartMut, Parts, Port, Remap,
+    FieldKind, IdMap, Known, Leaf, Node, NodeClass, NodeHasher, NodeId, PartMut, Parts, Port,
     Skeleton, Visit, port_slots, walk,
 };
 
@@ -27,12 +27,12 @@ pub trait Column: Any + Send + Sync {
     fn parts(&self, row: usize) -> &dyn Parts;
     fn parts_mut(&mut self, row: usize) -> &mut dyn Parts;
 
-    fn reserve_exact(&mut self, more: usize);
+    /// Makes room for so many structs in all.
+    fn reserve_for(&mut self, total: usize);
     fn shrink_to_fit(&mut self);
-    fn clear(&mut self);
-    /// Appends a copy of a row of `from`, or of this column, with its edges led through `map`.
-    /// Returns its row.
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &Remap<'_>) -> usize;
+    fn truncate(&mut self, len: usize);
+    /// Appends copies of rows of `from`, or of this column, with their edges led through `map`.
+    fn push_copies(&mut self, from: Option<&dyn Column>, rows: &[u32], map: Option<&IdMap>);
     fn push_copies_of_all(&mut self, from: &dyn Column);
     /// Moves the last struct into `row`, and drops the former one.
     fn swap_remove(&mut self, row: usize);
@@ -50,8 +50,6 @@ pub trait Column: Any + Send + Sync {
         target: Option<NodeId>,
     ) -> Option<NodeId>;
     fn push_children(&self, row: usize, children: &mut Vec<NodeId>);
-    /// Appends the children in the struct's own fields, the last first.
-    fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>);
     /// All children, or [`Few::TOO_MANY`], which a class with `#[edges]` fields always gives.
     fn few_children(&self, row: usize) -> Few;
     fn audit(&self, audit: &mut FieldAudit<'_>);
@@ -105,31 +103,31 @@ impl<T: Node> Column for Vec<T> {
         &mut self.as_mut_slice()[row]
     }
 
-    fn reserve_exact(&mut self, more: usize) {
-        Vec::reserve_exact(self, more);
+    fn reserve_for(&mut self, total: usize) {
+        self.reserve_exact(total - self.len());
     }
 
     fn shrink_to_fit(&mut self) {
         Vec::shrink_to_fit(self);
     }
 
-    fn clear(&mut self) {
-        Vec::clear(self);
+    fn truncate(&mut self, len: usize) {
+        Vec::truncate(self, len);
     }
 
-    fn push_copy(&mut self, from: Option<&dyn Column>, row: usize, map: &Remap<'_>) -> usize {
-        let originals = match from {
-            Some(column) => column.structs::<T>(),
-            None => self.as_slice(),
-        };
-        let mut copy = originals[row].__copy();
-        if const { T::__CLASS.may_have_edges() } {
-            for field in 0..const { T::__CLASS.fields().len() } {
-                copy.__part_mut(field).remap(map);
+    fn push_copies(&mut self, from: Option<&dyn Column>, rows: &[u32], map: Option<&IdMap>) {
+        let others = from.map(<dyn Column>::structs::<T>);
+        for &row in rows {
+            let mut copy = others.unwrap_or(self)[row as usize].__copy();
+            if const { T::__CLASS.may_have_edges() }
+                && let Some(map) = map
+            {
+                for field in 0..const { T::__CLASS.fields().len() } {
+                    copy.__part_mut(field).remap(map);
+                }
             }
+            self.push(copy);
         }
-        self.push(copy);
-        self.len() - 1
     }
 
     fn push_copies_of_all(&mut self, from: &dyn Column) {
@@ -167,19 +165,6 @@ impl<T: Node> Column for Vec<T> {
         }
     }
 
-    fn stack_children(&self, row: usize, stack: &mut Vec<NodeId>) {
-        if const { T::__CLASS.has_field(FieldKind::Child) } {
-            let node = &self.as_slice()[row];
-            for field in T::__CLASS.fields().iter().rev() {
-                if let (FieldKind::Child, Part::Port(port)) =
-                    (field.kind(), node.__part(field.index()))
-                {
-                    port.stack_targets(stack);
-                }
-            }
-        }
-    }
-
     fn few_children(&self, row: usize) -> Few {
         if const { T::__CLASS.is_nested() } {
             return Few::TOO_MANY;
@@ -189,7 +174,7 @@ impl<T: Node> Column for Vec<T> {
             walk(T::__CLASS, self.as_slice()[row].__skeleton(), &mut children);
             return children.finish();
         }
-        Few::default()
+        Few::NONE
     }
 
     fn audit(&self, audit: &mut FieldAudit<'_>) {

@@ -58,6 +58,13 @@ pub struct Link {
     pub next: u32,
 }
 
+/// What becomes of a range that unlinking empties.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ranges {
+    Keep,
+    Release,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct LinkTable {
     pub(super) heads: Vec<Head>,
@@ -74,7 +81,10 @@ impl LinkTable {
 
     #[inline]
     pub fn slots_of(&self, id: NodeId) -> &[Option<NodeId>] {
-        &self.targets[self.head(id).slots()]
+        match self.heads.get(id.index()) {
+            Some(head) => &self.targets[head.slots()],
+            None => &[],
+        }
     }
 
     #[inline]
@@ -180,6 +190,22 @@ impl LinkTable {
             self.garbage += head.len as usize;
             head.start = 0;
             head.len = 0;
+        }
+    }
+
+    /// Empties all of the node's slots.
+    #[inline(always)]
+    pub fn unlink_all(&mut self, id: NodeId, ranges: Ranges) {
+        let head = &mut self.heads[id.index()];
+        let slots = head.slots();
+        if ranges == Ranges::Release {
+            self.garbage += slots.len();
+            head.start = 0;
+            head.len = 0;
+        }
+        let mut lists = self.lists();
+        for slot in slots {
+            lists.unlink(slot);
         }
     }
 

@@ -154,7 +154,14 @@ impl Log {
         }
     }
 
-    /// Both of those, behind one branch.
+    /// The node has claimed its first row.
+    #[inline(never)]
+    pub fn note_entry(&mut self, id: NodeId, is_class_indexed: bool) {
+        self.note(is_class_indexed, Event::Added(id));
+        self.keep(|| Undo::Claimed(id));
+    }
+
+    /// Both `note` and `keep`, behind one branch.
     #[inline(always)]
     pub fn record(&mut self, is_class_indexed: bool, event: Event, undo: impl FnOnce() -> Undo) {
         if self.is_loud | is_class_indexed {

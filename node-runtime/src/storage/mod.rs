@@ -22,6 +22,7 @@ mod links;
 mod log;
 mod outline;
 mod parents;
+mod pending;
 mod rows;
 mod slots;
 mod spans;
@@ -36,6 +37,7 @@ pub use self::column::{Column, Which, hash_of, new_column};
 pub use self::links::Incoming;
 pub use self::log::Event;
 pub use self::outline::slot_path;
+pub use self::pending::Pending;
 pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
 pub use self::spans::{Span, room};
@@ -185,6 +187,11 @@ impl Storage {
     #[inline]
     pub fn location(&self, id: NodeId) -> Option<&Location> {
         self.locations.get(id)
+    }
+
+    #[cfg(feature = "persist")]
+    pub fn locations(&self) -> &NodeMap<Location> {
+        &self.locations
     }
 
     /// Names the present state. Any edit but one of a location gives a new number.

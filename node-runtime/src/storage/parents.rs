@@ -30,17 +30,16 @@ impl Parents {
 
     #[inline]
     pub fn set(&mut self, child: NodeId, link: ParentLink) {
-        match self.links.get_mut(child.index()) {
-            Some(entry) => *entry = link,
-            None => self.grow_and_set(child, link),
+        if self.links.len() <= child.index() {
+            self.cover(child);
         }
+        self.links[child.index()] = link;
     }
 
     #[inline(never)]
-    fn grow_and_set(&mut self, child: NodeId, link: ParentLink) {
+    fn cover(&mut self, child: NodeId) {
         let len = (child.index() + 1).next_multiple_of(32);
         self.links.resize(len, ParentLink::default());
-        self.links[child.index()] = link;
     }
 
     /// The child has moved within its list.

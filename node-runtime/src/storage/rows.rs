@@ -93,12 +93,17 @@ impl Store {
         (spans, &mut *self.column)
     }
 
+    /// Drops the rows from `len` on, which no header names any more.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.ids.truncate(len);
+        self.spans.truncate(len * self.class.span_count);
+        self.column.truncate(len);
+    }
+
     fn clear(&mut self) {
-        self.ids.clear();
-        self.spans.clear();
+        self.truncate(0);
         self.is_in_id_order = true;
         self.is_indexed = false;
-        self.column.clear();
     }
 
     /// A large class grows by eighths, not by doubling: its spare room would otherwise be much of a
@@ -112,7 +117,7 @@ impl Store {
             (len + 1).next_power_of_two() / 16
         };
         self.ids.reserve_exact(more);
-        self.column.reserve_exact(more);
+        self.column.reserve_for(len + more);
     }
 }
 
@@ -175,6 +180,11 @@ pub struct Rows {
 
 const HAS_STORE: &str = "a class that is in use has a store";
 
+#[inline]
+pub fn store_in(stores: &mut [Option<Box<Store>>], class: ClassNumber) -> &mut Store {
+    stores[class.index()].as_deref_mut().expect(HAS_STORE)
+}
+
 impl Rows {
     #[inline]
     pub fn headers(&self) -> &[Header] {
@@ -209,7 +219,13 @@ impl Rows {
 
     #[inline]
     pub fn store_mut(&mut self, class: ClassNumber) -> &mut Store {
-        self.stores[class.index()].as_deref_mut().expect(HAS_STORE)
+        store_in(&mut self.stores, class)
+    }
+
+    /// The headers, and the stores for [`store_in`]. Slices stay in registers over many writes.
+    #[inline]
+    pub fn split_mut(&mut self) -> (&[Header], &mut [Option<Box<Store>>]) {
+        (&self.headers, &mut self.stores)
     }
 
     pub fn stores(&self) -> impl Iterator<Item = &Store> + Clone {
@@ -235,24 +251,24 @@ impl Rows {
         self.has_typed_edges |= has_typed_field || class.is_nested();
     }
 
-    /// Gives a node a new last row. `fill` is given the row's spans, and pushes its struct unless
-    /// the caller does that next. If it panics, nothing has changed. Returns whether the class is
-    /// indexed.
+    /// Gives a node a new last row, and returns its store. `fill` is given the row's spans, and
+    /// pushes its struct unless the caller does that next. If it panics, nothing has changed.
     #[inline(always)]
-    pub fn claim(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column, &mut [Span])) -> bool {
+    pub fn claim(
+        &mut self,
+        claim: Claim,
+        fill: impl FnOnce(&mut dyn Column, &mut [Span]),
+    ) -> &mut Store {
         let Claim {
             id,
             number,
             class,
             span_count,
         } = claim;
-        let store = match self.stores.get_mut(number.index()) {
-            Some(Some(store)) => store,
-            _ => {
-                self.make_store(number, class);
-                self.stores[number.index()].as_mut().expect(HAS_STORE)
-            }
-        };
+        if self.find_store(number).is_none() {
+            self.make_store(number, class);
+        }
+        let store = store_in(&mut self.stores, number);
         let row = store.ids.len();
         if row == store.ids.capacity() {
             store.grow();
@@ -280,7 +296,7 @@ impl Rows {
             store.is_in_id_order &= store.ids.last() < Some(&id);
         }
         store.ids.push(id);
-        store.is_indexed
+        store
     }
 
     /// Marks `id` as dead. Its row must be vacated next.
@@ -309,8 +325,7 @@ impl Rows {
     #[inline(always)]
     fn give_up(&mut self, header: Header) -> &mut dyn Column {
         let row = header.row();
-        let store = self.stores[header.class_number().index()].as_deref_mut();
-        let store = store.expect(HAS_STORE);
+        let store = store_in(&mut self.stores, header.class_number());
         store.ids.swap_remove(row);
         if let Some(moved) = store.ids.get(row) {
             self.headers[moved.index()].row = header.row;

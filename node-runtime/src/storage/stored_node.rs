@@ -157,21 +157,6 @@ impl<'a> StoredNode<'a> {
         }
     }
 
-    /// Appends the node's children so that they are popped in order.
-    #[inline]
-    pub fn stack_children(self, stack: &mut Vec<NodeId>) {
-        if !self.may_have_children() {
-            return;
-        }
-        if self.class().is_nested() {
-            let first = stack.len();
-            self.push_children(stack);
-            stack[first..].reverse();
-        } else {
-            self.store.column.stack_children(self.row(), stack);
-        }
-    }
-
     /// How many inputs or successors the node has room for, without spare room.
     #[inline]
     pub fn slot_count(self, kind: FieldKind) -> usize {

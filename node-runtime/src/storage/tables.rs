@@ -2,7 +2,7 @@
 
 use super::Span;
 use super::clock::Clock;
-use super::links::{LinkTable, Lists};
+use super::links::{LinkTable, Lists, Ranges};
 use super::outline::Outline;
 use super::parents::{ParentLink, Parents};
 use crate::schema::{
@@ -46,6 +46,14 @@ impl Tables {
     pub fn release_range(&mut self, id: NodeId, kind: FieldKind) {
         if self.links(kind).head(id).len > 0 {
             self.links_mut(kind).release(id);
+        }
+    }
+
+    /// Empties the node's slots of one kind.
+    #[inline(always)]
+    pub fn unlink_range(&mut self, id: NodeId, kind: FieldKind, ranges: Ranges) {
+        if self.links(kind).head(id).len > 0 {
+            self.links_mut(kind).unlink_all(id, ranges);
         }
     }
 

@@ -39,9 +39,19 @@ impl Position {
 pub struct Few(u128);
 
 impl Few {
-    const CAPACITY: u32 = 4;
+    pub const CAPACITY: u32 = 4;
+    pub const NONE: Few = Few(0);
     /// It cannot be a node's children, as it has one node four times.
     pub const TOO_MANY: Few = Few(u128::MAX);
+
+    #[inline]
+    pub fn of(targets: &[NodeId]) -> Few {
+        let mut few = Few::NONE;
+        for (&target, place) in targets.iter().zip(0..) {
+            few.put(place, target);
+        }
+        few
+    }
 
     #[inline(always)]
     fn put(&mut self, place: u32, target: NodeId) {
@@ -50,7 +60,7 @@ impl Few {
     }
 
     #[inline(always)]
-    fn pop_front(&mut self) -> Option<NodeId> {
+    pub fn pop_front(&mut self) -> Option<NodeId> {
         let first = NodeId::unpack(self.0 as u32)?;
         self.0 >>= u32::BITS;
         Some(first)
@@ -110,7 +120,7 @@ struct Batch {
 impl Batch {
     #[inline(always)]
     fn empty(front: Position) -> Batch {
-        let targets = Few::default();
+        let targets = Few::NONE;
         Batch { targets, front }
     }
 }
@@ -169,8 +179,7 @@ impl Search {
 /// The functions that it calls take and return plain values, so that it can stay in registers.
 #[derive(Clone)]
 pub struct StructTargets<'a> {
-    storage: &'a Storage,
-    id: NodeId,
+    node: StoredNode<'a>,
     kind: FieldKind,
     batch: Batch,
     back: Position,
@@ -178,26 +187,25 @@ pub struct StructTargets<'a> {
 
 impl<'a> StructTargets<'a> {
     #[inline(always)]
-    pub fn new(storage: &'a Storage, id: NodeId, kind: FieldKind) -> Self {
+    pub fn new(node: StoredNode<'a>, kind: FieldKind) -> Self {
         StructTargets {
-            storage,
-            id,
+            node,
             kind,
             batch: Batch::empty(Position::START),
             back: Position::END,
         }
     }
 
-    /// Most nodes have few children, and one virtual call gives them all.
+    /// All targets, if none has been given yet and they are a few children. Most nodes have few,
+    /// and one virtual call gives them all.
     #[inline(always)]
-    pub fn children(node: StoredNode<'a>) -> Self {
-        let mut children = StructTargets::new(node.storage(), node.id, FieldKind::Child);
-        let targets = node.store().column.few_children(node.row());
-        if targets != Few::TOO_MANY {
-            let front = Position::END;
-            children.batch = Batch { targets, front };
+    fn few_children(&self) -> Option<Few> {
+        let is_untouched = self.batch.front == Position::START && self.back == Position::END;
+        if !is_untouched || self.kind != FieldKind::Child {
+            return None;
         }
-        children
+        let children = self.node.store().column.few_children(self.node.row());
+        (children != Few::TOO_MANY).then_some(children)
     }
 
     #[inline(always)]
@@ -209,14 +217,54 @@ impl<'a> StructTargets<'a> {
         if front == Position::END {
             return None;
         }
-        self.batch = read_batch(self.storage, self.id, self.kind, front, self.back);
+        self.batch = match self.few_children() {
+            Some(targets) => Batch {
+                targets,
+                front: Position::END,
+            },
+            None => read_batch(
+                self.node.storage(),
+                self.node.id,
+                self.kind,
+                front,
+                self.back,
+            ),
+        };
         self.batch.targets.pop_front()
+    }
+
+    #[inline(always)]
+    pub fn fold<B>(self, start: B, mut step: impl FnMut(B, NodeId) -> B) -> B {
+        let mut value = start;
+        let Some(mut children) = self.few_children() else {
+            return self.fold_many(value, step);
+        };
+        while let Some(child) = children.pop_front() {
+            value = step(value, child);
+        }
+        value
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fold_many<B>(mut self, start: B, mut step: impl FnMut(B, NodeId) -> B) -> B {
+        let mut value = start;
+        while let Some(target) = self.next() {
+            value = step(value, target);
+        }
+        value
     }
 
     #[inline]
     pub fn next_back(&mut self) -> Option<NodeId> {
+        if let Some(targets) = self.few_children() {
+            self.batch = Batch {
+                targets,
+                front: Position::END,
+            };
+        }
         if self.batch.front != Position::END {
-            match last_before(self.storage, self.id, self.kind, self.back) {
+            match last_before(self.node.storage(), self.node.id, self.kind, self.back) {
                 Some((position, target)) if position != self.batch.front => {
                     self.back = position;
                     return Some(target);
@@ -230,7 +278,7 @@ impl<'a> StructTargets<'a> {
     /// At least as many as are left, if that is known in O(1).
     #[inline]
     pub fn upper_bound(&self) -> Option<usize> {
-        let node = self.storage.node(self.id);
+        let node = self.node;
         match self.kind {
             FieldKind::Child => node.child_slot_count(),
             kind => Some(node.slot_count(kind)),
@@ -301,10 +349,7 @@ mod tests {
     #[test]
     fn few_targets_leave_from_either_end() {
         let ids = [0, u32::MAX as usize - 1, 7, 1 << 31].map(NodeId::from_index);
-        let mut few = Few::default();
-        for (id, place) in ids.into_iter().zip(0..) {
-            few.put(place, id);
-        }
+        let mut few = Few::of(&ids);
         let taken = [
             few.pop_back(),
             few.pop_front(),

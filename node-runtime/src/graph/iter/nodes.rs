@@ -1,10 +1,8 @@
 //! Over the nodes of a graph.
 
 use std::borrow::Cow;
-use std::iter::Enumerate;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::slice;
 
 use crate::schema::{AnyId, NodeId};
 use crate::storage::Header;
@@ -13,23 +11,23 @@ use crate::storage::Header;
 /// [`Graph::nodes_since`](crate::Graph::nodes_since).
 #[derive(Clone)]
 pub struct Nodes<'a> {
-    headers: Enumerate<slice::Iter<'a, Header>>,
-    /// The index of the first of those headers.
-    first: usize,
+    /// By id, up to the last that is left.
+    headers: &'a [Header],
+    /// The index of the first that is left.
+    front: usize,
 }
 
 impl<'a> Nodes<'a> {
     #[inline]
-    pub(crate) fn new(all: &'a [Header], first: usize) -> Self {
-        let headers = all.get(first..).unwrap_or_default().iter().enumerate();
-        Nodes { headers, first }
+    pub(crate) fn new(headers: &'a [Header], front: usize) -> Self {
+        Nodes { headers, front }
     }
 }
 
+/// There is a header only for a valid id, so `from_index` would check in vain.
 #[inline(always)]
-fn live_id(index: usize, header: &Header) -> Option<NodeId> {
-    // There is a header only for a valid id, so `from_index` would check in vain.
-    NodeId::unpack(index as u32 + 1).filter(|_| header.is_live())
+fn id_at(index: usize) -> Option<NodeId> {
+    NodeId::unpack(index as u32 + 1)
 }
 
 impl Iterator for Nodes<'_> {
@@ -37,22 +35,31 @@ impl Iterator for Nodes<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<NodeId> {
-        let first = self.first;
-        let headers = &mut self.headers;
-        headers.find_map(|(offset, header)| live_id(first + offset, header))
+        loop {
+            let index = self.front;
+            let header = self.headers.get(index)?;
+            self.front += 1;
+            if header.is_live() {
+                return id_at(index);
+            }
+        }
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, Some(self.headers.len()))
+        (0, Some(self.headers.len().saturating_sub(self.front)))
     }
 }
 
 impl DoubleEndedIterator for Nodes<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<NodeId> {
-        let first = self.first;
-        let mut backwards = self.headers.by_ref().rev();
-        backwards.find_map(|(offset, header)| live_id(first + offset, header))
+        while self.front < self.headers.len() {
+            let header = self.headers.split_off_last()?;
+            if header.is_live() {
+                return id_at(self.headers.len());
+            }
+        }
+        None
     }
 }
 

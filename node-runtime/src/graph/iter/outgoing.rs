@@ -51,13 +51,14 @@ impl Iterator for Targets<'_> {
         }
     }
 
+    /// It asks once where the targets are, and not for each.
     #[inline(always)]
-    fn fold<B, F: FnMut(B, NodeId) -> B>(self, start: B, mut step: F) -> B {
-        let Some(mut targets) = self.in_struct else {
-            return self.in_table.flatten().copied().fold(start, step);
-        };
+    fn fold<B, F: FnMut(B, NodeId) -> B>(mut self, start: B, mut step: F) -> B {
+        if let Some(targets) = self.in_struct {
+            return targets.fold(start, step);
+        }
         let mut value = start;
-        while let Some(target) = targets.next() {
+        while let Some(target) = self.in_table.find_map(|&slot| slot) {
             value = step(value, target);
         }
         value

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use crate::graph::Graph;
 use crate::schema::{AnyId, NodeId};
+use crate::storage::Pending;
 
 #[inline]
 fn accepted<I: AnyId>(graph: &Graph, id: NodeId) -> Option<I> {
@@ -48,18 +49,18 @@ impl<I: AnyId> Iterator for Ancestors<'_, I> {
 #[derive(Clone)]
 pub struct Descendants<'a, I = NodeId> {
     graph: &'a Graph,
-    stack: Vec<NodeId>,
+    pending: Pending,
     id_type: PhantomData<I>,
 }
 
 impl<'a, I> Descendants<'a, I> {
     #[track_caller]
     pub(crate) fn new(graph: &'a Graph, id: NodeId) -> Self {
-        let mut stack = Vec::new();
-        graph.node(id).stack_children(&mut stack);
+        let mut pending = Pending::default();
+        pending.push_children(graph.node(id));
         Descendants {
             graph,
-            stack,
+            pending,
             id_type: PhantomData,
         }
     }
@@ -69,7 +70,7 @@ impl<'a, I> Descendants<'a, I> {
         graph.assert_live(root);
         Descendants {
             graph,
-            stack: vec![root],
+            pending: Pending::only(root),
             id_type: PhantomData,
         }
     }
@@ -81,8 +82,8 @@ impl<I: AnyId> Iterator for Descendants<'_, I> {
     #[inline]
     fn next(&mut self) -> Option<I> {
         loop {
-            let id = self.stack.pop()?;
-            self.graph.node(id).stack_children(&mut self.stack);
+            let id = self.pending.pop()?;
+            self.pending.push_children(self.graph.node(id));
             if let Some(id) = accepted(self.graph, id) {
                 return Some(id);
             }

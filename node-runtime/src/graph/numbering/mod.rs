@@ -211,6 +211,9 @@ impl Graph {
             let key = Key::new(Queue::of(node), column.value_hash(node.row()));
             return self.twin_in_index(key, row, Some(id));
         };
+        if survey.fewest_uses == 1 {
+            return None;
+        }
         let mut candidates = Candidates::new(&self.storage, input, class);
         let twin = candidates.find(|&(user, its_row)| {
             user != id && column.same_value(its_row, row) && self.storage.parent(user).is_none()

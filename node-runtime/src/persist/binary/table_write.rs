@@ -10,14 +10,15 @@ use super::wire::Output;
 use crate::persist::Version;
 use crate::persist::codec::Codec;
 use crate::persist::names::{codec_of, saved_fields, saved_name};
-use crate::schema::{EdgesType, Field, NodeClass, Result};
+use crate::schema::{ClassNumber, EdgesType, Field, NodeClass, Result};
 
 /// Classes are in the order of their first nodes, and types in the order in which fields name them.
 #[derive(Default)]
 pub struct Table {
     pub classes: Vec<SavedClass>,
     pub types: Vec<SavedType>,
-    class_indices: FxHashMap<&'static NodeClass, usize>,
+    /// By class number.
+    class_indices: Vec<Option<usize>>,
     type_indices: FxHashMap<TypeId, usize>,
 }
 
@@ -29,14 +30,14 @@ pub struct SavedType {
 
 impl Table {
     #[inline]
-    pub fn index_of(&mut self, class: &'static NodeClass) -> Result<usize> {
-        match self.class_indices.get(class) {
-            Some(&index) => Ok(index),
-            None => self.add_class(class),
+    pub fn index_of(&mut self, number: ClassNumber, class: &'static NodeClass) -> Result<usize> {
+        match self.class_indices.get(number.index()) {
+            Some(&Some(index)) => Ok(index),
+            _ => self.add_class(number, class),
         }
     }
 
-    fn add_class(&mut self, class: &'static NodeClass) -> Result<usize> {
+    fn add_class(&mut self, number: ClassNumber, class: &'static NodeClass) -> Result<usize> {
         let codec = codec_of(class)?;
         let fields = self.lay_out(class.fields(), codec.fields, 0);
         let index = self.classes.len();
@@ -45,7 +46,10 @@ impl Table {
             codec,
             fields,
         });
-        self.class_indices.insert(class, index);
+        if self.class_indices.len() <= number.index() {
+            self.class_indices.resize(number.index() + 1, None);
+        }
+        self.class_indices[number.index()] = Some(index);
         Ok(index)
     }
 

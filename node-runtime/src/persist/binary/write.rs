@@ -84,21 +84,21 @@ impl<'a> GraphWriter<'a> {
 
     fn node(&mut self, id: NodeId, table: &mut Table) -> Result<()> {
         let node = self.graph.node(id);
-        let class_index = table.index_of(node.class())?;
+        let class_index = table.index_of(node.class_number(), node.class())?;
         self.out.size(class_index);
         let class = &table.classes[class_index];
-        let holder = Holder {
-            graph: self.graph,
-            node: id,
-            parts: node.parts(),
-            codec: class.codec.fields,
-        };
         for saved in &class.fields {
             // The table gives these without a virtual call for each slot.
             if saved.field.kind().is_linked() {
                 let slots = node.slots_in_table(saved.field);
                 self.edges(id, saved.field, slots.len(), slots.iter().copied());
             } else {
+                let holder = Holder {
+                    graph: self.graph,
+                    node: id,
+                    parts: node.parts(),
+                    codec: class.codec.fields,
+                };
                 self.field(holder, saved, table)?;
             }
         }
@@ -206,14 +206,13 @@ impl<'a> GraphWriter<'a> {
     }
 
     fn locations(&mut self, version: Version) {
-        let graph = self.graph;
-        let nodes = graph.nodes().enumerate();
-        let located = nodes.filter_map(|(index, id)| Some((index, graph.location(id)?)));
-        self.out.size(located.clone().count());
+        let locations = self.graph.locations();
+        self.out.size(locations.len());
 
         let mut writer = LocationWriter::new(version);
         let mut previous = 0;
-        for (index, location) in located {
+        for (id, location) in locations.iter() {
+            let index = self.indices[id.index()] as usize;
             self.out.size(index - previous);
             previous = index;
             writer.write(location, self.out);

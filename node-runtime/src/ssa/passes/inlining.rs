@@ -3,9 +3,8 @@
 use std::fmt;
 
 use crate::graph::{Graph, Spot};
-use crate::maps::IdMap;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::{Id, NodeId};
+use crate::schema::{Id, IdMap, NodeId};
 use crate::ssa::edit::list_beside;
 use crate::ssa::ir::{code_of, entry_of, parameters_of};
 use crate::ssa::rewiring::{Rewiring, Target};

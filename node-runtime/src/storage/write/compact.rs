@@ -1,7 +1,6 @@
 //! The primitives that void all ids: renumbering the live nodes, and dropping them all.
 
-use crate::maps::IdMap;
-use crate::schema::{NodeId, remap_parts};
+use crate::schema::{IdMap, NodeId, remap_parts};
 use crate::storage::log::Undo;
 use crate::storage::tables::Tables;
 use crate::storage::{Event, Storage};
@@ -14,7 +13,7 @@ impl Storage {
         let journal = self.log.swap_journal(None);
 
         self.forgotten += self.rows.dead_count() as u64;
-        self.rows.compact(map.or_same());
+        self.rows.compact(|id| map.get_or_same(id));
         self.locations.remap(map);
         self.outlines = Default::default();
         let control = self.tables.control;
@@ -25,7 +24,7 @@ impl Storage {
             let node = self
                 .column_mut(header.class_number())
                 .parts_mut(header.row());
-            remap_parts(node, &map.or_same());
+            remap_parts(node, map);
             self.link(id);
         }
 

@@ -3,8 +3,8 @@
 //! It starts with `struct_mut`. One of `keep_edges`, `relink` and `restore_edges` must follow, and
 //! then `note_data_change` if the data may have changed.
 
-use super::linking::Ranges;
 use crate::schema::{FieldKind, Leaf, Node, NodeClass, NodeId, Port, port_slots, walk_ports};
+use crate::storage::links::Ranges;
 use crate::storage::log::Undo;
 use crate::storage::{Column, EdgeBackup, Event, Storage};
 
@@ -27,7 +27,7 @@ impl Storage {
     fn copy_struct(&self, id: NodeId) -> Box<dyn Column> {
         let node = self.node(id);
         let mut copy = (node.class().new_column)();
-        copy.push_copy(Some(&*node.store().column), node.row(), &|id| id);
+        copy.push_copies(Some(&*node.store().column), &[node.row() as u32], None);
         copy
     }
 

@@ -3,57 +3,59 @@
 use std::ops::Range;
 
 use super::nodes::NodeFacts;
-use crate::schema::{FieldKind, NodeClass, NodeId};
+use crate::schema::{ClassNumber, FieldKind, NodeId, Parts};
+use crate::storage::links::Ranges;
 use crate::storage::log::Undo;
-use crate::storage::outline::Outline;
+use crate::storage::outline::{Outline, Outlines};
 use crate::storage::tables::Linker;
 use crate::storage::{EdgeBackup, Storage};
-
-/// What becomes of the ranges that unlinking empties.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Ranges {
-    Keep,
-    Release,
-}
 
 impl Storage {
     /// Enters all edges of a stored struct in the tables.
     pub fn link(&mut self, id: NodeId) {
-        let id_bound = self.rows.headers().len();
         let header = self.rows.header(id);
-        let store = self.rows.store_mut(header.class_number());
+        self.link_rows(header.class_number(), header.row()..header.row() + 1);
+    }
+
+    /// Likewise for several structs of one class.
+    #[inline(always)]
+    pub(super) fn link_rows(&mut self, number: ClassNumber, rows: Range<usize>) {
+        let id_bound = self.rows.headers().len();
+        let store = self.rows.store_mut(number);
         let class = store.class;
         if !class.may_have_edges() {
             return;
         }
-        let (spans, column) = store.split_mut(header.row());
-        let mut linker = Linker {
-            tables: &mut self.tables,
-            class,
-            spans,
-            id,
-            id_bound,
-        };
-        let needs_outline = column.link(header.row(), &mut linker);
-        self.finish_linking(id, class, needs_outline);
-    }
-
-    #[inline(always)]
-    pub(super) fn finish_linking(&mut self, id: NodeId, class: &NodeClass, needs_outline: bool) {
-        if needs_outline || (class.is_nested() && !self.outlines.is_empty()) {
-            self.outline_anew(id);
-        }
-        if class.may_have_edges() {
+        for row in rows {
+            let id = store.ids[row];
+            let (spans, column) = store.split_mut(row);
+            let mut linker = Linker {
+                tables: &mut self.tables,
+                class,
+                spans,
+                id,
+                id_bound,
+            };
+            let needs_outline = column.link(row, &mut linker);
+            if needs_outline || (class.is_nested() && !self.outlines.is_empty()) {
+                outline_anew(&mut self.outlines, id, column.parts(row));
+            }
             self.log.keep(|| Undo::Linked(id));
         }
     }
 
     #[inline(never)]
     pub(super) fn outline_anew(&mut self, id: NodeId) {
-        match Outline::of(self.node(id).parts()) {
-            Some(outline) => _ = self.outlines.insert(id, outline),
-            None if self.outlines.is_empty() => {}
-            None => _ = self.outlines.remove(&id),
+        let header = self.rows.header(id);
+        let column = &self.rows.store(header.class_number()).column;
+        outline_anew(&mut self.outlines, id, column.parts(header.row()));
+    }
+
+    /// Few graphs have any outline, so that is asked first.
+    #[inline(always)]
+    pub(super) fn drop_outline(&mut self, id: NodeId) {
+        if !self.outlines.is_empty() {
+            remove_outline(&mut self.outlines, id);
         }
     }
 
@@ -76,35 +78,24 @@ impl Storage {
 
     #[inline(always)]
     pub(super) fn unlink_ranges(&mut self, id: NodeId, ranges: Ranges) {
-        self.unlink_range(id, FieldKind::Input, ranges);
-        self.unlink_range(id, FieldKind::Successor, ranges);
-        self.log.keep(|| Undo::Unlinked(id));
-    }
-
-    #[inline(always)]
-    fn unlink_range(&mut self, id: NodeId, kind: FieldKind, ranges: Ranges) {
-        let slots = self.tables.links(kind).head(id).slots();
-        if slots.is_empty() {
-            return;
+        if !self.log.is_quiet() {
+            return self.unlink_ranges_logged(id, ranges);
         }
-        if self.log.is_quiet() {
-            let mut lists = self.tables.links_mut(kind).lists();
-            for slot in slots {
-                lists.unlink(slot);
-            }
-        } else {
-            self.unlink_slots(kind, slots);
-        }
-        if ranges == Ranges::Release {
-            self.tables.links_mut(kind).release(id);
-        }
+        self.tables.unlink_range(id, FieldKind::Input, ranges);
+        self.tables.unlink_range(id, FieldKind::Successor, ranges);
     }
 
     #[inline(never)]
-    fn unlink_slots(&mut self, kind: FieldKind, slots: Range<usize>) {
-        for slot in slots {
-            self.unlink_slot(kind, slot);
+    fn unlink_ranges_logged(&mut self, id: NodeId, ranges: Ranges) {
+        for kind in FieldKind::LINKED {
+            for slot in self.tables.links(kind).head(id).slots() {
+                self.unlink_slot(kind, slot);
+            }
+            if ranges == Ranges::Release {
+                self.tables.release_range(id, kind);
+            }
         }
+        self.log.keep(|| Undo::Unlinked(id));
     }
 
     /// The children are those in `backup`, or else in the struct.
@@ -119,5 +110,19 @@ impl Storage {
         }
         children.clear();
         self.children = children;
+    }
+}
+
+#[cold]
+fn remove_outline(outlines: &mut Outlines, id: NodeId) {
+    outlines.remove(&id);
+}
+
+#[inline(never)]
+fn outline_anew(outlines: &mut Outlines, id: NodeId, node: &dyn Parts) {
+    match Outline::of(node) {
+        Some(outline) => _ = outlines.insert(id, outline),
+        None if outlines.is_empty() => {}
+        None => remove_outline(outlines, id),
     }
 }

@@ -3,6 +3,7 @@
 //! | file | primitives |
 //! |---|---|
 //! | `nodes` | claim a row, to add or morph a node; vacate one |
+//! | `copies` | claim rows for the copies of many nodes |
 //! | `linking` | enter all edges of a node in the tables; take them out |
 //! | `in_place` | hand a struct to the user, and take it back |
 //! | `slots` | set a slot; move all edges that point at a node |
@@ -18,6 +19,7 @@
 //! changed in place, and that one node replaces another.
 
 mod compact;
+mod copies;
 mod in_place;
 mod linking;
 mod lists;

@@ -1,8 +1,7 @@
 //! The primitives on whole nodes.
 
-use super::linking::Ranges;
-use crate::maps::IdMap;
 use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId, Skeleton};
+use crate::storage::links::Ranges;
 use crate::storage::log::Undo;
 use crate::storage::outline::Outline;
 use crate::storage::rows::Claim;
@@ -33,35 +32,28 @@ impl From<StoredNode<'_>> for NodeFacts {
 }
 
 impl Storage {
-    /// The one way in which a node gets a row. `fill` may append its struct to the column, and
-    /// enter its edges in the tables. Returns whether the class is indexed.
-    #[inline(always)]
-    pub(super) fn claim(
-        &mut self,
-        claim: Claim,
-        fill: impl FnOnce(&mut dyn Column, &mut Tables, &mut [Span]),
-    ) -> bool {
-        let tables = &mut self.tables;
-        let is_indexed = self.rows.claim(
-            claim,
-            #[inline(always)]
-            |column, spans| fill(column, tables, spans),
-        );
-        self.clock.tick();
-        is_indexed
-    }
-
-    /// Claims a row for an id that has none.
+    /// Claims a row for an id that has none, and returns its column. `fill` may append the struct to
+    /// that, and enter its edges in the tables.
     #[inline(always)]
     pub(super) fn enter(
         &mut self,
         claim: Claim,
         fill: impl FnOnce(&mut dyn Column, &mut Tables, &mut [Span]),
-    ) {
-        let is_indexed = self.claim(claim, fill);
-        let id = claim.id;
-        self.log
-            .record(is_indexed, Event::Added(id), || Undo::Claimed(id));
+    ) -> &mut dyn Column {
+        let tables = &mut self.tables;
+        let store = self.rows.claim(
+            claim,
+            #[inline(always)]
+            |column, spans| fill(column, tables, spans),
+        );
+        self.clock.tick();
+        if !self.log.is_quiet() | store.is_indexed {
+            self.log.note_entry(claim.id, store.is_indexed);
+            if claim.class.may_have_edges() {
+                self.log.keep(|| Undo::Linked(claim.id));
+            }
+        }
+        &mut *store.column
     }
 
     /// Makes a new node, with its edges.
@@ -71,7 +63,7 @@ impl Storage {
         let needs_outline =
             const { T::__CLASS.is_nested() } && Outline::is_needed(T::__CLASS, node.__skeleton());
         let number = ClassNumber::of(T::__CLASS);
-        let column = self.add_all_but_struct(number, T::__CLASS, node.__skeleton());
+        let column = self.add_all_but_struct(id, number, T::__CLASS, node.__skeleton());
         column.structs_mut().push(node);
         if const { T::__CLASS.is_nested() } && needs_outline {
             self.outline_anew(id);
@@ -83,11 +75,11 @@ impl Storage {
     #[inline(never)]
     fn add_all_but_struct<S: Skeleton>(
         &mut self,
+        id: NodeId,
         number: ClassNumber,
         class: &'static NodeClass,
         skeleton: S,
     ) -> &mut dyn Column {
-        let id = self.next_id();
         let claim = Claim {
             id,
             number,
@@ -108,48 +100,7 @@ impl Storage {
                 };
                 linker.link(skeleton, Age::New);
             },
-        );
-        if S::KINDS != 0 {
-            self.log.keep(|| Undo::Linked(id));
-        }
-        self.column_mut(claim.number)
-    }
-
-    pub fn reserve_ids(&mut self, more: usize) {
-        self.rows.headers.reserve(more);
-    }
-
-    /// Makes a copy of a node of `source`, or of this graph, with its edges led through `map`. They
-    /// may lead to ids below `id_bound` that have yet to be made.
-    #[inline]
-    pub fn add_copy(
-        &mut self,
-        source: Option<&Storage>,
-        original: NodeId,
-        map: &IdMap,
-        id_bound: usize,
-    ) -> NodeId {
-        let original = source.unwrap_or(self).node(original);
-        let row = original.row();
-        let claim = Claim::new(self.next_id(), original.class_number(), original.class());
-        let from = source.map(|source| &*source.rows.store(claim.number).column);
-        let Claim { id, class, .. } = claim;
-        let mut needs_outline = false;
-        self.enter(claim, |column, tables, spans| {
-            let row_of_copy = column.push_copy(from, row, &map.or_same());
-            if class.may_have_edges() {
-                let mut linker = Linker {
-                    tables,
-                    class,
-                    spans,
-                    id,
-                    id_bound,
-                };
-                needs_outline = column.link(row_of_copy, &mut linker);
-            }
-        });
-        self.finish_linking(id, class, needs_outline);
-        claim.id
+        )
     }
 
     /// Makes a new node of the struct that `push` appends. Its edges are in no table until
@@ -181,27 +132,34 @@ impl Storage {
         number: ClassNumber,
         class: &'static NodeClass,
     ) -> (&mut dyn Column, Header) {
-        let claim = Claim::new(id, number, class);
         self.unlink(id);
-        let former = self.fit_ranges(id, class);
-        let is_indexed = self.claim(claim, |_, _, _| {});
-        self.note_morph(id, former, is_indexed);
-        (self.column_mut(claim.number), former)
+        let former = self.reenter(Claim::new(id, number, class), |_| {});
+        (self.column_mut(number), former)
     }
 
-    /// Takes from an unlinked node what a node of `new_class` has no use for. Its other ranges are
-    /// used again, so that repeated morphs make no garbage. Returns its header.
+    /// Claims another row for an unlinked node, and returns its former header, whose row must be
+    /// vacated next. The ranges that the new class can use stay, so repeated morphs make no garbage.
     #[inline]
-    pub(super) fn fit_ranges(&mut self, id: NodeId, new_class: &NodeClass) -> Header {
+    pub(super) fn reenter(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column)) -> Header {
+        let id = claim.id;
         for kind in FieldKind::LINKED {
-            if !new_class.may_have(kind) {
+            if !claim.class.may_have(kind) {
                 self.tables.release_range(id, kind);
             }
         }
-        if !self.outlines.is_empty() {
-            self.outlines.remove(&id);
-        }
-        self.rows.header(id)
+        self.drop_outline(id);
+        let former = self.rows.header(id);
+        let is_indexed = self.rows.claim(claim, |column, _| fill(column)).is_indexed;
+        self.clock.tick();
+
+        let old_store = self.rows.store(former.class_number());
+        let event = Event::Replaced {
+            old: id,
+            old_class: old_store.class,
+            new: id,
+        };
+        self.log.note(is_indexed | old_store.is_indexed, event);
+        former
     }
 
     fn finish_morph(&mut self, id: NodeId, former: Header) {
@@ -213,17 +171,6 @@ impl Storage {
             self.rows.vacate(former);
         }
         self.link(id);
-    }
-
-    #[inline]
-    pub(super) fn note_morph(&mut self, id: NodeId, former: Header, is_indexed: bool) {
-        let old_store = self.rows.store(former.class_number());
-        let event = Event::Replaced {
-            old: id,
-            old_class: old_store.class,
-            new: id,
-        };
-        self.log.note(is_indexed | old_store.is_indexed, event);
     }
 
     /// Removes a node, with its own edges.
@@ -262,9 +209,7 @@ impl Storage {
         if !self.locations.is_empty() {
             self.set_location(id, None);
         }
-        if node.class.is_nested() {
-            self.outlines.remove(&id);
-        }
+        self.drop_outline(id);
         self.clock.tick();
         self.rows.mark_dead(id, header);
         if !self.log.is_quiet() || node.is_indexed {

@@ -1,8 +1,9 @@
 //! The primitives that change what slots hold.
 
 use crate::schema::{FieldKind, Leaf, NodeId, PartMut, Port};
-use crate::storage::log::{RangeSlot, StructSlot, Undo};
+use crate::storage::log::{Log, RangeSlot, StructSlot, Undo};
 use crate::storage::outline::{Outlines, find_port_mut};
+use crate::storage::rows::store_in;
 use crate::storage::spans::field_at;
 use crate::storage::{Event, FixedSlot, Slot, Storage, Store};
 
@@ -189,35 +190,57 @@ impl Storage {
     /// The structs are written one by one, but the list moves whole.
     fn move_some_incoming(&mut self, kind: FieldKind, old: NodeId, new: NodeId) {
         let is_quiet = self.log.is_quiet();
-        self.tables
-            .links_mut(kind)
-            .move_incoming(old, new, |source, offset| {
-                let header = self.rows.header(source);
-                let store = self.rows.store_mut(header.class_number());
-                if is_quiet
-                    && !store.is_indexed
-                    && let Some((field, index)) = store.class.leading_slot(kind, offset)
-                {
-                    // The usual case, in which nobody needs to know more about the slot.
-                    store
-                        .column
-                        .replace_target(header.row(), field, index, Some(new));
-                    return;
-                }
-                let slot = store.slot_at(header.row(), &self.outlines, source, kind, offset);
-                let slot = slot.expect("each slot in a range belongs to a field");
-                write_struct(store, header.row(), &self.outlines, slot, Some(new));
-                self.log.note(store.is_indexed, Event::EdgeChanged(source));
-                // Undone from the last to the first, each goes to the front of the list of `old`.
-                self.log.keep(|| Undo::SlotSet {
-                    slot: slot.into(),
-                    former: Some(old),
-                });
-            });
+        let (headers, stores) = self.rows.split_mut();
+        let mut rewrite = Rewrite {
+            outlines: &self.outlines,
+            log: &mut self.log,
+            kind,
+            old,
+            new,
+        };
+        let table = self.tables.links_mut(kind);
+        table.move_incoming(old, new, |source, offset| {
+            let header = headers[source.index()];
+            let store = store_in(stores, header.class_number());
+            if is_quiet
+                && !store.is_indexed
+                && let Some((field, index)) = store.class.leading_slot(kind, offset)
+            {
+                // The usual case, in which nobody needs to know more about the slot.
+                let column = &mut store.column;
+                column.replace_target(header.row(), field, index, Some(new));
+            } else {
+                rewrite.any_slot(store, header.row(), source, offset);
+            }
+        });
         self.clock.tick();
         if kind == FieldKind::Input {
             self.log.note(false, Event::Unused(old));
         }
+    }
+}
+
+/// Writes `new` for `old` in the structs, as a list of incoming edges moves.
+struct Rewrite<'a> {
+    outlines: &'a Outlines,
+    log: &'a mut Log,
+    kind: FieldKind,
+    old: NodeId,
+    new: NodeId,
+}
+
+impl Rewrite<'_> {
+    #[inline(never)]
+    fn any_slot(&mut self, store: &mut Store, row: usize, source: NodeId, offset: usize) {
+        let slot = store.slot_at(row, self.outlines, source, self.kind, offset);
+        let slot = slot.expect("each slot in a range belongs to a field");
+        write_struct(store, row, self.outlines, slot, Some(self.new));
+        self.log.note(store.is_indexed, Event::EdgeChanged(source));
+        // Undone from the last to the first, each goes to the front of the list of `old`.
+        self.log.keep(|| Undo::SlotSet {
+            slot: slot.into(),
+            former: Some(self.old),
+        });
     }
 }
 

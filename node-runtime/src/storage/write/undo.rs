@@ -71,9 +71,7 @@ impl Storage {
                 mut former,
             } => {
                 let claim = self.claim_again(id, class);
-                let newer = self.fit_ranges(id, claim.class);
-                let is_indexed = self.claim(claim, |column, _, _| former.swap_out(0, column));
-                self.note_morph(id, newer, is_indexed);
+                let newer = self.reenter(claim, |column| former.swap_out(0, column));
                 self.rows.vacate(newer);
             }
             Undo::EditedInPlace { id, mut former } => {

@@ -11,7 +11,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use crate::schema::{AnyId, NodeId};
+use super::{AnyId, NodeId};
 
 /// Old ids to new ones, from [`Graph::copy`](crate::Graph::copy) or
 /// [`Graph::compact`](crate::Graph::compact).
@@ -27,13 +27,13 @@ pub struct IdMap {
 impl IdMap {
     /// An empty map that suits these keys.
     pub(crate) fn for_keys(keys: &[NodeId]) -> Self {
-        let mut low = usize::MAX;
-        let mut high = 0;
-        for id in keys {
-            low = low.min(id.index());
-            high = high.max(id.index());
-        }
-        let span = (high + 1).saturating_sub(low);
+        let low = keys.iter().copied().min().map_or(0, NodeId::index);
+        let end = keys
+            .iter()
+            .copied()
+            .max()
+            .map_or(0, |high| high.index() + 1);
+        let span = end - low;
         let window = if span <= 16 * keys.len() {
             vec![None; span]
         } else {
@@ -58,8 +58,8 @@ impl IdMap {
 
     /// Leads an id through the map, or else to itself.
     #[inline]
-    pub(crate) fn or_same(&self) -> impl Fn(NodeId) -> NodeId {
-        |id| self.get(id).unwrap_or(id)
+    pub(crate) fn get_or_same(&self, id: NodeId) -> NodeId {
+        self.get(id).unwrap_or(id)
     }
 
     #[inline]
@@ -76,9 +76,14 @@ impl IdMap {
         let old: NodeId = old.into();
         let new = match self.window.get(old.index().wrapping_sub(self.base)) {
             Some(entry) => *entry,
-            None => self.others.get(&old).copied(),
+            None => self.get_other(old),
         };
         new.map(I::__from_node)
+    }
+
+    #[inline(never)]
+    fn get_other(&self, old: NodeId) -> Option<NodeId> {
+        self.others.get(&old).copied()
     }
 
     /// Each old id with its new one, in the order of the old.
@@ -112,7 +117,7 @@ mod tests {
             let mut map = IdMap::numbering(&keys, 90);
             assert_eq!(map.window.is_empty(), keys[0].index() == 9000);
             map.insert(NodeId::from_index(3), NodeId::from_index(7));
-            assert_eq!(keys.map(|key| map.or_same()(key).index()), [90, 91, 92]);
+            assert_eq!(keys.map(|key| map.get_or_same(key).index()), [90, 91, 92]);
             assert_eq!(map.get(NodeId::from_index(41)), None);
             assert!(map.iter().count() == 4 && map.iter().is_sorted());
         }
