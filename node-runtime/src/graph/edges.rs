@@ -259,6 +259,11 @@ impl Graph {
 }
 
 impl Graph {
+    /// Whether every node is younger than its inputs and its children.
+    pub(crate) fn is_built_bottom_up(&self) -> bool {
+        self.storage.is_built_bottom_up()
+    }
+
     /// The node's inputs or successors as a slice, with empty slots and spare room.
     #[inline]
     pub(crate) fn slots(&self, id: NodeId, kind: FieldKind) -> &[Option<NodeId>] {

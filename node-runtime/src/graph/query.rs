@@ -6,6 +6,7 @@ use std::ops::Index;
 
 use super::iter::{Nodes, NodesOf};
 use super::{Cursor, Graph, Mark};
+use crate::maps::NodeSet;
 use crate::schema::{
     ClassNumber, Field, Id, Likeness, NodeClass, NodeId, OneOf, Part, View, typed,
 };
@@ -174,7 +175,16 @@ impl Graph {
         self.storage.class_number(id)
     }
 
-    /// Asks `test` once of each class, and gives a quick form of it for live nodes.
+    /// The live nodes whose class passes a test.
+    pub(crate) fn nodes_of_classes(&self, test: &dyn Fn(&NodeClass) -> bool) -> NodeSet {
+        let mut nodes = NodeSet::new();
+        for store in self.storage.stores().filter(|store| test(store.class)) {
+            nodes.insert_all(&store.ids);
+        }
+        nodes
+    }
+
+    /// Asks `test` once of each class, and gives a quick form of it, which no dead node passes.
     pub(crate) fn class_test(
         &self,
         test: &dyn Fn(&NodeClass) -> bool,

@@ -72,6 +72,31 @@ impl NodeSet {
         is_new
     }
 
+    /// As `extend`, but neighbours that share a word are written at once.
+    pub(crate) fn insert_all(&mut self, ids: &[NodeId]) {
+        let mut present = 0;
+        let mut bits = 0;
+        for &id in ids {
+            let (word, bit) = word_and_bit(id);
+            if word != present {
+                self.insert_bits(present, std::mem::take(&mut bits));
+                present = word;
+            }
+            bits |= bit;
+        }
+        self.insert_bits(present, bits);
+    }
+
+    fn insert_bits(&mut self, word: usize, bits: u64) {
+        let word = match self.words.get_mut(word) {
+            Some(word) => word,
+            None => self.grow_to(word),
+        };
+        let new_bits = bits & !*word;
+        *word |= bits;
+        self.len += new_bits.count_ones() as usize;
+    }
+
     #[cold]
     fn grow_to(&mut self, word: usize) -> &mut u64 {
         self.words.resize(word + 1, 0);
@@ -176,6 +201,13 @@ mod tests {
 
     fn set(indices: &[usize]) -> NodeSet {
         indices.iter().copied().map(NodeId::from_index).collect()
+    }
+
+    #[test]
+    fn inserting_at_once_counts_repeats_and_old_members_once() {
+        let mut members = set(&[1, 64]);
+        members.insert_all(&[65, 64, 2, 500, 2, 3].map(NodeId::from_index));
+        assert_eq!((members.len(), members), (6, set(&[1, 2, 3, 64, 65, 500])));
     }
 
     #[test]

@@ -76,7 +76,10 @@ impl Report {
 
 fn merge_counts(ours: &mut BTreeMap<String, u64>, theirs: &BTreeMap<String, u64>) {
     for (name, count) in theirs {
-        *ours.entry(name.clone()).or_default() += count;
+        match ours.get_mut(name) {
+            Some(own) => *own += count,
+            None => _ = ours.insert(name.clone(), *count),
+        }
     }
 }
 

@@ -99,9 +99,11 @@ impl<'run> Agenda<'run> {
                 || self.instructions.include(class)
                 || (self.twins.may_exist() && class.is_value_numbered())
         };
-        let is_due = graph.class_test(&is_class_due);
         let worklist = &mut self.worklist;
-        if !self.sweeps.start_next(graph, &self.scope, worklist, is_due) {
+        if !self
+            .sweeps
+            .start_next(graph, &self.scope, worklist, &is_class_due)
+        {
             return false;
         }
         let surprises = self.sweeps.surprises();

@@ -51,13 +51,10 @@ impl Instructions<'_> {
         graph.class_of(id).is_value_numbered() && !has_predecessor(graph, id)
     }
 
-    /// Whether the node is a pure instruction with no use.
+    /// Whether an instruction is pure, in a list, and has no use.
     #[inline]
     pub fn is_dead(&self, graph: &Graph, id: NodeId) -> bool {
-        self.are_declared()
-            && graph.use_count(id) == 0
-            && self.is_listed(graph, id)
-            && self.is_pure(graph, id)
+        graph.use_count(id) == 0 && is_in_list(graph, id) && self.is_pure(graph, id)
     }
 }
 

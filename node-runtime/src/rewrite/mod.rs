@@ -21,6 +21,7 @@ mod instructions;
 mod order;
 mod partial;
 mod period;
+mod plans;
 mod rewriter;
 mod rule;
 mod run;

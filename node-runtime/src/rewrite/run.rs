@@ -5,6 +5,7 @@ use std::error::Error as StdError;
 use super::agenda::{Agenda, Effect, heir_of};
 use super::dead::CycleFinder;
 use super::instructions::Instructions;
+use super::plans::{Plan, Plans};
 use super::rule::Rule;
 use super::scope::{Scope, Start};
 use super::site::Site;
@@ -30,6 +31,7 @@ pub struct Run<'run, 'rule> {
     settings: &'run Settings<'run>,
     start: &'run Start,
     rules: &'run mut [Rule<'rule>],
+    plans: Plans,
     agenda: Agenda<'run>,
     cycles: CycleFinder<'run>,
     /// Whether a rule may compact the graph, or put another in its place.
@@ -58,6 +60,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
             settings,
             start,
             rules,
+            plans: Plans::default(),
             may_start_over: scope.may_widen() && !instructions.are_declared(),
             agenda: Agenda::new(graph, instructions, scope),
             cycles: CycleFinder::new(graph, instructions, step_limit),
@@ -90,14 +93,15 @@ impl<'run, 'rule> Run<'run, 'rule> {
     /// Visits the nodes on the agenda, and those that their changes put there.
     fn follow_changes(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         while let Some(id) = self.agenda.next(graph) {
-            if self.settings.instructions.is_dead(graph, id) {
+            let plan = self.plan_of(graph, id);
+            if plan.is_instruction && self.settings.instructions.is_dead(graph, id) {
                 self.agenda.erase(graph, &[id]);
                 continue;
             }
             if self.merge_with_twin(graph, id)? {
                 continue;
             }
-            self.try_rules(graph, cx, id)?;
+            self.try_rules(graph, cx, id, plan)?;
             if self.steps > self.step_limit {
                 return Err(self.step_limit_error().into());
             }
@@ -135,16 +139,21 @@ impl<'run, 'rule> Run<'run, 'rule> {
 
     /// Tries each rule once, for as long as the node lives.
     #[inline]
-    fn try_rules(&mut self, graph: &mut Graph, cx: &mut Context, id: NodeId) -> PhaseResult {
+    fn try_rules(
+        &mut self,
+        graph: &mut Graph,
+        cx: &mut Context,
+        id: NodeId,
+        mut plan: Plan,
+    ) -> PhaseResult {
         let steps_before = self.steps;
-        let mut class = graph.class_of(id);
+        let mut first_untried = 0;
         // Found once for all the rules that change nothing.
         let mut site = None;
-        for index in 0..self.rules.len() {
-            if !(self.rules[index].accepts)(class) {
-                continue;
-            }
-            if site.is_none() && self.settings.instructions.include(class) {
+        while let Some(index) = self.plans.next_rule(&mut plan, first_untried) {
+            first_untried = index + 1;
+            let class = graph.class_of(id);
+            if site.is_none() && plan.is_instruction {
                 site = Site::of(graph, id);
             }
             let (result, effect) = if let Some(site) = &site {
@@ -174,11 +183,18 @@ impl<'run, 'rule> Run<'run, 'rule> {
             if !graph.contains(id) {
                 return Ok(());
             }
-            class = graph.class_of(id);
+            // The rule may have morphed the node.
+            plan = self.plan_of(graph, id);
             site = None;
         }
         self.agenda.end_visit(graph, id, self.steps > steps_before);
         Ok(())
+    }
+
+    #[inline]
+    fn plan_of(&mut self, graph: &Graph, id: NodeId) -> Plan {
+        self.plans
+            .of(graph, id, self.rules, &self.settings.instructions)
     }
 
     /// Tries a rule on an instruction in a list, and places the instructions that it makes.

@@ -5,7 +5,7 @@ use super::worklist::holders;
 use crate::algo::Along;
 use crate::graph::{Change, Graph};
 use crate::maps::NodeSet;
-use crate::schema::{FieldKind, NodeId};
+use crate::schema::{NodeClass, NodeId};
 
 /// Where the user wants a run to start.
 #[derive(Clone, Debug)]
@@ -68,21 +68,25 @@ impl Scope {
 
     /// The live nodes that a sweep covers, in id order.
     pub fn nodes(&self, graph: &Graph) -> Vec<NodeId> {
-        self.nodes_where(graph, |_| true)
-    }
-
-    /// Those of them that pass a test.
-    #[inline]
-    pub fn nodes_where(&self, graph: &Graph, test: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
         match self {
             Scope::Whole => {
                 let mut nodes = Vec::with_capacity(graph.len());
-                nodes.extend(graph.nodes().filter(|&id| test(id)));
+                nodes.extend(graph.nodes());
                 nodes
             }
             Scope::Once(set) | Scope::Within(set) | Scope::Spreading(set) => {
-                let live = set.iter().filter(|&id| graph.contains(id));
-                live.filter(|&id| test(id)).collect()
+                set.iter().filter(|&id| graph.contains(id)).collect()
+            }
+        }
+    }
+
+    /// Those of them whose class passes a test, which is asked once of each.
+    pub fn nodes_of_classes(&self, graph: &Graph, test: &dyn Fn(&NodeClass) -> bool) -> NodeSet {
+        match self {
+            Scope::Whole => graph.nodes_of_classes(test),
+            Scope::Once(set) | Scope::Within(set) | Scope::Spreading(set) => {
+                let passes = graph.class_test(test);
+                set.iter().filter(|&id| passes(id)).collect()
             }
         }
     }
@@ -94,12 +98,7 @@ impl Scope {
             return parts_first_among(graph, &nodes);
         }
         // Code without loops is mostly built in that order, and seeing so is cheaper than a walk.
-        let follows_its_parts = |&id: &NodeId| {
-            let mut inputs = graph.slots(id, FieldKind::Input).iter();
-            let is_below_an_older = graph.parent(id).is_some_and(|parent| parent < id);
-            inputs.all(|&input| input < Some(id)) && !is_below_an_older
-        };
-        if nodes.iter().all(follows_its_parts) {
+        if graph.is_built_bottom_up() {
             return nodes;
         }
         graph.post_order(nodes, Along::InputsAndChildren).collect()

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::worklist::Worklist;
 use crate::graph::Graph;
 use crate::maps::NodeSet;
-use crate::schema::NodeId;
+use crate::schema::{NodeClass, NodeId};
 
 /// The order of a sweep. Rewrites that enable each other are all made in one sweep if it runs their
 /// way, and one in each sweep otherwise. So the sweeps take turns.
@@ -53,7 +53,7 @@ impl Sweeps {
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
-        worklist.fill(sweeps.nodes_in_order(graph, scope, |_| true));
+        worklist.fill(sweeps.nodes_in_order(graph, scope, None));
         sweeps
     }
 
@@ -64,16 +64,19 @@ impl Sweeps {
         graph: &Graph,
         scope: &Scope,
         worklist: &mut Worklist,
-        is_due: impl Fn(NodeId) -> bool,
+        is_class_due: &dyn Fn(&NodeClass) -> bool,
     ) -> bool {
         if !self.current.has_changed(graph) {
             return false;
         }
         self.number += 1;
         self.current = Period::starting_now(graph);
-        let quiet: NodeSet = self.quiet.drain(..).collect();
-        let is_wanted = |id| !quiet.contains(id) && is_due(id);
-        worklist.fill(self.nodes_in_order(graph, scope, is_wanted));
+        let mut quiet = NodeSet::new();
+        quiet.insert_all(&self.quiet);
+        self.quiet.clear();
+        let mut due = scope.nodes_of_classes(graph, is_class_due);
+        due.difference_with(&quiet);
+        worklist.fill(self.nodes_in_order(graph, scope, Some(&due)));
         true
     }
 
@@ -94,18 +97,17 @@ impl Sweeps {
         self.current.note_edit(id);
     }
 
-    fn nodes_in_order(
-        &self,
-        graph: &Graph,
-        scope: &Scope,
-        is_wanted: impl Fn(NodeId) -> bool,
-    ) -> Vec<NodeId> {
+    /// All nodes of the scope, or `only` those.
+    fn nodes_in_order(&self, graph: &Graph, scope: &Scope, only: Option<&NodeSet>) -> Vec<NodeId> {
         let order = TURNS[(self.first_turn + self.number) % TURNS.len()];
-        let mut nodes = match order {
-            Order::OldToNew | Order::NewToOld => scope.nodes_where(graph, is_wanted),
-            Order::InputsToUsers | Order::UsersToInputs => {
+        let mut nodes = match (order, only) {
+            (Order::OldToNew | Order::NewToOld, None) => scope.nodes(graph),
+            (Order::OldToNew | Order::NewToOld, Some(only)) => only.iter().collect(),
+            (Order::InputsToUsers | Order::UsersToInputs, _) => {
                 let mut nodes = scope.inputs_first(graph);
-                nodes.retain(|&id| is_wanted(id));
+                if let Some(only) = only {
+                    nodes.retain(|&id| only.contains(id));
+                }
                 nodes
             }
         };

@@ -52,7 +52,7 @@ impl Worklist {
     /// Queues distinct nodes, when the queue is empty.
     pub fn fill(&mut self, nodes: Vec<NodeId>) {
         debug_assert!(self.queue.is_empty());
-        self.queued.extend(nodes.iter().copied());
+        self.queued.insert_all(&nodes);
         self.queue = nodes.into();
     }
 

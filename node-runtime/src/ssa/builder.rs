@@ -224,6 +224,8 @@ impl<I: MakeParameter> Builder<I> {
             Value::Join(_) => value,
         };
 
+        // Completing a join mostly defines its variable in a few more blocks.
+        self.definitions.reserve(4 * self.joins.len());
         let mut sources_by_block: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut sources = Adjacency::with_capacity(self.joins.len(), 2 * self.joins.len());
         let mut arguments = Adjacency::with_capacity(self.joins.len(), 2 * self.joins.len());

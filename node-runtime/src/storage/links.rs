@@ -108,6 +108,11 @@ impl LinkTable {
         (source, slot - self.heads[source.index()].start as usize)
     }
 
+    pub fn all_lead_to_older(&self) -> bool {
+        let mut slots = self.targets.iter().zip(&self.links);
+        slots.all(|(&target, link)| target < Some(link.source))
+    }
+
     pub fn clear(&mut self) {
         self.heads.clear();
         self.targets.clear();

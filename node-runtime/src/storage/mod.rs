@@ -184,6 +184,12 @@ impl Storage {
         Some((self.node(link.parent?).port(link.leaf), link.index as usize))
     }
 
+    /// Whether every node is younger than its inputs and its children. It reads the tables whole.
+    pub fn is_built_bottom_up(&self) -> bool {
+        let inputs = self.tables.links(FieldKind::Input);
+        inputs.all_lead_to_older() && self.tables.parents.are_all_younger()
+    }
+
     #[inline]
     pub fn location(&self, id: NodeId) -> Option<&Location> {
         self.locations.get(id)

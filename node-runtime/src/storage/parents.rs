@@ -59,6 +59,12 @@ impl Parents {
         }
     }
 
+    /// Whether each parent is younger than its children.
+    pub fn are_all_younger(&self) -> bool {
+        let mut links = self.links.iter().enumerate();
+        links.all(|(child, link)| link.parent.is_none_or(|parent| parent.index() > child))
+    }
+
     /// One node of each cycle of links.
     pub fn cycles(&self) -> Vec<NodeId> {
         let mut first_reached_from = vec![None; self.links.len()];

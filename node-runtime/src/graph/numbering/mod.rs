@@ -211,7 +211,8 @@ impl Graph {
             let key = Key::new(Queue::of(node), column.value_hash(node.row()));
             return self.twin_in_index(key, row, Some(id));
         };
-        if survey.fewest_uses == 1 {
+        let is_only_user = survey.fewest_uses == 1;
+        if is_only_user {
             return None;
         }
         let mut candidates = Candidates::new(&self.storage, input, class);
