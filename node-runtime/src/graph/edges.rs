@@ -152,7 +152,7 @@ impl Graph {
     pub fn input_edges(&self, id: impl Into<NodeId>) -> InputEdges<'_> {
         let id = id.into();
         let slots = self.storage.slots(id, FieldKind::Input);
-        InputEdges::new(&self.storage, self.node(id), slots)
+        InputEdges::new(self.node(id), slots)
     }
 
     /// The slots of one field, empty ones too. A data field has none. An `#[edges]` field has all

@@ -40,7 +40,7 @@ pub use self::outline::slot_path;
 pub use self::pending::Pending;
 pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
-pub use self::spans::{Span, room};
+pub use self::spans::Span;
 pub use self::stored_node::{FixedSlot, Slot, StoredNode};
 pub use self::targets::StructTargets;
 pub use self::write::{Original, Savepoint};

@@ -336,8 +336,8 @@ impl Store {
         }
         let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;
         if self.class.is_nested() {
-            let goal = Goal::Slot(top, kind, inner as u32);
-            let (leaf, _) = find_leaf(self.column.parts(row), outlines.get(&node), goal)?;
+            let leaf =
+                self.nested_leaf(row, outlines, node, Goal::Slot(top, kind, inner as u32))?;
             let index = inner - leaf.offset as usize;
             return Some(Slot { node, leaf, index });
         }
@@ -346,5 +346,18 @@ impl Store {
             leaf: Leaf::own(top, top.index() as u32),
             index: inner,
         })
+    }
+
+    /// Not inlined, so that a loop over slots does not hash their node in vain.
+    #[inline(never)]
+    fn nested_leaf(
+        &self,
+        row: usize,
+        outlines: &Outlines,
+        node: NodeId,
+        goal: Goal,
+    ) -> Option<Leaf> {
+        let (leaf, _) = find_leaf(self.column.parts(row), outlines.get(&node), goal)?;
+        Some(leaf)
     }
 }

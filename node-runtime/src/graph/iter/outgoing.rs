@@ -1,10 +1,11 @@
 //! Over a node's own edges.
 
+use std::iter::Enumerate;
 use std::slice;
 
 use crate::graph::Edge;
-use crate::schema::{Field, FieldKind, Leaf, NodeId};
-use crate::storage::{PortSlots, Ports, Slot, Span, Storage, StoredNode, StructTargets, room};
+use crate::schema::{FieldKind, Leaf, NodeId};
+use crate::storage::{PortSlots, Ports, Slot, StoredNode, StructTargets};
 
 /// The targets of one kind of edge, from [`Graph::inputs`](crate::Graph::inputs),
 /// [`Graph::successors`](crate::Graph::successors) and [`Graph::children`](crate::Graph::children).
@@ -119,43 +120,17 @@ impl Iterator for Edges<'_> {
 /// A node's input edges, from [`Graph::input_edges`](crate::Graph::input_edges).
 #[derive(Clone)]
 pub struct InputEdges<'a> {
-    storage: &'a Storage,
-    source: NodeId,
-    slots: slice::Iter<'a, Option<NodeId>>,
-    /// The field of the last slot. `None` at first, and if the class has `#[edges]` fields.
-    field: Option<&'static Field>,
-    later_fields: slice::Iter<'static, Field>,
-    spans: &'a [Span],
-    /// The slots of `field`, or without one of the node: how many have been passed, and all.
-    passed: usize,
-    room: usize,
+    node: StoredNode<'a>,
+    /// Each with its offset in the node's range.
+    slots: Enumerate<slice::Iter<'a, Option<NodeId>>>,
 }
 
 impl<'a> InputEdges<'a> {
     #[inline]
-    pub(crate) fn new(
-        storage: &'a Storage,
-        node: StoredNode<'a>,
-        slots: &'a [Option<NodeId>],
-    ) -> Self {
-        let class = node.class();
-        InputEdges {
-            storage,
-            source: node.id,
-            slots: slots.iter(),
-            field: None,
-            later_fields: class.fields().iter(),
-            spans: node.spans(),
-            passed: 0,
-            room: if class.is_nested() { slots.len() } else { 0 },
-        }
+    pub(crate) fn new(node: StoredNode<'a>, slots: &'a [Option<NodeId>]) -> Self {
+        let slots = slots.iter().enumerate();
+        InputEdges { node, slots }
     }
-}
-
-#[cold]
-fn nested_input(storage: &Storage, source: NodeId, offset: usize, target: NodeId) -> Edge {
-    let slot = storage.node(source).slot_at(FieldKind::Input, offset);
-    Edge::new(slot, target)
 }
 
 impl Iterator for InputEdges<'_> {
@@ -163,26 +138,10 @@ impl Iterator for InputEdges<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Edge> {
-        loop {
-            let target = *self.slots.next()?;
-            while self.passed == self.room {
-                let field = self.later_fields.next()?;
-                self.field = Some(field);
-                self.room = room(field, FieldKind::Input, self.spans);
-                self.passed = 0;
-            }
-            let index = self.passed;
-            self.passed += 1;
-            let Some(target) = target else { continue };
-            let Some(field) = self.field else {
-                return Some(nested_input(self.storage, self.source, index, target));
-            };
-            let slot = Slot {
-                node: self.source,
-                leaf: Leaf::own(field, field.index() as u32),
-                index,
-            };
-            return Some(Edge::new(slot, target));
-        }
+        let (offset, target) = self
+            .slots
+            .find_map(|(offset, &slot)| Some((offset, slot?)))?;
+        let slot = self.node.slot_at(FieldKind::Input, offset);
+        Some(Edge::new(slot, target))
     }
 }
