@@ -6,7 +6,7 @@ mod nested;
 
 use common::{Const, ids, on_small_stack, parse, seeded};
 use nested::Block;
-use node_runtime::persist::{Loaded, from_text, to_outline, to_text};
+use node_runtime::persist::{Loaded, from_text, to_named_outline, to_outline, to_text};
 use node_runtime::prelude::*;
 use node_runtime::{ClassMap, Result};
 use proptest::prelude::*;
@@ -14,7 +14,7 @@ use proptest::prelude::*;
 const OUTLINE: &str = include_str!("fixtures/outline.txt");
 
 fn outline(loaded: &Loaded) -> String {
-    to_outline(&loaded.graph, &loaded.roots, &loaded.names).unwrap()
+    to_named_outline(&loaded.graph, &loaded.roots, &loaded.names).unwrap()
 }
 
 #[test]
@@ -46,6 +46,21 @@ fn braces_and_brackets_give_the_same_graph() -> Result<()> {
 }
 
 #[test]
+fn without_names_only_what_is_pointed_at_gets_a_number() -> Result<()> {
+    let loaded = parse("%f = Block { %a = Const(value: 1) %b = Block { %c = Neg(x: %a) } }");
+    let lines = [
+        "%0 = Block {",
+        "  %1 = Const(value: 1)",
+        "  Block {",
+        "    Neg(x: %1)",
+        "  }",
+        "}",
+    ];
+    assert!(to_outline(&loaded.graph, &[])?.lines().eq(lines));
+    Ok(())
+}
+
+#[test]
 fn names_are_made_fit_and_distinct() -> Result<()> {
     let mut graph = Graph::new();
     let mut nodes = Vec::new();
@@ -63,7 +78,7 @@ fn names_are_made_fit_and_distinct() -> Result<()> {
         ("y", 0),
         ("z", 7),
     ];
-    let text = to_outline(
+    let text = to_named_outline(
         &graph,
         &[],
         wishes.map(|(name, index)| (name, nodes[index])),
@@ -112,6 +127,9 @@ fn errors_name_the_cause_and_the_place() {
         "%b = Block { Neg(x: %b) }",
         "%a = Block(code: [%c])\n%b = Block { %c = Const(value: 1) }",
         "%m = Match(tree: Empty, options: [], nothing: []) { tree: %c = Const(value: 1) }",
+        "%m = Match(tree: Fork(sides: [_, _], else: [%c]), options: [], nothing: []) {\n\
+         options: %c = Const(value: 1) }",
+        "%b = Block {}\n\u{feff}%c = Block {}",
     ];
     let mut report = String::new();
     for text in texts {

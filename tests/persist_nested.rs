@@ -14,6 +14,8 @@ use proptest::prelude::*;
 /// Never regenerate them: every release must open them.
 const V2_TEXT: &str = include_str!("fixtures/v2.txt");
 const V2_BYTES: &[u8] = include_bytes!("fixtures/v2.bin");
+const V2_PAIR_TEXT: &str = include_str!("fixtures/v2-pair.txt");
+const V2_PAIR_BYTES: &[u8] = include_bytes!("fixtures/v2-pair.bin");
 const VERSION_OFFSET: usize = 8;
 
 fn only(classes: &[&'static NodeClass]) -> ClassMap {
@@ -59,6 +61,20 @@ fn load_with_tail(graph: &Graph, tail: &[u8], replacement: &[u8]) -> Result<Load
         &seal(&[head, replacement].concat()),
         &ClassMap::from_registry(),
     )
+}
+
+/// The file holds the text's graph, and then that of `V2_TEXT`.
+#[test]
+fn a_version_2_file_of_two_graphs_opens_whole() -> PhaseResult {
+    let mut graphs = persist::many_from_bytes(V2_PAIR_BYTES, &ClassMap::from_registry())?;
+    graphs.push(parse(V2_PAIR_TEXT));
+    let mut texts = Vec::new();
+    for Loaded { graph, roots, .. } in &graphs {
+        graph.verify()?;
+        texts.push(to_text(graph, roots)?);
+    }
+    assert_eq!(texts, [V2_PAIR_TEXT, V2_TEXT, V2_PAIR_TEXT]);
+    Ok(())
 }
 
 #[test]
@@ -379,6 +395,57 @@ fn the_largest_locations_load_and_larger_ones_are_refused() -> Result<()> {
             "{error}"
         );
     }
+    Ok(())
+}
+
+#[test]
+fn a_node_has_one_location_and_a_bad_choice_names_its_place() -> Result<()> {
+    let mut graph = Graph::new();
+    let id = graph.add(Match {
+        tree: Tree::Empty,
+        options: vec![None],
+        nothing: vec![],
+    })?;
+    // The tree's variant, one option, which is `None`, an empty list, no roots and no locations.
+    let tail = [0, 1, 0, 0, 0, 0];
+    let fault = |replacement: &[u8]| {
+        load_with_tail(&graph, &tail, replacement)
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(fault(&[9]).ends_with("`tree` of %0 (Match) is of a variant that its type lacks"));
+    assert!(fault(&[0, 1, 2]).ends_with("`options[0]` of %0 (Match) is neither `None` nor `Some`"));
+
+    graph.set_location(id, Location::new("f", 1, 1))?;
+    let one = [1, 0, 0, 0, 1, b'f', 1, 1];
+    let two = [2, 0, 0, 0, 1, b'f', 1, 1, 0, 0, 0, 2, 2];
+    let error = load_with_tail(&graph, &one, &two).unwrap_err();
+    assert!(error.to_string().ends_with("%0 has two locations"));
+    Ok(())
+}
+
+#[test]
+fn line_endings_do_not_change_a_value() -> Result<()> {
+    let typed =
+        "%m = Match(tree: Leaf(Immediate(1), Some( // why\n\"a\nb\")), options: [], nothing: [])";
+    for ending in ["\n", "\r\n", "\r"] {
+        let graph = parse(&typed.replace('\n', ending)).graph;
+        assert!(
+            to_text(&graph, &[])?.contains(r#"Some("a\nb")"#),
+            "{ending:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn nodes_that_differ_only_in_a_locations_own_point_keep_one_order() -> Result<()> {
+    let [first, second] = ["x", "y"].map(|name| {
+        format!("%{name} = Const(value: 1) @ fused(\"f\":1:1, \"f\":2:2) @ \"{name}\":1:1\n")
+    });
+    let forwards = to_text(&parse(&format!("{first}{second}")).graph, &[])?;
+    let backwards = to_text(&parse(&format!("{second}{first}")).graph, &[])?;
+    assert_eq!(forwards, backwards);
     Ok(())
 }
 

@@ -156,3 +156,23 @@ fn only_branches_change_the_control_version() -> Result<()> {
     assert!(after_split != version && graph.control_version() != after_split);
     Ok(())
 }
+
+#[test]
+fn a_node_that_a_list_refuses_may_still_take_the_uses() -> Result<()> {
+    #[derive(Node)]
+    struct Word(#[child] Sequence<Id<Letter>>);
+
+    let mut graph = Graph::new();
+    let old = graph.add(Letter('a'))?;
+    let word = graph.add(Word([old].into()))?;
+    let new = graph.add(Block::default())?;
+    let message = graph.replace(old, new).unwrap_err().to_string();
+    assert!(
+        message.ends_with("use `replace_uses` and then `remove_subtree`"),
+        "{message}"
+    );
+    graph.replace_uses(old, new)?;
+    graph.remove_subtree(old)?;
+    assert!(graph[word].0.is_empty());
+    Ok(())
+}

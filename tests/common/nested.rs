@@ -91,3 +91,26 @@ pub struct Holes(#[child] pub [Option<NodeId>; 2]);
 #[derive(Node)]
 #[node(persist, name = "_")]
 pub struct Blank;
+
+/// Goes as RON in the binary form too.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub enum Order {
+    Relaxed,
+    Fenced { depth: u8 },
+}
+
+#[derive(Edges)]
+#[edges(persist)]
+pub struct Access {
+    #[input]
+    pub bounds: [NodeId; 2],
+    pub order: Order,
+}
+
+#[derive(Node)]
+#[node(persist)]
+pub struct Exchange {
+    #[edges]
+    pub accesses: [Access; 2],
+    pub order: Order,
+}

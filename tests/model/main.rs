@@ -241,7 +241,8 @@ fn saving_keeps_the_structure_and_text_does_not_depend_on_ids() -> PhaseResult {
         let roots: Vec<_> = graph.nodes().skip(3).step_by(9).collect();
         let bytes = persist::to_bytes(&graph, &roots)?;
         let text = persist::to_text(&graph, &roots)?;
-        let outline = persist::to_outline(&graph, &roots, roots.iter().map(|id| ("root", id)))?;
+        let outline =
+            persist::to_named_outline(&graph, &roots, roots.iter().map(|id| ("root", id)))?;
         for loaded in [
             persist::from_text(&outline, &classes)?,
             persist::from_bytes(&bytes, &classes)?,

@@ -11,7 +11,7 @@ use std::fmt::Write;
 use self::partition::Partition;
 use super::Along;
 use crate::graph::Graph;
-use crate::schema::{FieldKind, NodeId, port_slots};
+use crate::schema::{FieldKind, LocationKind, NodeId, port_slots};
 
 /// What tells two nodes apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +86,10 @@ fn appearance(graph: &Graph, id: NodeId, detail: Detail) -> String {
     text.push_str(class.type_name());
     if shows_all && let Some(location) = graph.location(id) {
         _ = write!(text, "\0{location}");
+        if location.kind() != LocationKind::Point {
+            // A call site or a fusion does not print its own point.
+            _ = write!(text, "\0{location:?}");
+        }
     }
     text
 }

@@ -4,7 +4,7 @@ use super::Graph;
 use super::check::Adoption;
 use super::refusals::Refusal;
 use crate::maps::NodeMap;
-use crate::schema::{Error, FieldKind, Location, NodeClass, NodeId, Result};
+use crate::schema::{Error, Field, FieldKind, Location, NodeClass, NodeId, Result};
 use crate::storage::Column;
 
 impl Graph {
@@ -17,6 +17,12 @@ impl Graph {
     /// The locations of the live nodes that have one.
     pub(crate) fn locations(&self) -> &NodeMap<Location> {
         self.storage.locations()
+    }
+
+    /// The node's parent, and the field of that one's own which holds it.
+    pub(crate) fn holder_of(&self, child: NodeId) -> Option<(NodeId, &'static Field)> {
+        let slot = self.storage.parent_slot(child)?;
+        Some((slot.node, slot.leaf.top))
     }
 
     /// Adds the node whose struct `push` appends to its column. Its edges may point forwards, so

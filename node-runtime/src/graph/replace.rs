@@ -163,8 +163,11 @@ impl Graph {
         }
         let parent_slot = self.storage.parent_slot(old);
         if self.may_be_refused(old_node, new_class) {
-            let slots = self.uses_and_predecessors(old).chain(parent_slot);
+            let slots = self.uses_and_predecessors(old);
             self.check_moves(slots.filter(|slot| slot.node != old), new, new_class)?;
+            if let Some(slot) = parent_slot {
+                self.check_fits_place(slot, new)?;
+            }
         }
         if origin == Origin::Outside
             && let Some(slot) = parent_slot
@@ -186,6 +189,15 @@ impl Graph {
             Some(_) if if_placed == IfPlaced::Stay => Origin::Staying,
             _ => Origin::Outside,
         }
+    }
+
+    fn check_fits_place(&self, slot: Slot, new: NodeId) -> Result<()> {
+        let verdict = self.check_moves([slot].into_iter(), new, self.node(new).class());
+        if !slot.can_be_left() {
+            return verdict;
+        }
+        let hint = "to leave it outside, use `replace_uses` and then `remove_subtree`";
+        verdict.map_err(|error| error.with_hint(hint))
     }
 
     #[inline]

@@ -42,7 +42,7 @@ use std::collections::BTreeMap;
 
 pub use self::binary::read::{from_bytes, is_binary, many_from_bytes};
 pub use self::binary::write::{many_to_bytes, to_bytes};
-pub use self::text::outline::to_outline;
+pub use self::text::outline::{to_named_outline, to_outline};
 pub use self::text::read::from_text;
 pub use self::text::write::to_text;
 use crate::graph::Graph;

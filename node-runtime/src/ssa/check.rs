@@ -18,8 +18,8 @@ use crate::schema::{Id, NodeId};
 /// - Each definition dominates its uses, other than those in unreachable blocks.
 /// - Nothing outside the blocks uses a value inside, other than a parameter of the entry.
 ///
-/// To run it after every phase, give it to [`Context::with_check`](crate::Context::with_check), as
-/// `move |graph| Ok(ssa::check(&ir, graph)?)`.
+/// To run it after every phase, turn on [`Context::verify_each`](crate::Context::verify_each), and
+/// give [`with_check`](crate::Context::with_check) `move |graph| Ok(ssa::check(&ir, graph)?)`.
 ///
 /// # Errors
 /// Every fault, each of the kind [`Ssa`](FaultKind::Ssa).

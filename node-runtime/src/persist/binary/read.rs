@@ -32,13 +32,13 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 ///   renamed or retyped.
 /// - For a bad edge, the error that an edit would give.
 pub fn from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
-    let mut graphs = many_from_bytes(bytes, classes)?;
-    let count = graphs.len();
+    let file = File::open(bytes, classes)?;
+    let count = file.graph_count;
     if count != 1 {
         let message = format!("the file holds {count} graphs; read it with `many_from_bytes`");
         return Err(Error::new(ErrorKind::Malformed, message));
     }
-    Ok(graphs.remove(0))
+    Ok(file.read_graphs()?.remove(0))
 }
 
 /// Loads all graphs of a file.
@@ -46,16 +46,40 @@ pub fn from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
 /// # Errors
 /// As [`from_bytes`].
 pub fn many_from_bytes(bytes: &[u8], classes: &ClassMap) -> Result<Vec<Loaded>> {
-    let (version, mut input) = envelope::open(bytes)?;
-    let table = read_table(&mut input, version, classes)?;
-    let mut graphs = Vec::new();
-    for _ in 0..input.count("graphs")? {
-        graphs.push(read_graph(&mut input, version, &table)?);
+    File::open(bytes, classes)?.read_graphs()
+}
+
+/// A file that has been read up to its first graph.
+struct File<'a> {
+    input: Input<'a>,
+    version: Version,
+    table: Table,
+    graph_count: usize,
+}
+
+impl<'a> File<'a> {
+    fn open(bytes: &'a [u8], classes: &ClassMap) -> Result<Self> {
+        let (version, mut input) = envelope::open(bytes)?;
+        let table = read_table(&mut input, version, classes)?;
+        let graph_count = input.count("graphs")?;
+        Ok(File {
+            input,
+            version,
+            table,
+            graph_count,
+        })
     }
-    if input.remaining() > 0 {
-        return Err(input.malformed("bytes follow the last graph"));
+
+    fn read_graphs(mut self) -> Result<Vec<Loaded>> {
+        let mut graphs = Vec::new();
+        for _ in 0..self.graph_count {
+            graphs.push(read_graph(&mut self.input, self.version, &self.table)?);
+        }
+        if self.input.remaining() > 0 {
+            return Err(self.input.malformed("bytes follow the last graph"));
+        }
+        Ok(graphs)
     }
-    Ok(graphs)
 }
 
 fn read_graph(input: &mut Input<'_>, version: Version, table: &Table) -> Result<Loaded> {
@@ -152,7 +176,7 @@ impl<'a> NodeReader<'a, '_> {
         match *nesting {
             Nesting::Type(_) => self.variant(ty),
             Nesting::Optional(inner) => {
-                if !self.input.flag()? {
+                if self.choice(2, "is neither `None` nor `Some`")? == 0 {
                     return Ok(Entry::Optional(None));
                 }
                 let element = self.nested(inner, ty)?;
@@ -168,13 +192,23 @@ impl<'a> NodeReader<'a, '_> {
             return Err(self.input.malformed(&too_deep()));
         }
         let variants = &self.table.types[ty];
-        let saved = &variants[self.input.index(variants.len(), "variant")?];
+        let saved =
+            &variants[self.choice(variants.len(), "is of a variant that its type lacks")?];
         let variant = saved.variant;
         let first = self.contents.reserve(variant.fields());
         self.depth += 1;
         self.fields(&saved.fields, Some(variant), first)?;
         self.depth -= 1;
         Ok(Entry::Fields { variant, first })
+    }
+
+    /// A number below `count`.
+    fn choice(&mut self, count: usize, fault: &str) -> Result<usize> {
+        let number = self.input.number()?;
+        if number >= count as u64 {
+            return Err(self.malformed(fault));
+        }
+        Ok(number as usize)
     }
 
     /// An array has a fixed `len`.
@@ -256,7 +290,11 @@ fn read_locations(input: &mut Input<'_>, version: Version, graph: &mut Graph) ->
     let mut index = 0;
     for _ in 0..input.count("locations")? {
         index += input.index(graph.len() - index, "node at the distance")?;
-        graph.set_location(NodeId::from_index(index), reader.read(input)?)?;
+        let id = NodeId::from_index(index);
+        if graph.location(id).is_some() {
+            return Err(input.malformed(&format!("{id} has two locations")));
+        }
+        graph.set_location(id, reader.read(input)?)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::name_table::Name;
 use super::scanner::Scanner;
-use super::syntax::{NodeSyntax, Syntax};
+use super::syntax::{Claim, NodeSyntax, Syntax};
 use crate::graph::Graph;
 use crate::persist::Loaded;
 use crate::persist::codec::Value;
@@ -57,9 +57,16 @@ impl Builder<'_> {
 
     /// A node may not seem to be a child that it is not.
     fn check_parents(&self, graph: &Graph) -> Result<()> {
-        for &(child, parent) in &self.syntax.claimed_parents {
-            if graph.parent(child) != Some(parent) {
-                let message = "the node around this one does not name it as a child";
+        for &Claim {
+            child,
+            parent,
+            field,
+        } in &self.syntax.claimed_parents
+        {
+            if graph.holder_of(child) != Some((parent, field)) {
+                let name = field.name();
+                let message =
+                    format!("`{name}` of the node around this one does not name it as a child");
                 return Err(self.input.malformed(self.offset_of(child), message));
             }
         }

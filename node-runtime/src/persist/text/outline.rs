@@ -18,13 +18,23 @@ const MAX_INDENTS: usize = 32;
 /// indented under it, and nodes without a parent in id order.
 /// [`from_text`](crate::persist::from_text) reads it back.
 ///
-/// `names` pairs names with nodes, as [`Loaded::names`](crate::persist::Loaded::names) does. A
-/// node keeps the first name that it is given, and a dead one is passed over. A character that a
-/// name cannot have becomes `_`, and a name that is taken gets a suffix such as `.1`. A node
-/// without a name gets a number, unless it is a child that nothing else points at.
+/// Each node gets a number, unless it is a child that nothing else points at. The numbers count up
+/// from 0 and are not the ids, which [`Graph::display_tree`] shows.
 ///
 /// The text has no first and last line to show its version or a cut, so save files that must last
 /// with [`to_text`](crate::persist::to_text).
+///
+/// # Errors
+/// As [`to_bytes`](crate::persist::to_bytes).
+pub fn to_outline(graph: &Graph, roots: &[NodeId]) -> Result<String> {
+    write(graph, roots, Names::new(graph))
+}
+
+/// As [`to_outline`], with your names for nodes.
+///
+/// `names` pairs names with nodes, as [`Loaded::names`](crate::persist::Loaded::names) does. A
+/// node keeps the first name that it is given, and a dead one is passed over. A character that a
+/// name cannot have becomes `_`, and a name that is taken gets a suffix such as `.1`.
 ///
 /// ```standalone_crate
 /// use node_runtime::{persist, prelude::*};
@@ -39,14 +49,14 @@ const MAX_INDENTS: usize = 32;
 /// let mut graph = Graph::new();
 /// let code = vec![graph.add(Step(7))?.into()];
 /// let entry = NodeId::from(graph.add(Block { code })?);
-/// let text = persist::to_outline(&graph, &[], [("entry", entry)])?;
+/// let text = persist::to_named_outline(&graph, &[], [("entry", entry)])?;
 /// assert_eq!(text, "%entry = Block {\n  Step(0: 7)\n}\n");
 /// # Ok::<(), node_runtime::Error>(())
 /// ```
 ///
 /// # Errors
 /// As [`to_bytes`](crate::persist::to_bytes).
-pub fn to_outline(
+pub fn to_named_outline(
     graph: &Graph,
     roots: &[NodeId],
     names: impl IntoIterator<Item = (impl AsRef<str>, impl Borrow<NodeId>)>,

@@ -9,7 +9,7 @@ use super::locations::read_location;
 use super::name_table::Name;
 use super::outline::unlabelled_field;
 use super::scanner::Scanner;
-use super::syntax::{NodeSyntax, Syntax};
+use super::syntax::{Claim, NodeSyntax, Syntax};
 use crate::persist::contents::Entry;
 use crate::persist::locations::FileNames;
 use crate::persist::names::{codec_of, find_class};
@@ -193,13 +193,13 @@ impl<'a> Parser<'a> {
         } else {
             Name { text: "", offset }
         };
+        if has_name {
+            self.input.expect('=')?;
+        }
         let Some(id) = self.syntax.names.define(name) else {
             let message = format!("`%{}` is defined twice", name.text);
             return Err(self.input.malformed(offset, message));
         };
-        if has_name {
-            self.input.expect('=')?;
-        }
         Ok(id)
     }
 
@@ -240,13 +240,21 @@ impl<'a> Parser<'a> {
     /// Gives the parent's next slot to the next node. Returns whether `_` stood there instead.
     fn slot(&mut self, parent: &mut OpenNode) -> Result<bool> {
         let Some(section) = &mut parent.section else {
-            return Err(self
-                .input
-                .expected("`}`, or a field of children such as `body:`"));
+            let class = self.syntax.nodes[parent.id.index()].class;
+            return Err(match unlabelled_field(class) {
+                Some(field) => given_twice(&self.input, self.input.offset(), field),
+                None => self
+                    .input
+                    .expected("`}`, or a field of children such as `body:`"),
+            });
         };
         let child = NodeId::from_index(self.syntax.nodes.len());
         if section.field.kind() == FieldKind::Nested {
-            self.syntax.claimed_parents.push((child, parent.id));
+            self.syntax.claimed_parents.push(Claim {
+                child,
+                parent: parent.id,
+                field: section.field,
+            });
             return Ok(false);
         }
         let offset = self.input.offset();

@@ -26,11 +26,16 @@ fn read(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
         let message = "this is the binary form; read it with `from_bytes`";
         return Err(Error::new(ErrorKind::Malformed, message).at(1, 1));
     }
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    let (mut text, encoding, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    // A line break within quotes, or after a comment in a value, must not depend on the editor.
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
     let input = Scanner::new(&text);
     if is_garbled {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        let message = "this character is not UTF-8; save the text as UTF-8";
+        let encoding = encoding.name();
+        let message = format!("this character is not {encoding}; save the text as UTF-8");
         return Err(input.malformed(offset, message));
     }
     let syntax = parse(input, classes)?;

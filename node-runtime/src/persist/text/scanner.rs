@@ -9,7 +9,6 @@ use crate::schema::{Error, ErrorKind, Result};
 const MAX_NESTING: usize = 128;
 /// How many characters of an unexpected word an error shows.
 const MAX_SHOWN: usize = 40;
-const LINE_BREAKS: [char; 2] = ['\n', '\r'];
 
 /// Whether a class, field or node name may have this character without quotes.
 pub fn is_word(c: char) -> bool {
@@ -20,7 +19,7 @@ pub fn is_word(c: char) -> bool {
     }
 }
 
-/// A place in a text. Copy it to look ahead.
+/// A place in a text whose lines end in `\n`. Copy it to look ahead.
 ///
 /// Each method skips the blanks and comments after its token, so `offset` is always where the next
 /// one starts.
@@ -68,7 +67,7 @@ impl<'a> Scanner<'a> {
         let (token, mut rest) = self.rest().split_at(len);
         rest = rest.trim_start();
         while rest.starts_with("//") {
-            let line_end = rest.find(LINE_BREAKS).unwrap_or(rest.len());
+            let line_end = rest.find('\n').unwrap_or(rest.len());
             rest = rest[line_end..].trim_start();
         }
         self.offset = self.text.len() - rest.len();
@@ -200,8 +199,8 @@ impl<'a> Scanner<'a> {
     #[cold]
     pub fn error_at(&self, offset: usize, kind: ErrorKind, message: impl Into<String>) -> Error {
         let before = &self.text[..offset];
-        let line_breaks = before.matches(LINE_BREAKS).count() - before.matches("\r\n").count();
-        let line_start = before.rfind(LINE_BREAKS).map_or(0, |index| index + 1);
+        let line_breaks = before.matches('\n').count();
+        let line_start = before.rfind('\n').map_or(0, |index| index + 1);
         let column = before[line_start..].chars().count() + 1;
         Error::new(kind, message).at(line_breaks + 1, column)
     }
@@ -226,7 +225,7 @@ impl<'a> Scanner<'a> {
         let found = match self.rest().chars().next() {
             None => "the end of the text".to_owned(),
             Some(symbol) if word.is_empty() => format!("`{}`", symbol.escape_debug()),
-            Some(_) => format!("`{word}`"),
+            Some(_) => format!("`{}`", word.escape_debug()),
         };
         self.malformed(self.offset, format!("expected {what}, found {found}"))
     }
@@ -272,8 +271,8 @@ mod tests {
     }
 
     #[test]
-    fn every_line_ending_counts_once_and_columns_count_characters() {
-        let text = "a\r\nb\rc\néé!";
+    fn columns_count_characters() {
+        let text = "a\nb\nc\néé!";
         let error = Scanner::new(text).malformed(text.len() - 1, "");
         assert_eq!(error.line_and_column(), Some((4, 3)));
     }

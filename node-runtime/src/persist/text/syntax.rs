@@ -16,7 +16,7 @@
 
 use super::name_table::{Name, NameTable};
 use crate::persist::contents::Contents;
-use crate::schema::{Location, NodeClass, NodeId};
+use crate::schema::{Field, Location, NodeClass, NodeId};
 
 #[derive(Default)]
 pub struct Syntax<'a> {
@@ -26,7 +26,7 @@ pub struct Syntax<'a> {
     /// Each use of a name that was not yet defined, with its place among the targets.
     pub forward: Vec<(usize, Name<'a>)>,
     /// Each node that stands under the label of an `#[edges]` field, with the node of that field.
-    pub claimed_parents: Vec<(NodeId, NodeId)>,
+    pub claimed_parents: Vec<Claim>,
     pub locations: Vec<(NodeId, Location)>,
     pub roots: Vec<Name<'a>>,
 }
@@ -36,4 +36,12 @@ pub struct NodeSyntax {
     pub class: &'static NodeClass,
     /// The entry of its first field.
     pub first: usize,
+}
+
+/// That a node is a child somewhere inside an `#[edges]` field of another.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub child: NodeId,
+    pub parent: NodeId,
+    pub field: &'static Field,
 }
