@@ -13,7 +13,7 @@
 //!
 //! Invariants:
 //! - A live header names the row whose id it is.
-//! - Between edits a store has as many structs as ids, and `class.span_count` spans for each.
+//! - Between edits a store has as many structs as ids, and `span_count` spans for each.
 //!   Those of one more row may follow.
 
 use super::{Column, Span};
@@ -54,6 +54,8 @@ pub struct Store {
     pub class: &'static NodeClass,
     pub ids: Vec<NodeId>,
     pub(super) spans: Vec<Span>,
+    /// That of the class, one load nearer.
+    span_count: usize,
     pub is_in_id_order: bool,
     /// Whether the class has a `#[child]` field, of its own or inside an `#[edges]` one.
     pub may_have_children: bool,
@@ -68,6 +70,7 @@ impl Store {
             class,
             ids: Vec::new(),
             spans: Vec::new(),
+            span_count: class.span_count,
             is_in_id_order: true,
             may_have_children: class.all_fields().any(|it| it.kind() == FieldKind::Child),
             is_indexed: false,
@@ -77,7 +80,7 @@ impl Store {
 
     #[inline]
     pub(super) fn spans_of(&self, row: usize) -> &[Span] {
-        match self.class.span_count {
+        match self.span_count {
             0 => &[],
             count => &self.spans[row * count..][..count],
         }
@@ -86,7 +89,7 @@ impl Store {
     /// A row's spans, beside the column.
     #[inline]
     pub(super) fn split_mut(&mut self, row: usize) -> (&mut [Span], &mut dyn Column) {
-        let spans: &mut [Span] = match self.class.span_count {
+        let spans: &mut [Span] = match self.span_count {
             0 => &mut [],
             count => &mut self.spans[row * count..][..count],
         };
@@ -96,7 +99,7 @@ impl Store {
     /// Drops the rows from `len` on, which no header names any more.
     pub(super) fn truncate(&mut self, len: usize) {
         self.ids.truncate(len);
-        self.spans.truncate(len * self.class.span_count);
+        self.spans.truncate(len * self.span_count);
         self.column.truncate(len);
     }
 
@@ -331,7 +334,7 @@ impl Rows {
             self.headers[moved.index()].row = header.row;
             store.is_in_id_order = false;
         }
-        let count = store.class.span_count;
+        let count = store.span_count;
         if count > 0 {
             let last = store.ids.len() * count;
             store.spans.copy_within(last..last + count, row * count);

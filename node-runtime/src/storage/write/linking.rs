@@ -67,9 +67,6 @@ impl Storage {
 
     #[inline(always)]
     pub(super) fn unlink_as(&mut self, node: NodeFacts, ranges: Ranges) {
-        if !node.class.may_have_edges() {
-            return;
-        }
         if node.may_have_children {
             self.orphan_children(node.id, None);
         }

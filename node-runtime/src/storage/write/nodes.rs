@@ -13,7 +13,6 @@ use crate::storage::{Column, Event, Header, Span, Storage, StoredNode};
 pub struct NodeFacts {
     pub(super) id: NodeId,
     header: Header,
-    pub(super) class: &'static NodeClass,
     pub(super) may_have_children: bool,
     is_indexed: bool,
 }
@@ -24,7 +23,6 @@ impl From<StoredNode<'_>> for NodeFacts {
         NodeFacts {
             id: node.id,
             header: node.header(),
-            class: node.class(),
             may_have_children: node.may_have_children(),
             is_indexed: node.store().is_indexed,
         }
@@ -195,10 +193,8 @@ impl Storage {
     #[inline(always)]
     pub fn remove_unlinked(&mut self, id: NodeId) {
         let node = NodeFacts::from(self.node(id));
-        if node.class.may_have_edges() {
-            for kind in FieldKind::LINKED {
-                self.tables.release_range(id, kind);
-            }
+        for kind in FieldKind::LINKED {
+            self.tables.release_range(id, kind);
         }
         self.bury(node);
     }
