@@ -277,18 +277,26 @@ proptest! {
     #![proptest_config(seeded(4000))]
 
     #[test]
-    fn mutated_files_give_errors_or_consistent_graphs(edits in prop::collection::vec((any::<u16>(), 0..130u8), 1..4)) {
-        let (mut bytes, mut text) = (V1_BYTES[..V1_BYTES.len() - 4].to_vec(), V1_TEXT.as_bytes().to_vec());
+    fn mutated_files_give_errors_or_consistent_graphs(
+        edits in prop::collection::vec((any::<u16>(), 0..130u8), 1..4),
+    ) {
+        let mut bytes = V1_BYTES[..V1_BYTES.len() - 4].to_vec();
+        let mut text = V1_TEXT.as_bytes().to_vec();
         for (position, byte) in edits {
             // Mostly in the nodes, and with the checksum made right, or nothing would get far.
-            let (position, len) = (position as usize, bytes.len());
-            bytes[len - 1 - position % if position % 4 == 0 { len } else { 150 }] = byte % 12;
+            let position = usize::from(position);
+            let reach = if position % 4 == 0 { bytes.len() } else { 150 };
+            let offset = bytes.len() - 1 - position % reach;
+            bytes[offset] = byte % 12;
             text[position % V1_TEXT.len()] = byte;
         }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         let classes = ClassMap::from_registry();
-        for loaded in [from_bytes(&bytes, &classes), from_text(&text, &classes)].into_iter().flatten() {
-            prop_assert!(loaded.graph.verify().err().iter().flatten().all(|fault| fault.kind == FaultKind::MissingEdge));
+        let outcomes = [from_bytes(&bytes, &classes), from_text(&text, &classes)];
+        for loaded in outcomes.into_iter().flatten() {
+            for fault in loaded.graph.verify().err().iter().flatten() {
+                prop_assert_eq!(fault.kind, FaultKind::MissingEdge);
+            }
         }
     }
 }

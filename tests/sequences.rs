@@ -161,6 +161,8 @@ fn only_branches_change_the_control_version() -> Result<()> {
 fn a_node_that_a_list_refuses_may_still_take_the_uses() -> Result<()> {
     #[derive(Node)]
     struct Word(#[child] Sequence<Id<Letter>>);
+    #[derive(Node)]
+    struct Phrase(#[child] Sequence<Id<Parens>>);
 
     let mut graph = Graph::new();
     let old = graph.add(Letter('a'))?;
@@ -174,5 +176,12 @@ fn a_node_that_a_list_refuses_may_still_take_the_uses() -> Result<()> {
     graph.replace_uses(old, new)?;
     graph.remove_subtree(old)?;
     assert!(graph[word].0.is_empty());
+
+    // The same advice would remove a node that is inside the old one.
+    let inner = graph.add(Block::default())?.into();
+    let parens = graph.add(Parens(inner))?;
+    graph.add(Phrase([parens].into()))?;
+    let message = graph.replace(parens, inner).unwrap_err().to_string();
+    assert!(message.ends_with("not Block"), "{message}");
     Ok(())
 }

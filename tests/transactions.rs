@@ -202,3 +202,21 @@ fn a_hash_that_panics_hides_no_other_node() -> PhaseResult {
     );
     Ok(())
 }
+
+#[test]
+fn a_copy_that_panics_in_its_second_class_takes_back_the_first() -> PhaseResult {
+    #[derive(Node)]
+    struct Sturdy(#[input] Vec<NodeId>);
+
+    let mut source = Graph::new();
+    let bad: NodeId = source.add(Fragile(Brittle(0), vec![]))?.into();
+    let good = source.add(Sturdy(vec![bad]))?.into();
+    let mut graph = Graph::new();
+    let first = graph.add(Sturdy(vec![]))?.into();
+    let copy_both = || graph.copy_from(&source, [good, bad], &[]);
+    assert!(catch_unwind(AssertUnwindSafe(copy_both)).is_err());
+
+    let later = graph.add(Sturdy(vec![first; 2]))?;
+    assert!(graph.len() == 2 && graph[later].0 == [first; 2]);
+    Ok(graph.verify()?)
+}

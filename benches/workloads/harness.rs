@@ -15,17 +15,20 @@ const MAX_TIME: Duration = Duration::from_secs(5);
 /// The variable that glibc reads when a process starts.
 const TUNABLES: &str = "GLIBC_TUNABLES";
 /// Keeps freed memory, so that later runs meet no page faults, as on Java's pre-touched heap.
-const KEEP_MEMORY: &str = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736";
+/// It also keeps `memcpy` from `rep movsb`, whose speed on AMD's Zen 3 varies fivefold with where
+/// the two buffers happen to lie.
+const SETTINGS: &str = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736:\
+                        glibc.cpu.x86_rep_movsb_threshold=68719476736";
 
 /// Runs `body` with warm memory, in a new process if this one was not started so.
 pub fn with_warm_memory(body: impl FnOnce()) -> ExitCode {
-    if std::env::var(TUNABLES).is_ok_and(|value| value == KEEP_MEMORY) {
+    if std::env::var(TUNABLES).is_ok_and(|value| value == SETTINGS) {
         body();
         return ExitCode::SUCCESS;
     }
     let status = this_program()
         .args(std::env::args().skip(1))
-        .env(TUNABLES, KEEP_MEMORY)
+        .env(TUNABLES, SETTINGS)
         .status()
         .expect("a new process");
     if status.success() {

@@ -48,7 +48,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
         const _: () = {
             use #runtime::__private as __rt;
 
-            // A variant must hold its reference even if no `match` reads that, so it is no dead code.
+            // A variant must hold its reference even if nothing reads that, so it is no dead code.
             const _: fn(#ident<'_>) = |__value| {
                 #(if let __rt::Some(#ident::#variants(__node)) = __rt::Some(&__value) {
                     let _ = __node;

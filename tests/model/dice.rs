@@ -239,7 +239,7 @@ impl Dice<'_> {
         }
     }
 
-    /// Some are large enough to need an outline.
+    /// Some are large enough to need a guide.
     fn switch(&mut self) -> Switch {
         Switch {
             on: self.several(3, Dice::id),

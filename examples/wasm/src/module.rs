@@ -20,7 +20,7 @@ const STALE_SECTIONS: [&str; 6] = [
     "linking",
 ];
 
-/// A module that is valid as far as its sections go. Function bodies are validated as they are read.
+/// A module that is valid as far as its sections go. A body is validated as it is read.
 pub struct Module<'a> {
     sections: Vec<Section<'a>>,
     /// Those that it defines. Imported ones come before them in the index space.

@@ -21,7 +21,10 @@ fn field(field: &Field) -> TokenStream {
     let edge = as_edge(ty);
     let nested = as_nested(ty);
     let span = pointing_at(ty);
-    let new = |kind, ty| quote_spanned!(span=> __rt::Field::__new(#name, #doc, __rt::FieldKind::#kind, #ty));
+    let new = |kind, ty| {
+        let kind = quote_spanned!(span=> __rt::FieldKind::#kind);
+        quote_spanned!(span=> __rt::Field::__new(#name, #doc, #kind, #ty))
+    };
     let mut tokens = match field.kind {
         Kind::Input => new(quote!(Input), quote!(#edge::__TYPE)),
         Kind::Successor => new(quote!(Successor), quote!(#edge::__TYPE)),

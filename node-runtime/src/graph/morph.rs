@@ -34,8 +34,8 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// [`WrongClass`](crate::ErrorKind::WrongClass) if a typed edge to the node does not accept `T`; also
-    /// as [`set`](Self::set) for each new edge.
+    /// [`WrongClass`](crate::ErrorKind::WrongClass) if a typed edge to the node does not accept
+    /// `T`; also as [`set`](Self::set) for each new edge.
     pub fn morph<T: Node>(&mut self, id: impl Into<NodeId>, node: T) -> Result<Id<T>> {
         let id = id.into();
         self.check_may_become(id, T::__CLASS)?;
@@ -109,8 +109,8 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// [`WrongClass`](crate::ErrorKind::WrongClass) if a typed edge to the old node does not accept `T`;
-    /// also as [`set`](Self::set) for each new edge.
+    /// [`WrongClass`](crate::ErrorKind::WrongClass) if a typed edge to the old node does not
+    /// accept `T`; also as [`set`](Self::set) for each new edge.
     pub fn replace_with<I: AnyId, T: Node>(
         &mut self,
         old: I,

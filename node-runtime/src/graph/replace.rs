@@ -166,7 +166,7 @@ impl Graph {
             let slots = self.uses_and_predecessors(old);
             self.check_moves(slots.filter(|slot| slot.node != old), new, new_class)?;
             if let Some(slot) = parent_slot {
-                self.check_fits_place(slot, new)?;
+                self.check_fits_place(slot, old, new)?;
             }
         }
         if origin == Origin::Outside
@@ -191,9 +191,13 @@ impl Graph {
         }
     }
 
-    fn check_fits_place(&self, slot: Slot, new: NodeId) -> Result<()> {
+    fn check_fits_place(&self, slot: Slot, old: NodeId, new: NodeId) -> Result<()> {
         let verdict = self.check_moves([slot].into_iter(), new, self.node(new).class());
-        if !slot.can_be_left() {
+        let could_just_go = || {
+            let has_predecessor = self.storage.incoming_count(old, FieldKind::Successor) > 0;
+            slot.can_be_left() && !has_predecessor && !self.owns(old, new)
+        };
+        if verdict.is_ok() || !could_just_go() {
             return verdict;
         }
         let hint = "to leave it outside, use `replace_uses` and then `remove_subtree`";

@@ -21,8 +21,8 @@ impl Deref for Guarded {
 
 impl Graph {
     /// Runs primitives that have been checked. They must leave the graph consistent, as subscribers
-    /// hear of them next. Only `update` and the loader, which check a stored struct, take several
-    /// calls to get there.
+    /// hear of them next. Only `update`, a `merge` hook and the loader, which check a stored
+    /// struct, take several calls to get there.
     #[inline(always)]
     pub(crate) fn write<R>(&mut self, edit: impl FnOnce(&mut Storage) -> R) -> R {
         let result = edit(&mut self.storage.0);

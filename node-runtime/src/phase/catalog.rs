@@ -67,7 +67,8 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
         let name = name.into();
         assert!(
             !name.is_empty() && name.chars().all(may_be_in_name),
-            "a name in a catalog is one word of letters, digits, `-`, `_` and `.`, and {name:?} is not"
+            "a name in a catalog is one word of letters, digits, `-`, `_` and `.`, \
+             and {name:?} is not"
         );
         self.makers.insert(name, Box::new(move || Box::new(make())));
         self

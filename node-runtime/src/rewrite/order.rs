@@ -39,7 +39,7 @@ pub fn inputs_first_among(
 
 /// Each of the live `nodes` once, after its inputs and children among them. A parent's other
 /// children cost nothing.
-pub fn parts_first_among(graph: &Graph, nodes: &[NodeId]) -> Vec<NodeId> {
+pub fn inputs_and_children_first(graph: &Graph, nodes: &[NodeId]) -> Vec<NodeId> {
     let mut children = FxHashMap::<_, Vec<_>>::default();
     for &id in nodes {
         if let Some(parent) = graph.parent(id) {

@@ -1,4 +1,4 @@
-//! Which rules suit each class, asked once in a run.
+//! Which rules suit each class, kept so that a visit need not ask.
 //!
 //! ```text
 //! rules      0: on Add   1: on Load   2: on Add

@@ -1,6 +1,6 @@
 //! Which nodes a run may visit.
 
-use super::order::parts_first_among;
+use super::order::inputs_and_children_first;
 use super::worklist::holders;
 use crate::algo::Along;
 use crate::graph::{Change, Graph};
@@ -95,7 +95,7 @@ impl Scope {
     pub fn inputs_first(&self, graph: &Graph) -> Vec<NodeId> {
         let nodes = self.nodes(graph);
         if nodes.len() < graph.len() {
-            return parts_first_among(graph, &nodes);
+            return inputs_and_children_first(graph, &nodes);
         }
         // Code without loops is mostly built in that order, and seeing so is cheaper than a walk.
         if graph.is_built_bottom_up() {

@@ -27,19 +27,26 @@ const TURNS: [Order; 4] = [
     Order::NewToOld,
 ];
 
+/// Instructions are mostly made after their operands, so the first two sweeps, which are usually
+/// all, go by id and spare a walk.
+const TURNS_BY_ID_FIRST: [Order; 4] = [
+    Order::OldToNew,
+    Order::NewToOld,
+    Order::InputsToUsers,
+    Order::UsersToInputs,
+];
+
 pub struct Sweeps {
     /// The number of the current sweep, from 0.
     number: usize,
-    /// The place of the first one's order in `TURNS`.
-    first_turn: usize,
+    turns: [Order; 4],
     current: Period,
     /// The nodes that all rules have left alone since the last change.
     quiet: Vec<NodeId>,
 }
 
 impl Sweeps {
-    /// Queues the first sweep. Instructions are mostly made after their operands, so for them it
-    /// goes by id and spares the walk. A single pass must be sure of the order.
+    /// Queues the first sweep. A single pass must be sure of the order, so it never goes by id.
     pub fn start(
         graph: &Graph,
         scope: &Scope,
@@ -49,7 +56,11 @@ impl Sweeps {
         let starts_by_id = has_instructions && matches!(scope, Scope::Whole);
         let sweeps = Sweeps {
             number: 0,
-            first_turn: usize::from(starts_by_id),
+            turns: if starts_by_id {
+                TURNS_BY_ID_FIRST
+            } else {
+                TURNS
+            },
             current: Period::starting_now(graph),
             quiet: Vec::new(),
         };
@@ -99,7 +110,7 @@ impl Sweeps {
 
     /// All nodes of the scope, or `only` those.
     fn nodes_in_order(&self, graph: &Graph, scope: &Scope, only: Option<&NodeSet>) -> Vec<NodeId> {
-        let order = TURNS[(self.first_turn + self.number) % TURNS.len()];
+        let order = self.turns[self.number % self.turns.len()];
         let mut nodes = match (order, only) {
             (Order::OldToNew | Order::NewToOld, None) => scope.nodes(graph),
             (Order::OldToNew | Order::NewToOld, Some(only)) => only.iter().collect(),

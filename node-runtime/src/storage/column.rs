@@ -39,7 +39,7 @@ pub trait Column: Any + Send + Sync {
     /// Likewise, but appends the former one to `to`.
     fn swap_out(&mut self, row: usize, to: &mut dyn Column);
 
-    /// Returns whether the node needs an outline.
+    /// Returns whether the node needs a guide.
     fn link(&self, row: usize, linker: &mut Linker<'_>) -> bool;
     /// Writes a slot of one of the struct's own fields, and returns what it held.
     fn replace_target(

@@ -18,9 +18,9 @@ mod audit;
 mod backup;
 mod clock;
 mod column;
+mod guide;
 mod links;
 mod log;
-mod outline;
 mod parents;
 mod pending;
 mod rows;
@@ -34,9 +34,9 @@ mod write;
 pub use self::audit::{Finding, Flaw};
 pub use self::backup::EdgeBackup;
 pub use self::column::{Column, Which, hash_of, new_column};
+pub use self::guide::slot_path;
 pub use self::links::Incoming;
 pub use self::log::Event;
-pub use self::outline::slot_path;
 pub use self::pending::Pending;
 pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
@@ -46,8 +46,8 @@ pub use self::targets::StructTargets;
 pub use self::write::{Original, Savepoint};
 
 use self::clock::Clock;
+use self::guide::Guides;
 use self::log::Log;
-use self::outline::Outlines;
 use self::rows::Rows;
 use self::tables::Tables;
 use crate::maps::NodeMap;
@@ -57,7 +57,7 @@ use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Place, Port};
 pub struct Storage {
     rows: Rows,
     tables: Tables,
-    outlines: Outlines,
+    guides: Guides,
     locations: NodeMap<Location>,
     clock: Clock,
     /// The removed nodes whose ids compaction has dropped.

@@ -4,7 +4,8 @@
 //! below: [ %9 | %4 %5 %6 %7 ]    top: %2 %3        next come %2, %3, %4, .. and last %9
 //! ```
 //!
-//! The siblings of the present node stay in registers, so a leaf costs no push.
+//! The siblings of the present node stay in registers, so a node whose class has no children costs
+//! no push.
 //!
 //! Invariant: no entry of `below` is empty.
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::{Goal, Outline, Outlines, find_leaf, leaves_before, path_to};
+use super::guide::{Goal, Guide, Guides, find_leaf, leaves_before, path_to};
 use super::spans::{field_at, offsets, used_slots};
 use super::{Header, Ports, Span, Storage, Store};
 use crate::schema::{
@@ -140,8 +140,8 @@ impl<'a> StoredNode<'a> {
         self.store.spans_of(self.row())
     }
 
-    fn outline(self) -> Option<&'a Outline> {
-        self.storage.outlines.get(&self.id)
+    fn guide(self) -> Option<&'a Guide> {
+        self.storage.guides.get(&self.id)
     }
 
     #[inline]
@@ -165,7 +165,7 @@ impl<'a> StoredNode<'a> {
 
     /// How many children the node has room for, unless it is too large to count in O(1).
     pub fn child_slot_count(self) -> Option<usize> {
-        if self.class().is_nested() && self.outline().is_some() {
+        if self.class().is_nested() && self.guide().is_some() {
             return None;
         }
         let ports = self.ports();
@@ -177,7 +177,7 @@ impl<'a> StoredNode<'a> {
     #[inline]
     pub fn first_leaf_of(self, field: usize) -> u32 {
         if self.class().is_nested() {
-            leaves_before(self.parts(), self.outline(), field)
+            leaves_before(self.parts(), self.guide(), field)
         } else {
             field as u32
         }
@@ -200,7 +200,7 @@ impl<'a> StoredNode<'a> {
 
     #[inline(never)]
     fn find_nested(self, goal: Goal) -> Option<(Leaf, Part<'a>)> {
-        find_leaf(self.parts(), self.outline(), goal)
+        find_leaf(self.parts(), self.guide(), goal)
     }
 
     /// The leaf with this number, which must be an edge field.
@@ -252,9 +252,9 @@ impl<'a> StoredNode<'a> {
 
     #[inline(always)]
     pub(super) fn find_slot_at(self, kind: FieldKind, offset: usize) -> Option<Slot> {
-        let outlines = &self.storage.outlines;
+        let guides = &self.storage.guides;
         self.store
-            .slot_at(self.row(), outlines, self.id, kind, offset)
+            .slot_at(self.row(), guides, self.id, kind, offset)
     }
 
     /// Where in the table of `kind` the slots of one of the node's own fields are.
@@ -298,7 +298,7 @@ impl<'a> StoredNode<'a> {
 
     /// Names a leaf as in `cases[2].arguments`, and then `position` if it is a list or an array.
     pub fn path(self, number: u32, position: Option<usize>) -> String {
-        path_to(self.parts(), self.outline(), number, position)
+        path_to(self.parts(), self.guide(), number, position)
     }
 }
 
@@ -325,7 +325,7 @@ impl Store {
     pub(super) fn slot_at(
         &self,
         row: usize,
-        outlines: &Outlines,
+        guides: &Guides,
         node: NodeId,
         kind: FieldKind,
         offset: usize,
@@ -336,8 +336,7 @@ impl Store {
         }
         let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;
         if self.class.is_nested() {
-            let leaf =
-                self.nested_leaf(row, outlines, node, Goal::Slot(top, kind, inner as u32))?;
+            let leaf = self.nested_leaf(row, guides, node, Goal::Slot(top, kind, inner as u32))?;
             let index = inner - leaf.offset as usize;
             return Some(Slot { node, leaf, index });
         }
@@ -350,14 +349,8 @@ impl Store {
 
     /// Not inlined, so that a loop over slots does not hash their node in vain.
     #[inline(never)]
-    fn nested_leaf(
-        &self,
-        row: usize,
-        outlines: &Outlines,
-        node: NodeId,
-        goal: Goal,
-    ) -> Option<Leaf> {
-        let (leaf, _) = find_leaf(self.column.parts(row), outlines.get(&node), goal)?;
+    fn nested_leaf(&self, row: usize, guides: &Guides, node: NodeId, goal: Goal) -> Option<Leaf> {
+        let (leaf, _) = find_leaf(self.column.parts(row), guides.get(&node), goal)?;
         Some(leaf)
     }
 }

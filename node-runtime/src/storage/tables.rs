@@ -2,8 +2,8 @@
 
 use super::Span;
 use super::clock::Clock;
+use super::guide::Guide;
 use super::links::{LinkTable, Lists, Ranges};
-use super::outline::Outline;
 use super::parents::{ParentLink, Parents};
 use crate::schema::{
     FieldKind, INPUT, Known, Leaf, NodeClass, NodeId, Port, SUCCESSOR, Skeleton, Visit, may_have,
@@ -102,12 +102,12 @@ pub enum Age {
 }
 
 impl Linker<'_> {
-    /// For a node that may have had edges before. Returns whether it needs an outline.
+    /// For a node that may have had edges before. Returns whether it needs a guide.
     #[inline(never)]
     pub(super) fn link_again<S: Skeleton>(&mut self, skeleton: S) -> bool {
         self.spans[..S::SPAN_COUNT].fill(Span::default());
         self.link(skeleton, Age::Old);
-        Outline::is_needed(self.class, skeleton)
+        Guide::is_needed(self.class, skeleton)
     }
 
     /// The spans must be empty.

@@ -21,7 +21,7 @@ impl Position {
         Position((u64::from(leaf.number) + 1) << 32 | index as u64)
     }
 
-    /// How many leaves come before the slot's, and that one.
+    /// The number of the slot's leaf plus one, or 0 at `START`.
     #[inline(always)]
     fn leaves_begun(self) -> u32 {
         (self.0 >> 32) as u32
@@ -176,7 +176,8 @@ impl Search {
     }
 }
 
-/// The functions that it calls take and return plain values, so that it can stay in registers.
+/// Gives a struct's targets of one kind, from either end. The functions that it calls take and
+/// return plain values, so that it can stay in registers.
 #[derive(Clone)]
 pub struct StructTargets<'a> {
     node: StoredNode<'a>,

@@ -16,7 +16,12 @@ pub use crate::dump_checks::check_dump;
 pub static CLASSES: LazyLock<ClassMap> = LazyLock::new(ClassMap::from_registry);
 
 pub fn check_graph(loaded: Loaded) {
-    let Loaded { graph, roots, names, .. } = loaded;
+    let Loaded {
+        graph,
+        roots,
+        names,
+        ..
+    } = loaded;
     for fault in graph.verify().err().iter().flatten() {
         assert_eq!(fault.kind, FaultKind::MissingEdge);
     }
@@ -46,7 +51,9 @@ fn census(graph: &Graph) -> Vec<String> {
         let class = graph.class_of(id);
         let data: Vec<_> = graph.data(id).map(|(_, value)| value).collect();
         let edges = graph.edges_with_paths(id);
-        let edges: Vec<_> = edges.map(|(edge, path)| (path, graph.class_of(edge.target).name())).collect();
+        let edges: Vec<_> = edges
+            .map(|(edge, path)| (path, graph.class_of(edge.target).name()))
+            .collect();
         let uses = graph.use_count(id);
         let location = graph.location(id);
         lines.push(format!("{class} {data:?} {edges:?} {uses} {location:?}"));

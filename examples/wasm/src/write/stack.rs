@@ -1,7 +1,7 @@
 //! Keeping values on the operand stack.
 //!
 //! No instruction moves. Going backwards through a block, an operand is left on the stack if it is
-//! the instruction right before all that has been covered so far. Any other is fetched from a local.
+//! the instruction right before all that has been covered so far. Any other comes from a local.
 
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 
 use super::name_table::Name;
 use super::scanner::Scanner;
-use super::syntax::{Claim, NodeSyntax, Syntax};
+use super::syntax::{ClaimedChild, NodeSyntax, Syntax};
 use crate::graph::Graph;
 use crate::persist::Loaded;
 use crate::persist::codec::Value;
@@ -57,7 +57,7 @@ impl Builder<'_> {
 
     /// A node may not seem to be a child that it is not.
     fn check_parents(&self, graph: &Graph) -> Result<()> {
-        for &Claim {
+        for &ClaimedChild {
             child,
             parent,
             field,

@@ -9,7 +9,7 @@ use super::locations::read_location;
 use super::name_table::Name;
 use super::outline::unlabelled_field;
 use super::scanner::Scanner;
-use super::syntax::{Claim, NodeSyntax, Syntax};
+use super::syntax::{ClaimedChild, NodeSyntax, Syntax};
 use crate::persist::contents::Entry;
 use crate::persist::locations::FileNames;
 use crate::persist::names::{codec_of, find_class};
@@ -250,7 +250,7 @@ impl<'a> Parser<'a> {
         };
         let child = NodeId::from_index(self.syntax.nodes.len());
         if section.field.kind() == FieldKind::Nested {
-            self.syntax.claimed_parents.push(Claim {
+            self.syntax.claimed_parents.push(ClaimedChild {
                 child,
                 parent: parent.id,
                 field: section.field,

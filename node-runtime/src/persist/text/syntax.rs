@@ -26,7 +26,7 @@ pub struct Syntax<'a> {
     /// Each use of a name that was not yet defined, with its place among the targets.
     pub forward: Vec<(usize, Name<'a>)>,
     /// Each node that stands under the label of an `#[edges]` field, with the node of that field.
-    pub claimed_parents: Vec<Claim>,
+    pub claimed_parents: Vec<ClaimedChild>,
     pub locations: Vec<(NodeId, Location)>,
     pub roots: Vec<Name<'a>>,
 }
@@ -40,7 +40,7 @@ pub struct NodeSyntax {
 
 /// That a node is a child somewhere inside an `#[edges]` field of another.
 #[derive(Clone, Copy)]
-pub struct Claim {
+pub struct ClaimedChild {
     pub child: NodeId,
     pub parent: NodeId,
     pub field: &'static Field,

@@ -12,8 +12,8 @@ use crate::ssa::{Body, Calls};
 
 crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 
-/// Replaces calls of small functions by copies of their blocks. Where code is a `Sequence`, a callee
-/// of one block leaves the control flow as it is.
+/// Replaces calls of small functions by copies of their blocks. Where code is a `Sequence`, a
+/// callee of one block leaves the control flow as it is.
 ///
 /// Calls in the copies are left, so recursion ends. Compile bottom-up with a
 /// [`CallGraph`](crate::ssa::CallGraph), so that each callee has had its own inlined, and is at its

@@ -15,7 +15,7 @@ impl Storage {
         self.forgotten += self.rows.dead_count() as u64;
         self.rows.compact(|id| map.get_or_same(id));
         self.locations.remap(map);
-        self.outlines = Default::default();
+        self.guides = Default::default();
         let control = self.tables.control;
         self.tables = Tables::default();
         self.tables.control = control;
@@ -46,7 +46,7 @@ impl Storage {
         self.rows.clear();
         self.tables.clear();
         self.locations.clear();
-        self.outlines = Default::default();
+        self.guides = Default::default();
         self.finish_renumbering();
     }
 

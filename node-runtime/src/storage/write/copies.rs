@@ -1,5 +1,6 @@
-//! The primitive that copies many nodes. It takes them class by class where no order can tell,
-//! which is much quicker than turning to another class at each node.
+//! The primitive that copies many nodes. Structs are copied class by class, which is quicker than
+//! turning to another class at each node. Inputs and successors are linked in id order, which fixes
+//! the order of uses.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -8,7 +9,7 @@ use crate::storage::Storage;
 use crate::storage::rows::Claim;
 
 /// The copies of one class. They have the last rows of its store.
-struct Batch {
+struct NewRows {
     class: ClassNumber,
     first_row: usize,
 }
@@ -34,7 +35,7 @@ impl Job<'_> {
 
 impl Storage {
     /// Copies nodes of `source`, or of this graph, to the next new ids, with their locations, and
-    /// with their edges led through `map`. If a user's `Clone` panics, nothing has changed.
+    /// with their edges led through `map`. If a user's `Clone` panics, no copy is left.
     pub fn add_copies(&mut self, source: Option<&Storage>, originals: &[NodeId], map: &IdMap) {
         let first_copy = self.headers().len();
         let job = Job {
@@ -42,22 +43,22 @@ impl Storage {
             originals,
             first_copy,
         };
-        let batches = self.claim_batches(&job);
-        let fill = AssertUnwindSafe(|| self.fill_batches(&job, &batches, map));
+        let groups = self.claim_rows(&job);
+        let fill = AssertUnwindSafe(|| self.fill_rows(&job, &groups, map));
         if let Err(panic) = catch_unwind(fill) {
             self.rows.headers.truncate(first_copy);
-            for batch in &batches {
-                self.rows.store_mut(batch.class).truncate(batch.first_row);
+            for group in &groups {
+                self.rows.store_mut(group.class).truncate(group.first_row);
             }
             resume_unwind(panic);
         }
-        self.note_copies(&job, &batches);
-        self.link_copies(&job, &batches);
+        self.note_copies(&job, &groups);
+        self.link_copies(&job, &groups);
         self.copy_locations(&job);
     }
 
-    fn claim_batches(&mut self, job: &Job<'_>) -> Vec<Batch> {
-        let mut batches = Vec::new();
+    fn claim_rows(&mut self, job: &Job<'_>) -> Vec<NewRows> {
+        let mut groups = Vec::new();
         self.rows.headers.reserve(job.originals.len());
         for (&original, copy) in job.originals.iter().zip(job.copies()) {
             let node = job.source.unwrap_or(self).node(original);
@@ -69,34 +70,34 @@ impl Storage {
                 matches!(store.ids[..], [.., id, _] if id.index() >= job.first_copy);
             if !has_earlier_copy {
                 let first_row = store.ids.len() - 1;
-                batches.push(Batch { class, first_row });
+                groups.push(NewRows { class, first_row });
             }
         }
-        batches
+        groups
     }
 
     /// Appends the structs.
-    fn fill_batches(&mut self, job: &Job<'_>, batches: &[Batch], map: &IdMap) {
+    fn fill_rows(&mut self, job: &Job<'_>, groups: &[NewRows], map: &IdMap) {
         let mut source_rows = Vec::with_capacity(job.originals.len());
-        for batch in batches {
+        for group in groups {
             let headers = job.source.unwrap_or(self).headers();
-            let copies = &self.store(batch.class).ids[batch.first_row..];
+            let copies = &self.store(group.class).ids[group.first_row..];
             let row_of_original = |&copy| headers[job.original_of(copy).index()].row() as u32;
             source_rows.clear();
             source_rows.extend(copies.iter().map(row_of_original));
-            let from = job.source.map(|source| &*source.store(batch.class).column);
-            self.column_mut(batch.class)
+            let from = job.source.map(|source| &*source.store(group.class).column);
+            self.column_mut(group.class)
                 .push_copies(from, &source_rows, Some(map));
         }
     }
 
-    fn note_copies(&mut self, job: &Job<'_>, batches: &[Batch]) {
-        if batches.is_empty() {
+    fn note_copies(&mut self, job: &Job<'_>, groups: &[NewRows]) {
+        if groups.is_empty() {
             return;
         }
         self.clock.tick();
-        let is_indexed = |batch: &Batch| self.store(batch.class).is_indexed;
-        if self.log.is_quiet() && !batches.iter().any(is_indexed) {
+        let is_indexed = |group: &NewRows| self.store(group.class).is_indexed;
+        if self.log.is_quiet() && !groups.iter().any(is_indexed) {
             return;
         }
         for copy in job.copies() {
@@ -105,15 +106,14 @@ impl Storage {
         }
     }
 
-    /// Uses and predecessors are listed in the order of linking, so those go by id.
-    fn link_copies(&mut self, job: &Job<'_>, batches: &[Batch]) {
+    fn link_copies(&mut self, job: &Job<'_>, groups: &[NewRows]) {
         let mut some_go_by_id = false;
-        for batch in batches {
-            let store = self.store(batch.class);
+        for group in groups {
+            let store = self.store(group.class);
             if is_in_a_table(store.class) {
                 some_go_by_id = true;
             } else {
-                self.link_rows(batch.class, batch.first_row..store.ids.len());
+                self.link_rows(group.class, group.first_row..store.ids.len());
             }
         }
         if !some_go_by_id {

@@ -35,7 +35,7 @@ impl Storage {
     #[inline]
     pub fn keep_edges(&mut self, id: NodeId, class: &NodeClass, original: Original) {
         if class.is_nested() {
-            self.outline_anew(id);
+            self.guide_anew(id);
         }
         self.keep_original(id, original);
     }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::nodes::NodeFacts;
 use crate::schema::{ClassNumber, FieldKind, NodeId, Parts};
+use crate::storage::guide::{Guide, Guides};
 use crate::storage::links::Ranges;
 use crate::storage::log::Undo;
-use crate::storage::outline::{Outline, Outlines};
 use crate::storage::tables::Linker;
 use crate::storage::{EdgeBackup, Storage};
 
@@ -36,26 +36,26 @@ impl Storage {
                 id,
                 id_bound,
             };
-            let needs_outline = column.link(row, &mut linker);
-            if needs_outline || (class.is_nested() && !self.outlines.is_empty()) {
-                outline_anew(&mut self.outlines, id, column.parts(row));
+            let needs_guide = column.link(row, &mut linker);
+            if needs_guide || (class.is_nested() && !self.guides.is_empty()) {
+                guide_anew(&mut self.guides, id, column.parts(row));
             }
             self.log.keep(|| Undo::Linked(id));
         }
     }
 
     #[inline(never)]
-    pub(super) fn outline_anew(&mut self, id: NodeId) {
+    pub(super) fn guide_anew(&mut self, id: NodeId) {
         let header = self.rows.header(id);
         let column = &self.rows.store(header.class_number()).column;
-        outline_anew(&mut self.outlines, id, column.parts(header.row()));
+        guide_anew(&mut self.guides, id, column.parts(header.row()));
     }
 
-    /// Few graphs have any outline, so that is asked first.
+    /// Few graphs have any guide, so that is asked first.
     #[inline(always)]
-    pub(super) fn drop_outline(&mut self, id: NodeId) {
-        if !self.outlines.is_empty() {
-            remove_outline(&mut self.outlines, id);
+    pub(super) fn drop_guide(&mut self, id: NodeId) {
+        if !self.guides.is_empty() {
+            remove_guide(&mut self.guides, id);
         }
     }
 
@@ -111,15 +111,15 @@ impl Storage {
 }
 
 #[cold]
-fn remove_outline(outlines: &mut Outlines, id: NodeId) {
-    outlines.remove(&id);
+fn remove_guide(guides: &mut Guides, id: NodeId) {
+    guides.remove(&id);
 }
 
 #[inline(never)]
-fn outline_anew(outlines: &mut Outlines, id: NodeId, node: &dyn Parts) {
-    match Outline::of(node) {
-        Some(outline) => _ = outlines.insert(id, outline),
-        None if outlines.is_empty() => {}
-        None => remove_outline(outlines, id),
+fn guide_anew(guides: &mut Guides, id: NodeId, node: &dyn Parts) {
+    match Guide::of(node) {
+        Some(guide) => _ = guides.insert(id, guide),
+        None if guides.is_empty() => {}
+        None => remove_guide(guides, id),
     }
 }

@@ -13,7 +13,8 @@
 //! Each keeps the structs and the tables in step, and inside a transaction keeps what `undo` needs.
 //! One that changes what a node is also ticks the clock, and notes an [`Event`] for the
 //! value-numbering index and for trackers. Setting a location does neither, as no analysis reads
-//! one. Nor do `link` and `unlink`, which only go with adding, morphing, updating or removing a node.
+//! one. `link` and `unlink` are steps of a larger change, which ticks for them. They tick only the
+//! clock of control flow, and `unlink` notes the nodes that it leaves unused or orphaned.
 //!
 //! Two things cannot be seen from here, and the edit must tell them: that a struct's data has
 //! changed in place, and that one node replaces another.

@@ -1,9 +1,9 @@
 //! The primitives on whole nodes.
 
 use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId, Skeleton};
+use crate::storage::guide::Guide;
 use crate::storage::links::Ranges;
 use crate::storage::log::Undo;
-use crate::storage::outline::Outline;
 use crate::storage::rows::Claim;
 use crate::storage::tables::{Age, Linker, Tables};
 use crate::storage::{Column, Event, Header, Span, Storage, StoredNode};
@@ -30,8 +30,9 @@ impl From<StoredNode<'_>> for NodeFacts {
 }
 
 impl Storage {
-    /// Claims a row for an id that has none, and returns its column. `fill` may append the struct to
-    /// that, and enter its edges in the tables.
+    /// Claims a row for an id that has none, and returns its column. `fill` may append the struct
+    /// to that. Inside a transaction it must enter the edges in the tables, as undoing takes them
+    /// out.
     #[inline(always)]
     pub(super) fn enter(
         &mut self,
@@ -58,13 +59,13 @@ impl Storage {
     #[inline]
     pub fn add<T: Node>(&mut self, node: T) -> NodeId {
         let id = self.next_id();
-        let needs_outline =
-            const { T::__CLASS.is_nested() } && Outline::is_needed(T::__CLASS, node.__skeleton());
+        let needs_guide =
+            const { T::__CLASS.is_nested() } && Guide::is_needed(T::__CLASS, node.__skeleton());
         let number = ClassNumber::of(T::__CLASS);
         let column = self.add_all_but_struct(id, number, T::__CLASS, node.__skeleton());
         column.structs_mut().push(node);
-        if const { T::__CLASS.is_nested() } && needs_outline {
-            self.outline_anew(id);
+        if const { T::__CLASS.is_nested() } && needs_guide {
+            self.guide_anew(id);
         }
         id
     }
@@ -109,6 +110,7 @@ impl Storage {
         class: &'static NodeClass,
         push: impl FnOnce(&mut dyn Column),
     ) -> NodeId {
+        debug_assert!(!self.log.is_journalled());
         let claim = Claim::new(self.next_id(), ClassNumber::of(class), class);
         self.enter(claim, |column, _, _| push(column));
         claim.id
@@ -136,7 +138,7 @@ impl Storage {
     }
 
     /// Claims another row for an unlinked node, and returns its former header, whose row must be
-    /// vacated next. The ranges that the new class can use stay, so repeated morphs make no garbage.
+    /// vacated next. The ranges that the new class can use stay, so morphs make no garbage.
     #[inline]
     pub(super) fn reenter(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column)) -> Header {
         let id = claim.id;
@@ -145,7 +147,7 @@ impl Storage {
                 self.tables.release_range(id, kind);
             }
         }
-        self.drop_outline(id);
+        self.drop_guide(id);
         let former = self.rows.header(id);
         let is_indexed = self.rows.claim(claim, |column, _| fill(column)).is_indexed;
         self.clock.tick();
@@ -205,7 +207,7 @@ impl Storage {
         if !self.locations.is_empty() {
             self.set_location(id, None);
         }
-        self.drop_outline(id);
+        self.drop_guide(id);
         self.clock.tick();
         self.rows.mark_dead(id, header);
         if !self.log.is_quiet() || node.is_indexed {

@@ -1,8 +1,8 @@
 //! The primitives that change what slots hold.
 
 use crate::schema::{FieldKind, Leaf, NodeId, PartMut, Port};
+use crate::storage::guide::{Guides, find_port_mut};
 use crate::storage::log::{Log, RangeSlot, StructSlot, Undo};
-use crate::storage::outline::{Outlines, find_port_mut};
 use crate::storage::rows::store_in;
 use crate::storage::spans::field_at;
 use crate::storage::{Event, FixedSlot, Slot, Storage, Store};
@@ -29,10 +29,10 @@ impl Storage {
         if kind.is_linked() {
             let start = self.tables.links(kind).head(slot.node).start as usize;
             let table_slot = start + store.offset_of(header.row(), slot);
-            former = write_struct(store, header.row(), &self.outlines, slot, target);
+            former = write_struct(store, header.row(), &self.guides, slot, target);
             self.relink_slot(kind, table_slot, target);
         } else {
-            former = write_struct(store, header.row(), &self.outlines, slot, target);
+            former = write_struct(store, header.row(), &self.guides, slot, target);
             if let Some(child) = former {
                 self.orphan_child(child, slot.node);
             }
@@ -104,7 +104,7 @@ impl Storage {
         let column = &mut self.rows.store_mut(header.class_number()).column;
         let node = column.parts_mut(header.row());
         if leaf.top.kind() == FieldKind::Nested {
-            return find_port_mut(node, self.outlines.get(&id), leaf.number);
+            return find_port_mut(node, self.guides.get(&id), leaf.number);
         }
         match node.__part_mut(leaf.field.index()) {
             PartMut::Port(port) => port,
@@ -192,7 +192,7 @@ impl Storage {
         let is_quiet = self.log.is_quiet();
         let (headers, stores) = self.rows.split_mut();
         let mut rewrite = Rewrite {
-            outlines: &self.outlines,
+            guides: &self.guides,
             log: &mut self.log,
             kind,
             old,
@@ -222,7 +222,7 @@ impl Storage {
 
 /// Writes `new` for `old` in the structs, as a list of incoming edges moves.
 struct Rewrite<'a> {
-    outlines: &'a Outlines,
+    guides: &'a Guides,
     log: &'a mut Log,
     kind: FieldKind,
     old: NodeId,
@@ -232,9 +232,9 @@ struct Rewrite<'a> {
 impl Rewrite<'_> {
     #[inline(never)]
     fn any_slot(&mut self, store: &mut Store, row: usize, source: NodeId, offset: usize) {
-        let slot = store.slot_at(row, self.outlines, source, self.kind, offset);
+        let slot = store.slot_at(row, self.guides, source, self.kind, offset);
         let slot = slot.expect("each slot in a range belongs to a field");
-        write_struct(store, row, self.outlines, slot, Some(self.new));
+        write_struct(store, row, self.guides, slot, Some(self.new));
         self.log.note(store.is_indexed, Event::EdgeChanged(source));
         // Undone from the last to the first, each goes to the front of the list of `old`.
         self.log.keep(|| Undo::SlotSet {
@@ -249,17 +249,13 @@ impl Rewrite<'_> {
 fn write_struct(
     store: &mut Store,
     row: usize,
-    outlines: &Outlines,
+    guides: &Guides,
     slot: Slot,
     target: Option<NodeId>,
 ) -> Option<NodeId> {
     let Slot { node, leaf, index } = slot;
     if leaf.top.kind() == FieldKind::Nested {
-        let port = find_port_mut(
-            store.column.parts_mut(row),
-            outlines.get(&node),
-            leaf.number,
-        );
+        let port = find_port_mut(store.column.parts_mut(row), guides.get(&node), leaf.number);
         return port.replace_target(index, target);
     }
     store

@@ -80,7 +80,7 @@ impl Storage {
                 former.swap_out(0, column);
                 column.swap_remove(header.row());
                 if self.node(id).class().is_nested() {
-                    self.outline_anew(id);
+                    self.guide_anew(id);
                 }
                 self.note_data_change(id);
             }

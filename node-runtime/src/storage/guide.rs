@@ -2,15 +2,15 @@
 //!
 //! The tables know a slot by a number: its leaf's, or its offset among the inputs or successors.
 //! The way down to it takes, in each value, the part whose tally reaches that number. A small value
-//! is tallied on the spot. A large one, such as a switch with many cases, has an outline:
+//! is tallied on the spot. A large one, such as a switch with many cases, has a guide:
 //!
 //! ```text
 //! cases:    [ Target {..} | Target {..} | Target {..} ]
 //! leaves:   0             3             8             11      `before`, searched by halving
-//! inner:                  1: Outline                          for the parts that are large too
+//! inner:                  1: Guide                          for the parts that are large too
 //! ```
 //!
-//! Invariant: an outline is made anew whenever the shape may have changed. Only a list of children
+//! Invariant: a guide is made anew whenever the shape may have changed. Only a list of children
 //! changes its length otherwise, and children are not tallied.
 
 use std::fmt::Write;
@@ -23,7 +23,7 @@ use crate::schema::{
     count_parts,
 };
 
-/// The most parts, at all depths, of a value that has no outline.
+/// The most parts, at all depths, of a value that has no guide.
 const SMALL: u32 = 24;
 
 #[derive(Clone, Copy, Default)]
@@ -79,17 +79,17 @@ impl Tally {
 }
 
 /// For the nodes that are large.
-pub type Outlines = FxHashMap<NodeId, Outline>;
+pub type Guides = FxHashMap<NodeId, Guide>;
 
 #[derive(Clone)]
-pub struct Outline {
+pub struct Guide {
     /// For each part, and for the end, the tally of the parts before it.
     before: Vec<Tally>,
     /// By rising index.
-    inner: Vec<(usize, Outline)>,
+    inner: Vec<(usize, Guide)>,
 }
 
-impl Outline {
+impl Guide {
     /// Whether a node has one.
     #[inline]
     pub fn is_needed<S: Skeleton>(class: &NodeClass, skeleton: S) -> bool {
@@ -98,12 +98,12 @@ impl Outline {
     }
 
     /// `None` if the value is small.
-    pub fn of(value: &dyn Parts) -> Option<Outline> {
+    pub fn of(value: &dyn Parts) -> Option<Guide> {
         let is_large = Tally::of_value(value).parts > SMALL;
-        is_large.then(|| Outline::survey(value))
+        is_large.then(|| Guide::survey(value))
     }
 
-    fn survey(value: &dyn Parts) -> Outline {
+    fn survey(value: &dyn Parts) -> Guide {
         let form = value.__form();
         let mut total = Tally::default();
         let mut before = vec![total];
@@ -112,22 +112,22 @@ impl Outline {
             let part = value.__part(index);
             total = total + Tally::of_part_alone(part, form.field(index));
             if let Part::Nested(nested) = part {
-                let outline = Outline::survey(nested);
-                total = total + outline.total();
-                if outline.total().parts > SMALL {
-                    inner.push((index, outline));
+                let guide = Guide::survey(nested);
+                total = total + guide.total();
+                if guide.total().parts > SMALL {
+                    inner.push((index, guide));
                 }
             }
             before.push(total);
         }
-        Outline { before, inner }
+        Guide { before, inner }
     }
 
     fn total(&self) -> Tally {
         self.before[self.before.len() - 1]
     }
 
-    fn inner(&self, index: usize) -> Option<&Outline> {
+    fn inner(&self, index: usize) -> Option<&Guide> {
         let found = self.inner.binary_search_by_key(&index, |entry| entry.0);
         found.ok().map(|position| &self.inner[position].1)
     }
@@ -146,17 +146,17 @@ pub enum Goal {
 struct Descent<'a> {
     goal: Goal,
     /// That of the value that has been reached.
-    outline: Option<&'a Outline>,
+    guide: Option<&'a Guide>,
     /// The leaves before that value in the node, and the slots before it in the node's own field.
     passed: Tally,
     is_at_top: bool,
 }
 
 impl<'a> Descent<'a> {
-    fn new(goal: Goal, outline: Option<&'a Outline>) -> Self {
+    fn new(goal: Goal, guide: Option<&'a Guide>) -> Self {
         Descent {
             goal,
-            outline,
+            guide,
             passed: Tally::default(),
             is_at_top: true,
         }
@@ -174,31 +174,31 @@ impl<'a> Descent<'a> {
 
     /// Goes into the part of `value` that has the goal, and returns its index.
     fn step(&mut self, value: &dyn Parts, form: Form) -> Option<usize> {
-        let (index, mut before) = match self.outline {
-            Some(outline) => self.search_outline(outline)?,
+        let (index, mut before) = match self.guide {
+            Some(guide) => self.search_guide(guide)?,
             None => self.search_value(value, form)?,
         };
         if std::mem::take(&mut self.is_at_top) {
             before.slots = [0; 2];
         }
         self.passed = self.passed + before;
-        self.outline = self.outline.and_then(|outline| outline.inner(index));
+        self.guide = self.guide.and_then(|guide| guide.inner(index));
         Some(index)
     }
 
-    fn search_outline(&self, outline: &Outline) -> Option<(usize, Tally)> {
-        let part_count = outline.before.len() - 1;
+    fn search_guide(&self, guide: &Guide) -> Option<(usize, Tally)> {
+        let part_count = guide.before.len() - 1;
         let mut candidates = 0..part_count;
         while !candidates.is_empty() {
             let middle = candidates.start.midpoint(candidates.end);
-            if self.is_reached(middle, outline.before[middle + 1]) {
+            if self.is_reached(middle, guide.before[middle + 1]) {
                 candidates.end = middle;
             } else {
                 candidates.start = middle + 1;
             }
         }
         let index = candidates.start;
-        (index < part_count).then(|| (index, outline.before[index]))
+        (index < part_count).then(|| (index, guide.before[index]))
     }
 
     fn search_value(&self, value: &dyn Parts, form: Form) -> Option<(usize, Tally)> {
@@ -218,11 +218,11 @@ impl<'a> Descent<'a> {
 #[inline]
 pub fn find_leaf<'a>(
     node: &'a dyn Parts,
-    outline: Option<&Outline>,
+    guide: Option<&Guide>,
     goal: Goal,
 ) -> Option<(Leaf, Part<'a>)> {
-    if outline.is_some() {
-        return descend(node, outline, goal, |_, _| {});
+    if guide.is_some() {
+        return descend(node, guide, goal, |_, _| {});
     }
     let mut scan = Scan {
         goal,
@@ -295,11 +295,11 @@ impl Scan {
 /// As [`find_leaf`]. `on_step` hears of each part on the way.
 fn descend<'a>(
     node: &'a dyn Parts,
-    outline: Option<&Outline>,
+    guide: Option<&Guide>,
     goal: Goal,
     mut on_step: impl FnMut(Form, usize),
 ) -> Option<(Leaf, Part<'a>)> {
-    let mut descent = Descent::new(goal, outline);
+    let mut descent = Descent::new(goal, guide);
     let mut value = node;
     let mut top = None;
     loop {
@@ -324,10 +324,10 @@ fn descend<'a>(
 /// The leaf with this number, which must be an edge field.
 pub fn find_port_mut<'a>(
     node: &'a mut dyn Parts,
-    outline: Option<&Outline>,
+    guide: Option<&Guide>,
     number: u32,
 ) -> &'a mut dyn Port {
-    let mut descent = Descent::new(Goal::Leaf(number), outline);
+    let mut descent = Descent::new(Goal::Leaf(number), guide);
     let mut value = node;
     loop {
         let index = descent.step(value, value.__form());
@@ -340,9 +340,9 @@ pub fn find_port_mut<'a>(
 }
 
 /// How many leaves come before one of the node's own fields, or before its end.
-pub fn leaves_before(node: &dyn Parts, outline: Option<&Outline>, field: usize) -> u32 {
-    if let Some(outline) = outline {
-        return outline.before[field].leaves;
+pub fn leaves_before(node: &dyn Parts, guide: Option<&Guide>, field: usize) -> u32 {
+    if let Some(guide) = guide {
+        return guide.before[field].leaves;
     }
     let form = node.__form();
     let earlier = (0..field).map(|index| Tally::of_part(node, form, index));
@@ -352,7 +352,7 @@ pub fn leaves_before(node: &dyn Parts, outline: Option<&Outline>, field: usize) 
 /// Names a leaf as in `cases[2].arguments`, with `position` after it if it is a list or an array.
 pub fn path_to(
     node: &dyn Parts,
-    outline: Option<&Outline>,
+    guide: Option<&Guide>,
     number: u32,
     position: Option<usize>,
 ) -> String {
@@ -365,7 +365,7 @@ pub fn path_to(
         Form::List { .. } => _ = write!(path, "[{index}]"),
         Form::Optional { .. } => {}
     };
-    let found = descend(node, outline, Goal::Leaf(number), name_step);
+    let found = descend(node, guide, Goal::Leaf(number), name_step);
     if let (Some((leaf, _)), Some(position)) = (found, position)
         && leaf.field.is_indexed()
     {
@@ -436,25 +436,22 @@ mod tests {
     }
 
     #[test]
-    fn a_descent_finds_what_a_walk_finds_with_or_without_an_outline() {
+    fn a_descent_finds_what_a_walk_finds_with_or_without_an_guide() {
         let node = table(30);
-        let outline = Outline::of(&node).unwrap();
-        assert!(!outline.inner(1).unwrap().inner.is_empty());
-        assert!(Outline::of(&table(3)).is_none());
+        let guide = Guide::of(&node).unwrap();
+        assert!(!guide.inner(1).unwrap().inner.is_empty());
+        assert!(Guide::of(&table(3)).is_none());
         let mut leaves = Leaves(Vec::new());
         walk(Table::class(), node.__skeleton(), &mut leaves);
         let part_count = count_parts(Table::class(), node.__skeleton());
-        assert_eq!(part_count, outline.total().parts as usize);
+        assert_eq!(part_count, guide.total().parts as usize);
         let mut untyped = Leaves(Vec::new());
         walk_parts(&node, Table::class().fields(), &mut untyped);
         assert_eq!(leaves.0, untyped.0);
-        for outline in [None, Some(&outline)] {
+        for guide in [None, Some(&guide)] {
             let find = |goal| {
-                let found = find_leaf(&node, outline, goal).map(|found| found.0);
-                assert_eq!(
-                    descend(&node, outline, goal, |_, _| {}).map(|it| it.0),
-                    found
-                );
+                let found = find_leaf(&node, guide, goal).map(|found| found.0);
+                assert_eq!(descend(&node, guide, goal, |_, _| {}).map(|it| it.0), found);
                 found
             };
             for &(leaf, count) in &leaves.0 {
@@ -464,7 +461,7 @@ mod tests {
                     assert_eq!(find(goal), Some(leaf));
                 }
             }
-            assert_eq!(find(Goal::Leaf(leaves_before(&node, outline, 3))), None);
+            assert_eq!(find(Goal::Leaf(leaves_before(&node, guide, 3))), None);
         }
     }
 
