@@ -386,3 +386,16 @@ fn rings_of_like_nodes_are_told_apart_by_length() {
         "%a = Neg(x: %b) %b = Neg(x: %c) %c = Neg(x: %d) %d = Neg(x: %e) %e = Neg(x: %a)"
     )));
 }
+
+#[test]
+fn a_refused_add_names_only_nodes_that_exist() -> Result<()> {
+    #[derive(Node)]
+    struct Owner(#[child] Option<NodeId>);
+
+    let mut graph = Graph::new();
+    let child = graph.add(Owner(None))?.into();
+    graph.add(Owner(Some(child)))?;
+    let error = graph.add(Owner(Some(child))).unwrap_err();
+    assert_eq!(error.nodes(), [child]);
+    Ok(())
+}

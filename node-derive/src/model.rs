@@ -111,10 +111,20 @@ impl<'a> Item<'a> {
         types::mentions_parameter(field.ty(), &self.input.generics)
     }
 
-    /// Whether the field's type holds this one, which no bound or constant may then lead through.
+    /// Whether the field's type holds this one, which no bound may then lead through.
     pub fn is_inside(&self, field: &Field) -> bool {
         let is_own_name = |name: &Ident| name == "Self" || *name == self.input.ident;
         types::mentions(field.ty(), &is_own_name)
+    }
+
+    /// Whether the field holds this very type, and nothing else. It then adds no obstacle to value
+    /// numbering, and a constant that asked it would depend on itself.
+    pub fn is_only_content_of(&self, field: &Field) -> bool {
+        let ident = &self.input.ident;
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        let content = types::innermost(field.ty());
+        let content = quote!(#content).to_string().replace(' ', "");
+        content == "Self" || content == quote!(#ident #arguments).to_string().replace(' ', "")
     }
 }
 

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{GenericArgument, Generics, PathSegment, Type, TypePath};
+use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypePath};
 
 pub fn mentions(tokens: impl ToTokens, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
     let mut tokens = tokens.into_token_stream().into_iter();
@@ -30,6 +30,33 @@ pub fn ungrouped(mut ty: &Type) -> &Type {
         ty = &group.elem;
     }
     ty
+}
+
+/// What is inside any `Option`s, `Vec`s, `Box`es and arrays.
+pub fn innermost(mut ty: &Type) -> &Type {
+    while let Some(element) = element_of(ungrouped(ty)) {
+        ty = element;
+    }
+    ungrouped(ty)
+}
+
+fn element_of(ty: &Type) -> Option<&Type> {
+    let path = match ty {
+        Type::Array(array) => return Some(&array.elem),
+        Type::Path(path) => &path.path,
+        _ => return None,
+    };
+    let last = path.segments.last()?;
+    let is_container = ["Option", "Vec", "Box"]
+        .iter()
+        .any(|name| last.ident == name);
+    let PathArguments::AngleBracketed(list) = &last.arguments else {
+        return None;
+    };
+    match list.args.first()? {
+        GenericArgument::Type(element) if is_container => Some(element),
+        _ => None,
+    }
 }
 
 /// The named types written inside `ty` that a value of it may hold.

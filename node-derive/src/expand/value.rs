@@ -49,7 +49,7 @@ pub fn obstacle(item: &Item, field: &Field) -> Option<TokenStream> {
             let probe = quote!(__rt::Probe::<#ty>);
             Some(quote!(__rt::unless(#probe::__HAS_BITS || #probe::__HAS_HASH, #message)))
         }
-        Kind::Nested if !item.is_inside(field) => {
+        Kind::Nested if !item.is_only_content_of(field) => {
             Some(quote!(<#ty as __rt::NumberedNested>::OBSTACLE))
         }
         _ => None,

@@ -120,7 +120,8 @@ impl Dispatch<'_> {
 
         let call = quote!(fn #name #generics(self, #(#names: #types),*) #output);
         let doc = format!(
-            "Calls [`{interface}::{name}`] on the node's class. Panics if the node is dead."
+            "Calls [`{interface}::{name}`] on the node's class. Panics if the node is dead, or \
+             has been morphed into a class that lacks the interface."
         );
         let look_up = self.look_up(&method.sig, &names[0], &getter, &pointer);
         members.calls.extend(quote!(#cfgs #[doc = #doc] #call;));

@@ -99,8 +99,12 @@ fn mentions_self_again(Signature { inputs, output, .. }: &Signature) -> bool {
 
 /// Lifetimes do not count.
 fn is_generic(signature: &Signature) -> bool {
-    let mut types = signature.inputs.iter().filter_map(argument_type);
-    let generics = &signature.generics;
-    types.any(|ty| matches!(ty, Type::ImplTrait(_)))
-        || generics.params.len() > generics.lifetimes().count()
+    let Signature {
+        inputs,
+        output,
+        generics,
+        ..
+    } = signature;
+    let has_impl_trait = types::mentions(quote!(#inputs #output), &|name| name == "impl");
+    has_impl_trait || generics.params.len() > generics.lifetimes().count()
 }

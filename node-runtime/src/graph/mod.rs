@@ -63,7 +63,8 @@ use crate::storage::EdgeBackup;
 /// `graph[id]` is the user's struct, or a `&dyn Trait`. An edit either keeps all reverse edges
 /// right, or returns an [`Error`](crate::Error) and changes nothing. Every edit gives
 /// [`DeadNode`](crate::ErrorKind::DeadNode) for an id that names no live node, and
-/// [`WrongClass`](crate::ErrorKind::WrongClass) where a typed id or edge does not accept a node.
+/// [`WrongClass`](crate::ErrorKind::WrongClass) where a typed edge does not accept a node, or a key
+/// or a closure is for another class than the node now has.
 /// Indexing and queries panic on a dead id, as slices do; [`get`](Self::get),
 /// [`downcast`](Self::downcast) and [`contains`](Self::contains) do not.
 ///

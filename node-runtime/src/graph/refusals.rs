@@ -140,7 +140,9 @@ impl Graph {
             "{description} cannot point at {}: {cause}",
             self.label(target)
         );
-        Error::new(kind, message).about([slot.node, target])
+        // A node that was to be added has no id yet.
+        let source = Some(slot.node).filter(|&id| self.contains(id));
+        Error::new(kind, message).about(source.into_iter().chain([target]))
     }
 
     #[cold]

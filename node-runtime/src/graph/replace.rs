@@ -30,7 +30,8 @@ enum Origin {
 struct Lift {
     /// The nodes above it, the nearest first, that cannot do without the one below.
     doomed: Vec<NodeId>,
-    /// The slot that lets go of the highest of them, unless that is the replaced node's.
+    /// The slot that lets go of the highest doomed node, or of the descendant if none is doomed.
+    /// `None` if that slot is the replaced node's.
     cut: Option<Slot>,
 }
 
@@ -119,8 +120,8 @@ impl Graph {
     ///
     /// # Errors
     /// If `old` has a parent: [`HasParent`](crate::ErrorKind::HasParent) if `new` is a child
-    /// elsewhere, and [`Cycle`](crate::ErrorKind::Cycle) if it is above `old`. Between instructions
-    /// in blocks, use [`supersede`](Self::supersede). [`InUse`](crate::ErrorKind::InUse) if a node
+    /// elsewhere, and [`Cycle`](crate::ErrorKind::Cycle) if it is the root above `old`. Between
+    /// instructions in blocks, use [`supersede`](Self::supersede). [`InUse`](crate::ErrorKind::InUse) if a node
     /// between them must be removed and is still pointed at.
     #[inline]
     pub fn replace(&mut self, old: impl Into<NodeId>, new: impl Into<NodeId>) -> Result<()> {
@@ -208,7 +209,9 @@ impl Graph {
     fn check_takes_place(&self, slot: Slot, new: NodeId) -> Result<()> {
         let verdict = self.check_adoption(Adoption::by(slot.node), new);
         verdict.map_err(|why| match (why, self.refuse(slot, new, why)) {
-            (Refusal::HasParent(_), error) => error.with_hint("`supersede` leaves it there"),
+            (Refusal::HasParent(_), error) if slot.can_be_left() => {
+                error.with_hint("`supersede` leaves it there")
+            }
             (_, error) => error,
         })
     }

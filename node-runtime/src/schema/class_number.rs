@@ -17,7 +17,7 @@ use super::NodeClass;
 pub struct ClassNumber(u16);
 
 impl ClassNumber {
-    /// What a removed node has. It is past the end of every table.
+    /// What a removed node has. No class has it, so no graph has a store for it.
     pub(crate) const DEAD: ClassNumber = ClassNumber(u16::MAX);
     /// What a [`NumberCell`] holds at first. No node has it.
     const UNSET: ClassNumber = ClassNumber(0);
@@ -142,7 +142,7 @@ impl<V: Copy> ClassTable<V> {
         }
     }
 
-    /// The class's value, which `find` gives the first time.
+    /// The class's value, which `find` gives the first time. For `DEAD`, `find` must panic.
     #[inline]
     pub(crate) fn get_or_find(&self, class: ClassNumber, find: impl FnOnce() -> V) -> V {
         match self.near.get(class.index()).and_then(OnceLock::get) {

@@ -46,7 +46,7 @@ impl Storage {
             |column, spans| fill(column, tables, spans),
         );
         self.clock.tick();
-        if !self.log.is_quiet() | store.is_indexed {
+        if !self.log.is_quiet() || store.is_indexed {
             self.log.note_entry(claim.id, store.is_indexed);
             if claim.class.may_have_edges() {
                 self.log.keep(|| Undo::Linked(claim.id));

@@ -173,8 +173,7 @@ impl Storage {
     #[inline(always)]
     pub(super) fn orphan_child(&mut self, child: NodeId, parent: NodeId) {
         self.tables.orphan(child, parent);
-        // The child may be gone already, if a set of nodes is being removed.
-        if self.log.has_indexed_class && self.find(child).is_some_and(|it| it.store().is_indexed) {
+        if self.log.has_indexed_class && self.node(child).store().is_indexed {
             self.log.events.push(Event::Orphaned(child));
         }
     }
