@@ -69,15 +69,16 @@ impl<'a> Appearance<'a> {
         let category = input.properties.text("category");
         // C2 has no successor edges: there, control is an input from one control node to another.
         // In Graal that holds only for the ends that a merge lists.
-        let is_c2 = !self.snapshot.is_captured
-            && input.class.node_class().is_none()
-            && input.successors.is_empty();
+        let is_c2 =
+            !self.snapshot.is_captured && input.stems_from_xml() && input.successors.is_empty();
         let joins_control = self.is_control(holder) && self.is_control(link.target);
         if joins_control && (is_c2 || category == Some("end")) {
             return Stroke::Control;
         }
         match link.type_name {
             "" if category == Some("memory") => Stroke::Memory,
+            // BGV needs a type, so there all of C2's inputs have this one.
+            "Value" if is_c2 && category == Some("memory") => Stroke::Memory,
             "" | "Value" | "Condition" => Stroke::Data,
             "Memory" => Stroke::Memory,
             "Guard" | "Anchor" => Stroke::Guard,

@@ -3,7 +3,7 @@
 use node_runtime::Id;
 use rustc_hash::FxHashMap;
 
-use crate::model::{DumpNode, Entity, NodeClass, Port, Value};
+use crate::model::{DumpNode, Entity, NodeClass, Port, Value, XML_INPUTS, XML_SUCCESSORS};
 
 /// Some viewers read a list's length as signed. A longer list is split over several ports of one
 /// name.
@@ -29,8 +29,8 @@ impl MadeClasses {
         if let Some(class) = self.0.get(name) {
             return class.clone();
         }
-        let inputs = vec![list_port("inputs", Entity::input_type("Value"))];
-        let successors = vec![list_port("successors", Value::default())];
+        let inputs = vec![list_port(XML_INPUTS, Entity::input_type("Value"))];
+        let successors = vec![list_port(XML_SUCCESSORS, Value::default())];
         let class = NodeClass::named(name, inputs, successors).into_value();
         self.0.insert(name.to_owned(), class.clone());
         class

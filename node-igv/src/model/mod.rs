@@ -13,7 +13,8 @@ pub use self::assemble::{RawEdge, keep_last_of_each};
 pub use self::interner::Interner;
 pub use self::names::Title;
 pub use self::node::{
-    CHILD_TYPE, DumpEdge, DumpNode, EdgeLabel, Link, SUCCESSOR_TYPE, Slot, top_field,
+    CHILD_TYPE, DumpEdge, DumpNode, EdgeLabel, Link, SUCCESSOR_TYPE, Slot, XML_INPUTS,
+    XML_SUCCESSORS, top_field,
 };
 pub use self::object::{Entity, NodeClass, Object, Port, SourceRange};
 pub use self::properties::{Properties, Property};

@@ -22,6 +22,10 @@ use super::value::{Text, Value};
 pub const SUCCESSOR_TYPE: &str = "Successor";
 pub const CHILD_TYPE: &str = "Child";
 
+/// The two ports that a node from XML gets in BGV.
+pub const XML_INPUTS: &str = "inputs";
+pub const XML_SUCCESSORS: &str = "successors";
+
 /// A node of a dump. Its own class there is data: see [`name`](Self::name) and
 /// [`properties`](Self::properties).
 #[derive(Node, Debug)]
@@ -52,7 +56,7 @@ pub struct Slot {
 }
 
 /// XML's `label` and `type`. Either may be empty.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct EdgeLabel {
     pub name: Text,
     pub type_name: Text,
@@ -171,6 +175,18 @@ impl DumpNode {
         })
     }
 
+    /// Whether it was read from XML, or from BGV that was converted from XML.
+    pub(crate) fn stems_from_xml(&self) -> bool {
+        let Some(class) = self.class.node_class() else {
+            return true;
+        };
+        let starts_with = |ports: &[Port], name: &str| {
+            let first = ports.first();
+            first.is_some_and(|port| port.is_list && port.name.part_name() == name)
+        };
+        starts_with(&class.inputs, XML_INPUTS) && starts_with(&class.successors, XML_SUCCESSORS)
+    }
+
     /// Whether the property is the text of an `#[edges]` field that has edges.
     pub(crate) fn has_edges_in(&self, property: &str) -> bool {
         let field = property.strip_prefix("data.").unwrap_or(property);
@@ -198,11 +214,11 @@ fn links_of<'a>(
         Some(class) => &class.inputs,
         None => &[],
     };
-    let mut port_start = 0;
+    let mut list_start = 0;
     let filled_or_not = targets.iter().zip(slots).enumerate();
     filled_or_not.filter_map(move |(position, (&target, slot))| {
-        if slot.port != slots[port_start].port {
-            port_start = position;
+        if !are_one_list(ports, slots[list_start].port, slot.port) {
+            list_start = position;
         }
         let mut link = Link {
             target: target?,
@@ -216,11 +232,22 @@ fn links_of<'a>(
             let port = &ports[slot.port as usize];
             link.name = port.name.part_name();
             link.type_name = port.kind.as_str().unwrap_or("");
-            link.list_index = port.is_list.then_some(position - port_start);
+            link.list_index = port.is_list.then_some(position - list_start);
         } else if let Some(label) = &slot.label {
             link.name = &label.name;
             link.type_name = &label.type_name;
         }
         Some(link)
     })
+}
+
+/// In BGV a long list is split over several ports of one name.
+fn are_one_list(ports: &[Port], first: i32, later: i32) -> bool {
+    if first == later {
+        return true;
+    }
+    let (Some(first), Some(later)) = (ports.get(first as usize), ports.get(later as usize)) else {
+        return false;
+    };
+    first.is_list && later.is_list && first.name.part_name() == later.name.part_name()
 }

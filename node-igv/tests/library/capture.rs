@@ -86,6 +86,7 @@ fn bgv_holds_more_edges_and_strings_than_its_16_bit_counts() {
     let copy = first_graph(written(&snapshot, Format::Bgv));
     assert_eq!(copy.edge_count(), 70_002);
     assert_eq!(property(&copy, 69_999, "0"), "69999");
+    assert_eq!(snapshot.diff(&copy).changes.first(), None);
 }
 
 struct Cut {

@@ -1,10 +1,10 @@
 //! DOT. `.ci/run` also has Graphviz draw it.
 
-use node_igv::{BlockSource, Snapshot};
+use node_igv::{BlockSource, Format, Snapshot};
 use node_runtime::flow::Scheduler;
 
 use crate::classes::{Flow, NASTY, own_graph};
-use crate::common::{C2, first_graph, graph_xml};
+use crate::common::{C2, convert, first_graph, graph_xml};
 
 fn with_blocks(snapshot: &Snapshot) -> String {
     snapshot.to_dot(Some(&snapshot.schedule(BlockSource::default())))
@@ -39,4 +39,24 @@ fn a_dense_graph_names_the_edges_that_it_does_not_draw() {
     assert_eq!(labelled + named, snapshot.edge_count());
     assert!(dot.contains(r#""98" -> "99""#));
     assert!(dot.contains(r#""99 Add\nx: 0, x: 1"#));
+}
+
+#[test]
+fn a_converted_c2_dump_keeps_its_colours() {
+    let xml = graph_xml(
+        "1 Start category=control
+         2 Store category=memory
+         3 Con category=data
+         4 Return : 1 2 3",
+    );
+    let bgv = convert(&xml, Format::Bgv);
+    let xml_again = convert(&bgv, Format::Xml);
+    for bytes in [xml.into_bytes(), bgv, xml_again] {
+        let dot = first_graph(bytes).to_dot(None);
+        for (input, colour) in [(1, "#d55e00"), (2, "#009e73"), (3, "#0072b2")] {
+            let ends = format!(r#""{input}" -> "4""#);
+            let edge = dot.lines().find(|line| line.contains(&ends)).unwrap();
+            assert!(edge.contains(colour), "{edge}");
+        }
+    }
 }
