@@ -109,7 +109,8 @@ impl<'a> Reader<'a> {
     pub(crate) fn first_omission(&self) -> Option<&Error> {
         match &self.parser {
             Parser::Xml(parser) => parser.first_omission(),
-            _ => None,
+            Parser::Bgv(parser) => parser.first_omission(),
+            Parser::None => None,
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Parser<'a> {
     /// How many graphs are being read as the values of properties, one inside the other.
     graph_depth: usize,
     warnings: Vec<Error>,
+    /// The first thing in the file that a copy would lack.
+    omission: Option<Error>,
 }
 
 impl<'a> Parser<'a> {
@@ -29,6 +31,7 @@ impl<'a> Parser<'a> {
             groups: Vec::new(),
             graph_depth: 0,
             warnings: Vec::new(),
+            omission: None,
         };
         parser.input.array::<{ MAGIC.len() }>()?;
         parser.version().map_err(|error| error.at("byte 4"))?;
@@ -37,6 +40,10 @@ impl<'a> Parser<'a> {
 
     pub fn major_version(&self) -> u8 {
         self.input.major_version
+    }
+
+    pub fn first_omission(&self) -> Option<&Error> {
+        self.omission.as_ref()
     }
 
     fn version(&mut self) -> Result<()> {
@@ -222,7 +229,13 @@ impl<'a> Parser<'a> {
             let value = self.value()?;
             list.push(Property { name, value });
         }
-        Ok(Properties::take(&mut list))
+        let properties = Properties::take(&mut list);
+        if properties.as_slice().len() < count && self.omission.is_none() {
+            let offset = self.input.source.offset();
+            let message = format!("byte {offset}: an overridden value of a property is not copied");
+            self.omission = Some(Error::unsupported(message));
+        }
+        Ok(properties)
     }
 
     fn value(&mut self) -> Result<Value> {

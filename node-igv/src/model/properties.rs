@@ -35,6 +35,21 @@ impl Properties {
         Properties(list.drain(..).collect())
     }
 
+    /// The first name in a list of texts that is repeated with another text.
+    pub(crate) fn first_overridden(list: &[Property]) -> Option<&str> {
+        if !may_repeat(list) {
+            return None;
+        }
+        let mut texts = FxHashMap::default();
+        for Property { name, value } in list {
+            let earlier = texts.insert(name, value.as_str());
+            if earlier.is_some_and(|text| text != value.as_str()) {
+                return Some(name);
+            }
+        }
+        None
+    }
+
     /// The value of this name. It costs the number of properties.
     pub fn get(&self, name: &str) -> Option<&Value> {
         let property = self.0.iter().find(|property| *property.name == *name)?;

@@ -6,7 +6,7 @@ use super::element::Element;
 use super::read_graph::{Contents, GraphReader};
 use super::tokens::Tokens;
 use crate::error::{Error, Result};
-use crate::model::{Group, Properties, Record};
+use crate::model::{Group, Record};
 use crate::source::Stream;
 
 pub struct Parser<'a> {
@@ -94,7 +94,8 @@ impl<'a> Parser<'a> {
                 Found::Child(Element::Properties) => {
                     let mut list = Vec::new();
                     self.reader.properties(&mut list)?;
-                    return Ok(Some(Record::Document(Properties::take(&mut list))));
+                    let properties = self.reader.take_properties(&mut list);
+                    return Ok(Some(Record::Document(properties)));
                 }
                 Found::Child(_) => self.reader.tokens.skip()?,
             }
@@ -142,7 +143,7 @@ impl<'a> Parser<'a> {
                 Found::Child(_) => self.reader.tokens.skip()?,
             }
         }
-        let properties = Properties::take(&mut list);
+        let properties = self.reader.take_properties(&mut list);
         Ok(Group {
             name: properties.text("name").unwrap_or_default().to_owned(),
             properties,

@@ -107,6 +107,8 @@ impl<'a> GraphReader<'a> {
             .as_deref_mut()
             .map(std::mem::take)
             .unwrap_or_default();
+        let inherited_nodes = contents.nodes.len();
+        let inherited_edges = contents.edges.len();
         let mut properties = Vec::new();
         let mut blocks = Vec::new();
         let mut extras = Vec::new();
@@ -120,13 +122,18 @@ impl<'a> GraphReader<'a> {
                 _ => self.tokens.skip()?,
             }
         }
+        if self.tokens.watches_attributes {
+            // To override the graph before is what a difference group is for, and no loss.
+            self.note_overridden_node(&mut contents.nodes[inherited_nodes..]);
+            self.note_overridden_edge(&mut contents.edges[inherited_edges..]);
+        }
         contents.settle();
         if let Some(previous) = previous {
             previous.clone_from(&contents);
         }
 
         let mut snapshot = contents.into_snapshot(warnings);
-        snapshot.properties = Properties::take(&mut properties);
+        snapshot.properties = self.take_properties(&mut properties);
         snapshot.blocks = blocks;
         snapshot.extras = extras;
         snapshot.name = match snapshot.properties.text("name") {
@@ -139,6 +146,35 @@ impl<'a> GraphReader<'a> {
             None => name.unwrap_or_default(),
         };
         Ok(snapshot)
+    }
+
+    /// The sort is stable, so the last word on each node stays the last.
+    fn note_overridden_node(&mut self, nodes: &mut [XmlNode]) {
+        nodes.sort_by_key(|node| node.id);
+        let lost = nodes.windows(2).find(|pair| pair[0].is_lost_to(&pair[1]));
+        if let Some([node, _]) = lost {
+            self.tokens.omit(&format!("an overridden node {}", node.id));
+        }
+    }
+
+    fn note_overridden_edge(&mut self, edges: &mut [XmlEdge]) {
+        edges.sort_by_key(XmlEdge::key);
+        let lost = edges.windows(2).find(|pair| pair[0].is_lost_to(&pair[1]));
+        if let Some([XmlEdge { from, to, .. }, _]) = lost {
+            let what = format!("an overridden edge from {from} to {to}");
+            self.tokens.omit(&what);
+        }
+    }
+
+    /// As [`Properties::take`], and notes a value that is lost by it.
+    pub fn take_properties(&mut self, list: &mut Vec<Property>) -> Properties {
+        if self.tokens.watches_attributes
+            && let Some(name) = Properties::first_overridden(list)
+        {
+            let what = format!("an overridden value of the property `{name}`");
+            self.tokens.omit(&what);
+        }
+        Properties::take(list)
     }
 
     /// Appends the properties in the open element to `list`.
@@ -194,7 +230,7 @@ impl<'a> GraphReader<'a> {
             if let Some(spelling) = self.ids.spelling(id) {
                 list.push(Property::text("xmlId", spelling.clone()));
             }
-            let properties = Properties::take(&mut list);
+            let properties = self.take_properties(&mut list);
             nodes.push(XmlNode {
                 id,
                 is_removal,
@@ -287,9 +323,7 @@ impl Contents {
     fn settle(&mut self) {
         keep_last_of_each(&mut self.nodes, |node| node.id);
         self.nodes.retain(|node| !node.is_removal);
-        keep_last_of_each(&mut self.edges, |edge| {
-            (edge.to, edge.to_index, edge.from, edge.from_index)
-        });
+        keep_last_of_each(&mut self.edges, XmlEdge::key);
         self.edges.retain(|edge| !edge.is_removal);
     }
 
@@ -305,7 +339,33 @@ impl Contents {
     }
 }
 
+impl XmlNode {
+    fn is_lost_to(&self, later: &XmlNode) -> bool {
+        if self.id != later.id || self.is_removal {
+            return false;
+        }
+        later.is_removal || !self.texts().eq(later.texts())
+    }
+
+    fn texts(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let properties = self.properties.iter();
+        properties.map(|(name, value)| (name, value.as_str()))
+    }
+}
+
 impl XmlEdge {
+    /// Edges that agree in this count as one.
+    fn key(&self) -> (i32, i32, i32, i32) {
+        (self.to, self.to_index, self.from, self.from_index)
+    }
+
+    fn is_lost_to(&self, later: &XmlEdge) -> bool {
+        if self.key() != later.key() || self.is_removal {
+            return false;
+        }
+        later.is_removal || self.label != later.label
+    }
+
     fn of(tag: &Tag<'_>, ids: &mut Ids, texts: &mut Interner) -> Result<XmlEdge> {
         let mut from = None;
         let mut to = None;

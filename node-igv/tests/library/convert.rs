@@ -2,7 +2,7 @@
 
 use node_igv::{BlockSource, Format, Reader, Writer};
 
-use crate::common::{C2, blocks, convert, first_graph, gzip, property, read};
+use crate::common::{C2, blocks, convert, first_graph, graph_xml, gzip, property, read};
 
 #[test]
 fn converting_keeps_groups_methods_properties_and_blocks() {
@@ -107,4 +107,49 @@ fn only_xml_loses_the_members_that_a_graph_lacks() {
     let bgv = convert(xml, Format::Bgv);
     assert!(read(&bgv).warnings[0].contains("node 99 in block 2"));
     assert_eq!(first_loss(bgv, Format::Bgv), None);
+}
+
+#[test]
+fn what_a_repeat_overrides_is_a_loss() {
+    let graph = |nodes: &str, edges: &str| {
+        let nodes = format!("<nodes><node id='1'/><node id='2'/>{nodes}</nodes>");
+        format!("<graph>{nodes}<edges>{edges}</edges></graph>")
+    };
+    let edge = |label: &str| format!("<edge from='1' to='2' label='{label}'/>");
+    let p = |value: &str| format!("<properties><p name='a'>{value}</p></properties>");
+    let node = |properties: &str| format!("<node id='3'>{properties}</node>");
+    let both = p("x") + &p("y");
+    let edge_loss = "an overridden edge from 1 to 2";
+    let node_loss = "an overridden node 3";
+    let value_loss = "an overridden value of the property `a`";
+    let cases = [
+        (graph("", &(edge("x") + &edge("y"))), edge_loss),
+        (graph(&(node(&p("x")) + &node(&p("y"))), ""), node_loss),
+        (graph(&(node("") + "<removeNode id='3'/>"), ""), node_loss),
+        (graph(&node(&both), ""), value_loss),
+        (format!("<graph>{both}</graph>"), value_loss),
+        (format!("<group>{both}</group>"), value_loss),
+    ];
+    for (xml, what) in cases {
+        let loss = format!("line 1: {what} is not copied");
+        assert_eq!(first_loss(xml, Format::Xml), Some(loss));
+    }
+
+    let same = node(&p("x").repeat(2));
+    let exact_repeats = graph(&same.repeat(2), &edge("x").repeat(2));
+    assert_eq!(first_loss(exact_repeats, Format::Xml), None);
+
+    let first = graph(&node(&p("x")), &edge("x"));
+    let second = graph(&node(&p("y")), &edge("y"));
+    let difference = format!("<group difference='true'>{first}{second}</group>");
+    assert_eq!(first_loss(difference, Format::Xml), None);
+}
+
+#[test]
+fn a_repeated_property_in_bgv_is_a_loss() {
+    let mut bgv = convert(graph_xml("1 A key1=x key2=y"), Format::Bgv);
+    let start = bgv.windows(4).position(|bytes| bytes == b"key2").unwrap();
+    bgv[start + 3] = b'1';
+    let loss = first_loss(bgv, Format::Bgv).unwrap();
+    assert!(loss.contains("an overridden value of a property"));
 }
