@@ -139,6 +139,18 @@ test("the edges from C2's exits to its root make no loop", async () => {
   });
 });
 
+test("a class of one's own that is named Root keeps its edges", async () => {
+  const lines = "1 Leaf\n2 Root : x=1\n3 User : x=2";
+  for (const [properties, edgeCount] of /** @type {const} */ ([
+    [OURS, 2],
+    ["", 0],
+  ])) {
+    await withPage(reportOnDump(graphXml("g", lines, properties)), async (page) => {
+      assert.equal(await page.locator("#scene .edge").count(), edgeCount);
+    });
+  }
+});
+
 test("frame states can be left out of the drawing", async () => {
   const lines = `${LOOP.replace("next>7", "next>7 stateAfter=20/State")}\n20 FrameState : 8`;
   await withPage(reportOnDump(graphXml("g", lines)), async (page) => {
@@ -403,7 +415,16 @@ test("a drawing that is left out, or a part of one, is explained", async () => {
     await press(page, "3");
     assert.match(await page.innerText("#note"), /this graph has no blocks/);
     await press(page, "4 i Enter");
-    assert.match(await page.innerText("#note"), /Around node 0, without 8,976 neighbours/);
+    assert.match(await page.innerText("#note"), /Around node 0, without 8,974 neighbours/);
+  });
+});
+
+test("the Near view counts what it leaves out past the first step", async () => {
+  const users = [...Array(9).keys()].map((n) => `${n + 3} User : 2`);
+  const dump = graphXml("g", `1 Const\n2 Add : 1\n${users.join("\n")}`);
+  await withPage(`${reportOnDump(dump)}#node=1&view=near`, async (page) => {
+    assert.equal(await page.locator("#scene .node").count(), 2);
+    assert.match(await page.innerText("#note"), /Around node 1, without 9 neighbours/);
   });
 });
 

@@ -25,7 +25,7 @@ struct Block {
     successors: Vec<usize>,
 }
 
-pub fn pack(snapshot: &Snapshot, source: BlockSource) -> PackedBlocks {
+pub fn pack(snapshot: &Snapshot, source: BlockSource, reader_warnings: &[Error]) -> PackedBlocks {
     let schedule = snapshot.schedule(source);
     let mut blocks = scheduled_blocks(snapshot, &schedule);
     if blocks.is_empty() {
@@ -36,15 +36,19 @@ pub fn pack(snapshot: &Snapshot, source: BlockSource) -> PackedBlocks {
     let mut warnings = schedule.warnings;
 
     let is_from_file = source == BlockSource::FileOrComputed && snapshot.has_own_blocks();
-    let lacks_control = warnings
-        .iter()
-        .any(|it| it.kind() == ErrorKind::StaleBlocks);
-    if is_from_file && (lacks_control || !snapshot.block_faults().is_empty()) {
+    let is_of_stale_blocks = |warning: &Error| warning.kind() == ErrorKind::StaleBlocks;
+    let lacks_control = warnings.iter().any(is_of_stale_blocks);
+    let faults = snapshot.block_faults();
+    if is_from_file && (lacks_control || !faults.is_empty()) {
         let computed = snapshot.schedule(BlockSource::Computed);
         if !computed.blocks.is_empty() {
             stale = Some(shown);
             shown = to_json(snapshot, &scheduled_blocks(snapshot, &computed));
-            warnings.retain(|warning| warning.kind() == ErrorKind::StaleBlocks);
+            warnings.retain(is_of_stale_blocks);
+            // The page offers the file's blocks at the end of a warning, so there must be one.
+            if !reader_warnings.iter().any(is_of_stale_blocks) {
+                warnings.extend(faults);
+            }
             warnings.extend(computed.warnings);
         }
     }
@@ -142,16 +146,40 @@ fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
     blocks
 }
 
-fn to_json(snapshot: &Snapshot, blocks: &[Block]) -> Value {
-    // A graph can hold several functions, so `None` stands above all entries.
-    let led_to: FxHashSet<_> = blocks.iter().flat_map(|it| &it.successors).collect();
-    let is_entry = |position: &usize| *position == 0 || !led_to.contains(position);
-    let entries: Vec<_> = (0..blocks.len()).filter(is_entry).collect();
-    let cfg = Cfg::new(None, |position: &Option<usize>| {
-        let successors = position.map_or(&entries, |position| &blocks[position].successors);
-        successors.iter().copied().map(Some)
-    });
+/// For each block, its entry: the first block that leads to it. A graph can hold several
+/// functions, and dead code, so each block that no earlier one leads to is an entry.
+fn entry_of_each(blocks: &[Block]) -> Vec<Option<usize>> {
+    let mut entry_of = vec![None; blocks.len()];
+    let mut pending = Vec::new();
+    for entry in 0..blocks.len() {
+        pending.push(entry);
+        while let Some(position) = pending.pop() {
+            if entry_of[position].is_none() {
+                entry_of[position] = Some(entry);
+                pending.extend(&blocks[position].successors);
+            }
+        }
+    }
+    entry_of
+}
 
+/// `None` stands above all entries.
+fn control_flow(blocks: &[Block]) -> Cfg<Option<usize>> {
+    let entry_of = entry_of_each(blocks);
+    Cfg::new(None, |&label: &Option<usize>| -> Vec<_> {
+        let Some(position) = label else {
+            let is_entry = |&position: &usize| entry_of[position] == Some(position);
+            return (0..blocks.len()).filter(is_entry).map(Some).collect();
+        };
+        // An edge from dead code into live code never runs, so it must change no dominator.
+        let has_same_entry = |&next: &usize| entry_of[next] == entry_of[position];
+        let successors = blocks[position].successors.iter().copied();
+        successors.filter(has_same_entry).map(Some).collect()
+    })
+}
+
+fn to_json(snapshot: &Snapshot, blocks: &[Block]) -> Value {
+    let cfg = control_flow(blocks);
     let file_id = |&id: &Id<DumpNode>| snapshot.at(id).id;
     let mut packed = Vec::new();
     for (position, block) in blocks.iter().enumerate() {

@@ -142,11 +142,12 @@ impl HtmlReport {
         reader_warnings: &[Error],
     ) -> (Value, Packed) {
         let number = self.graphs.len();
-        let blocks = blocks::pack(&snapshot, source);
+        let blocks = blocks::pack(&snapshot, source, reader_warnings);
         let graph = json!({
             "nodes": self.nodes.add_all(&snapshot),
             "blocks": blocks.shown,
             "staleBlocks": blocks.stale,
+            "isCaptured": snapshot.is_captured,
         });
         self.graphs.push(graph.to_string());
 

@@ -1,10 +1,11 @@
 //! The data that the report gives its page. `tests/browser` tests the page.
 
-use node_igv::{BlockSource, Dump, HtmlReport, Snapshot};
+use node_igv::{BlockSource, Dump, HtmlReport, Reader, Snapshot};
 use node_runtime::prelude::*;
 use serde_json::{Value, json};
 
 use crate::classes::Leaf;
+use crate::common::{C2, first_graph, graph_xml};
 
 /// The JSON in the page's element of this id.
 fn data(page: &str, id: &str) -> Value {
@@ -17,6 +18,18 @@ fn data(page: &str, id: &str) -> Value {
 fn column(items: &Value, key: &str) -> Value {
     let items = items.as_array().unwrap().iter();
     items.map(|item| item[key].clone()).collect()
+}
+
+fn page_of(report: &HtmlReport) -> String {
+    let mut page = Vec::new();
+    report.write(&mut page).unwrap();
+    String::from_utf8(page).unwrap()
+}
+
+fn shown_blocks(snapshot: Snapshot) -> Value {
+    let mut report = HtmlReport::new("f");
+    report.add(snapshot, BlockSource::default());
+    data(&page_of(&report), "graph-0")["blocks"].take()
 }
 
 struct Grow;
@@ -102,15 +115,61 @@ fn an_ir_of_blocks_has_its_blocks_and_loops_without_a_schedule() -> PhaseResult 
         graph.push(block, Block::CODE, value)?;
         graph.push(block, Block::CODE, jump)?;
     }
-    let mut report = HtmlReport::new("f");
-    report.add(Snapshot::capture("g", &graph, None), BlockSource::default());
-    let mut page = Vec::new();
-    report.write(&mut page)?;
-
-    let blocks = &data(str::from_utf8(&page)?, "graph-0")["blocks"];
+    let blocks = &shown_blocks(Snapshot::capture("g", &graph, None));
     assert_eq!(column(blocks, "nodes"), json!([[3, 2], [5, 4]]));
     assert_eq!(column(blocks, "successors"), json!([[1], [1]]));
     assert_eq!(column(blocks, "isLoopHeader"), json!([false, true]));
     assert_eq!(column(blocks, "dominator"), json!([null, 0]));
     Ok(())
+}
+
+#[test]
+fn each_function_has_an_entry_even_one_that_heads_a_loop() -> PhaseResult {
+    let mut graph = Graph::new();
+    for _ in 0..2 {
+        let entry = graph.add(Block { code: Vec::new() })?;
+        let body = graph.add(Block { code: Vec::new() })?;
+        let dead = graph.add(Block { code: Vec::new() })?;
+        for (block, target) in [(entry, body), (body, entry), (dead, body)] {
+            let jump = graph.add(Jump(target))?;
+            graph.push(block, Block::CODE, jump)?;
+        }
+    }
+    let blocks = &shown_blocks(Snapshot::capture("g", &graph, None));
+    let dominators = json!([null, 0, null, null, 3, null]);
+    assert_eq!(column(blocks, "dominator"), dominators);
+    assert_eq!(column(blocks, "loopDepth"), json!([1, 1, 0, 1, 1, 0]));
+    Ok(())
+}
+
+#[test]
+fn a_dead_block_changes_no_dominator() {
+    let mut blocks = String::new();
+    for (name, next) in [(0, Some(1)), (1, Some(2)), (2, None), (3, Some(2))] {
+        let successor = next.map(|next| format!("<successor name='{next}'/>"));
+        let successors = format!("<successors>{}</successors>", successor.unwrap_or_default());
+        let nodes = format!("<nodes><node id='{name}'/></nodes>");
+        blocks += &format!("<block name='{name}'>{successors}{nodes}</block>");
+    }
+    let end = format!("<controlFlow>{blocks}</controlFlow></graph>");
+    let xml = graph_xml("0 A\n1 B\n2 C\n3 Dead").replace("</graph>", &end);
+    let shown = shown_blocks(first_graph(xml));
+    assert_eq!(column(&shown, "dominator"), json!([null, 0, 1, null]));
+}
+
+#[test]
+fn outdated_blocks_are_warned_of_once_with_or_without_the_readers_warnings() {
+    let xml = C2.replace("<node id='10'/>", "<node id='10'/><node id='99'/>");
+    let mut reader = Reader::new(xml.as_bytes()).unwrap();
+    let snapshot = reader.nth(1).unwrap().unwrap();
+    let source = BlockSource::FileOrComputed;
+    let mut report = HtmlReport::new("f");
+    report.add(snapshot.clone(), source);
+    report.add_with_warnings(snapshot, source, &reader.take_warnings());
+
+    let index = data(&page_of(&report), "index");
+    for step in 0..2 {
+        let warnings = index["steps"][step]["warnings"].to_string();
+        assert_eq!(warnings.matches("node 99 in block 2").count(), 1);
+    }
 }

@@ -19,7 +19,7 @@ const portsByNode = new WeakMap();
 
 /** C2's regions are inputs of themselves, and its constants hang from the root. */
 function saysNothing(/** @type {Edge} */ { kind, from, to }) {
-  return from === to || (kind === "input" && from.className === "Root" && !to.isControl);
+  return from === to || (kind === "input" && from.isC2Root && !to.isControl);
 }
 
 /** The position of each edge that arrives at the node: one from control, then its inputs. */
@@ -57,7 +57,7 @@ export function pathBetween(edge, from, to) {
 /** Whether it brings a value round a loop to a phi, or an exit to C2's root. */
 function closesCycle(/** @type {Edge} */ { kind, from, to }) {
   if (kind !== "input") return false;
-  if (to.className === "Root") return true;
+  if (to.isC2Root) return true;
   const isLoopPhi = to.block.isLoopHeader && /Phi(Node)?$/.test(to.className);
   const isMerge = from.isControl && from.block === to.block && from === to.own[0].target;
   return isLoopPhi && !isMerge && from.block.loopDepth >= to.block.loopDepth;

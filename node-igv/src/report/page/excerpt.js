@@ -1,7 +1,7 @@
 // Chooses the part of a graph to draw, so that the layout's input is bounded.
 
 export const MOST_NEIGHBOURS = 24;
-const MOST_FURTHER_OUT = 8;
+export const MOST_FURTHER_OUT = 8;
 const NEIGHBOURHOOD_DEPTH = 3;
 
 /**
@@ -69,7 +69,7 @@ export function stretchAround(list, focus, most) {
  */
 export function neighbourhoodOf(centre) {
   const nodes = new Set([centre]);
-  let omitted = 0;
+  const met = new Set([centre]);
   const fronts = { from: [centre], to: [centre] };
   for (let distance = 1; distance <= NEIGHBOURHOOD_DEPTH; distance++) {
     for (const end of /** @type {const} */ (["from", "to"])) {
@@ -78,13 +78,13 @@ export function neighbourhoodOf(centre) {
       for (const node of fronts[end]) {
         const ends = new Set([...node.own, ...node.incoming].map((edge) => edge[end]));
         const unseen = [...ends].filter((other) => !nodes.has(other));
-        if (distance === 1) omitted += Math.max(0, unseen.length - most);
-        else if (found.size + unseen.length > most) continue;
+        for (const other of unseen) met.add(other);
+        if (distance > 1 && found.size + unseen.length > most) continue;
         for (const other of unseen.slice(0, most)) found.add(other);
       }
       fronts[end] = [...found];
       for (const node of found) nodes.add(node);
     }
   }
-  return { nodes: [...nodes], omitted };
+  return { nodes: [...nodes], omitted: met.size - nodes.size };
 }

@@ -28,14 +28,16 @@ export function graphOf(number, wantsStale) {
 
 /** @type {(number: number | null) => PackedGraph} */
 function packedGraph(number) {
-  if (number === null) return { nodes: [], blocks: [], staleBlocks: null };
+  if (number === null) return { nodes: [], blocks: [], staleBlocks: null, isCaptured: false };
   return JSON.parse(byId(`graph-${number}`).textContent);
 }
 
 /** @type {(packed: PackedGraph, wantsStale: boolean) => Graph} */
 function unpack(packed, wantsStale) {
   const rest = emptyBlock("(no block)");
-  const nodes = packed.nodes.map((position) => unpackNode(report.nodes[position], rest));
+  const nodes = packed.nodes.map((position) => {
+    return unpackNode(report.nodes[position], rest, packed.isCaptured);
+  });
   /** @type {Graph} */
   const graph = {
     nodes,
@@ -56,14 +58,15 @@ function unpack(packed, wantsStale) {
   return graph;
 }
 
-/** @type {(packed: PackedNode, block: Block) => IrNode} */
-function unpackNode(packed, block) {
+/** @type {(packed: PackedNode, block: Block, isCaptured: boolean) => IrNode} */
+function unpackNode(packed, block, isCaptured) {
   const [id, caption, className, isControl] = packed;
   return {
     id,
     caption: report.strings[caption],
     className: report.strings[className],
     isControl: isControl === 1,
+    isC2Root: !isCaptured && report.strings[className] === "Root",
     packed,
     own: [],
     incoming: [],

@@ -3,7 +3,7 @@
 import { counted } from "./dom.js";
 import { drawBlocks, drawInstructions, drawSummary } from "./draw_blocks.js";
 import { drawNodes } from "./draw_nodes.js";
-import { blocksNear, MOST_NEIGHBOURS, neighbourhoodOf } from "./excerpt.js";
+import { blocksNear, MOST_FURTHER_OUT, MOST_NEIGHBOURS, neighbourhoodOf } from "./excerpt.js";
 import { nodesNear, stretchAround } from "./excerpt.js";
 import { isState } from "./model.js";
 import { emptyPicture } from "./shapes.js";
@@ -42,7 +42,8 @@ function drawNeighbourhood(step, graph, centre) {
     widestRow: WIDEST_AROUND_NODE,
     showsBlocks: graph.blocks.length > 0,
   });
-  const reason = `, without ${counted(omitted, "neighbour")}: it shows ${MOST_NEIGHBOURS} each way`;
+  const limits = `${MOST_NEIGHBOURS} each way, then ${MOST_FURTHER_OUT} a step`;
+  const reason = `, without ${counted(omitted, "neighbour")}: it shows ${limits}`;
   picture.notes.push(`Around node ${centre.id}${omitted > 0 ? reason : ""}.`);
   return picture;
 }

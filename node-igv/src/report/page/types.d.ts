@@ -65,6 +65,8 @@ interface PackedGraph {
   blocks: PackedBlock[];
   /** The file's blocks, if they are out of date and `blocks` were computed in their place. */
   staleBlocks: PackedBlock[] | null;
+  /** Whether it is a user's own graph, where no class's name has a meaning. */
+  isCaptured: boolean;
 }
 
 interface PackedBlock {
@@ -103,6 +105,7 @@ interface IrNode {
   caption: string;
   className: string;
   isControl: boolean;
+  isC2Root: boolean;
   packed: PackedNode;
   own: Edge[];
   incoming: Edge[];
