@@ -49,6 +49,7 @@ enum Task {
     Tree(BlockId, Next),
     Go(Way, Next),
     End(Label),
+    EndLoop(Label),
     /// The second arm of an `if` whose first has been written.
     Else(If, Way),
     EndIf(If),
@@ -65,6 +66,8 @@ struct Writer<'a> {
     forward_labels: Vec<Label>,
     /// By loop header: its `loop`.
     backward_labels: Vec<Label>,
+    /// How many `loop`s the end of the code so far is in.
+    open_loops: usize,
     /// Whether control can run off the end of the code so far.
     runs_off: bool,
 }
@@ -90,6 +93,7 @@ pub fn structure(
         tasks: vec![Task::Tree(body.cfg().entry(), last)],
         forward_labels: vec![Label::default(); count],
         backward_labels: vec![Label::default(); count],
+        open_loops: 0,
         runs_off: false,
     };
     while let Some(task) = writer.tasks.pop() {
@@ -97,6 +101,7 @@ pub fn structure(
             Task::Tree(block, next) => writer.write_tree(block, next),
             Task::Go(way, next) => writer.go(&way, next),
             Task::End(label) => writer.code.end(label),
+            Task::EndLoop(label) => writer.end_loop(label),
             Task::Else(scope, way) => writer.write_else(scope, way),
             Task::EndIf(scope) => writer.end_if(scope),
         }
@@ -117,7 +122,8 @@ impl Writer<'_> {
         if self.body.cfg().loops().is_header(block) {
             let label = self.code.open(Construct::Loop);
             self.backward_labels[block.index()] = label;
-            self.tasks.push(Task::End(label));
+            self.open_loops += 1;
+            self.tasks.push(Task::EndLoop(label));
         }
         let next = self.open_labels(&followers.inner, next);
 
@@ -130,6 +136,11 @@ impl Writer<'_> {
             Kind::Return(_) => self.write_final(block, Op::Return),
             _ => self.write_final(block, Op::Unreachable),
         }
+    }
+
+    fn end_loop(&mut self, label: Label) {
+        self.code.end(label);
+        self.open_loops -= 1;
     }
 
     /// Opens a `block` for each follower, and returns what comes after the code inside them all.
@@ -249,7 +260,7 @@ impl Writer<'_> {
     }
 
     fn way(&self, edge: CfgEdge) -> Way {
-        let transfers = self.instructions.transfers(edge);
+        let transfers = self.instructions.transfers(edge, self.open_loops > 0);
         Way { edge, transfers }
     }
 

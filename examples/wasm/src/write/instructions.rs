@@ -95,16 +95,16 @@ impl<'a> Instructions<'a> {
         code.op(Op::LocalSet { local_index });
     }
 
-    /// What the edge has to copy. Ask once its source has been written.
-    pub fn transfers(&self, edge: CfgEdge) -> Vec<Transfer> {
-        // Outside loops, all code that can run earlier has been written earlier.
-        let runs_once = self.body.cfg().loops().depth(edge.from) == 0;
+    /// What the edge has to copy. Ask once its source has been written. Only outside any `loop` has
+    /// all code that can run earlier been written earlier. A way out of a loop may stand inside it.
+    pub fn transfers(&self, edge: CfgEdge, is_inside_loop: bool) -> Vec<Transfer> {
         let parameters = self.body.parameters(edge.to).iter();
         let mut transfers = Vec::new();
         for (&parameter, &argument) in parameters.zip(self.body.arguments(edge)) {
             let local_index = self.locals.get(parameter).expect("a parameter has a local");
+            let is_still_zero = !is_inside_loop && self.is_untouched[local_index as usize];
             let is_there = self.locals.get(argument) == Some(local_index)
-                || (runs_once && self.is_untouched[local_index as usize] && self.is_zero(argument));
+                || (is_still_zero && self.is_zero(argument));
             if !is_there {
                 transfers.push(Transfer {
                     argument,

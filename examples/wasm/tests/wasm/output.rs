@@ -155,3 +155,19 @@ fn nothing_recurses_on_the_size_or_the_depth_of_a_function() {
         assert_eq!(observe(&after.bytes, 2), observe(&before, 2), "{name}");
     }
 }
+
+/// The exit is in no loop of the graph, but is written inside the `loop`, before the increment.
+#[test]
+fn a_zero_is_stored_on_the_way_out_of_a_loop() {
+    optimized(
+        r#"(module (global $found (export "found") (mut i32) (i32.const 0))
+          (func (export "search") (result i32) (local $i i32)
+            (block $out (result i32)
+              (loop $again
+                (if (i32.eq (local.get $i) (i32.const 3))
+                  (then (global.set $found (i32.const 1)) (br $out (i32.const 0))))
+                (local.set $i (i32.add (local.get $i) (i32.const 1)))
+                (br_if $again (i32.lt_u (local.get $i) (i32.const 10))))
+              (local.get $i))))"#,
+    );
+}

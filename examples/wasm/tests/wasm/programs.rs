@@ -51,7 +51,7 @@ impl Writer {
     fn statement(&mut self, depth: u32) -> String {
         let [a, b] = [self.local(), self.local()];
         let [x, y] = [self.narrow(2), self.narrow(2)];
-        match self.random.u32(..if depth == 0 { 9 } else { 16 }) {
+        match self.random.u32(..if depth == 0 { 9 } else { 18 }) {
             0..=2 => format!("(local.set {a} {x})"),
             3 => format!("(local.get {a}) (local.get {b}) (local.set {a}) (local.set {b})"),
             4 => format!("(call $swap {x} {y}) (local.set {a}) (local.set {b})"),
@@ -69,6 +69,12 @@ impl Writer {
                 format!("(if {x} (then {}) (else {}))", arms[0], arms[1])
             }
             12 | 13 => self.block(depth),
+            14 | 15 if !self.labels.is_empty() => {
+                // As a search does when it has found something.
+                let result = self.narrow(0);
+                let ending = format!("(call $poke {y}) (local.set {a} {result})");
+                format!("(if {x} (then {ending} (br {})))", self.label())
+            }
             _ => self.repetition(depth),
         }
     }
