@@ -298,3 +298,20 @@ fn the_control_version_follows_targets_but_not_their_arguments() -> Result<()> {
     assert_ne!(graph.control_version(), version);
     Ok(())
 }
+
+#[test]
+fn an_own_edge_stays_valid_when_an_earlier_field_is_reshaped() -> Result<()> {
+    #[derive(Node)]
+    struct Call(#[edges] Vec<Operand>, #[input] NodeId);
+
+    let Sample {
+        mut graph, x, y, ..
+    } = sample()?;
+    let call = graph.add(Call(Vec::new(), x))?;
+    let edge = graph.input_edges(call).next().unwrap();
+    graph.update(call, |call| call.0.push(Operand::Value(x)))?;
+    assert_eq!(edge.path(&graph), "1");
+    graph.set_edge(edge, y)?;
+    assert!(graph.inputs(call).eq([x, y]));
+    Ok(())
+}

@@ -357,3 +357,18 @@ fn a_retype_that_would_lose_something_is_noticed() -> Result<()> {
     assert!(error(RetypedToSet::class()).starts_with("cannot read `list` of %0 (Evolving)"));
     Ok(())
 }
+
+#[test]
+fn a_class_that_was_loaded_under_another_name_compares_equal() -> PhaseResult {
+    #[derive(Node)]
+    #[node(persist)]
+    struct Zed<const N: u8>;
+    node_runtime::register_class!(Zed<0> as "Aleph");
+
+    let mut built = Graph::new();
+    built.add(Zed::<0>)?;
+    built.add(Const { value: 1 })?;
+    let loaded = parse("%a = Const(value: 1) %b = Aleph");
+    assert!(built.structurally_eq(&loaded.graph));
+    Ok(())
+}

@@ -62,7 +62,13 @@ fn sorted_by_colour(graph: &Graph, roots: &[NodeId], detail: Detail) -> Vec<(Col
 fn appearance(graph: &Graph, id: NodeId, detail: Detail) -> String {
     let shows_all = detail != Detail::Compared;
     let class = graph.class_of(id);
-    let mut text = format!("{class}\0");
+    // A loaded class may go by a name from `register_class!`.
+    let name = if shows_all {
+        class.name()
+    } else {
+        class.type_name()
+    };
+    let mut text = format!("{name}\0");
     for (field, value) in graph.data(id) {
         if shows_all || field.is_compared() {
             _ = write!(text, "{value:?}\0");

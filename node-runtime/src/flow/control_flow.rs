@@ -67,7 +67,8 @@ pub trait ControlFlow {
     /// The values that the node needs; for a phi, one for each predecessor.
     ///
     /// The default is its inputs, without one mention each of a phi's merge and of the node's
-    /// predecessors.
+    /// predecessors. It expects those in the order of [`predecessors`](Self::predecessors), so give
+    /// your own if the fields have them in another.
     fn operands(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
         let mut merge = match self.role(graph, node) {
             Role::Phi(merge) => Some(merge),

@@ -55,10 +55,10 @@ impl Edge {
         let node = graph.node(self.source);
         let mut position = Some(slot.index);
         if self.field.is_sequence() {
-            let mut slots = port_slots(node.port(self.leaf));
+            let mut slots = port_slots(node.port(slot.leaf.number));
             position = slots.position(|(index, _)| index == self.index);
         }
-        node.path(self.leaf, position)
+        node.path(slot.leaf.number, position)
     }
 }
 

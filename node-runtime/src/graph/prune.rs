@@ -9,8 +9,9 @@ use crate::schema::{FieldKind, NodeId, Result};
 ///
 /// A node is *left dead* when nothing points at it any more, and it was either a child of a removed
 /// node, or a pure input of one. A pure input may be in a list of children, as an instruction is.
-/// Pruning removes such nodes, and then those that they leave dead. It costs their edges. A dead
-/// cycle stays; see [`retain_reachable`](Self::retain_reachable).
+/// Pruning removes such nodes, and then those that they leave dead. It costs their edges, and in a
+/// `Vec` the children after each. A dead cycle stays;
+/// see [`retain_reachable`](Self::retain_reachable).
 impl Graph {
     /// [Supersedes](Self::supersede) `old` by `new`, and prunes. The nodes of `value_number`
     /// classes count as pure, and `new` always stays. Returns how many nodes were pruned. If such a

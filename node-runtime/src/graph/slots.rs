@@ -166,7 +166,15 @@ impl Graph {
     /// The slot of an edge that still describes the graph.
     pub(super) fn slot_of(&self, edge: Edge) -> Result<Slot> {
         let Edge { source, index, .. } = edge;
-        let found = self.live(source)?.leaf(edge.leaf);
+        let node = self.live(source)?;
+        // The leaf of a node's own field has another number once an earlier field is reshaped.
+        let is_own = edge.field.owner == node.class().type_id;
+        let number = if is_own {
+            own_leaf(node, edge.field).number
+        } else {
+            edge.leaf
+        };
+        let found = node.leaf(number);
         let name = match found.filter(|(leaf, _)| leaf.field == edge.field) {
             Some((leaf, Part::Port(port))) => {
                 let node = source;

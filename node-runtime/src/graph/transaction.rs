@@ -16,9 +16,10 @@ impl Graph {
     /// outermost transaction succeeds, and an enclosing [`track`](Self::track) only of those that
     /// are kept. A removed struct is dropped when it can no longer come back.
     ///
-    /// Inside, [`update`](Self::update) first copies the struct, and [`compact`](Self::compact) the
-    /// graph. Undoing either puts that copy back, in which `skip` fields are reset. After an undone
-    /// `compact`, ids mean what they did before it.
+    /// Inside, [`update`](Self::update) and a `merge` hook first copy the struct, and
+    /// [`compact`](Self::compact) and [`clear`](Self::clear) the graph. Undoing one puts that copy
+    /// back, in which `skip` fields are reset. After an undone `compact` or `clear`, ids mean what
+    /// they did before it.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;

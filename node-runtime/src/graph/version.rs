@@ -57,7 +57,8 @@ impl Graph {
     }
 
     /// Identifies this graph's successor edges as they are now, and the parent of each node that
-    /// has a slot for one. Editing other nodes, or inputs and data alone, leaves it as it is.
+    /// has a slot for one. Editing other nodes, or inputs and data alone, leaves it as it is. An
+    /// edit of many children of a `Vec` at once may change it.
     #[inline]
     pub fn control_version(&self) -> ControlVersion {
         ControlVersion {

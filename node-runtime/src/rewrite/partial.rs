@@ -37,7 +37,7 @@ impl<'rule> Rewriter<'rule> {
     ///
     /// It ends at a fixpoint of the nodes that it has visited. That is one of the whole graph if
     /// there was one before the changes, and each rule reads only its node and the nodes that this
-    /// points at.
+    /// points at. A node that has only lost its parent is no change, and so is not merged.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;

@@ -5,13 +5,12 @@
 //! found something that was missed, each change also brings a visit to the nodes nearest to it,
 //! along edges of any kind and in both directions.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::period::Period;
 use super::scope::Scope;
 use super::worklist::{holder_count, holders};
 use crate::graph::Graph;
-use crate::maps::NodeMap;
 use crate::schema::NodeId;
 
 /// The reach doubles, between these bounds, with each sweep that still finds something.
@@ -25,7 +24,7 @@ pub struct Surroundings {
     /// The nodes that were edited, or may have lost a holder, since the last search. May be dead.
     origins: Vec<NodeId>,
     /// What each node pointed at before its next edit, which a change does not tell.
-    former_targets: NodeMap<Vec<NodeId>>,
+    former_targets: FxHashMap<NodeId, Vec<NodeId>>,
 }
 
 impl Surroundings {
@@ -36,7 +35,7 @@ impl Surroundings {
             reach: FIRST_REACH << doublings,
             since_last_search: Period::starting_now(graph),
             origins: Vec::new(),
-            former_targets: NodeMap::new(),
+            former_targets: FxHashMap::default(),
         };
         for id in scope.nodes(graph) {
             surroundings.record_targets(graph, id);
@@ -48,7 +47,7 @@ impl Surroundings {
     pub fn note_edit(&mut self, graph: &Graph, id: NodeId) {
         self.since_last_search.note_edit(id);
         self.origins.push(id);
-        if let Some(targets) = self.former_targets.remove(id) {
+        if let Some(targets) = self.former_targets.remove(&id) {
             self.origins.extend(targets);
         }
         if graph.contains(id) {

@@ -241,9 +241,10 @@ impl<B: Node> Body<B> {
         self.cfg.successors(block).len() == 1 && self.only_branches(ir, graph, block)
     }
 
-    /// Whether the terminator has no effect but to pick a successor.
+    /// Whether the terminator has no effect but to pick a successor, and no use as a value.
     pub(super) fn only_branches(&self, ir: &impl Ir, graph: &Graph, block: BlockId) -> bool {
-        ir.effects(graph, self.terminator(block)) == Effects::TERMINATOR
+        let terminator = self.terminator(block);
+        ir.effects(graph, terminator) == Effects::TERMINATOR && graph.use_count(terminator) == 0
     }
 
     /// How many parameters the blocks after the entry have.

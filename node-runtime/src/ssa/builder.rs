@@ -88,7 +88,8 @@ impl<I: MakeParameter> Builder<I> {
         Variable(self.initial_values.len() as u32 - 1)
     }
 
-    /// Assigns to the variable, at the present end of `block`.
+    /// Assigns to the variable, at the present end of `block`. Assign the value of a terminator,
+    /// such as a call that may throw, in a successor that only it leads to.
     pub fn write(&mut self, block: Id<I::Block>, variable: Variable, value: impl Into<NodeId>) {
         let value = Value::Node(value.into());
         self.definitions.insert((block, variable), value);

@@ -17,7 +17,7 @@ use crate::schema::{EdgeList, Id, Key, Node, NodeId};
 /// - Nothing leads to the entry, and its parameters are the function's.
 /// - A value with no inputs, such as a constant, may float outside any block.
 ///
-/// [`check`](super::check) holds a graph to all this.
+/// [`check`](super::check) holds a graph to all this, except where its blocks are held.
 pub trait Ir {
     /// The class of blocks.
     type Block: Node;

@@ -4,7 +4,7 @@
 //!
 //! | tool | does | needs |
 //! |---|---|---|
-//! | [`check`] | finds every fault of form | |
+//! | [`check`] | finds faults of form | |
 //! | [`Builder`] | turns variables into values as a front end emits code | [`MakeParameter`] |
 //! | [`GlobalValueNumbering`] | merges equal instructions and loads | |
 //! | [`DeadCodeElimination`] | removes what has no effect on the result | |

@@ -1,4 +1,4 @@
-use crate::ir::Style;
+use crate::ir::{Block, Style, block_named};
 use crate::lower::build;
 use crate::print::{assert_prints, print};
 use crate::{checking, expect, expect_no_change, run_passes};
@@ -67,6 +67,24 @@ fn a_branch_with_an_effect_stays() {
          next: signal b last
          last: return a",
     );
+}
+
+#[test]
+fn a_terminators_own_value_never_becomes_its_argument() {
+    for style in [Style::Arguments, Style::Phis] {
+        let text = "entry: signal a returned failed
+                    returned: x = b; goto join
+                    failed: store 0 a; x = 0; goto join
+                    join: return x";
+        let mut graph = build(style, text);
+        let Block {
+            parameters, code, ..
+        } = &graph[block_named(&graph, "entry")];
+        let signal = code[0];
+        graph.replace_uses(parameters[1], signal).unwrap();
+        run_passes(style, "cleanup", &mut graph, &mut checking(style));
+        assert_eq!(graph.nodes_of::<Block>().count(), 4);
+    }
 }
 
 #[test]

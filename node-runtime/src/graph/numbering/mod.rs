@@ -266,7 +266,8 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// [`NotEqual`](ErrorKind::NotEqual) if they are not equal; also as `supersede`.
+    /// [`NotEqual`](ErrorKind::NotEqual) if they are not equal; also as `supersede`. The hook has
+    /// run by then, and is undone as in a [`transaction`](Self::transaction).
     pub fn merge_equal(&mut self, gone: impl Into<NodeId>, kept: impl Into<NodeId>) -> Result<()> {
         self.merge_nodes(gone.into(), kept.into())
     }

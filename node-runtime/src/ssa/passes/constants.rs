@@ -24,7 +24,8 @@ crate::counter!(static FOLDED_BRANCHES = "ssa.folded_branches");
 /// Replaces each value that is constant on all paths that can run, turns a branch that always goes
 /// one way into a jump, and removes the blocks that are then unreachable.
 ///
-/// It assumes the best until shown otherwise, so it sees through loops. It takes near-linear time.
+/// It assumes the best until shown otherwise, so it sees through loops. It takes near-linear time,
+/// but a constant instruction is folded again for each of its operands that proves to vary.
 #[derive(Clone, Debug)]
 pub struct ConditionalConstants<I> {
     ir: I,

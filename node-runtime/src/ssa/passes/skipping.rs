@@ -23,6 +23,16 @@ struct Way {
     arguments: Rc<[NodeId]>,
 }
 
+impl Way {
+    /// The edge as it is.
+    fn along<B: Node>(body: &Body<B>, edge: CfgEdge) -> Way {
+        Way {
+            to: edge.to,
+            arguments: body.arguments(edge).into(),
+        }
+    }
+}
+
 /// What becomes of a block's terminator.
 #[derive(Clone)]
 enum Change {
@@ -107,6 +117,7 @@ impl<B: Node> Shortcuts<'_, B> {
             return Change::None;
         }
         let mut ways: Vec<_> = body.edges(block).map(|edge| self.follow(edge)).collect();
+        keep_own_value_back(body, graph, block, &mut ways);
         if ways.len() > 1 && matches!(ir.joins(), Joins::Phis(_)) {
             keep_apart(body, block, &mut ways);
         }
@@ -137,10 +148,7 @@ impl<B: Node> Shortcuts<'_, B> {
     fn follow(&self, edge: CfgEdge) -> Way {
         let passed = self.body.arguments(edge);
         let Some(onward) = &self.onward[edge.to.index()] else {
-            return Way {
-                to: edge.to,
-                arguments: passed.into(),
-            };
+            return Way::along(self.body, edge);
         };
         if passed.is_empty() {
             return onward.clone();
@@ -195,6 +203,20 @@ impl<B: Node> Shortcuts<'_, B> {
     }
 }
 
+/// A terminator that is a value, such as a call that may throw, cannot pass itself. An edge on
+/// which it would stays as it is.
+fn keep_own_value_back<B: Node>(body: &Body<B>, graph: &Graph, block: BlockId, ways: &mut [Way]) {
+    let terminator = body.terminator(block);
+    if graph.use_count(terminator) == 0 {
+        return;
+    }
+    for (way, edge) in ways.iter_mut().zip(body.edges(block)) {
+        if way.arguments.contains(&terminator) {
+            *way = Way::along(body, edge);
+        }
+    }
+}
+
 /// A phi has one value for each block. So where two edges of a block would meet with different
 /// arguments, the block keeps all its edges as they are.
 fn keep_apart<B: Node>(body: &Body<B>, block: BlockId, ways: &mut [Way]) {
@@ -204,8 +226,7 @@ fn keep_apart<B: Node>(body: &Body<B>, block: BlockId, ways: &mut [Way]) {
         .all(|way| *first_to.entry(way.to).or_insert(way) == way);
     if !agree {
         for (way, edge) in ways.iter_mut().zip(body.edges(block)) {
-            way.to = edge.to;
-            way.arguments = body.arguments(edge).into();
+            *way = Way::along(body, edge);
         }
     }
 }
