@@ -19,6 +19,18 @@ pub fn check_dump(bytes: &[u8]) {
         report.add(snapshot, BlockSource::default());
     }
     report.write(std::io::sink()).unwrap();
+    check_conversion(bytes);
+}
+
+/// A conversion also looks for what the reader passes over.
+fn check_conversion(bytes: &[u8]) {
+    let mut reader = Reader::new(bytes).unwrap();
+    let mut writer = Writer::new(Vec::new(), Format::Xml);
+    if writer.copy(&mut reader).is_ok() {
+        let written = writer.finish().unwrap();
+        let mut copies = Reader::new(written.as_slice()).unwrap();
+        assert!(copies.all(|copy| copy.is_ok()));
+    }
 }
 
 fn check_schedule(snapshot: &Snapshot, source: BlockSource) {
