@@ -449,3 +449,29 @@ fn an_interface_takes_other_types_of_self_and_any_argument_names() -> PhaseResul
     assert_eq!(Sheep::count(vec![Sheep, Sheep]), 2);
     Ok(())
 }
+
+#[interface]
+trait Shorn<T>
+where
+    Self: Counted,
+    T: Default,
+{
+    fn wool(_: Id<Self>, _: &Graph, fleece: Option<T>) -> T {
+        fleece.unwrap_or_default()
+    }
+}
+
+#[derive(Node)]
+#[node(implements(Counted, Shorn<u8>))]
+struct Ram;
+
+impl Counted for Ram {}
+impl Shorn<u8> for Ram {}
+
+#[test]
+fn an_interface_names_its_supertrait_in_a_where_clause() -> PhaseResult {
+    let mut graph = Graph::new();
+    let ram: Id<dyn Shorn<u8>> = graph.add(Ram)?.upcast();
+    assert_eq!(ram.wool(&graph, Some(3)), 3);
+    Ok(())
+}

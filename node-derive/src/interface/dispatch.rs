@@ -10,7 +10,7 @@ use syn::ext::IdentExt;
 use syn::{FnArg, Generics, ItemTrait, Pat, Signature, TraitItemFn, parse_quote};
 
 use super::methods::{argument_type, graph_type};
-use crate::attr;
+use crate::{attr, types};
 
 pub struct Dispatch<'a> {
     pub interface: &'a ItemTrait,
@@ -58,7 +58,8 @@ impl Dispatch<'_> {
         let ItemTrait { vis, ident, .. } = self.interface;
         let hidden = self.hidden_name();
         let public = format_ident!("{}Dispatch", ident);
-        let (parameters, arguments, bounds) = self.generics.split_for_impl();
+        let generics = without_bounds_on_self(self.generics);
+        let (parameters, arguments, bounds) = generics.split_for_impl();
         let (own_parameters, _, own_bounds) = self.interface.generics.split_for_impl();
         let mut blanket = self.interface.generics.clone();
         let any_class = parse_quote!(__N: #ident #arguments + #rt::Node);
@@ -158,6 +159,17 @@ impl Dispatch<'_> {
             })
         }}
     }
+}
+
+/// `where Self: Other` names a supertrait of the interface, which an id does not have.
+fn without_bounds_on_self(generics: &Generics) -> Generics {
+    let mut generics = generics.clone();
+    if let Some(clause) = &mut generics.where_clause {
+        let predicates = std::mem::take(&mut clause.predicates).into_iter();
+        let others = predicates.filter(|it| !types::mentions(it, &|name| name == "Self"));
+        clause.predicates = others.collect();
+    }
+    generics
 }
 
 /// The user's name where there is one, as it shows in the docs.
