@@ -185,3 +185,28 @@ fn a_node_that_a_list_refuses_may_still_take_the_uses() -> Result<()> {
     assert!(message.ends_with("not Block"), "{message}");
     Ok(())
 }
+
+#[test]
+fn a_refused_split_uses_no_id() -> Result<()> {
+    #[derive(Node, Default)]
+    struct Phrase {
+        #[child]
+        parts: Sequence<Id<Parens>>,
+        #[input]
+        quoted: Vec<NodeId>,
+    }
+
+    let mut graph = Graph::new();
+    block_of(&mut graph, "ab")?;
+    let first = find(&graph, 'b');
+    let id_bound = graph.id_bound();
+
+    let typed = graph.split_before(first, Phrase::default(), Phrase::PARTS);
+    let message = typed.unwrap_err().to_string();
+    assert_eq!(message, "`parts` of a new Phrase cannot hold %1 (Letter)");
+    let inputs = graph.split_before(first, Phrase::default(), Phrase::QUOTED);
+    let message = inputs.unwrap_err().to_string();
+    assert_eq!(message, "`quoted` of a new Phrase holds no children");
+    assert_eq!(graph.id_bound(), id_bound);
+    Ok(())
+}

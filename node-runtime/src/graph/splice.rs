@@ -2,7 +2,7 @@
 
 use super::Graph;
 use crate::schema::{
-    EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Leaf, Node, NodeId, Result,
+    EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Leaf, Node, NodeClass, NodeId, Result,
 };
 use crate::storage::{Slot, Storage};
 
@@ -155,11 +155,32 @@ impl Graph {
         key: Key<N, impl EdgeList>,
     ) -> Result<Id<N>> {
         let tail = self.siblings_from(first.into(), None)?;
-        self.transaction(|graph| {
-            let id = graph.add(parent)?;
-            graph.move_children(&tail, Spot::end_of(id, key))?;
-            Ok(id)
-        })
+        self.check_new_list_takes(N::__CLASS, key.field(), &tail)?;
+        let id = self.add(parent)?;
+        let moved = self.move_children(&tail, Spot::end_of(id, key));
+        moved.expect("the list accepts them, and a new node is below none of them");
+        Ok(id)
+    }
+
+    /// A list of a node of `class`, which is yet to be added, may hold `children`.
+    fn check_new_list_takes(
+        &self,
+        class: &NodeClass,
+        list: &Field,
+        children: &[NodeId],
+    ) -> Result<()> {
+        let description = || format!("`{}` of a new {class}", list.name());
+        if list.kind() != FieldKind::Child {
+            let message = format!("{} holds no children", description());
+            return Err(Error::new(ErrorKind::NotInList, message));
+        }
+        for &child in children {
+            if !list.accepts(self.class_of(child)) {
+                let message = format!("{} cannot hold {}", description(), self.label(child));
+                return Err(Error::new(ErrorKind::WrongClass, message).about([child]));
+            }
+        }
+        Ok(())
     }
 
     /// As [`detach`](Self::detach) for each node, but a `Vec` that loses many costs its length only
