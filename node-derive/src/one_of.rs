@@ -40,7 +40,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let arms = choices.iter().enumerate().map(|(index, choice)| {
         let index = Literal::usize_unsuffixed(index);
         let Choice { variant, view } = choice;
-        quote!(#index => __rt::Some(Self::#variant(<#view as __rt::View>::__view(__place)?)),)
+        quote!(#index => __rt::Some(Self::#variant(<#view as __rt::View>::__view(__node)?)),)
     });
     let variants = choices.iter().map(|choice| choice.variant);
     errors.prepend_to(quote! {
@@ -58,9 +58,9 @@ pub fn expand(input: TokenStream) -> TokenStream {
             #[automatically_derived]
             impl<#lifetime> __rt::OneOf<#lifetime> for #ident<#lifetime> {
                 #[inline]
-                fn __view(__place: __rt::Place<#lifetime>) -> __rt::Option<Self> {
+                fn __view(__node: __rt::StructRef<#lifetime>) -> __rt::Option<Self> {
                     static __TABLE: __rt::VariantTable = __rt::VariantTable::empty();
-                    match __rt::variant_at(&__TABLE, &[#(#tests),*], __place)? {
+                    match __rt::variant_at(&__TABLE, &[#(#tests),*], __node)? {
                         #(#arms)*
                         _ => __rt::None,
                     }

@@ -97,12 +97,12 @@ fn view(interface: &ItemTrait, generics: &Generics, rt: &TokenStream) -> TokenSt
                 #rt::has_interface::<Self>(__class)
             }
             #[inline]
-            fn __is_at(__place: #rt::Place<'_>) -> #rt::bool {
-                #rt::is_interface_at::<Self>(__place)
+            fn __is_at(__node: #rt::StructRef<'_>) -> #rt::bool {
+                #rt::is_interface_at::<Self>(__node)
             }
             #[inline]
-            fn __view(__place: #rt::Place<'_>) -> #rt::Option<&Self> {
-                #rt::view_interface::<Self>(__place)
+            fn __view(__node: #rt::StructRef<'_>) -> #rt::Option<&Self> {
+                #rt::view_interface::<Self>(__node)
             }
         }
     }

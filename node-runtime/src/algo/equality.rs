@@ -16,8 +16,8 @@ impl Graph {
     ///
     /// `true` is always right. If the nodes are in different orders, they are paired by their
     /// printed data and their surroundings, so `false` may be wrong in three cases: equal data that
-    /// prints differently, as a `HashMap` can; unequal data that prints alike, as NaNs do; and nodes
-    /// that look alike from every distance and yet are not interchangeable.
+    /// prints differently, as a `HashMap` can; unequal data that prints alike, as NaNs do; and
+    /// nodes that look alike from every distance and yet are not interchangeable.
     pub fn structurally_eq(&self, other: &Graph) -> bool {
         let in_id_order = |graph: &Graph| graph.nodes().collect();
         let canonical = |graph: &Graph| canonical_order(graph, &[], Detail::Compared);

@@ -68,7 +68,7 @@ impl Graph {
         let own_slot = self.check_is_unchained(node, anchor, Some(anchor))?;
         let predecessors = self.incoming_slots(anchor, FieldKind::Successor);
         let moved = predecessors.filter(|slot| slot.node != node);
-        self.check_moves(moved, node, self.class_of(node))?;
+        self.check_slots_accept(moved, node, self.class_of(node))?;
         self.write(|storage| {
             storage.move_incoming(FieldKind::Successor, anchor, node);
             storage.set_slot(own_slot, Some(anchor));

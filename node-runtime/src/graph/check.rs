@@ -107,8 +107,8 @@ impl Graph {
         self.check_adoption(Adoption::by(node), target)
     }
 
-    /// Each of these slots may be pointed at `target`, once that is of `class`.
-    pub(super) fn check_moves(
+    /// The field of each slot accepts `class`, which `target` has or is about to have.
+    pub(super) fn check_slots_accept(
         &self,
         slots: impl Iterator<Item = Slot>,
         target: NodeId,
@@ -121,7 +121,7 @@ impl Graph {
     }
 
     /// Likewise for a node that is yet to be added.
-    pub(super) fn check_may_hold(
+    pub(super) fn check_slots_accept_new(
         &self,
         mut slots: impl Iterator<Item = Slot>,
         class: &NodeClass,

@@ -293,7 +293,9 @@ impl Graph {
     /// The inputs, or the successors, that point at `id`.
     pub(super) fn incoming_slots(&self, id: NodeId, kind: FieldKind) -> impl Iterator<Item = Slot> {
         let incoming = self.storage.incoming(id, kind);
-        incoming.map(move |(slot, source)| self.storage.node(source).slot_in_table(kind, slot))
+        incoming.map(move |(table_slot, source)| {
+            self.storage.node(source).slot_in_table(kind, table_slot)
+        })
     }
 
     /// The inputs and the successors that point at `id`.

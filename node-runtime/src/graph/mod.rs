@@ -70,9 +70,9 @@ use crate::storage::EdgeBackup;
 ///
 /// Nodes come in id order and edges in field order. The order of uses and predecessors is
 /// unspecified, but depends only on the sequence of edits. Costs are amortised. In a node with
-/// large `#[edges]` fields, reaching one edge also costs its depth and the logarithm of their size. A
-/// clone keeps ids, and has no subscribers. Your closures and hooks may panic, but a node's `Drop`
-/// must not.
+/// large `#[edges]` fields, reaching one edge also costs its depth and the logarithm of their size.
+/// A clone keeps ids, and has no subscribers. Your closures and hooks may panic, but a node's
+/// `Drop` must not.
 ///
 /// | to | see |
 /// |---|---|

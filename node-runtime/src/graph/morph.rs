@@ -47,7 +47,7 @@ impl Graph {
     fn check_may_become(&self, id: NodeId, class: &'static NodeClass) -> Result<()> {
         if self.may_be_refused(self.live(id)?, class) {
             let slots = self.all_incoming_slots(id).filter(|slot| slot.node != id);
-            self.check_moves(slots, id, class)?;
+            self.check_slots_accept(slots, id, class)?;
         }
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Graph {
         let Some(parent_slot) = self.storage.parent_slot(inner) else {
             return self.add(wrapper);
         };
-        self.check_may_hold([parent_slot].into_iter(), T::__CLASS)?;
+        self.check_slots_accept_new([parent_slot].into_iter(), T::__CLASS)?;
         let adoption = Adoption {
             loose: Some(inner),
             ..Adoption::by(parent_slot.node)
@@ -128,7 +128,7 @@ impl Graph {
             Keeps::Nothing
         };
         let moved = self.all_incoming_slots(id).filter(|slot| slot.node != id);
-        self.check_may_hold(moved, T::__CLASS)?;
+        self.check_slots_accept_new(moved, T::__CLASS)?;
         let adoption = Adoption {
             below: self.storage.parent(id),
             donor: (keeps == Keeps::Nothing).then_some(id),

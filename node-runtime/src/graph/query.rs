@@ -41,7 +41,7 @@ impl Graph {
     #[inline]
     pub fn get<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Option<&T> {
         let id = id.into();
-        let view = || T::__view(self.storage.place(id)?);
+        let view = || T::__view(self.storage.struct_ref(id)?);
         match T::__has_number(self.class_number(id)) {
             // So a miss makes no call, and a chain of tests loads the header once.
             Some(is_one) => is_one.then(|| view().expect("a class's number is its own")),
@@ -53,7 +53,7 @@ impl Graph {
     /// and one fits. O(1).
     #[inline]
     pub fn one_of<'a, T: OneOf<'a>>(&'a self, id: impl Into<NodeId>) -> Option<T> {
-        T::__view(self.storage.place(id.into())?)
+        T::__view(self.storage.struct_ref(id.into())?)
     }
 
     /// The typed id, if the node is alive and is a `T`. O(1).
@@ -62,7 +62,7 @@ impl Graph {
         let id = id.into();
         let is_one = match T::__has_number(self.class_number(id)) {
             Some(is_one) => is_one,
-            None => T::__is_at(self.storage.place(id)?),
+            None => T::__is_at(self.storage.struct_ref(id)?),
         };
         is_one.then(|| typed(id))
     }
@@ -222,7 +222,7 @@ impl<T: View + ?Sized> Index<Id<T>> for Graph {
     #[inline]
     #[track_caller]
     fn index(&self, id: Id<T>) -> &T {
-        match self.storage.place(id.into()).and_then(T::__view) {
+        match self.storage.struct_ref(id.into()).and_then(T::__view) {
             Some(node) => node,
             None => self.panic_on_not_a(id.into(), T::__name()),
         }

@@ -59,7 +59,7 @@ impl Graph {
             return Ok(());
         }
         if self.may_be_refused(old_node, new_class) {
-            self.check_moves(self.incoming_slots(old, FieldKind::Input), new, new_class)?;
+            self.check_slots_accept(self.incoming_slots(old, FieldKind::Input), new, new_class)?;
         }
         self.write(|storage| storage.move_incoming(FieldKind::Input, old, new));
         Ok(())
@@ -91,7 +91,7 @@ impl Graph {
         }
         let uses = self.incoming_slots(old, FieldKind::Input);
         let moved: Vec<_> = uses.filter(|&it| test(self, Edge::new(it, old))).collect();
-        self.check_moves(moved.iter().copied(), new, new_class)?;
+        self.check_slots_accept(moved.iter().copied(), new, new_class)?;
         self.write(|storage| {
             for slot in moved {
                 storage.set_slot(slot, Some(new));
@@ -101,7 +101,8 @@ impl Graph {
     }
 
     /// Gives `new` the uses, the predecessors and the place in the parent of `old`, then removes
-    /// `old`. It costs the edges from and to `old`. `replace(a, a)` does nothing.
+    /// `old`. It costs the edges from and to `old`. `replace(a, a)` does nothing. If `new`
+    /// uses `old`, it then uses itself: [`replace_with`](Self::replace_with) avoids that.
     ///
     /// `new` may be any descendant of `old`. A node between them that cannot do without its child
     /// is removed too. Other children of the removed nodes live on without a parent. Finding out
@@ -121,8 +122,9 @@ impl Graph {
     /// # Errors
     /// If `old` has a parent: [`HasParent`](crate::ErrorKind::HasParent) if `new` is a child
     /// elsewhere, and [`Cycle`](crate::ErrorKind::Cycle) if it is the root above `old`. Between
-    /// instructions in blocks, use [`supersede`](Self::supersede). [`InUse`](crate::ErrorKind::InUse) if a node
-    /// between them must be removed and is still pointed at.
+    /// instructions in blocks, use [`supersede`](Self::supersede).
+    /// [`InUse`](crate::ErrorKind::InUse) if a node between them must be removed and is still
+    /// pointed at.
     #[inline]
     pub fn replace(&mut self, old: impl Into<NodeId>, new: impl Into<NodeId>) -> Result<()> {
         self.replace_node(old.into(), new.into(), IfPlaced::Refuse)
@@ -165,15 +167,15 @@ impl Graph {
         let parent_slot = self.storage.parent_slot(old);
         if self.may_be_refused(old_node, new_class) {
             let slots = self.uses_and_predecessors(old);
-            self.check_moves(slots.filter(|slot| slot.node != old), new, new_class)?;
+            self.check_slots_accept(slots.filter(|slot| slot.node != old), new, new_class)?;
             if let Some(slot) = parent_slot {
-                self.check_fits_place(slot, old, new)?;
+                self.check_parent_accepts(slot, old, new)?;
             }
         }
         if origin == Origin::Outside
             && let Some(slot) = parent_slot
         {
-            self.check_takes_place(slot, new)?;
+            self.check_is_free_for(slot, new)?;
         }
         self.write(|storage| {
             storage.unlink(old);
@@ -192,8 +194,9 @@ impl Graph {
         }
     }
 
-    fn check_fits_place(&self, slot: Slot, old: NodeId, new: NodeId) -> Result<()> {
-        let verdict = self.check_moves([slot].into_iter(), new, self.node(new).class());
+    /// The `slot` that holds `old` accepts the class of `new`.
+    fn check_parent_accepts(&self, slot: Slot, old: NodeId, new: NodeId) -> Result<()> {
+        let verdict = self.check_slots_accept([slot].into_iter(), new, self.node(new).class());
         let could_just_go = || {
             let has_predecessor = self.storage.incoming_count(old, FieldKind::Successor) > 0;
             slot.can_be_left() && !has_predecessor && !self.owns(old, new)
@@ -205,8 +208,9 @@ impl Graph {
         verdict.map_err(|error| error.with_hint(hint))
     }
 
+    /// `new` has no parent, and is not above the node of `slot`.
     #[inline]
-    fn check_takes_place(&self, slot: Slot, new: NodeId) -> Result<()> {
+    fn check_is_free_for(&self, slot: Slot, new: NodeId) -> Result<()> {
         let verdict = self.check_adoption(Adoption::by(slot.node), new);
         verdict.map_err(|why| match (why, self.refuse(slot, new, why)) {
             (Refusal::HasParent(_), error) if slot.can_be_left() => {
@@ -220,7 +224,7 @@ impl Graph {
         let new_class = self.node(new).class();
         if self.may_be_refused(self.node(old), new_class) {
             let slots = self.uses_and_predecessors(old);
-            self.check_moves(slots.filter(|slot| slot.node != old), new, new_class)?;
+            self.check_slots_accept(slots.filter(|slot| slot.node != old), new, new_class)?;
         }
         let parent_slot = self.check_detach(old)?;
         self.write(|storage| {
@@ -240,7 +244,7 @@ impl Graph {
         let is_removed = |id: NodeId| id == old || members.get(id).is_some();
         let slots = self.all_incoming_slots(old);
         let moved = slots.filter(|slot| !is_removed(slot.node));
-        self.check_moves(moved, new, self.node(new).class())?;
+        self.check_slots_accept(moved, new, self.node(new).class())?;
         self.check_unreferenced(&doomed, |slot, _| {
             slot.kind() == FieldKind::Child || is_removed(slot.node)
         })?;

@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{
-    EdgesVariant, Field, FieldKind, InterfaceEntry, LeadingSlots, Node, NodeId, NumberCell, View,
-    leading_slots,
+    EdgesVariant, Field, FieldKind, InterfaceEntry, LeadingSlot, LeadingSlots, Node, NodeId,
+    NumberCell, View, leading_slots,
 };
 use crate::storage::{Column, new_column};
 
@@ -143,12 +143,10 @@ impl NodeClass {
         self.kinds & !FieldKind::Data.bit() != 0
     }
 
-    /// The field and index of the input or successor at `offset` in a node's range, if it is among
-    /// the first and is there in every node of the class. No `#[edges]` field comes before it.
+    /// The input or successor at `offset` in a node's range, if it is a leading one.
     #[inline]
-    pub(crate) fn leading_slot(&self, kind: FieldKind, offset: usize) -> Option<(usize, usize)> {
-        let (field, index) = (*self.leading_slots[kind as usize].get(offset)?)?;
-        Some((field.into(), index.into()))
+    pub(crate) fn leading_slot(&self, kind: FieldKind, offset: usize) -> Option<LeadingSlot> {
+        *self.leading_slots[kind as usize].get(offset)?
     }
 
     /// Whether one of the struct's own fields is a `Sequence`.

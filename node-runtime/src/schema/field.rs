@@ -431,8 +431,29 @@ const fn lay_out_kind(fields: &mut [Field], kind: FieldKind, first_span: u16) ->
 
 const LEADING_SLOTS: usize = 4;
 
-/// For the first few slots of a linked kind: the index of the field, and the slot's index in it.
-pub(crate) type LeadingSlots = [Option<(u8, u8)>; LEADING_SLOTS];
+/// One of the first few inputs or successors, which every node of the class has at the same offset.
+#[derive(Clone, Copy)]
+pub(crate) struct LeadingSlot {
+    field: u8,
+    index: u8,
+}
+
+impl LeadingSlot {
+    /// The index of its field, and the number of its leaf: no `#[edges]` field comes before it.
+    #[inline(always)]
+    pub(crate) fn field(self) -> usize {
+        self.field.into()
+    }
+
+    /// Its index in that field.
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self.index.into()
+    }
+}
+
+/// By offset, for one linked kind.
+pub(crate) type LeadingSlots = [Option<LeadingSlot>; LEADING_SLOTS];
 
 /// Those that come before any span.
 pub(crate) const fn leading_slots(fields: &[Field], kind: FieldKind) -> LeadingSlots {
@@ -445,7 +466,10 @@ pub(crate) const fn leading_slots(fields: &[Field], kind: FieldKind) -> LeadingS
     {
         let mut index = 0;
         while index < field.layouts[kind as usize].width && offset < LEADING_SLOTS {
-            slots[offset] = Some((field.index as u8, index as u8));
+            slots[offset] = Some(LeadingSlot {
+                field: field.index as u8,
+                index: index as u8,
+            });
             offset += 1;
             index += 1;
         }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{ClassTable, Node, NodeClass, Place, View, struct_at};
+use super::{ClassTable, Node, NodeClass, StructRef, View, struct_at};
 
 /// `dyn Trait`, for a trait marked [`#[interface]`](macro@crate::interface). Only that macro
 /// implements it.
@@ -112,10 +112,10 @@ fn find_cast<I: Interface + ?Sized>(class: &NodeClass) -> Option<Cast<I>> {
 }
 
 #[inline]
-fn cast_at<I: Interface + ?Sized>(place: Place<'_>) -> Option<Cast<I>> {
-    let class = place.class;
+fn cast_at<I: Interface + ?Sized>(node: StructRef<'_>) -> Option<Cast<I>> {
+    let class = node.class;
     match I::__table() {
-        Some(table) => table.get_or_find(place.number, move || find_cast(class)),
+        Some(table) => table.get_or_find(node.number, move || find_cast(class)),
         None => find_cast(class),
     }
 }
@@ -128,13 +128,13 @@ pub fn has_interface<I: Interface + ?Sized>(class: &NodeClass) -> bool {
 
 /// `View::__is_at` for an interface.
 #[inline]
-pub fn is_interface_at<I: Interface + ?Sized>(place: Place<'_>) -> bool {
-    cast_at::<I>(place).is_some()
+pub fn is_interface_at<I: Interface + ?Sized>(node: StructRef<'_>) -> bool {
+    cast_at::<I>(node).is_some()
 }
 
 /// `View::__view` for an interface.
 #[inline]
-pub fn view_interface<I: Interface + ?Sized>(place: Place<'_>) -> Option<&I> {
-    let cast = cast_at::<I>(place)?;
-    cast(place.column, place.row)
+pub fn view_interface<I: Interface + ?Sized>(node: StructRef<'_>) -> Option<&I> {
+    let cast = cast_at::<I>(node)?;
+    cast(node.column, node.row)
 }

@@ -17,7 +17,7 @@ pub trait View: 'static {
     fn __accepts(class: &NodeClass) -> bool;
     /// As `__accepts`, but quicker, as a place has the class's number.
     #[doc(hidden)]
-    fn __is_at(place: Place<'_>) -> bool;
+    fn __is_at(node: StructRef<'_>) -> bool;
     /// Whether a node of this class is one, if the number alone tells.
     #[doc(hidden)]
     #[inline]
@@ -25,12 +25,12 @@ pub trait View: 'static {
         None
     }
     #[doc(hidden)]
-    fn __view(place: Place<'_>) -> Option<&Self>;
+    fn __view(node: StructRef<'_>) -> Option<&Self>;
 }
 
 /// Where a node's struct is.
 #[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
+pub struct StructRef<'a> {
     pub(crate) class: &'static NodeClass,
     pub(crate) number: ClassNumber,
     /// A `Vec` of the class.
@@ -58,10 +58,10 @@ impl<T: Node> View for T {
     }
 
     #[inline]
-    fn __is_at(place: Place<'_>) -> bool {
+    fn __is_at(node: StructRef<'_>) -> bool {
         match const { T::__CLASS.number_cell } {
-            Some(cell) => cell().get() == place.number,
-            None => Self::__accepts(place.class),
+            Some(cell) => cell().get() == node.number,
+            None => Self::__accepts(node.class),
         }
     }
 
@@ -72,8 +72,8 @@ impl<T: Node> View for T {
     }
 
     #[inline]
-    fn __view(place: Place<'_>) -> Option<&T> {
-        struct_at(place.column, place.row)
+    fn __view(node: StructRef<'_>) -> Option<&T> {
+        struct_at(node.column, node.row)
     }
 }
 
@@ -85,20 +85,20 @@ impl<T: Node> View for T {
 )]
 pub trait OneOf<'a>: Sized {
     #[doc(hidden)]
-    fn __view(place: Place<'a>) -> Option<Self>;
+    fn __view(node: StructRef<'a>) -> Option<Self>;
 }
 
 /// The table of a `OneOf` enum: for each class, the first variant that accepts it.
 pub type VariantTable = ClassTable<Option<usize>>;
 
-/// The variant for the node at `place`. `variants` has the test of each.
+/// The variant for `node`. `variants` has the test of each.
 #[inline]
 pub fn variant_at(
     table: &VariantTable,
     variants: &[fn(&NodeClass) -> bool],
-    place: Place<'_>,
+    node: StructRef<'_>,
 ) -> Option<usize> {
-    let class = place.class;
+    let class = node.class;
     let find = move || variants.iter().position(|accepts| accepts(class));
-    table.get_or_find(place.number, find)
+    table.get_or_find(node.number, find)
 }

@@ -51,7 +51,7 @@ use self::log::Log;
 use self::rows::Rows;
 use self::tables::Tables;
 use crate::maps::NodeMap;
-use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Place, Port};
+use crate::schema::{ClassNumber, FieldKind, Location, NodeId, Port, StructRef};
 
 #[derive(Clone, Default)]
 pub struct Storage {
@@ -115,8 +115,8 @@ impl Storage {
     }
 
     #[inline]
-    pub fn place(&self, id: NodeId) -> Option<Place<'_>> {
-        self.find(id).map(StoredNode::place)
+    pub fn struct_ref(&self, id: NodeId) -> Option<StructRef<'_>> {
+        self.find(id).map(StoredNode::struct_ref)
     }
 
     #[inline]

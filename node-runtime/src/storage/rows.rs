@@ -255,7 +255,7 @@ impl Rows {
     }
 
     /// Gives a node a new last row, and returns its store. `fill` is given the row's spans, and
-    /// pushes its struct unless the caller does that next. If it panics, nothing has changed.
+    /// pushes its struct unless the caller does that next. If it panics, no row is claimed.
     #[inline(always)]
     pub fn claim(
         &mut self,

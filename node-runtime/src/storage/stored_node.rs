@@ -6,7 +6,7 @@ use super::guide::{Goal, Guide, Guides, find_leaf, leaves_before, path_to};
 use super::spans::{field_at, offsets, used_slots};
 use super::{Header, Ports, Span, Storage, Store};
 use crate::schema::{
-    ClassNumber, Field, FieldKind, Leaf, Node, NodeClass, NodeId, Part, Parts, Place, Port,
+    ClassNumber, Field, FieldKind, Leaf, Node, NodeClass, NodeId, Part, Parts, Port, StructRef,
 };
 
 /// One slot of one node.
@@ -115,8 +115,8 @@ impl<'a> StoredNode<'a> {
     }
 
     #[inline]
-    pub fn place(self) -> Place<'a> {
-        Place {
+    pub fn struct_ref(self) -> StructRef<'a> {
+        StructRef {
             class: self.class(),
             number: self.class_number(),
             column: &*self.store.column,
@@ -330,8 +330,9 @@ impl Store {
         kind: FieldKind,
         offset: usize,
     ) -> Option<Slot> {
-        if let Some((field, index)) = self.class.leading_slot(kind, offset) {
-            let leaf = Leaf::own(&self.class.fields()[field], field as u32);
+        if let Some(slot) = self.class.leading_slot(kind, offset) {
+            let leaf = Leaf::own(&self.class.fields()[slot.field()], slot.field() as u32);
+            let index = slot.index();
             return Some(Slot { node, leaf, index });
         }
         let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;

@@ -85,8 +85,8 @@ impl Storage {
     #[inline(never)]
     fn unlink_ranges_logged(&mut self, id: NodeId, ranges: Ranges) {
         for kind in FieldKind::LINKED {
-            for slot in self.tables.links(kind).head(id).slots() {
-                self.unlink_slot(kind, slot);
+            for table_slot in self.tables.links(kind).head(id).slots() {
+                self.unlink_slot(kind, table_slot);
             }
             if ranges == Ranges::Release {
                 self.tables.release_range(id, kind);

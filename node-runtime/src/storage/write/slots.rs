@@ -113,20 +113,20 @@ impl Storage {
     }
 
     /// Points an empty slot of a table at `target`.
-    pub(super) fn link_slot(&mut self, kind: FieldKind, slot: usize, target: Option<NodeId>) {
+    pub(super) fn link_slot(&mut self, kind: FieldKind, table_slot: usize, target: Option<NodeId>) {
         let table = self.tables.links_mut(kind);
         if let Some(target) = target {
             table.cover(target.index() + 1);
-            table.lists().link(slot, target);
+            table.lists().link(table_slot, target);
         }
     }
 
     /// Empties a slot of a table.
-    pub(super) fn unlink_slot(&mut self, kind: FieldKind, slot: usize) {
+    pub(super) fn unlink_slot(&mut self, kind: FieldKind, table_slot: usize) {
         if self.log.is_journalled() {
-            self.keep_place_in_list(kind, slot);
+            self.keep_place_in_list(kind, table_slot);
         }
-        let former = self.tables.links_mut(kind).lists().unlink(slot);
+        let former = self.tables.links_mut(kind).lists().unlink(table_slot);
         if self.log.wants_all()
             && kind == FieldKind::Input
             && let Some(input) = former
@@ -138,13 +138,13 @@ impl Storage {
 
     /// Passes go by the order of uses, so a rollback must bring that back too.
     #[inline(never)]
-    fn keep_place_in_list(&mut self, kind: FieldKind, slot: usize) {
+    fn keep_place_in_list(&mut self, kind: FieldKind, table_slot: usize) {
         let table = self.tables.links(kind);
-        if table.targets[slot].is_none() {
+        if table.targets[table_slot].is_none() {
             return;
         }
-        let in_range = |slot| {
-            let (id, offset) = table.owner(slot);
+        let in_range = |table_slot| {
+            let (id, offset) = table.owner(table_slot);
             let node = self.node(id);
             let found = field_at(node.class().fields(), kind, node.spans(), offset);
             let (field, inner) = found.expect("each slot in a range belongs to a field");
@@ -156,8 +156,8 @@ impl Storage {
         };
         let undo = Undo::LeftList {
             kind,
-            slot: in_range(slot),
-            previous: table.previous(slot).map(in_range),
+            slot: in_range(table_slot),
+            previous: table.previous(table_slot).map(in_range),
         };
         self.log.keep(|| undo);
     }
@@ -203,18 +203,18 @@ impl Storage {
             let store = store_in(stores, header.class_number());
             if is_quiet
                 && !store.is_indexed
-                && let Some((field, index)) = store.class.leading_slot(kind, offset)
+                && let Some(slot) = store.class.leading_slot(kind, offset)
             {
                 // The usual case, in which nobody needs to know more about the slot.
                 let column = &mut store.column;
-                column.replace_target(header.row(), field, index, Some(new));
+                column.replace_target(header.row(), slot.field(), slot.index(), Some(new));
             } else {
                 rewrite.any_slot(store, header.row(), source, offset);
             }
         });
         self.clock.tick();
-        if kind == FieldKind::Input {
-            self.log.note(false, Event::Unused(old));
+        if kind == FieldKind::Input && self.log.wants_all() {
+            self.log.events.push(Event::Unused(old));
         }
     }
 }
