@@ -2,7 +2,8 @@
 //!
 //! A hidden supertrait gives each method's function pointer from a `&dyn Trait`. The pointer does
 //! not borrow the graph, so the call that follows may take it mutably. Each method keeps the
-//! pointers in a static table by class, so that after the first call it needs no `&dyn Trait`.
+//! pointers in a static table by class, so that after the first call it needs no `&dyn Trait`. It
+//! needs one each time if the interface is generic, or if it takes another type than `Graph`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};

@@ -88,13 +88,13 @@ impl Graph {
     #[inline(always)]
     pub(super) fn check_edge(&self, slot: Slot, target: Option<NodeId>) -> Result<()> {
         let Some(target) = target else { return Ok(()) };
-        let verdict = self.judge_edge(slot.node, slot.leaf.field, target);
+        let verdict = self.check_edge_in_field(slot.node, slot.leaf.field, target);
         verdict.map_err(|why| self.refuse(slot, target, why))
     }
 
     /// Likewise for any slot of a field.
     #[inline(always)]
-    pub(super) fn judge_edge(
+    pub(super) fn check_edge_in_field(
         &self,
         node: NodeId,
         field: &Field,
@@ -276,7 +276,7 @@ impl<'a> StructCheck<'a> {
         }
     }
 
-    /// As `judge_edge`, but with what the field's type makes known at compile time.
+    /// As `check_edge_in_field`, but with what the field's type makes known at compile time.
     #[inline(always)]
     fn check(&mut self, known: Known, field: &Field, target: NodeId) -> Result<(), Refusal> {
         if !self.graph.contains(target) {

@@ -132,7 +132,7 @@ impl<'a> FieldWriter<'a> {
 
     pub fn field(&mut self, holder: &dyn Parts, field: &'static Field) -> fmt::Result {
         match holder.__part(field.index()) {
-            Part::Port(port) if field.is_indexed() => {
+            Part::Port(port) if field.is_bracketed() => {
                 self.out.write_char('[')?;
                 self.slots(port)?;
                 self.out.write_char(']')

@@ -6,7 +6,8 @@ use super::{Edge, Graph};
 use crate::schema::{FieldKind, IdMap, NodeId, Result};
 use crate::storage::{Slot, Storage};
 
-/// What becomes of a new node that is the child of some node outside the old one.
+/// What becomes of a new node that is the child of some node outside the old one, if the old one
+/// has a place to give. If not, the new one stays either way.
 #[derive(Clone, Copy, PartialEq)]
 enum IfPlaced {
     Refuse,
@@ -16,7 +17,7 @@ enum IfPlaced {
 /// Where the new node is before it replaces the old one.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    /// Not below the old node. It moves to that one's place.
+    /// Not below the old node. It moves to that one's place, if there is one.
     Outside,
     /// Not below the old node either, and it keeps a place of its own.
     Staying,
@@ -211,13 +212,14 @@ impl Graph {
     /// `new` has no parent, and is not above the node of `slot`.
     #[inline]
     fn check_is_free_for(&self, slot: Slot, new: NodeId) -> Result<()> {
-        let verdict = self.check_adoption(Adoption::by(slot.node), new);
-        verdict.map_err(|why| match (why, self.refuse(slot, new, why)) {
-            (Refusal::HasParent(_), error) if slot.can_be_left() => {
-                error.with_hint("`supersede` leaves it there")
-            }
-            (_, error) => error,
-        })
+        let Err(why) = self.check_adoption(Adoption::by(slot.node), new) else {
+            return Ok(());
+        };
+        let error = self.refuse(slot, new, why);
+        if matches!(why, Refusal::HasParent(_)) && slot.can_be_left() {
+            return Err(error.with_hint("`supersede` leaves it there"));
+        }
+        Err(error)
     }
 
     fn replace_by_staying(&mut self, old: NodeId, new: NodeId) -> Result<()> {

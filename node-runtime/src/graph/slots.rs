@@ -184,7 +184,7 @@ impl Graph {
                 }
                 self.slot_name(slot)
             }
-            _ if edge.field.is_indexed() => format!("{}[{index}]", edge.field.name()),
+            _ if edge.field.is_bracketed() => format!("{}[{index}]", edge.field.name()),
             _ => edge.field.name().to_owned(),
         };
         let label = self.label(source);
@@ -265,7 +265,7 @@ impl Graph {
         target: Option<NodeId>,
     ) -> Result<()> {
         if let Some(target) = target
-            && let Err(why) = self.judge_edge(node, leaf.field, target)
+            && let Err(why) = self.check_edge_in_field(node, leaf.field, target)
         {
             let index = before.unwrap_or_else(|| self.storage.node(node).len_of(leaf));
             return Err(self.refuse(Slot { node, leaf, index }, target, why));

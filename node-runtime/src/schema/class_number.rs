@@ -121,7 +121,7 @@ type Page<V> = [OnceLock<V>; PAGE];
 /// A static with a value for each class, written once when it is first asked for.
 ///
 /// ```text
-/// near: [ 0 | 1 | .. | 255 ]           inline, so that a look-up is one load
+/// near: [ 0 | 1 | .. | 255 ]           inline, so that a look-up follows no pointer
 /// far:  [ - | page 1 | page 2 | .. ]   made on demand: 256 to 511, 512 to 767, ..
 /// ```
 pub struct ClassTable<V> {

@@ -291,7 +291,7 @@ impl Field {
     }
 
     /// Whether the field is written in brackets, and its slots with an index.
-    pub(crate) const fn is_indexed(&self) -> bool {
+    pub(crate) const fn is_bracketed(&self) -> bool {
         matches!(self.ty.arity, Arity::List | Arity::Array(_))
     }
 

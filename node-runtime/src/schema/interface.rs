@@ -2,7 +2,8 @@
 //!
 //! A class's descriptor lists its interfaces, and another crate adds more through `inventory`.
 //! For casts, those lists are searched once for each class, and the result stays in the interface's
-//! static table. Checking a typed edge knows only the class's descriptor, and searches each time.
+//! static table. A generic interface has no table, and checking a typed edge knows only the class's
+//! descriptor: both search each time.
 
 use std::any::{Any, TypeId};
 use std::sync::LazyLock;

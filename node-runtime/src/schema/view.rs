@@ -15,7 +15,7 @@ pub trait View: 'static {
     fn __name() -> &'static str;
     #[doc(hidden)]
     fn __accepts(class: &NodeClass) -> bool;
-    /// As `__accepts`, but quicker, as a place has the class's number.
+    /// As `__accepts`, but quicker, as a `StructRef` has the class's number.
     #[doc(hidden)]
     fn __is_at(node: StructRef<'_>) -> bool;
     /// Whether a node of this class is one, if the number alone tells.

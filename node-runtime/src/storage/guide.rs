@@ -367,7 +367,7 @@ pub fn path_to(
     };
     let found = descend(node, guide, Goal::Leaf(number), name_step);
     if let (Some((leaf, _)), Some(position)) = (found, position)
-        && leaf.field.is_indexed()
+        && leaf.field.is_bracketed()
     {
         _ = write!(path, "[{position}]");
     }

@@ -18,7 +18,8 @@ pub enum Event {
     },
     /// It lost its last use. The same edit may give it another, or remove it.
     Unused(NodeId),
-    /// It lost its parent.
+    /// It lost its parent. The same edit may give it another. Only the index wants this, so it is
+    /// noted only for indexed classes, even while all nodes are watched.
     Orphaned(NodeId),
     Compacted,
 }

@@ -12,7 +12,8 @@
 //! does not know the class reads them as a slice, and hold every reverse edge. A table grows on
 //! demand, so a graph pays nothing for a kind of edge that it lacks.
 //!
-//! Nothing here refuses an edit: `graph` checks first. Every `&mut` method is in `write`.
+//! Nothing here refuses an edit: `graph` checks first. Every `&mut` method of `Storage` is in
+//! `write`.
 
 mod audit;
 mod backup;

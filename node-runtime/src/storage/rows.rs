@@ -14,7 +14,7 @@
 //! Invariants:
 //! - A live header names the row whose id it is.
 //! - Between edits a store has as many structs as ids, and `span_count` spans for each.
-//!   Those of one more row may follow.
+//!   If `fill` panics in `claim`, that row's spans stay at the end until the next claim drops them.
 
 use super::{Column, Span};
 use crate::schema::{ClassNumber, FieldKind, NodeClass, NodeId};
@@ -279,6 +279,7 @@ impl Rows {
         let mut spans: &mut [Span] = &mut [];
         if span_count > 0 {
             let first = row * span_count;
+            // A claim that panicked may have left its spans.
             store.spans.truncate(first);
             for _ in 0..span_count {
                 store.spans.push(Span::default());

@@ -217,7 +217,7 @@ impl<'a> FieldParser<'a, '_> {
     fn edges(&mut self, field: &Field) -> Result<Entry<'a>> {
         let offset = self.input.offset();
         let first = self.syntax.contents.targets.len();
-        if field.is_indexed() {
+        if field.is_bracketed() {
             self.input.expect('[')?;
             while !self.input.eat(']') {
                 self.edge(field)?;

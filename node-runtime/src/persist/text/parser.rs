@@ -274,7 +274,7 @@ impl<'a> Parser<'a> {
         };
         let field = section.field;
         let NodeSyntax { class, first } = self.syntax.nodes[parent.id.index()];
-        if section.slots.is_empty() && field.is_optional() && !field.is_indexed() {
+        if section.slots.is_empty() && field.is_optional() && !field.is_bracketed() {
             section.slots.push(None);
         }
         let found = section.slots.len();

@@ -14,7 +14,8 @@
 //! One that changes what a node is also ticks the clock, and notes an [`Event`] for the
 //! value-numbering index and for trackers. Setting a location does neither, as no analysis reads
 //! one. `link` and `unlink` are steps of a larger change, which ticks for them. They tick only the
-//! clock of control flow, and `unlink` notes the nodes that it leaves unused or orphaned.
+//! clock of control flow, and `unlink` notes the nodes that it leaves unused, and the indexed ones
+//! that it leaves without a parent.
 //!
 //! Two things cannot be seen from here, and the edit must tell them: that a struct's data has
 //! changed in place, and that one node replaces another.
