@@ -1,7 +1,8 @@
 //! Emits what `Node` and `Edges` derive: data and calls into the runtime, no logic.
 //!
-//! Every use of a field's type is written `<Type as Trait>::..` with the type's own span. A wrong
-//! type then raises the same diagnostic each time, and rustc shows it once.
+//! A wrong type of field should be reported once. So where the output requires a trait of an edge
+//! field's type, it writes `<Type as Trait>::..` with the type's own span: rustc then merges the
+//! diagnostics. Where it chooses by type, it goes through `Probe`, which has a fallback.
 
 mod bounds;
 mod class;

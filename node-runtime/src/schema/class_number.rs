@@ -1,7 +1,7 @@
 //! A dense number for each class, and tables by that number.
 //!
-//! A class gets its number when it first enters any graph of the process. So numbers differ from
-//! run to run, and no order or output may depend on them.
+//! A class gets its number when that is first asked for in the process. So numbers differ from run
+//! to run, and no order or output may depend on them.
 
 use std::any::TypeId;
 use std::hash::BuildHasher;

@@ -27,12 +27,13 @@ pub trait Interface: View {
     }
 }
 
-/// A class or interface that lists the interface `I` under `implements(..)`. Only the macros
-/// implement it.
+/// A class or interface that lists the interface `I` under `implements(..)`, or a class that is
+/// given it by an `#[interface] impl`. Only the macros implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not list an interface that is needed here",
     note = "add it to `#[node(implements(..))]` on a struct, or to \
-            `#[interface(implements(..))]` on a trait"
+            `#[interface(implements(..))]` on a trait",
+    note = "for a class of another crate, put `#[interface]` on your `impl`"
 )]
 pub trait Implements<I: ?Sized> {
     #[doc(hidden)]

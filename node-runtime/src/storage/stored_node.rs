@@ -157,13 +157,13 @@ impl<'a> StoredNode<'a> {
         }
     }
 
-    /// How many inputs or successors the node has room for, without spare room.
+    /// How many input or successor slots the node has, spare ones excluded.
     #[inline]
     pub fn slot_count(self, kind: FieldKind) -> usize {
         used_slots(self.class().fields(), kind, self.spans())
     }
 
-    /// How many children the node has room for, unless it is too large to count in O(1).
+    /// How many child slots the node has, unless it is too large to count in O(1).
     pub fn child_slot_count(self) -> Option<usize> {
         if self.class().is_nested() && self.guide().is_some() {
             return None;
@@ -289,8 +289,9 @@ impl<'a> StoredNode<'a> {
     pub fn target(self, slot: Slot) -> Option<NodeId> {
         if slot.kind().is_linked() {
             let table = self.storage.tables.links(slot.kind());
-            table.targets
-                [table.head(self.id).start as usize + self.store.offset_of(self.row(), slot)]
+            let start = table.head(self.id).start as usize;
+            let table_slot = start + self.store.offset_of(self.row(), slot);
+            table.targets[table_slot]
         } else {
             self.port(slot.leaf.number).target(slot.index)
         }

@@ -10,7 +10,9 @@
 //! | `lists` | insert a slot, remove one |
 //! | `compact` | renumber everything; drop everything |
 //!
-//! Each keeps the structs and the tables in step, and inside a transaction keeps what `undo` needs.
+//! An edit ends with the structs and the tables in step. Inside a transaction, each primitive keeps
+//! what `undo` needs.
+//!
 //! One that changes what a node is also ticks the clock, and notes an [`Event`] for the
 //! value-numbering index and for trackers. Setting a location does neither, as no analysis reads
 //! one. `link` and `unlink` are steps of a larger change, which ticks for them. They tick only the
