@@ -197,12 +197,16 @@ impl<'a> StructTargets<'a> {
         }
     }
 
+    #[inline(always)]
+    fn is_untouched(&self) -> bool {
+        self.batch.front == Position::START && self.back == Position::END
+    }
+
     /// All targets, if none has been given yet and they are a few children. Most nodes have few,
     /// and one virtual call gives them all.
     #[inline(always)]
     fn few_children(&self) -> Option<Few> {
-        let is_untouched = self.batch.front == Position::START && self.back == Position::END;
-        if !is_untouched || self.kind != FieldKind::Child {
+        if !self.is_untouched() || self.kind != FieldKind::Child {
             return None;
         }
         let children = self.node.store().column.few_children(self.node.row());
@@ -236,19 +240,35 @@ impl<'a> StructTargets<'a> {
 
     #[inline(always)]
     pub fn fold<B>(self, start: B, mut step: impl FnMut(B, NodeId) -> B) -> B {
-        let mut value = start;
+        if !self.is_untouched() {
+            return self.fold_rest(start, step);
+        }
         let Some(mut children) = self.few_children() else {
-            return self.fold_many(value, step);
+            return Self::fold_all(self.node.storage(), self.node.id, self.kind, start, step);
         };
+        let mut value = start;
         while let Some(child) = children.pop_front() {
             value = step(value, child);
         }
         value
     }
 
+    /// It takes no `self`, which the caller would have to lay out in memory for each node.
     #[cold]
     #[inline(never)]
-    fn fold_many<B>(mut self, start: B, mut step: impl FnMut(B, NodeId) -> B) -> B {
+    fn fold_all<B>(
+        storage: &'a Storage,
+        id: NodeId,
+        kind: FieldKind,
+        start: B,
+        step: impl FnMut(B, NodeId) -> B,
+    ) -> B {
+        Self::new(storage.node(id), kind).fold_rest(start, step)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fold_rest<B>(mut self, start: B, mut step: impl FnMut(B, NodeId) -> B) -> B {
         let mut value = start;
         while let Some(target) = self.next() {
             value = step(value, target);
