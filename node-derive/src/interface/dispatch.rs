@@ -21,7 +21,7 @@ pub struct Dispatch<'a> {
     pub rt: &'a TokenStream,
 }
 
-/// What one method adds to each of the two traits, and to its impl.
+/// The members of the two traits and of their impls, for all methods.
 #[derive(Default)]
 struct Members {
     getters: TokenStream,

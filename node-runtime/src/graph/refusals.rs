@@ -22,7 +22,8 @@ pub struct Refused {
     pub why: Refusal,
 }
 
-/// A struct that is not, or not yet, the stored one of its node.
+/// The struct whose edge is refused. It need not be stored, so its slots are named from it and not
+/// from the graph.
 #[derive(Clone, Copy)]
 pub struct Holder<'a> {
     pub class: &'static NodeClass,

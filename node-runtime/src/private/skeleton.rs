@@ -1,6 +1,6 @@
-//! The parts of a skeleton.
+//! The bones and limbs of a skeleton.
 //!
-//! A field of the wrong type gets an empty part. The derive's other uses of the field report it,
+//! A field of the wrong type gets an empty one. The derive's other uses of the field report it,
 //! and an opaque type that cannot be found would repeat that at the wrong place.
 
 use super::Probe;

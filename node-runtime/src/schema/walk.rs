@@ -1,5 +1,5 @@
-//! Shows the edge fields of a struct. Once inlined, a walk over a skeleton without `#[edges]`
-//! fields is straight-line code.
+//! Shows the edge fields of a struct. In a walk over a skeleton each field's kind is known at
+//! compile time, and only lists, arrays and `#[edges]` fields loop.
 
 use super::{
     EdgesVariant, Field, FieldKind, Nested, NodeClass, Part, Parts, Port, Skeleton, walk_leaves,

@@ -15,7 +15,7 @@
 //! leaves garbage. When the table is full and half garbage, the ranges slide together.
 //!
 //! Invariants:
-//! - A range of no slots starts at 0. Ranges do not overlap, and each slot in one names its node.
+//! - A range of no slots starts at 0. RangeFate do not overlap, and each slot in one names its node.
 //! - A slot is in a node's list exactly if it holds that node. `count` is the list's length.
 //! - `garbage` counts the slots in no range. They are empty.
 
@@ -60,7 +60,7 @@ pub struct Link {
 
 /// What becomes of a range that unlinking empties.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ranges {
+pub enum RangeFate {
     Keep,
     Release,
 }
@@ -200,10 +200,10 @@ impl LinkTable {
 
     /// Empties all of the node's slots.
     #[inline(always)]
-    pub fn unlink_all(&mut self, id: NodeId, ranges: Ranges) {
+    pub fn unlink_all(&mut self, id: NodeId, fate: RangeFate) {
         let head = &mut self.heads[id.index()];
         let slots = head.slots();
-        if ranges == Ranges::Release {
+        if fate == RangeFate::Release {
             self.garbage += slots.len();
             head.start = 0;
             head.len = 0;

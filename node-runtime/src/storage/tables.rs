@@ -3,7 +3,7 @@
 use super::Span;
 use super::clock::Clock;
 use super::guide::Guide;
-use super::links::{LinkTable, Lists, Ranges};
+use super::links::{LinkTable, Lists, RangeFate};
 use super::parents::{ParentLink, Parents};
 use crate::schema::{
     FieldKind, INPUT, Known, Leaf, NodeClass, NodeId, Port, SUCCESSOR, Skeleton, Visit, may_have,
@@ -41,7 +41,7 @@ impl Tables {
         self.parents.links.clear();
     }
 
-    /// Takes the node's range, which must be empty.
+    /// Takes the node's range, whose slots must be empty.
     #[inline(always)]
     pub fn release_range(&mut self, id: NodeId, kind: FieldKind) {
         if self.links(kind).head(id).len > 0 {
@@ -51,9 +51,9 @@ impl Tables {
 
     /// Empties the node's slots of one kind.
     #[inline(always)]
-    pub fn unlink_range(&mut self, id: NodeId, kind: FieldKind, ranges: Ranges) {
+    pub fn unlink_range(&mut self, id: NodeId, kind: FieldKind, fate: RangeFate) {
         if self.links(kind).head(id).len > 0 {
-            self.links_mut(kind).unlink_all(id, ranges);
+            self.links_mut(kind).unlink_all(id, fate);
         }
     }
 
@@ -83,8 +83,7 @@ impl Tables {
     }
 }
 
-/// Enters all edges of a node that has none in the tables. This is straight-line code for each
-/// skeleton.
+/// Enters all edges of a node that has none in the tables. It is compiled for each skeleton.
 pub struct Linker<'a> {
     pub(super) tables: &'a mut Tables,
     pub(super) class: &'static NodeClass,

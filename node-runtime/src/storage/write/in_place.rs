@@ -4,7 +4,7 @@
 //! then `note_data_change` if the data may have changed.
 
 use crate::schema::{FieldKind, Leaf, Node, NodeClass, NodeId, Port, port_slots, walk_ports};
-use crate::storage::links::Ranges;
+use crate::storage::links::RangeFate;
 use crate::storage::log::Undo;
 use crate::storage::{Column, EdgeBackup, Event, Storage};
 
@@ -44,7 +44,7 @@ impl Storage {
     pub fn relink(&mut self, id: NodeId, backup: &EdgeBackup, original: Original) {
         let control_moment = self.control_moment();
         self.orphan_children(id, Some(backup));
-        self.unlink_ranges(id, Ranges::Keep);
+        self.unlink_ranges(id, RangeFate::Keep);
         self.keep_original(id, original);
         self.link(id);
         // All edges were entered anew, but perhaps only inputs have changed.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::nodes::NodeFacts;
 use crate::schema::{ClassNumber, FieldKind, NodeId, Parts};
 use crate::storage::guide::{Guide, Guides};
-use crate::storage::links::Ranges;
+use crate::storage::links::RangeFate;
 use crate::storage::log::Undo;
 use crate::storage::tables::Linker;
 use crate::storage::{EdgeBackup, Storage};
@@ -62,33 +62,33 @@ impl Storage {
     /// Takes all of the node's own edges out of the tables. The struct keeps them.
     #[inline(always)]
     pub fn unlink(&mut self, id: NodeId) {
-        self.unlink_as(self.node(id).into(), Ranges::Keep);
+        self.unlink_as(self.node(id).into(), RangeFate::Keep);
     }
 
     #[inline(always)]
-    pub(super) fn unlink_as(&mut self, node: NodeFacts, ranges: Ranges) {
+    pub(super) fn unlink_as(&mut self, node: NodeFacts, fate: RangeFate) {
         if node.may_have_children {
             self.orphan_children(node.id, None);
         }
-        self.unlink_ranges(node.id, ranges);
+        self.unlink_ranges(node.id, fate);
     }
 
     #[inline(always)]
-    pub(super) fn unlink_ranges(&mut self, id: NodeId, ranges: Ranges) {
+    pub(super) fn unlink_ranges(&mut self, id: NodeId, fate: RangeFate) {
         if !self.log.is_quiet() {
-            return self.unlink_ranges_logged(id, ranges);
+            return self.unlink_ranges_logged(id, fate);
         }
-        self.tables.unlink_range(id, FieldKind::Input, ranges);
-        self.tables.unlink_range(id, FieldKind::Successor, ranges);
+        self.tables.unlink_range(id, FieldKind::Input, fate);
+        self.tables.unlink_range(id, FieldKind::Successor, fate);
     }
 
     #[inline(never)]
-    fn unlink_ranges_logged(&mut self, id: NodeId, ranges: Ranges) {
+    fn unlink_ranges_logged(&mut self, id: NodeId, fate: RangeFate) {
         for kind in FieldKind::LINKED {
             for table_slot in self.tables.links(kind).head(id).slots() {
                 self.unlink_slot(kind, table_slot);
             }
-            if ranges == Ranges::Release {
+            if fate == RangeFate::Release {
                 self.tables.release_range(id, kind);
             }
         }

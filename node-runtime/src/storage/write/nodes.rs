@@ -2,7 +2,7 @@
 
 use crate::schema::{ClassNumber, FieldKind, Location, Node, NodeClass, NodeId, Skeleton};
 use crate::storage::guide::Guide;
-use crate::storage::links::Ranges;
+use crate::storage::links::RangeFate;
 use crate::storage::log::Undo;
 use crate::storage::rows::Claim;
 use crate::storage::tables::{Age, Linker, Tables};
@@ -64,6 +64,7 @@ impl Storage {
         let number = ClassNumber::of(T::__CLASS);
         let column = self.add_all_but_struct(id, number, T::__CLASS, node.__skeleton());
         column.structs_mut().push(node);
+        // The constant keeps the call out of other classes in a debug build too.
         if const { T::__CLASS.is_nested() } && needs_guide {
             self.guide_anew(id);
         }
@@ -176,7 +177,7 @@ impl Storage {
     /// Removes a node, with its own edges.
     #[inline(always)]
     pub fn remove(&mut self, node: NodeFacts) {
-        self.unlink_as(node, Ranges::Release);
+        self.unlink_as(node, RangeFate::Release);
         self.bury(node);
     }
 
