@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::graph::Graph;
 use crate::graph::iter::{Ancestors, Descendants};
 use crate::schema::{AnyId, Id, IdMap, NodeId, Result, View};
-use crate::storage::Pending;
+use crate::storage::{Below, Pending};
 
 /// A visitor's answer to [`Graph::visit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +69,8 @@ impl Graph {
         root: impl Into<NodeId>,
         mut visitor: impl FnMut(NodeId) -> Walk,
     ) -> ControlFlow<NodeId> {
-        let mut pending = Pending::only(root.into());
+        let mut below = Below::default();
+        let mut pending = Pending::only(root.into(), &mut below);
         while let Some(id) = pending.pop() {
             let node = self.node(id);
             match visitor(id) {

@@ -38,7 +38,7 @@ pub use self::column::{Column, Which, hash_of, new_column};
 pub use self::guide::slot_path;
 pub use self::links::Incoming;
 pub use self::log::Event;
-pub use self::pending::Pending;
+pub use self::pending::{Below, Pending};
 pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
 pub use self::spans::Span;

@@ -4,29 +4,37 @@
 //! below: [ %9 | %4 %5 %6 %7 ]    top: %2 %3        next come %2, %3, %4, .. and last %9
 //! ```
 //!
-//! The siblings of the present node stay in registers, so a node whose class has no children costs
-//! no push.
+//! The siblings of the present node are not in the `Vec`, so a node whose class has no children
+//! costs no push.
 //!
-//! Invariant: no entry of `below` is empty.
+//! Invariant: no group in `below` is empty.
+
+use std::borrow::BorrowMut;
 
 use super::StoredNode;
 use super::targets::Few;
 use crate::schema::NodeId;
 
+/// An iterator owns its `Below`. A loop lends one, which lets `top` stay in registers.
 #[derive(Clone, Default)]
-pub struct Pending {
+pub struct Pending<B = Below> {
     top: Few,
-    below: Vec<Few>,
+    below: B,
+}
+
+#[derive(Clone, Default)]
+pub struct Below {
+    groups: Vec<Few>,
     /// Empty between calls, and kept for its memory.
     many: Vec<NodeId>,
 }
 
-impl Pending {
+impl<B: BorrowMut<Below>> Pending<B> {
     #[inline]
-    pub fn only(root: NodeId) -> Self {
+    pub fn only(root: NodeId, below: B) -> Self {
         Pending {
             top: Few::of(&[root]),
-            ..Pending::default()
+            below,
         }
     }
 
@@ -36,14 +44,15 @@ impl Pending {
         if !node.may_have_children() {
             return;
         }
+        let below = self.below.borrow_mut();
         if self.top != Few::NONE {
-            self.below.push(self.top);
+            below.groups.push(self.top);
         }
         self.top = node.store().column.few_children(node.row());
         if self.top == Few::TOO_MANY {
             self.top = Few::NONE;
-            node.push_children(&mut self.many);
-            stack(&mut self.many, &mut self.below);
+            node.push_children(&mut below.many);
+            below.push_many();
         }
     }
 
@@ -52,16 +61,19 @@ impl Pending {
         if let Some(id) = self.top.pop_front() {
             return Some(id);
         }
-        self.top = self.below.pop()?;
+        self.top = self.below.borrow_mut().groups.pop()?;
         debug_assert!(self.top != Few::NONE);
         self.top.pop_front()
     }
 }
 
-#[inline(never)]
-fn stack(children: &mut Vec<NodeId>, below: &mut Vec<Few>) {
-    below.extend(children.chunks(Few::CAPACITY as usize).rev().map(Few::of));
-    children.clear();
+impl Below {
+    #[inline(never)]
+    fn push_many(&mut self) {
+        let groups = self.many.chunks(Few::CAPACITY as usize).map(Few::of);
+        self.groups.extend(groups.rev());
+        self.many.clear();
+    }
 }
 
 #[cfg(test)]
@@ -81,7 +93,7 @@ mod tests {
         let wide = storage.add(List(leaves[1..10].to_vec()));
         let root = storage.add(List(vec![leaves[0], wide, leaves[10], leaves[11]]));
 
-        let mut pending = Pending::only(root);
+        let mut pending = Pending::only(root, Below::default());
         let mut order = Vec::new();
         while let Some(id) = pending.pop() {
             order.push(id.index());

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use crate::graph::Graph;
 use crate::schema::{AnyId, NodeId};
-use crate::storage::Pending;
+use crate::storage::{Below, Pending};
 
 #[inline]
 fn accepted<I: AnyId>(graph: &Graph, id: NodeId) -> Option<I> {
@@ -56,7 +56,7 @@ pub struct Descendants<'a, I = NodeId> {
 impl<'a, I> Descendants<'a, I> {
     #[track_caller]
     pub(crate) fn new(graph: &'a Graph, id: NodeId) -> Self {
-        let mut pending = Pending::default();
+        let mut pending = <Pending>::default();
         pending.push_children(graph.node(id));
         Descendants {
             graph,
@@ -70,7 +70,7 @@ impl<'a, I> Descendants<'a, I> {
         graph.assert_live(root);
         Descendants {
             graph,
-            pending: Pending::only(root),
+            pending: Pending::only(root, Below::default()),
             id_type: PhantomData,
         }
     }
