@@ -1,6 +1,9 @@
 //! What a class can say of itself: kinds of input, commutativity and merging; and seeing it as one
 //! of a set, or through an interface that it does not list.
 
+use std::cell::Cell;
+use std::panic;
+
 use node_runtime::prelude::*;
 use node_runtime::{
     Change, Edges, ErrorKind, InputKind, Location, LocationKind, OneOf, Result, Rewriter,
@@ -99,6 +102,24 @@ fn a_call_on_a_node_that_has_lost_the_interface_names_it() {
     assert_eq!(id.user_count(&graph), 0);
     graph.morph(id, Parameter).unwrap();
     id.user_count(&graph);
+}
+
+#[test]
+fn a_call_on_a_dead_node_panics_at_the_caller() {
+    thread_local!(static LINE: Cell<u32> = const { Cell::new(0) });
+    let former_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        LINE.set(info.location().unwrap().line());
+        former_hook(info);
+    }));
+
+    let mut graph = Graph::new();
+    let id: Id<dyn Cost> = graph.add(Literal(1u8)).unwrap().upcast();
+    graph.remove(id).unwrap();
+    let line_of_call = line!() + 1;
+    let call = || id.user_count(&graph);
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(call)).is_err());
+    assert_eq!(LINE.get(), line_of_call);
 }
 
 #[test]

@@ -130,6 +130,7 @@ impl Dispatch<'_> {
         members.call_bodies.extend(quote! {
             #cfgs
             #[inline]
+            #[track_caller]
             #call {
                 let __method = #look_up;
                 __method(#rt::NodeId::from(self), #(#names),*)
@@ -154,8 +155,7 @@ impl Dispatch<'_> {
         quote! {{
             use #rt::fallbacks::*;
             static __TABLE: #rt::ClassTable<#pointer> = #rt::ClassTable::empty();
-            let __id = #rt::NodeId::from(self);
-            #rt::Probe::<#graph_type>::NEW.method(&__TABLE, #graph, __id, move |__graph| {
+            #rt::Probe::<#graph_type>::NEW.method(&__TABLE, #graph, self, move |__graph| {
                 __graph[self].#getter()
             })
         }}

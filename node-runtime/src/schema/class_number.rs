@@ -142,11 +142,17 @@ impl<V: Copy> ClassTable<V> {
         }
     }
 
+    /// The class's value, if it is near and has been found.
+    #[inline]
+    pub(crate) fn get_near(&self, class: ClassNumber) -> Option<V> {
+        self.near.get(class.index())?.get().copied()
+    }
+
     /// The class's value, which `find` gives the first time. For `DEAD`, `find` must panic.
     #[inline]
     pub(crate) fn get_or_find(&self, class: ClassNumber, find: impl FnOnce() -> V) -> V {
-        match self.near.get(class.index()).and_then(OnceLock::get) {
-            Some(&value) => value,
+        match self.get_near(class) {
+            Some(value) => value,
             None => self.get_far_or_find(class, find),
         }
     }
