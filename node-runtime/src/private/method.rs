@@ -31,11 +31,15 @@ fn find_method<I: View + ?Sized, F: Copy>(
     id: Id<I>,
     find: impl FnOnce(&Graph) -> F,
 ) -> F {
+    let class = graph.class_number(id.into());
+    if let Some(method) = table.get_far(class) {
+        return method;
+    }
     // `find` would panic too, but a closure cannot name the caller's line.
     if graph.downcast::<I>(id).is_none() {
         graph.panic_on_not_a(id.into(), I::__name());
     }
-    table.get_or_find(graph.class_number(id.into()), move || find(graph))
+    table.get_or_find(class, move || find(graph))
 }
 
 /// The method takes a type of the user's that is indexed as a graph is.

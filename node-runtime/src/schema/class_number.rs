@@ -148,6 +148,12 @@ impl<V: Copy> ClassTable<V> {
         self.near.get(class.index())?.get().copied()
     }
 
+    /// Likewise if it is far.
+    pub(crate) fn get_far(&self, class: ClassNumber) -> Option<V> {
+        let page = self.far.get()?[class.index() / PAGE].get()?;
+        page[class.index() % PAGE].get().copied()
+    }
+
     /// The class's value, which `find` gives the first time. For `DEAD`, `find` must panic.
     #[inline]
     pub(crate) fn get_or_find(&self, class: ClassNumber, find: impl FnOnce() -> V) -> V {
@@ -208,6 +214,12 @@ mod tests {
         }
         for number in numbers {
             assert_eq!(table.get_or_find(ClassNumber(number), || 0), number);
+            let class = ClassNumber(number);
+            assert_eq!(
+                table.get_near(class).xor(table.get_far(class)),
+                Some(number)
+            );
         }
+        assert_eq!(table.get_far(ClassNumber::DEAD), None);
     }
 }

@@ -15,7 +15,7 @@
 //! leaves garbage. When the table is full and half garbage, the ranges slide together.
 //!
 //! Invariants:
-//! - A range of no slots starts at 0. RangeFate do not overlap, and each slot in one names its node.
+//! - A range of no slots starts at 0. Ranges do not overlap, and each slot in one names its node.
 //! - A slot is in a node's list exactly if it holds that node. `count` is the list's length.
 //! - `garbage` counts the slots in no range. They are empty.
 

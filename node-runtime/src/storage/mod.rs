@@ -67,7 +67,7 @@ pub struct Storage {
     undone: u64,
     log: Log,
     /// Empty between edits, and kept for its memory.
-    children: Vec<NodeId>,
+    scratch_children: Vec<NodeId>,
 }
 
 impl Storage {

@@ -37,7 +37,8 @@ impl Storage {
                 id_bound,
             };
             let needs_guide = column.link(row, &mut linker);
-            if needs_guide || (class.is_nested() && !self.guides.is_empty()) {
+            let may_have_stale_guide = class.is_nested() && !self.guides.is_empty();
+            if needs_guide || may_have_stale_guide {
                 guide_anew(&mut self.guides, id, column.parts(row));
             }
             self.log.keep(|| Undo::Linked(id));
@@ -97,7 +98,7 @@ impl Storage {
 
     /// The children are those in `backup`, or else in the struct.
     pub(super) fn orphan_children(&mut self, id: NodeId, backup: Option<&EdgeBackup>) {
-        let mut children = std::mem::take(&mut self.children);
+        let mut children = std::mem::take(&mut self.scratch_children);
         match backup {
             Some(backup) => backup.push_children(&mut children),
             None => self.node(id).push_children(&mut children),
@@ -106,7 +107,7 @@ impl Storage {
             self.orphan_child(child, id);
         }
         children.clear();
-        self.children = children;
+        self.scratch_children = children;
     }
 }
 
