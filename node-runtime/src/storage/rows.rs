@@ -325,9 +325,9 @@ impl Rows {
         taken
     }
 
-    /// Moves all but the struct from the last row into this one.
+    /// Moves all but the struct from the last row into this one. The struct must follow.
     #[inline(always)]
-    fn give_up(&mut self, header: Header) -> &mut dyn Column {
+    pub fn give_up(&mut self, header: Header) -> &mut dyn Column {
         let row = header.row();
         let store = store_in(&mut self.stores, header.class_number());
         store.ids.swap_remove(row);

@@ -177,6 +177,31 @@ impl Storage {
     /// Removes a node, with its own edges.
     #[inline(always)]
     pub fn remove(&mut self, node: NodeFacts) {
+        if !self.is_only_row_and_ranges(node) {
+            return self.remove_any(node.id);
+        }
+        // The usual case. It makes no call before the last, so nothing is looked up twice.
+        self.rows.mark_dead(node.id, node.header);
+        let column = self.rows.give_up(node.header);
+        self.clock.tick();
+        self.tables
+            .unlink_range(node.id, FieldKind::Input, RangeFate::Release);
+        self.tables
+            .unlink_range(node.id, FieldKind::Successor, RangeFate::Release);
+        column.swap_remove(node.header.row());
+    }
+
+    /// Whether the node surely has no child, location or guide, and nobody wants to hear of it.
+    #[inline(always)]
+    fn is_only_row_and_ranges(&self, node: NodeFacts) -> bool {
+        let is_unheard = self.log.is_quiet() && !node.is_indexed;
+        let has_side_tables = !self.locations.is_empty() || !self.guides.is_empty();
+        is_unheard && !node.may_have_children && !has_side_tables
+    }
+
+    #[inline(never)]
+    fn remove_any(&mut self, id: NodeId) {
+        let node = NodeFacts::from(self.node(id));
         self.unlink_as(node, RangeFate::Release);
         self.bury(node);
     }
