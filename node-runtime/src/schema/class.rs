@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use super::{
     EdgesVariant, Field, FieldKind, InterfaceEntry, LeadingSlot, LeadingSlots, Node, NodeId,
-    NumberCell, View, leading_slots,
+    NumberCell, View,
 };
 use crate::storage::{Column, new_column};
 
@@ -146,7 +146,7 @@ impl NodeClass {
     /// The input or successor at `offset` in a node's range, if it is a leading one.
     #[inline]
     pub(crate) fn leading_slot(&self, kind: FieldKind, offset: usize) -> Option<LeadingSlot> {
-        *self.leading_slots[kind as usize].get(offset)?
+        self.leading_slots[kind as usize].get(offset)
     }
 
     /// Whether one of the struct's own fields is a `Sequence`.
@@ -190,8 +190,8 @@ impl NodeClass {
             number_cell: None,
             span_count: super::span_count(fields),
             leading_slots: [
-                leading_slots(fields, FieldKind::Input),
-                leading_slots(fields, FieldKind::Successor),
+                LeadingSlots::of(fields, FieldKind::Input),
+                LeadingSlots::of(fields, FieldKind::Successor),
             ],
             kinds,
             has_sequence,

@@ -429,55 +429,6 @@ const fn lay_out_kind(fields: &mut [Field], kind: FieldKind, first_span: u16) ->
     span
 }
 
-const LEADING_SLOTS: usize = 4;
-
-/// One of the first few inputs or successors, which every node of the class has at the same offset.
-#[derive(Clone, Copy)]
-pub(crate) struct LeadingSlot {
-    field: u8,
-    index: u8,
-}
-
-impl LeadingSlot {
-    /// The index of its field, and the number of its leaf: no `#[edges]` field comes before it.
-    #[inline(always)]
-    pub(crate) fn field(self) -> usize {
-        self.field.into()
-    }
-
-    /// Its index in that field.
-    #[inline(always)]
-    pub(crate) fn index(self) -> usize {
-        self.index.into()
-    }
-}
-
-/// By offset, for one linked kind.
-pub(crate) type LeadingSlots = [Option<LeadingSlot>; LEADING_SLOTS];
-
-/// Those that come before any span.
-pub(crate) const fn leading_slots(fields: &[Field], kind: FieldKind) -> LeadingSlots {
-    let mut slots: LeadingSlots = [None; _];
-    let mut offset = 0;
-    let mut rest = fields;
-    while let [field, later @ ..] = rest
-        && !field.layouts[kind as usize].has_span
-        && field.index <= u8::MAX as u32
-    {
-        let mut index = 0;
-        while index < field.layouts[kind as usize].width && offset < LEADING_SLOTS {
-            slots[offset] = Some(LeadingSlot {
-                field: field.index as u8,
-                index: index as u8,
-            });
-            offset += 1;
-            index += 1;
-        }
-        rest = later;
-    }
-    slots
-}
-
 /// How many spans a node with these fields has.
 pub(crate) const fn span_count(fields: &[Field]) -> usize {
     let Some(last) = fields.last() else { return 0 };

@@ -332,13 +332,27 @@ impl Store {
         offset: usize,
     ) -> Option<Slot> {
         if let Some(slot) = self.class.leading_slot(kind, offset) {
-            let leaf = Leaf::own(&self.class.fields()[slot.field()], slot.field() as u32);
-            let index = slot.index();
+            let leaf = Leaf::own(&self.class.fields()[slot.field], slot.field as u32);
+            let index = slot.index;
             return Some(Slot { node, leaf, index });
         }
+        self.search_slot(row, guides, node, kind, offset)
+    }
+
+    /// Not inlined, so that a loop over leading slots stays small.
+    #[inline(never)]
+    fn search_slot(
+        &self,
+        row: usize,
+        guides: &Guides,
+        node: NodeId,
+        kind: FieldKind,
+        offset: usize,
+    ) -> Option<Slot> {
         let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;
         if self.class.is_nested() {
-            let leaf = self.nested_leaf(row, guides, node, Goal::Slot(top, kind, inner as u32))?;
+            let goal = Goal::Slot(top, kind, inner as u32);
+            let (leaf, _) = find_leaf(self.column.parts(row), guides.get(&node), goal)?;
             let index = inner - leaf.offset as usize;
             return Some(Slot { node, leaf, index });
         }
@@ -347,12 +361,5 @@ impl Store {
             leaf: Leaf::own(top, top.index() as u32),
             index: inner,
         })
-    }
-
-    /// Not inlined, so that a loop over slots does not hash their node in vain.
-    #[inline(never)]
-    fn nested_leaf(&self, row: usize, guides: &Guides, node: NodeId, goal: Goal) -> Option<Leaf> {
-        let (leaf, _) = find_leaf(self.column.parts(row), guides.get(&node), goal)?;
-        Some(leaf)
     }
 }

@@ -1,6 +1,5 @@
 //! Over a node's own edges.
 
-use std::iter::Enumerate;
 use std::slice;
 
 use crate::graph::Edge;
@@ -121,15 +120,18 @@ impl Iterator for Edges<'_> {
 #[derive(Clone)]
 pub struct InputEdges<'a> {
     node: StoredNode<'a>,
-    /// Each with its offset in the node's range.
-    slots: Enumerate<slice::Iter<'a, Option<NodeId>>>,
+    slots: &'a [Option<NodeId>],
+    next_offset: usize,
 }
 
 impl<'a> InputEdges<'a> {
     #[inline]
     pub(crate) fn new(node: StoredNode<'a>, slots: &'a [Option<NodeId>]) -> Self {
-        let slots = slots.iter().enumerate();
-        InputEdges { node, slots }
+        InputEdges {
+            node,
+            slots,
+            next_offset: 0,
+        }
     }
 }
 
@@ -138,10 +140,14 @@ impl Iterator for InputEdges<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Edge> {
-        let (offset, target) = self
-            .slots
-            .find_map(|(offset, &slot)| Some((offset, slot?)))?;
-        let slot = self.node.slot_at(FieldKind::Input, offset);
-        Some(Edge::new(slot, target))
+        loop {
+            let offset = self.next_offset;
+            let target = *self.slots.get(offset)?;
+            self.next_offset += 1;
+            if let Some(target) = target {
+                let slot = self.node.slot_at(FieldKind::Input, offset);
+                return Some(Edge::new(slot, target));
+            }
+        }
     }
 }

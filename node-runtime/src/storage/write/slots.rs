@@ -207,7 +207,7 @@ impl Storage {
             {
                 // The usual case, in which nobody needs to know more about the slot.
                 let column = &mut store.column;
-                column.replace_target(header.row(), slot.field(), slot.index(), Some(new));
+                column.replace_target(header.row(), slot.field, slot.index, Some(new));
             } else {
                 rewrite.any_slot(store, header.row(), source, offset);
             }
