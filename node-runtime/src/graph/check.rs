@@ -302,7 +302,7 @@ impl<'a> StructCheck<'a> {
         self.graph.check_adoption(self.adoption, target)
     }
 
-    /// False for a fault, or if a repeated child cannot be ruled out.
+    /// False for a refusal, or if a repeated child cannot be ruled out.
     #[inline(always)]
     fn finds_nothing_in(mut self, skeleton: impl Skeleton) -> bool {
         walk(self.class, skeleton, &mut self);

@@ -1,7 +1,7 @@
 //! The bones and limbs of a skeleton.
 //!
 //! A field of the wrong type gets an empty one. The derive's other uses of the field report it,
-//! and without this `__skeleton`'s `impl Skeleton` would report it again, at the wrong place.
+//! and otherwise `__skeleton`'s `impl Skeleton` would report it again, at the wrong place.
 
 use super::Probe;
 use crate::schema::{EdgeField, Limb, Nested, Skeleton};

@@ -6,8 +6,8 @@
 //! by offset:  [ callee | flags[0] | flags[1] | - ]    and all later offsets are in `args`
 //! ```
 //!
-//! They are the first few of a linked kind, up to the first span. If that span is a list and no
-//! field after it has slots of the kind, the whole list is among them.
+//! They are the first `CAPACITY` of a linked kind, or fewer if a span starts among those. If
+//! that span is a list and no field after it has slots of the kind, the whole list leads too.
 
 use super::{Field, FieldKind};
 
@@ -78,6 +78,7 @@ impl LeadingSlots {
         slots
     }
 
+    /// `offset` must be inside the range of a node.
     #[inline]
     pub(crate) fn get(&self, offset: usize) -> Option<LeadingSlot> {
         if let Some(&Some(entry)) = self.by_offset.get(offset) {

@@ -180,6 +180,7 @@ impl<T: Node> Column for Vec<T> {
     fn audit(&self, audit: &mut FieldAudit<'_>) {
         if const { T::__CLASS.may_have_edges() } {
             let structs = self.as_slice();
+            // An iterator over the structs would be compiled again for each class.
             let mut row = 0;
             while row < structs.len() {
                 audit.audit_row(row, structs[row].__skeleton());

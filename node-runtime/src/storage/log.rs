@@ -157,7 +157,7 @@ impl Log {
 
     /// The node has claimed a row and had none: it is new, or a rollback brings it back.
     #[inline(never)]
-    pub fn note_entry(&mut self, id: NodeId, is_class_indexed: bool) {
+    pub fn note_claim(&mut self, id: NodeId, is_class_indexed: bool) {
         self.note(is_class_indexed, Event::Added(id));
         self.keep(|| Undo::Claimed(id));
     }

@@ -49,19 +49,19 @@ impl<'a> FieldAudit<'a> {
                 .unwrap_or_default()
         };
         let class = self.store.class;
-        let mut row = RowAudit {
+        let mut row_audit = RowAudit {
             id,
             unread: [range(FieldKind::Input), range(FieldKind::Successor)],
             spans: &self.store.spans[row * S::SPAN_COUNT..][..S::SPAN_COUNT],
-            class: self,
+            audit: self,
         };
-        walk(class, skeleton, &mut row);
+        walk(class, skeleton, &mut row_audit);
     }
 }
 
 /// Is shown each edge field of one struct.
-struct RowAudit<'a, 'class> {
-    class: &'class mut FieldAudit<'a>,
+struct RowAudit<'a, 'audit> {
+    audit: &'audit mut FieldAudit<'a>,
     id: NodeId,
     /// By linked kind, the node's range. Without spans, only what is after the fields so far.
     unread: [&'a [Option<NodeId>]; 2],
@@ -73,7 +73,7 @@ impl RowAudit<'_, '_> {
     fn report(&mut self, leaf: Leaf, index: usize, flaw: Flaw) {
         let node = self.id;
         let slot = Some(Slot { node, leaf, index });
-        push_finding(self.class.findings, Finding { node, slot, flaw });
+        push_finding(self.audit.findings, Finding { node, slot, flaw });
     }
 
     #[inline(always)]
@@ -101,19 +101,19 @@ impl RowAudit<'_, '_> {
 
     #[inline(always)]
     fn audit_child(&mut self, leaf: Leaf, index: usize, child: NodeId) {
-        self.class.children.has_later_child |= child >= self.id;
-        self.class.children.has_earlier_child |= child <= self.id;
+        self.audit.children.has_later_child |= child >= self.id;
+        self.audit.children.has_earlier_child |= child <= self.id;
         let expected = ParentLink {
             parent: Some(self.id),
             leaf: leaf.number,
             index: index as u32,
         };
-        if !self.class.storage.is_live(child) {
+        if !self.audit.storage.is_live(child) {
             self.report(leaf, index, Flaw::DeadTarget(child));
-        } else if self.class.storage.tables.parents.get(child) != expected {
+        } else if self.audit.storage.tables.parents.get(child) != expected {
             self.report(leaf, index, Flaw::WrongParentLink(child));
         } else {
-            self.class.children.confirmed += 1;
+            self.audit.children.confirmed += 1;
         }
     }
 }
@@ -140,7 +140,7 @@ impl Visit for RowAudit<'_, '_> {
                 self.audit_child(leaf, index, target);
             }
             if known.is_typed
-                && let Some(node) = self.class.storage.find(target)
+                && let Some(node) = self.audit.storage.find(target)
                 && !field.accepts(node.class())
             {
                 self.report(leaf, index, Flaw::WrongClass(target));

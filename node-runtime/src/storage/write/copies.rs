@@ -102,7 +102,7 @@ impl Storage {
         }
         for copy in job.copies() {
             let is_indexed = self.node(copy).store().is_indexed;
-            self.log.note_entry(copy, is_indexed);
+            self.log.note_claim(copy, is_indexed);
         }
     }
 

@@ -34,7 +34,7 @@ impl Storage {
     /// to that. Inside a transaction it must enter the edges in the tables, as undoing takes them
     /// out.
     #[inline(always)]
-    pub(super) fn enter(
+    pub(super) fn claim_row(
         &mut self,
         claim: Claim,
         fill: impl FnOnce(&mut dyn Column, &mut Tables, &mut [Span]),
@@ -47,7 +47,7 @@ impl Storage {
         );
         self.clock.tick();
         if !self.log.is_quiet() || store.is_indexed {
-            self.log.note_entry(claim.id, store.is_indexed);
+            self.log.note_claim(claim.id, store.is_indexed);
             if claim.class.may_have_edges() {
                 self.log.keep(|| Undo::Linked(claim.id));
             }
@@ -87,7 +87,7 @@ impl Storage {
             span_count: S::SPAN_COUNT,
         };
         debug_assert_eq!(claim.span_count, class.span_count);
-        self.enter(
+        self.claim_row(
             claim,
             #[inline(always)]
             |_, tables, spans| {
@@ -113,7 +113,7 @@ impl Storage {
     ) -> NodeId {
         debug_assert!(!self.log.is_journalled());
         let claim = Claim::new(self.next_id(), ClassNumber::of(class), class);
-        self.enter(claim, |column, _, _| push(column));
+        self.claim_row(claim, |column, _, _| push(column));
         claim.id
     }
 
@@ -134,14 +134,18 @@ impl Storage {
         class: &'static NodeClass,
     ) -> (&mut dyn Column, Header) {
         self.unlink(id);
-        let former = self.reenter(Claim::new(id, number, class), |_| {});
+        let former = self.claim_other_row(Claim::new(id, number, class), |_| {});
         (self.column_mut(number), former)
     }
 
     /// Claims another row for an unlinked node, and returns its former header, whose row must be
     /// vacated next. The ranges that the new class can use stay, so morphs make no garbage.
     #[inline]
-    pub(super) fn reenter(&mut self, claim: Claim, fill: impl FnOnce(&mut dyn Column)) -> Header {
+    pub(super) fn claim_other_row(
+        &mut self,
+        claim: Claim,
+        fill: impl FnOnce(&mut dyn Column),
+    ) -> Header {
         let id = claim.id;
         for kind in FieldKind::LINKED {
             if !claim.class.may_have(kind) {
@@ -180,7 +184,8 @@ impl Storage {
         if !self.is_only_row_and_ranges(node) {
             return self.remove_any(node.id);
         }
-        // The usual case. It makes no call before the last, so nothing is looked up twice.
+        // The usual case. `vacate` is split, so that its first half reuses the caller's look-up of
+        // the store, and the user's `Drop` still runs last.
         self.rows.mark_dead(node.id, node.header);
         let column = self.rows.give_up(node.header);
         self.clock.tick();

@@ -63,7 +63,7 @@ impl Storage {
                 mut former,
             } => {
                 let claim = self.claim_again(id, class);
-                self.enter(claim, |column, _, _| former.swap_out(0, column));
+                self.claim_row(claim, |column, _, _| former.swap_out(0, column));
             }
             Undo::Exchanged {
                 id,
@@ -71,7 +71,7 @@ impl Storage {
                 mut former,
             } => {
                 let claim = self.claim_again(id, class);
-                let newer = self.reenter(claim, |column| former.swap_out(0, column));
+                let newer = self.claim_other_row(claim, |column| former.swap_out(0, column));
                 self.rows.vacate(newer);
             }
             Undo::EditedInPlace { id, mut former } => {
