@@ -23,7 +23,7 @@ pub struct NodeClass {
     pub(crate) interfaces: &'static [InterfaceEntry],
     pub(crate) rule: Option<Rule>,
     pub(crate) merge: Option<Merge>,
-    /// The one point at which the schema knows of the storage.
+    /// The one point at which the schema names the storage.
     pub(crate) new_column: fn() -> Box<dyn Column>,
     /// A generic class has none, as a static cannot be generic. It is behind a function, or clippy
     /// would warn users that a descriptor is a mutable key.

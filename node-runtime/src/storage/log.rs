@@ -38,7 +38,7 @@ pub struct RangeSlot {
     pub node: NodeId,
     /// The index of the node's own field.
     pub field: u32,
-    pub offset: u32,
+    pub offset_in_field: u32,
 }
 
 /// One primitive that has run, with what it would take to reverse it. A former struct is alone in

@@ -37,7 +37,7 @@ impl Slot {
 }
 
 /// An input or successor that is at the same place in every node of its class. Its field's index
-/// is the number of its leaf. `NodeClass::leading_slot` goes the other way, from an offset.
+/// is the number of its leaf.
 #[derive(Clone, Copy)]
 pub struct FixedSlot {
     pub(super) field: u16,

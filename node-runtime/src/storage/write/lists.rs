@@ -63,7 +63,7 @@ impl Storage {
         former
     }
 
-    /// Takes a child from its slot: an `Option` is cleared, and any other list is shortened.
+    /// Takes a child from its slot: an optional slot is emptied; any other leaves its list.
     #[inline]
     pub fn detach(&mut self, slot: Slot) {
         debug_assert!(slot.can_be_left());

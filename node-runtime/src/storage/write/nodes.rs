@@ -184,8 +184,9 @@ impl Storage {
         if !self.is_only_row_and_ranges(node) {
             return self.remove_any(node.id);
         }
-        // The usual case. `vacate` is split, so that its first half reuses the caller's look-up of
-        // the store, and the user's `Drop` still runs last.
+        // The usual case, with `vacate` in two halves. `give_up` comes early, so that the optimiser
+        // can merge its look-up of the store with the caller's. The struct goes last, as that runs
+        // the user's `Drop`.
         self.rows.mark_dead(node.id, node.header);
         let column = self.rows.give_up(node.header);
         self.clock.tick();

@@ -151,7 +151,7 @@ impl Storage {
             RangeSlot {
                 node: id,
                 field: field.index() as u32,
-                offset: inner as u32,
+                offset_in_field: inner as u32,
             }
         };
         let undo = Undo::LeftList {

@@ -120,6 +120,6 @@ impl Storage {
     fn resolve_in_table(&self, kind: FieldKind, slot: RangeSlot) -> usize {
         let node = self.node(slot.node);
         let field = &node.class().fields()[slot.field as usize];
-        node.table_range(field, kind).start + slot.offset as usize
+        node.table_range(field, kind).start + slot.offset_in_field as usize
     }
 }
