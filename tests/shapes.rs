@@ -433,6 +433,10 @@ trait Counted {
     fn last(_: Id<Self>, _: &Graph, _: u32, argument1: u32) -> u32 {
         argument1
     }
+
+    fn type_(_: Id<Self>, _: &Graph) -> &'static str {
+        "sheep"
+    }
 }
 
 #[derive(Node)]
@@ -446,6 +450,7 @@ fn an_interface_takes_other_types_of_self_and_any_argument_names() -> PhaseResul
     let mut graph = Graph::new();
     let sheep: Id<dyn Counted> = graph.add(Sheep)?.upcast();
     assert_eq!(sheep.last(&graph, 1, 2), 2);
+    assert_eq!(sheep.type_(&graph), "sheep");
     assert_eq!(Sheep::count(vec![Sheep, Sheep]), 2);
     Ok(())
 }

@@ -5,7 +5,7 @@
 //! pointers in a static table by class, so that after the first call it needs no `&dyn Trait`. It
 //! needs one each time if the interface is generic, or if it takes another type than `Graph`.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, Generics, ItemTrait, Pat, Signature, TraitItemFn, parse_quote};
@@ -99,7 +99,8 @@ impl Dispatch<'_> {
             ..
         } = &method.sig;
         let lowercase = interface.unraw().to_string().to_lowercase();
-        let getter = format_ident!("__{}_of_{}", name, lowercase);
+        // With the span of `name`, a method `type_` would get a lint for a name that is ours.
+        let getter = format_ident!("__{}_of_{}", name, lowercase, span = Span::call_site());
         let others = inputs.iter().skip(1);
         let types: Vec<_> = others.clone().filter_map(argument_type).collect();
         let names: Vec<_> = others.enumerate().map(argument_name).collect();
