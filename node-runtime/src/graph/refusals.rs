@@ -1,7 +1,7 @@
 //! The wording of the errors that edits share.
 
 use super::Graph;
-use crate::schema::{Error, ErrorKind, NodeClass, NodeId, Parts};
+use crate::schema::{Error, ErrorKind, Leaf, NodeClass, NodeId, Parts};
 use crate::storage::{Slot, slot_path};
 
 /// Why a slot cannot point at a node.
@@ -152,14 +152,18 @@ impl Graph {
         Error::new(ErrorKind::WrongClass, message).about([slot.node])
     }
 
-    /// `slot.index` is a position here.
     #[cold]
-    pub(super) fn out_of_range(&self, slot: Slot, len: usize) -> Error {
-        let node = self.storage.node(slot.node);
-        let name = node.path(slot.leaf.number, Some(slot.index));
-        let label = self.label(slot.node);
+    pub(super) fn out_of_range(
+        &self,
+        id: NodeId,
+        leaf: Leaf,
+        position: usize,
+        len: usize,
+    ) -> Error {
+        let name = self.storage.node(id).path(leaf.number, Some(position));
+        let label = self.label(id);
         let message = format!("there is no `{name}` of {label}: the length is {len}");
-        Error::new(ErrorKind::OutOfRange, message).about([slot.node])
+        Error::new(ErrorKind::OutOfRange, message).about([id])
     }
 
     #[cold]

@@ -167,8 +167,7 @@ impl Graph {
         }
         let parent_slot = self.storage.parent_slot(old);
         if self.may_be_refused(old_node, new_class) {
-            let slots = self.uses_and_predecessors(old);
-            self.check_slots_accept(slots.filter(|slot| slot.node != old), new, new_class)?;
+            self.check_others_accept(old, new)?;
             if let Some(slot) = parent_slot {
                 self.check_parent_accepts(slot, old, new)?;
             }
@@ -193,6 +192,13 @@ impl Graph {
             Some(_) if if_placed == IfPlaced::Stay => Origin::Staying,
             _ => Origin::Outside,
         }
+    }
+
+    /// The inputs and successors of other nodes that point at `old` accept the class of `new`.
+    fn check_others_accept(&self, old: NodeId, new: NodeId) -> Result<()> {
+        let slots = self.uses_and_predecessors(old);
+        let of_others = slots.filter(|slot| slot.node != old);
+        self.check_slots_accept(of_others, new, self.node(new).class())
     }
 
     /// The `slot` that holds `old` accepts the class of `new`.
@@ -225,8 +231,7 @@ impl Graph {
     fn replace_by_staying(&mut self, old: NodeId, new: NodeId) -> Result<()> {
         let new_class = self.node(new).class();
         if self.may_be_refused(self.node(old), new_class) {
-            let slots = self.uses_and_predecessors(old);
-            self.check_slots_accept(slots.filter(|slot| slot.node != old), new, new_class)?;
+            self.check_others_accept(old, new)?;
         }
         let parent_slot = self.check_detach(old)?;
         self.write(|storage| {

@@ -119,19 +119,17 @@ impl Graph {
 
     #[inline(always)]
     fn slot_at(&self, node: StoredNode<'_>, leaf: Leaf, position: usize) -> Result<Slot> {
-        let mut slot = Slot {
-            node: node.id,
-            leaf,
-            index: position,
-        };
         let len = node.len_of(leaf);
         if position >= len {
-            return Err(self.out_of_range(slot, len));
+            return Err(self.out_of_range(node.id, leaf, position, len));
         }
-        if leaf.field.is_sequence() {
-            slot.index = index_at(node.port(leaf.number), position).expect("it is in range");
-        }
-        Ok(slot)
+        let index = if leaf.field.is_sequence() {
+            index_at(node.port(leaf.number), position).expect("it is in range")
+        } else {
+            position
+        };
+        let node = node.id;
+        Ok(Slot { node, leaf, index })
     }
 
     /// Points an edge that was found by iteration at `target`; `None` clears an optional one. O(1).

@@ -44,8 +44,9 @@ impl ClassNumber {
         class.number_cell.is_some_and(|cell| cell().get() == self)
     }
 
-    /// A generic class has no cell. So that threads do not meet at the lock, a hash table without
-    /// one remembers the number by the descriptor's address. An entry has both, and is set once.
+    /// A generic class has no cell. So that threads do not meet at the lock, a lock-free hash
+    /// table remembers the number by the descriptor's address. An entry packs the address with the
+    /// number, and is set once.
     #[inline(never)]
     fn of_generic(class: &'static NodeClass) -> ClassNumber {
         const LEN: usize = 4096;

@@ -208,9 +208,9 @@ impl LinkTable {
             head.start = 0;
             head.len = 0;
         }
-        let mut lists = self.lists();
+        let mut incoming = self.incoming_lists();
         for slot in slots {
-            lists.unlink(slot);
+            incoming.unlink(slot);
         }
     }
 
@@ -261,8 +261,8 @@ impl LinkTable {
 
     /// The table as slices, which unlike a `Vec`'s fields stay in registers over many writes.
     #[inline(always)]
-    pub fn lists(&mut self) -> Lists<'_> {
-        Lists {
+    pub fn incoming_lists(&mut self) -> IncomingLists<'_> {
+        IncomingLists {
             heads: &mut self.heads,
             // With one length, one bounds check serves for both.
             links: &mut self.links[..self.targets.len()],
@@ -284,7 +284,10 @@ impl LinkTable {
 
     /// Moves a filled slot within its list: to right after `previous`, or else to the front.
     pub fn reorder(&mut self, slot: usize, previous: Option<usize>) {
-        let target = self.lists().unlink(slot).expect("the slot is filled");
+        let target = self
+            .incoming_lists()
+            .unlink(slot)
+            .expect("the slot is filled");
         self.targets[slot] = Some(target);
         let head = &mut self.heads[target.index()];
         head.count += 1;
@@ -316,11 +319,11 @@ impl LinkTable {
         mut moved: impl FnMut(NodeId, usize),
     ) {
         self.cover(new.index() + 1);
-        let Lists {
+        let IncomingLists {
             heads,
             targets,
             links,
-        } = self.lists();
+        } = self.incoming_lists();
         let first = std::mem::replace(&mut heads[old.index()].first, NONE);
         let count = std::mem::take(&mut heads[old.index()].count);
         debug_assert!(count > 0 && old != new);
@@ -344,13 +347,13 @@ impl LinkTable {
 }
 
 /// Fills and empties the slots of a [`LinkTable`].
-pub struct Lists<'a> {
+pub struct IncomingLists<'a> {
     heads: &'a mut [Head],
     targets: &'a mut [Option<NodeId>],
     links: &'a mut [Link],
 }
 
-impl Lists<'_> {
+impl IncomingLists<'_> {
     /// Points an empty slot at `target`, as the first of its list.
     #[inline(always)]
     pub fn link(&mut self, slot: usize, target: NodeId) {
@@ -415,13 +418,13 @@ mod tests {
     fn add_user(table: &mut LinkTable, index: usize) {
         table.cover(index + 1);
         let start = table.assign_range(NodeId::from_index(index), 2);
-        table.lists().link(start + 1, HUB);
+        table.incoming_lists().link(start + 1, HUB);
     }
 
     fn remove_user(table: &mut LinkTable, index: usize) {
         let id = NodeId::from_index(index);
         for slot in table.head(id).slots() {
-            table.lists().unlink(slot);
+            table.incoming_lists().unlink(slot);
         }
         table.release(id);
     }

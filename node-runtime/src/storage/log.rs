@@ -72,8 +72,8 @@ pub enum Undo {
         next: Option<u32>,
         former: Option<NodeId>,
     },
-    /// The slot is about to leave its target's list, in which it came after `previous`.
-    LeftList {
+    /// The slot is about to leave its target's incoming list, in which it came after `previous`.
+    LeftIncoming {
         kind: FieldKind,
         slot: RangeSlot,
         previous: Option<RangeSlot>,

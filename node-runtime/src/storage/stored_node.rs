@@ -14,6 +14,7 @@ use crate::schema::{
 pub struct Slot {
     pub node: NodeId,
     pub leaf: Leaf,
+    /// Its position in the field, except in a `Sequence`, where it is a number that stays.
     pub index: usize,
 }
 

@@ -3,7 +3,7 @@
 use super::Span;
 use super::clock::Clock;
 use super::guide::Guide;
-use super::links::{LinkTable, Lists, RangeFate};
+use super::links::{IncomingLists, LinkTable, RangeFate};
 use super::parents::{ParentLink, Parents};
 use crate::schema::{
     FieldKind, INPUT, Known, Leaf, NodeClass, NodeId, Port, SUCCESSOR, Skeleton, Visit, may_have,
@@ -143,8 +143,8 @@ impl Linker<'_> {
             Age::New => table.assign_first_range(self.id, len),
             Age::Old => table.assign_range(self.id, len),
         };
-        let lists = table.lists();
-        walk(self.class, skeleton, &mut Fill::<KIND> { slot, lists });
+        let incoming = table.incoming_lists();
+        walk(self.class, skeleton, &mut Fill::<KIND> { slot, incoming });
     }
 }
 
@@ -187,7 +187,7 @@ impl Visit for Measure<'_> {
 /// Links the slots of one kind, one after another.
 struct Fill<'a, const KIND: u8> {
     slot: usize,
-    lists: Lists<'a>,
+    incoming: IncomingLists<'a>,
 }
 
 impl<const KIND: u8> Visit for Fill<'_, KIND> {
@@ -198,7 +198,7 @@ impl<const KIND: u8> Visit for Fill<'_, KIND> {
         }
         for (_, target) in port_slots(port) {
             if let Some(target) = target {
-                self.lists.link(self.slot, target);
+                self.incoming.link(self.slot, target);
             }
             self.slot += 1;
         }

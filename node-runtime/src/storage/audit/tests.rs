@@ -100,7 +100,7 @@ fn uses_that_form_a_ring_of_their_own() {
 fn a_reverse_edge_with_no_edge() {
     let faults = faults_after(|storage| {
         let slot = inputs(storage).allocate(id(2), 1);
-        inputs(storage).lists().link(slot, id(0));
+        inputs(storage).incoming_lists().link(slot, id(0));
     });
     assert_eq!(faults, [(0, ReverseEdge, "")]);
 }

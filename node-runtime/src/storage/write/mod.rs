@@ -2,7 +2,7 @@
 //!
 //! | file | primitives |
 //! |---|---|
-//! | `nodes` | claim a row, to add or morph a node; vacate one |
+//! | `nodes` | claim a row, to add or morph a node; vacate one; set a location |
 //! | `copies` | claim rows for the copies of many nodes |
 //! | `linking` | enter all edges of a node in the tables; take them out |
 //! | `in_place` | hand a struct to the user, and take it back |

@@ -167,13 +167,14 @@ impl Storage {
         former
     }
 
-    fn finish_morph(&mut self, id: NodeId, former: Header) {
+    /// `header` is the one that the node had before.
+    fn finish_morph(&mut self, id: NodeId, header: Header) {
         if self.log.is_journalled() {
-            let class = former.class_number();
-            let former = self.rows.take(former);
+            let class = header.class_number();
+            let former = self.rows.take(header);
             self.log.keep(|| Undo::Exchanged { id, class, former });
         } else {
-            self.rows.vacate(former);
+            self.rows.vacate(header);
         }
         self.link(id);
     }

@@ -89,9 +89,9 @@ impl Storage {
         {
             let table = self.tables.links_mut(kind);
             table.cover(target.index() + 1);
-            let mut lists = table.lists();
-            lists.unlink(table_slot);
-            lists.link(table_slot, target);
+            let mut incoming = table.incoming_lists();
+            incoming.unlink(table_slot);
+            incoming.link(table_slot, target);
         } else {
             self.unlink_slot(kind, table_slot);
             self.link_slot(kind, table_slot, target);
@@ -117,16 +117,20 @@ impl Storage {
         let table = self.tables.links_mut(kind);
         if let Some(target) = target {
             table.cover(target.index() + 1);
-            table.lists().link(table_slot, target);
+            table.incoming_lists().link(table_slot, target);
         }
     }
 
     /// Empties a slot of a table.
     pub(super) fn unlink_slot(&mut self, kind: FieldKind, table_slot: usize) {
         if self.log.is_journalled() {
-            self.keep_place_in_list(kind, table_slot);
+            self.keep_place_among_incoming(kind, table_slot);
         }
-        let former = self.tables.links_mut(kind).lists().unlink(table_slot);
+        let former = self
+            .tables
+            .links_mut(kind)
+            .incoming_lists()
+            .unlink(table_slot);
         if self.log.wants_all()
             && kind == FieldKind::Input
             && let Some(input) = former
@@ -138,7 +142,7 @@ impl Storage {
 
     /// Passes go by the order of uses, so a rollback must bring that back too.
     #[inline(never)]
-    fn keep_place_in_list(&mut self, kind: FieldKind, table_slot: usize) {
+    fn keep_place_among_incoming(&mut self, kind: FieldKind, table_slot: usize) {
         let table = self.tables.links(kind);
         if table.targets[table_slot].is_none() {
             return;
@@ -154,7 +158,7 @@ impl Storage {
                 offset_in_field: inner as u32,
             }
         };
-        let undo = Undo::LeftList {
+        let undo = Undo::LeftIncoming {
             kind,
             slot: in_range(table_slot),
             previous: table.previous(table_slot).map(in_range),

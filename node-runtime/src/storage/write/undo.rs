@@ -94,7 +94,7 @@ impl Storage {
                 let inserted = self.insert_slot(node, leaf, before, former);
                 debug_assert_eq!(inserted.index, index);
             }
-            Undo::LeftList {
+            Undo::LeftIncoming {
                 kind,
                 slot,
                 previous,
