@@ -61,9 +61,11 @@ use crate::storage::EdgeBackup;
 /// Owns nodes of any classes, and keeps the reverse of every edge.
 ///
 /// `graph[id]` is the user's struct, or a `&dyn Trait`. An edit either keeps all reverse edges
-/// right, or returns an [`Error`](crate::Error) and changes nothing, except that a refused
-/// [`update`](Self::update) keeps its changes to data. Every edit gives
-/// [`DeadNode`](crate::ErrorKind::DeadNode) for an id that names no live node, and
+/// right, or returns an [`Error`](crate::Error) and changes nothing. The exception is data that your
+/// own code has changed, in a refused [`update`](Self::update) or in a `merge` hook that
+/// [`unique`](Self::unique) runs: that stays.
+///
+/// Every edit gives [`DeadNode`](crate::ErrorKind::DeadNode) for an id that names no live node, and
 /// [`WrongClass`](crate::ErrorKind::WrongClass) where a typed edge does not accept a node, or a key
 /// or a closure is for another class than the node now has.
 /// Indexing and queries panic on a dead id, as slices do; [`get`](Self::get),

@@ -14,10 +14,10 @@ enum IfPlaced {
     Stay,
 }
 
-/// Where the new node is before it replaces the old one.
+/// Where the new node is before it replaces the old one, and whether it is to stay there.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    /// Not below the old node. It moves to that one's place, if there is one.
+    /// Not below the old node. It must be free to take that one's place, if there is one.
     Outside,
     /// Not below the old node either, and it keeps a place of its own.
     Staying,
@@ -106,8 +106,9 @@ impl Graph {
     /// uses `old`, it then uses itself: [`replace_with`](Self::replace_with) avoids that.
     ///
     /// `new` may be any descendant of `old`. A node between them that cannot do without its child
-    /// is removed too. Other children of the removed nodes live on without a parent. Finding out
-    /// whether one node is below another costs the lesser of its depth and the other's subtree.
+    /// is removed too. Other children of the removed nodes live on without a parent. Lifting `new`
+    /// also costs a [`detach`](Self::detach), and the edges of those nodes. Finding out whether one
+    /// node is below another costs the lesser of its depth and the other's subtree.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;

@@ -16,7 +16,7 @@
 //!
 //! Invariants:
 //! - A range of no slots starts at 0. Ranges do not overlap, and each slot in one names its node.
-//! - A slot is in a node's list exactly if it holds that node. `count` is the list's length.
+//! - A slot is in a node's incoming list exactly if it holds that node. `count` is its length.
 //! - `garbage` counts the slots in no range. They are empty.
 
 use std::ops::Range;

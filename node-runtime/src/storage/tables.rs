@@ -120,10 +120,10 @@ impl Linker<'_> {
             walk(self.class, skeleton, &mut measure);
             let [inputs, successors] = measure.lens;
             if const { may_have::<S>(FieldKind::Input) } {
-                self.fill::<INPUT>(skeleton, inputs, age);
+                self.link_range::<INPUT>(skeleton, inputs, age);
             }
             if const { may_have::<S>(FieldKind::Successor) } {
-                self.fill::<SUCCESSOR>(skeleton, successors, age);
+                self.link_range::<SUCCESSOR>(skeleton, successors, age);
             }
         }
         if const { may_have::<S>(FieldKind::Child) } {
@@ -132,19 +132,22 @@ impl Linker<'_> {
     }
 
     #[inline(always)]
-    fn fill<const KIND: u8>(&mut self, skeleton: impl Skeleton, len: usize, age: Age) {
+    fn link_range<const KIND: u8>(&mut self, skeleton: impl Skeleton, len: usize, age: Age) {
         let kind = FieldKind::LINKED[KIND as usize];
         if len == 0 {
             return self.tables.release_range(self.id, kind);
         }
         let table = self.tables.links_mut(kind);
         table.cover(self.id_bound);
-        let slot = match age {
+        let start = match age {
             Age::New => table.assign_first_range(self.id, len),
             Age::Old => table.assign_range(self.id, len),
         };
-        let incoming = table.incoming_lists();
-        walk(self.class, skeleton, &mut Fill::<KIND> { slot, incoming });
+        let mut linker = RangeLinker::<KIND> {
+            table_slot: start,
+            incoming: table.incoming_lists(),
+        };
+        walk(self.class, skeleton, &mut linker);
     }
 }
 
@@ -185,12 +188,12 @@ impl Visit for Measure<'_> {
 }
 
 /// Links the slots of one kind, one after another.
-struct Fill<'a, const KIND: u8> {
-    slot: usize,
+struct RangeLinker<'a, const KIND: u8> {
+    table_slot: usize,
     incoming: IncomingLists<'a>,
 }
 
-impl<const KIND: u8> Visit for Fill<'_, KIND> {
+impl<const KIND: u8> Visit for RangeLinker<'_, KIND> {
     #[inline(always)]
     fn port<P: Port + ?Sized>(&mut self, known: Known, _: Leaf, port: &P) {
         if known.kind as u8 != KIND {
@@ -198,9 +201,9 @@ impl<const KIND: u8> Visit for Fill<'_, KIND> {
         }
         for (_, target) in port_slots(port) {
             if let Some(target) = target {
-                self.incoming.link(self.slot, target);
+                self.incoming.link(self.table_slot, target);
             }
-            self.slot += 1;
+            self.table_slot += 1;
         }
     }
 }

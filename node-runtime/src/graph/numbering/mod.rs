@@ -125,7 +125,7 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// As `add`.
+    /// As `add`, and as [`update`](Self::update) for what a `merge` hook does.
     #[inline]
     pub fn unique<T: Node>(&mut self, node: T) -> Result<Id<T>> {
         if const { !T::__CLASS.is_value_numbered() } {

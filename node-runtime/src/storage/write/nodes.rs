@@ -154,7 +154,8 @@ impl Storage {
         }
         self.drop_guide(id);
         let former = self.rows.header(id);
-        let is_indexed = self.rows.claim(claim, |column, _| fill(column)).is_indexed;
+        let store = self.rows.claim(claim, |column, _| fill(column));
+        let is_indexed = store.is_indexed;
         self.clock.tick();
 
         let old_store = self.rows.store(former.class_number());

@@ -190,7 +190,7 @@ impl Storage {
         }
     }
 
-    /// The structs are written one by one, but the list moves whole.
+    /// The structs are written one by one, but the incoming list moves whole.
     fn move_some_incoming(&mut self, kind: FieldKind, old: NodeId, new: NodeId) {
         let is_quiet = self.log.is_quiet();
         let (headers, stores) = self.rows.split_mut();
@@ -223,7 +223,7 @@ impl Storage {
     }
 }
 
-/// Writes `new` for `old` in the structs, as a list of incoming edges moves.
+/// Writes `new` for `old` in the structs, as an incoming list moves.
 struct Rewrite<'a> {
     guides: &'a Guides,
     log: &'a mut Log,
@@ -239,7 +239,7 @@ impl Rewrite<'_> {
         let slot = slot.expect("each slot in a range belongs to a field");
         write_struct(store, row, self.guides, slot, Some(self.new));
         self.log.note(store.is_indexed, Event::EdgeChanged(source));
-        // Undone from the last to the first, each goes to the front of the list of `old`.
+        // Undone from the last to the first, each goes to the front of the incoming list of `old`.
         self.log.keep(|| Undo::SlotSet {
             slot: slot.into(),
             former: Some(self.old),
