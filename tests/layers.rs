@@ -1,5 +1,6 @@
 //! The folders of node-runtime depend downwards only, as docs/architecture.md says.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -44,10 +45,14 @@ fn named_from_root(code: &str) -> Vec<&str> {
     names
 }
 
+fn rank_of(file: &str) -> Option<usize> {
+    let folder = file.split('/').next().unwrap();
+    FOLDERS.iter().position(|&known| known == folder)
+}
+
 /// Going through the root's re-exports counts too, as it would hide the direction.
 fn offences(file: &str, code: &str) -> Vec<String> {
-    let folder = file.split('/').next().unwrap();
-    let Some(rank) = FOLDERS.iter().position(|&known| known == folder) else {
+    let Some(rank) = rank_of(file) else {
         return vec![format!("{file} is in no known folder")];
     };
     let is_macro = |name: &str| name.starts_with("__if_") || name == "counter";
@@ -66,15 +71,74 @@ fn offences(file: &str, code: &str) -> Vec<String> {
     offences
 }
 
-#[test]
-fn imports_run_one_way() {
+/// The methods in a file's `impl Graph` blocks.
+fn methods_of_graph(code: &str) -> Vec<&str> {
+    let mut methods = Vec::new();
+    for rest in code.split("\nimpl Graph {\n").skip(1) {
+        let block = rest.split("\n}").next().unwrap();
+        for line in block.lines().filter(|line| line.starts_with("    pub")) {
+            let (_, signature) = line.split_once("fn ").unwrap();
+            methods.extend(signature.split(['(', '<']).next());
+        }
+    }
+    methods
+}
+
+/// A call names no folder, so `offences` does not see it.
+fn calls_on_graph(code: &str, method: &str) -> bool {
+    let on_self = format!("self.{method}(");
+    let on_graph = format!("graph.{method}(");
+    let is_in_graph = code.contains("\nimpl Graph {\n");
+    let before_tests = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let mut lines = before_tests
+        .lines()
+        .map(|line| line.split("//").next().unwrap());
+    lines.any(|line| line.contains(&on_graph) || (is_in_graph && line.contains(&on_self)))
+}
+
+/// The code of each file in a folder, by its path from `src`.
+fn sources() -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("node-runtime/src");
-    let mut found = Vec::new();
+    let mut sources = BTreeMap::new();
     for path in source_files(&root) {
         let file = path.strip_prefix(&root).unwrap().to_str().unwrap();
-        if file != "lib.rs" {
-            let code = fs::read_to_string(&path).unwrap();
-            found.extend(offences(&file.replace('\\', "/"), &code));
+        let code = fs::read_to_string(&path).unwrap();
+        sources.insert(file.replace('\\', "/"), code);
+    }
+    sources.remove("lib.rs");
+    sources
+}
+
+#[test]
+fn imports_run_one_way() {
+    let mut found = Vec::new();
+    for (file, code) in sources() {
+        found.extend(offences(&file, &code));
+    }
+    assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn no_folder_calls_a_method_that_a_later_one_gives_the_graph() {
+    let sources = sources();
+    let mut ranks = BTreeMap::new();
+    for (file, code) in &sources {
+        for method in methods_of_graph(code) {
+            ranks.insert(method, rank_of(file));
+        }
+    }
+    assert_eq!(ranks["ancestors"], rank_of("algo"));
+
+    // The folders before `graph` cannot name the type, and only mention its methods in messages.
+    let users = sources
+        .iter()
+        .filter(|(file, _)| rank_of(file) >= rank_of("graph"));
+    let mut found = Vec::new();
+    for (file, code) in users {
+        for (method, &rank) in &ranks {
+            if rank > rank_of(file) && calls_on_graph(code, method) {
+                found.push(format!("{file} calls {method}"));
+            }
         }
     }
     assert_eq!(found, [""; 0]);

@@ -15,7 +15,7 @@ const ONLY_METHODS: &str =
 
 /// Returns the methods that take `Id<Self>` first, and keeps them out of the vtable. Returns
 /// nothing if `dyn Trait` cannot be named.
-pub fn take_id_methods(
+pub fn bound_id_methods(
     interface: &mut ItemTrait,
     rt: &TokenStream,
     errors: &mut Errors,

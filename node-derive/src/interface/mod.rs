@@ -42,7 +42,7 @@ fn expand_trait(keys: TokenStream, mut interface: ItemTrait) -> TokenStream {
     for other in &options.implements {
         add_supertrait(&mut interface, quote!(#rt::Implements<dyn #other>));
     }
-    let Some(methods) = methods::take_id_methods(&mut interface, &rt, &mut errors) else {
+    let Some(methods) = methods::bound_id_methods(&mut interface, &rt, &mut errors) else {
         return errors.prepend_to(interface.into_token_stream());
     };
     let mut generics = interface.generics.clone();

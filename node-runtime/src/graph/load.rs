@@ -2,6 +2,7 @@
 
 use super::Graph;
 use super::check::Adoption;
+use super::iter::Ancestors;
 use super::refusals::Refusal;
 use crate::maps::NodeMap;
 use crate::schema::{Error, Field, FieldKind, Location, NodeClass, NodeId, Result};
@@ -61,7 +62,7 @@ impl Graph {
     /// Blames the last node of the cycle, whose edge closes it.
     #[cold]
     fn refuse_cycle(&self, member: NodeId) -> Error {
-        let others = self.ancestors(member).take_while(|&id| id != member);
+        let others = Ancestors::<NodeId>::new(self, member).take_while(|&id| id != member);
         let cycle = others.chain([member]);
         let child = cycle.max_by_key(|&id| self.parent(id)).unwrap_or(member);
         let slot = self.storage.parent_slot(child).expect("it is on a cycle");

@@ -61,8 +61,8 @@ use crate::storage::EdgeBackup;
 /// Owns nodes of any classes, and keeps the reverse of every edge.
 ///
 /// `graph[id]` is the user's struct, or a `&dyn Trait`. An edit either keeps all reverse edges
-/// right, or returns an [`Error`](crate::Error) and changes nothing. The exception is data that your
-/// own code has changed, in a refused [`update`](Self::update) or in a `merge` hook that
+/// right, or returns an [`Error`](crate::Error) and changes nothing. The exception is data that
+/// your own code has changed, in a refused [`update`](Self::update) or in a `merge` hook that
 /// [`unique`](Self::unique) runs: that stays.
 ///
 /// Every edit gives [`DeadNode`](crate::ErrorKind::DeadNode) for an id that names no live node, and

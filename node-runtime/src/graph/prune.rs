@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Graph;
+use super::iter::Ancestors;
 use crate::schema::{FieldKind, NodeId, Result};
 
 /// # Pruning
@@ -71,7 +72,7 @@ impl Graph {
         // The nodes between them may go with `old`.
         let mut may_go = vec![(old, Targets::of(self, old))];
         if self.owns(old, new) {
-            let between = self.ancestors(new).take_while(|&id| id != old);
+            let between = Ancestors::<NodeId>::new(self, new).take_while(|&id| id != old);
             may_go.extend(between.map(|id| (id, Targets::of(self, id))));
         }
         self.supersede(old, new)?;

@@ -1,9 +1,11 @@
 //! Putting one node in the place of another.
 
+use rustc_hash::FxHashSet;
+
 use super::check::Adoption;
 use super::refusals::Refusal;
 use super::{Edge, Graph};
-use crate::schema::{FieldKind, IdMap, NodeId, Result};
+use crate::schema::{FieldKind, NodeId, Result};
 use crate::storage::{Slot, Storage};
 
 /// What becomes of a new node that is the child of some node outside the old one, if the old one
@@ -248,8 +250,8 @@ impl Graph {
     #[cold]
     fn replace_by_descendant(&mut self, old: NodeId, new: NodeId) -> Result<()> {
         let Lift { doomed, cut } = self.plan_lift(old, new);
-        let members = IdMap::numbering(&doomed, 0);
-        let is_removed = |id: NodeId| id == old || members.get(id).is_some();
+        let members = FxHashSet::from_iter(doomed.iter().copied());
+        let is_removed = |id: NodeId| id == old || members.contains(&id);
         let slots = self.all_incoming_slots(old);
         let moved = slots.filter(|slot| !is_removed(slot.node));
         self.check_slots_accept(moved, new, self.node(new).class())?;
@@ -290,7 +292,7 @@ impl Graph {
     }
 }
 
-/// Gives `new` what pointed at `old`, which has been unlinked, and removes that.
+/// `old` must be unlinked. Gives `new` its incoming edges, place and location, then removes `old`.
 #[inline(always)]
 pub fn hand_over(storage: &mut Storage, old: NodeId, new: NodeId, parent_slot: Option<Slot>) {
     storage.move_incoming(FieldKind::Input, old, new);

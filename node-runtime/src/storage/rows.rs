@@ -24,18 +24,18 @@ use crate::schema::{ClassNumber, FieldKind, NodeClass, NodeId};
 #[repr(C, packed(2))]
 pub struct Header {
     row: u32,
-    class: ClassNumber,
+    class_number: ClassNumber,
 }
 
 impl Header {
     const DEAD: Header = Header {
         row: 0,
-        class: ClassNumber::DEAD,
+        class_number: ClassNumber::DEAD,
     };
 
     #[inline]
     pub fn class_number(self) -> ClassNumber {
-        self.class
+        self.class_number
     }
 
     #[inline]
@@ -290,7 +290,7 @@ impl Rows {
 
         let header = Header {
             row: row as u32,
-            class: number,
+            class_number: number,
         };
         if id.index() == self.headers.len() {
             self.headers.push(header);
