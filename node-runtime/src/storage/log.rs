@@ -94,7 +94,7 @@ pub struct Log {
     wants_all: bool,
     /// `None` outside any transaction.
     journal: Option<Vec<Undo>>,
-    /// Whether either of those is so. It lets a primitive ask once.
+    /// `wants_all`, or a transaction is open. It lets a primitive ask once.
     is_loud: bool,
     pub has_indexed_class: bool,
 }

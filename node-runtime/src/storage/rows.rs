@@ -12,7 +12,7 @@
 //! into it, so a column has no holes.
 //!
 //! Invariants:
-//! - A live header names the row whose id it is.
+//! - For a live id, `store.ids[header.row] == id`.
 //! - Between edits a store has as many structs as ids, and `span_count` spans for each.
 //!   If `fill` panics in `claim`, that row's spans stay at the end until the next claim drops them.
 
