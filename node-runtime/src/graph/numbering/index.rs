@@ -18,7 +18,7 @@
 //! - A live node without a parent is in its right bucket, or in the queue that its entry names.
 //! - A queue may also hold nodes that have left it, which their entries tell.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, hash_map};
 use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
@@ -281,12 +281,19 @@ impl Buckets {
         self.younger.clear();
     }
 
+    /// A new bucket is only written. To read it back would wait for a cache miss.
     #[inline]
     fn insert(&mut self, bucket: u32, id: NodeId) {
-        let oldest = self.oldest.entry(bucket).or_insert(id);
-        if *oldest != id {
-            self.younger.insert((bucket, id.max(*oldest)));
-            *oldest = id.min(*oldest);
+        match self.oldest.entry(bucket) {
+            hash_map::Entry::Vacant(place) => {
+                place.insert(id);
+            }
+            hash_map::Entry::Occupied(place) => {
+                let oldest = place.into_mut();
+                debug_assert_ne!(*oldest, id);
+                self.younger.insert((bucket, id.max(*oldest)));
+                *oldest = id.min(*oldest);
+            }
         }
     }
 
