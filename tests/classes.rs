@@ -180,6 +180,38 @@ fn uses_are_told_apart_by_kind() -> Result<()> {
 }
 
 #[test]
+fn each_field_tells_two_values_apart_wherever_it_stands() -> Result<()> {
+    #[derive(Node)]
+    #[node(value_number, commutative(2, 4))]
+    struct Mixed(
+        u8,
+        #[input] Vec<NodeId>,
+        #[input] NodeId,
+        u8,
+        #[input] NodeId,
+        #[input] Option<NodeId>,
+    );
+
+    let mut graph = Graph::new();
+    let [x, y, z] = parameters(&mut graph);
+    let plain = graph.add(Mixed(0, vec![x], x, 0, y, None))?;
+    let swapped = graph.add(Mixed(0, vec![x], y, 0, x, None))?;
+    assert!(graph.same_value(plain, swapped));
+    for other in [
+        Mixed(1, vec![x], x, 0, y, None),
+        Mixed(0, vec![x, x], x, 0, y, None),
+        Mixed(0, vec![x], y, 0, y, None),
+        Mixed(0, vec![x], x, 1, y, None),
+        Mixed(0, vec![x], x, 0, z, None),
+        Mixed(0, vec![x], x, 0, y, Some(z)),
+    ] {
+        let other = graph.add(other)?;
+        assert!(!graph.same_value(plain, other));
+    }
+    Ok(())
+}
+
+#[test]
 fn commutative_inputs_are_found_in_either_order_among_uses_and_by_hash() -> Result<()> {
     #[derive(Node)]
     #[node(value_number, commutative(0))]

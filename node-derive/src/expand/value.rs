@@ -62,6 +62,8 @@ struct Term {
     same: TokenStream,
     /// Feeds those of `own` to `__hasher`.
     feed: TokenStream,
+    /// Whether it holds nothing but ids.
+    is_edge: bool,
 }
 
 fn terms(item: &Item, record: &Record) -> Vec<Term> {
@@ -73,8 +75,9 @@ fn terms(item: &Item, record: &Record) -> Vec<Term> {
     if !commuting.is_empty() {
         let [own, other] = ["own", "other"].map(|side| pair(&commuting, side));
         terms.push(Term {
-            same: quote!(#own == #other),
+            same: quote!(__rt::Pair::same(#own, #other)),
             feed: quote!(__hasher.pair(#own);),
+            is_edge: true,
         });
     }
     terms
@@ -107,17 +110,20 @@ fn field_term(item: &Item, field: &Field) -> Term {
             Term {
                 same: quote!(#comparison.holds(#own, #other)),
                 feed: quote!(#comparison.feed(#own, __hasher);),
+                is_edge: false,
             }
         }
         Kind::Nested => Term {
             same: quote!(<#ty as __rt::NumberedNested>::same(#own, #other)),
             feed: quote!(<#ty as __rt::NumberedNested>::feed(#own, __hasher);),
+            is_edge: false,
         },
         _ => {
             let edge = as_edge(ty);
             Term {
                 same: quote!(#edge::__same(#own, #other)),
                 feed: quote!(#edge::__feed(#own, __hasher);),
+                is_edge: true,
             }
         }
     }
@@ -127,14 +133,25 @@ fn field_term(item: &Item, field: &Field) -> Term {
 pub fn same(item: &Item) -> TokenStream {
     let arms = item.records.iter().map(|record| {
         let [ours, theirs] = ["own", "other"].map(|side| record.pattern(side, compared(record)));
-        let tests: Vec<_> = terms(item, record).into_iter().map(|it| it.same).collect();
-        match tests.as_slice() {
-            [] => quote!((#ours, #theirs) => true,),
-            _ => quote!((#ours, #theirs) => #(#tests)&&*,),
-        }
+        let test = all_same(&terms(item, record));
+        quote!((#ours, #theirs) => #test,)
     });
     let otherwise = (item.records.len() != 1).then(|| quote!(_ => false));
     quote!(match (self, __other) { #(#arms)* #otherwise })
+}
+
+/// The edges come first, and are joined by `&`. A twin is sought among nodes that share some input,
+/// so a branch on each input would often be mispredicted.
+fn all_same(terms: &[Term]) -> TokenStream {
+    if terms.is_empty() {
+        return quote!(true);
+    }
+    let edges = terms.iter().filter(|it| it.is_edge).map(|it| &it.same);
+    let others = terms.iter().filter(|it| !it.is_edge).map(|it| &it.same);
+    let all_edges = quote!(#(#edges)&*);
+    let tests = std::iter::once(&all_edges).chain(others);
+    let tests = tests.filter(|test| !test.is_empty());
+    quote!(#(#tests)&&*)
 }
 
 /// The body of a method that feeds `self` to `__hasher`.

@@ -46,7 +46,7 @@ pub(crate) fn same_edges<P: Port>(ours: &P, theirs: &P) -> bool {
 }
 
 /// Two inputs without their order.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Pair {
     low: Option<NodeId>,
     high: Option<NodeId>,
@@ -60,6 +60,12 @@ impl Pair {
             low: x.min(y),
             high: x.max(y),
         }
+    }
+
+    /// Whether both have the same targets. It takes no branch between the two.
+    #[inline]
+    pub fn same(self, other: Pair) -> bool {
+        (self.low == other.low) & (self.high == other.high)
     }
 }
 
