@@ -67,8 +67,12 @@ impl Visit for Survey<'_> {
 
 /// Where a twin is sought.
 enum Search {
+    /// An input has no uses, so there is no twin.
+    Nowhere,
     Uses(NodeId),
-    Index { slot_count: usize },
+    Index {
+        slot_count: usize,
+    },
 }
 
 /// The users of a node that are of one class, each with its row.
@@ -136,6 +140,7 @@ impl Graph {
         let mut twin = None;
         if let Some(store) = self.storage.find_store(class) {
             match self.choose_search(T::__CLASS, node.__skeleton()) {
+                Search::Nowhere => {}
                 Search::Uses(input) => {
                     let structs = store.column.structs::<T>();
                     for (user, row) in Candidates::new(&self.storage, input, class) {
@@ -168,6 +173,9 @@ impl Graph {
     fn choose_search(&self, class: &NodeClass, skeleton: impl Skeleton) -> Search {
         let mut survey = Survey::new(&self.storage);
         walk(class, skeleton, &mut survey);
+        if survey.fewest_uses == 0 {
+            return Search::Nowhere;
+        }
         let slot_count = survey.slot_count;
         survey
             .rarest
