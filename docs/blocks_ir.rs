@@ -10,14 +10,14 @@ struct Block { #[child] params: Vec<NodeId>, #[child] code: Sequence<Id<dyn Inst
 #[derive(Node)]
 struct Param;
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 struct Const(i64);
 
 #[derive(Edges)]
 struct Target { #[successor] block: Id<Block>, #[input] args: Vec<NodeId> }
 
 #[derive(Node)]
-#[node(value_number, commutative(x, y), implements(Instruction))]
+#[node(pure, commutative(x, y), implements(Instruction))]
 struct Add { #[input] x: NodeId, #[input] y: NodeId }
 /// A jump has one target. Of several, `on` picks one.
 #[derive(Node)]

@@ -13,6 +13,7 @@ pages! {
     readme "../README.md"
     tutorial "tutorial.md"
     attributes "attributes.md"
+    effects "effects.md"
     edges "edges.md"
     passes "passes.md"
     trees "trees.md"

@@ -1,11 +1,11 @@
 use node_runtime::prelude::*;
 
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 struct Const(i64);
 
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 struct Add {
     #[input]
     x: NodeId,

@@ -16,15 +16,15 @@ struct Block(#[child] Sequence<Id<dyn Instruction>>);
 
 /// It floats.
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 struct Const(i64);
 
 #[derive(Node)]
-#[node(value_number, implements(Instruction))]
+#[node(pure, implements(Instruction))]
 struct Add(#[input] NodeId, #[input] NodeId);
 
 #[derive(Node)]
-#[node(value_number, implements(Instruction))]
+#[node(pure, implements(Instruction))]
 struct Times(#[input] NodeId, i64);
 
 /// An instruction with an effect, and a name.

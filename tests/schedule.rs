@@ -37,14 +37,14 @@ struct Phi {
 }
 
 #[derive(Node)]
-#[node(persist)]
+#[node(persist, effects())]
 struct Pin {
     #[input]
     to: NodeId,
 }
 
 #[derive(Node)]
-#[node(persist)]
+#[node(persist, effects())]
 struct Op {
     #[input]
     uses: Vec<NodeId>,

@@ -1,4 +1,4 @@
-//! `must_follow` on stores and memory phis, against what a machine with one memory would do.
+//! The order of loads, stores and memory phis, against what a machine with one memory would do.
 
 mod common;
 
@@ -26,8 +26,9 @@ struct MemoryPhi {
 }
 
 #[derive(Node)]
+#[node(effects(reads))]
 struct Read {
-    #[input]
+    #[input(memory)]
     memory: NodeId,
     #[input]
     address: Option<NodeId>,
@@ -38,7 +39,7 @@ struct Read {
 struct Write {
     #[input]
     from: Option<NodeId>,
-    #[input]
+    #[input(memory)]
     memory: NodeId,
 }
 
@@ -65,22 +66,6 @@ impl ControlFlow for Flow {
             out.extend(&step.from);
         } else if let Some(write) = graph.get::<Write>(node) {
             out.extend(write.from);
-        }
-    }
-
-    fn must_follow(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        let mut memories = Vec::new();
-        if let Some(phi) = graph.get::<MemoryPhi>(node) {
-            memories.extend(&phi.memories);
-        } else if let Some(write) = graph.get::<Write>(node) {
-            memories.push(write.memory);
-        }
-        for memory in memories {
-            let reads_it = |&user: &NodeId| {
-                let read = graph.get::<Read>(user);
-                read.is_some_and(|read| read.memory == memory)
-            };
-            out.extend(graph.users(memory).filter(reads_it));
         }
     }
 }
@@ -272,8 +257,15 @@ proptest! {
     }
 
     #[test]
-    fn floating_writes_are_sound_out_of_loops(program in programs()) {
-        assert_sound(&build(&program, true).unwrap(), Placement::OutOfLoops);
+    fn floating_writes_are_sound_or_refused(program in programs()) {
+        let graph = build(&program, true).unwrap();
+        if let Err(error) = Scheduler::new(Flow).run(&graph) {
+            prop_assert_eq!(error.kind(), node_runtime::ErrorKind::Speculation);
+            prop_assume!(false);
+        }
+        for placement in [Placement::Earliest, Placement::Latest, Placement::OutOfLoops] {
+            assert_sound(&graph, placement);
+        }
     }
 
     #[test]

@@ -14,13 +14,13 @@ pub trait Value {
 }
 
 #[derive(Node)]
-#[node(value_number, implements(Value), persist)]
+#[node(pure, implements(Value), persist)]
 pub struct Const {
     pub value: i64,
 }
 
 #[derive(Node)]
-#[node(value_number, implements(Value), persist)]
+#[node(pure, implements(Value), persist)]
 pub struct Add {
     #[input]
     pub x: NodeId,

@@ -20,7 +20,7 @@ const LOOKUPS_PER_THREAD: usize = 1_000_000;
 
 /// Each code makes another class.
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 struct Op<const CODE: u8>(#[input] NodeId, #[input] NodeId);
 
 fn add_op<const CODE: u8>(graph: &mut Graph, x: NodeId, y: NodeId) -> NodeId {

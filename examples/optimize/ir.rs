@@ -14,18 +14,18 @@ pub trait Value {
 pub type ValueId = Id<dyn Value>;
 
 #[derive(Node)]
-#[node(value_number, implements(Value), persist)]
+#[node(pure, implements(Value), persist)]
 pub struct Const {
     pub value: i64,
 }
 
 /// The program's input.
 #[derive(Node)]
-#[node(value_number, implements(Value), persist)]
+#[node(pure, implements(Value), persist)]
 pub struct Arg;
 
 #[derive(Node)]
-#[node(value_number, implements(Value), persist)]
+#[node(pure, implements(Value), persist)]
 pub struct Binary {
     pub op: Op,
     #[input]

@@ -76,7 +76,10 @@ const KEYS: &[Key] = {
     ];
     &[
         key("name", "name = \"..\"", &[Node, Phase]),
+        key("pure", "pure", &[Node]),
         key("value_number", "value_number", &[Node]),
+        key("effects", "effects(..)` or `effects = path", &[Node]),
+        key("terminator", "terminator", &[Node]),
         key(
             "commutative",
             "commutative(x, y)",
@@ -96,11 +99,20 @@ const KEYS: &[Key] = {
     ]
 };
 
+/// The value of the key `effects`.
+pub enum Effects {
+    Listed(Vec<Ident>),
+    Computed(ExprPath),
+}
+
 /// A key keeps its token, for errors to point at.
 #[derive(Default)]
 pub struct Options {
     pub name: Option<LitStr>,
+    pub pure: Option<Ident>,
     pub value_number: Option<Ident>,
+    pub effects: Option<(Ident, Effects)>,
+    pub terminator: Option<Ident>,
     pub commutative: Option<(Ident, Vec<Member>)>,
     pub merge: Option<(Ident, ExprPath)>,
     pub implements: Vec<Path>,
@@ -160,7 +172,14 @@ impl Options {
         let flag = || syn::parse2::<Nothing>(value.clone()).map(|_| key.clone());
         match name {
             "name" => self.name = Some(assigned(value)?),
+            "pure" => self.pure = Some(flag()?),
             "value_number" => self.value_number = Some(flag()?),
+            "effects" => {
+                let computed = assigned(value.clone()).map(Effects::Computed);
+                let effects = computed.or_else(|_| listed(value).map(Effects::Listed))?;
+                self.effects = Some((key, effects));
+            }
+            "terminator" => self.terminator = Some(flag()?),
             "commutative" => self.commutative = Some((key, listed(value)?)),
             "merge" => self.merge = Some((key, assigned(value)?)),
             "implements" => self.implements = listed(value)?,

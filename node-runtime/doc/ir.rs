@@ -1,10 +1,10 @@
 pub use node_runtime::{Sequence, Spot, prelude::*};
 
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 pub struct Const(pub i64);
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 pub struct Add { #[input] pub x: NodeId, #[input] pub y: NodeId }
 #[derive(Node)]
 pub struct Call { #[input] pub args: Vec<NodeId> }

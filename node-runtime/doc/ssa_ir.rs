@@ -1,4 +1,4 @@
-use node_runtime::ssa::{self, Effects, Joins};
+use node_runtime::ssa::{self, Joins};
 use node_runtime::{EdgeList, Edges, Key, Sequence, prelude::*};
 
 #[derive(Node)]
@@ -8,17 +8,19 @@ struct Block { #[child] params: Vec<NodeId>, #[child] code: Sequence<NodeId> }
 #[derive(Node)]
 struct Param;
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 struct Const(i64);
 #[derive(Node)]
-#[node(value_number, commutative(x, y))]
+#[node(pure, commutative(x, y))]
 struct Add { #[input] x: NodeId, #[input] y: NodeId }
 #[derive(Edges)]
 struct Target { #[successor] block: Id<Block>, #[input] args: Vec<NodeId> }
 /// Takes the second target if there is an `on` and it is not 0, and otherwise the first.
 #[derive(Node)]
+#[node(terminator)]
 struct Branch { #[input] on: Option<NodeId>, #[edges] targets: Vec<Target> }
 #[derive(Node)]
+#[node(terminator)]
 struct Return(#[input] NodeId);
 
 fn branch(on: Option<NodeId>, blocks: &[Id<Block>]) -> Branch {
@@ -42,15 +44,6 @@ impl ssa::Ir for Lang {
     }
     fn parameters(&self) -> Key<Block, impl EdgeList> { Block::PARAMS }
     fn code(&self) -> Key<Block, impl EdgeList> { Block::CODE }
-    fn effects(&self, graph: &Graph, id: NodeId) -> Effects {
-        if graph.get::<Add>(id).is_some() {
-            Effects::PURE
-        } else if graph.get::<Branch>(id).is_some() || graph.get::<Return>(id).is_some() {
-            Effects::TERMINATOR
-        } else {
-            Effects::READS | Effects::WRITES | Effects::MAY_TRAP
-        }
-    }
     fn joins(&self) -> Joins<'_, Block> { Joins::Arguments(self) }
 }
 

@@ -8,11 +8,11 @@
 //! use node_runtime::prelude::*;
 //!
 //! #[derive(Node)]
-//! #[node(value_number)]
+//! #[node(pure)]
 //! struct Const { value: i64 }
 //!
 //! #[derive(Node)]
-//! #[node(value_number)]
+//! #[node(pure)]
 //! struct Add { #[input] x: NodeId, #[input] y: NodeId }
 //!
 //! let mut graph = Graph::new();
@@ -87,9 +87,9 @@ pub use crate::phase::{
 pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{PartialRewrite, Rewriter, ValueNumbering};
 pub use crate::schema::{
-    AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Error, ErrorKind, Field,
-    FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key, Location, LocationKind,
-    Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, View,
+    AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Effects, Error,
+    ErrorKind, Field, FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key, Location,
+    LocationKind, Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, View,
 };
 
 /// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.

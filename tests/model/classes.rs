@@ -10,7 +10,7 @@ use crate::naive::{NaiveNode, NaivePort, Shape};
 pub trait Value {}
 
 #[derive(Node, Clone, Debug)]
-#[node(value_number, implements(Value), persist)]
+#[node(pure, implements(Value), persist)]
 pub struct Const(pub i64);
 
 #[derive(Node, Clone, Debug)]

@@ -6,7 +6,7 @@ use node_runtime::ErrorKind::{self, *};
 use node_runtime::FieldKind::{Child, Input, Successor};
 use node_runtime::prelude::*;
 
-use crate::classes::{Block, Pair, Struct};
+use crate::classes::{Block, Const, Pair, Struct};
 use crate::edit::{Edit, List, Place, is_even};
 use crate::naive::{Naive, NaiveNode, Slot};
 
@@ -376,6 +376,8 @@ impl Prediction<'_> {
         if old == new {
             return Ok(());
         }
+        let has_place = self.graph.place(old).is_some();
+        require(!has_place || !self.is_shared(new), InUse)?;
         if self.before.ancestors(new).contains(&old) {
             self.lift(new, old);
         }
@@ -383,6 +385,13 @@ impl Prediction<'_> {
         self.graph.remove(old);
         self.graph.redirect(new, |edge| edge.target == old);
         Ok(())
+    }
+
+    fn is_shared(&self, id: NodeId) -> bool {
+        let before = self.before;
+        before.nodes[&id].class.is_value_numbered()
+            && before.place(id).is_none()
+            && !before.incoming(id, Input).is_empty()
     }
 
     /// Takes `id` from its parent below `top`. A parent that cannot do without it goes too.
@@ -402,7 +411,8 @@ impl Prediction<'_> {
     fn supersede(&mut self, old: NodeId, new: NodeId) -> Step {
         self.live([old, new])?;
         let above = self.before.ancestors(new);
-        if old != new && !above.is_empty() && !above.contains(&old) {
+        let is_placed_outside = !above.is_empty() && !above.contains(&old);
+        if old != new && (is_placed_outside || self.is_shared(new)) {
             self.detach(old);
         }
         self.replace(old, new)
@@ -438,8 +448,9 @@ impl Prediction<'_> {
             former.iter().any(|slot| !graph.contains(slot.node))
         };
         let is_pure_input = has_lost(Input) && graph.nodes[&id].class.is_value_numbered();
+        let is_declared_pure = graph.nodes[&id].class.is::<Const>();
         let is_dead = match graph.place(id) {
-            Some(slot) => is_pure_input && graph.port(slot).is_list(),
+            Some(slot) => is_pure_input && is_declared_pure && graph.port(slot).is_list(),
             None => is_pure_input || has_lost(Child),
         };
         is_dead && graph.incoming(id, Input).is_empty() && graph.incoming(id, Successor).is_empty()

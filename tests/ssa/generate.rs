@@ -40,6 +40,8 @@ pub fn program(dice: &mut Dice) -> Vec<String> {
             write_percent: dice.pick(&[0, 12, 30]),
             empty_percent: dice.pick(&[0, 20, 70]),
             risk_percent: dice.pick(&[0, 15, 60]),
+            heap_percent: dice.pick(&[0, 0, 30]),
+            print_percent: dice.pick(&[0, 5, 20]),
             expressions: Vec::new(),
             dice,
         };
@@ -61,6 +63,8 @@ struct Writer<'a> {
     empty_percent: usize,
     /// The share of statements that are invariant, and may trap or read.
     risk_percent: usize,
+    heap_percent: usize,
+    print_percent: usize,
     /// Those so far, to be repeated.
     expressions: Vec<String>,
 }
@@ -106,7 +110,30 @@ impl Writer<'_> {
         format!("{} = {}", self.variable(), self.operand())
     }
 
+    /// Only `p` and `q` hold allocated addresses, which so never show in a result.
+    fn heap_statement(&mut self) -> String {
+        let pointer = self.dice.pick(&["p", "q"]);
+        let variable = self.variable();
+        let add_cell = format!("t = load {pointer}; {variable} = add {variable} t");
+        match self.dice.below(5) {
+            0 => format!("{pointer} = alloc"),
+            1 => format!(
+                "{pointer} = alloc; {add_cell}; store {pointer} {}",
+                self.operand()
+            ),
+            2 => format!("{pointer} = {}", self.dice.pick(&["p", "q"])),
+            3 => format!("store {pointer} {}", self.operand()),
+            _ => add_cell,
+        }
+    }
+
     fn statement(&mut self) -> String {
+        if self.dice.chance(self.heap_percent) {
+            return self.heap_statement();
+        }
+        if self.dice.chance(self.print_percent) {
+            return format!("print {}", self.operand());
+        }
         if self.dice.chance(self.write_percent) {
             let any = self.operand();
             let address = self.dice.pick(&["0", any]);

@@ -47,12 +47,13 @@ fn the_returns_of_a_callee_meet_after_the_call() {
              other: x = sub a b; return x",
         );
         inline(style, &mut graph, &callee).unwrap();
+        // Both parts of the split block have its label.
         let expected = "entry: goto loop(a)
                         loop(v0): v1 = add v0 1; goto start
                         start: switch b one other
-                        one: goto new0(1)
-                        other: v2 = sub v1 b; goto new0(v2)
-                        new0(v3): store 0 v3; goto loop(v3)";
+                        one: goto loop(1)
+                        other: v2 = sub v1 b; goto loop(v2)
+                        loop(v3): store 0 v3; goto loop(v3)";
         assert_prints(style, &graph, expected);
         let ones = graph.nodes_of::<Const>().filter(|&it| graph[it].0 == 1);
         assert_eq!(ones.count(), 1);
@@ -97,7 +98,7 @@ fn callees_are_compiled_first() {
 }
 
 #[test]
-fn a_cycle_of_calls_is_inlined_once_from_outside_and_not_within() {
+fn a_cycle_of_calls_is_left() {
     let texts = [
         "entry: x = call 1 a b; return x",
         "entry: store 1 a; x = call 2 a b; return x",
@@ -106,20 +107,9 @@ fn a_cycle_of_calls_is_inlined_once_from_outside_and_not_within() {
     let style = Style::Phis;
     let graphs = compile(style, &texts);
     let expected = "entry: store 1 a; v0 = call 2 a b; return v0";
-    assert_prints(style, &graphs[0], expected);
+    assert_prints(style, &graphs[0], "entry: v0 = call 1 a b; return v0");
     assert_prints(style, &graphs[1], expected);
     assert_eq!(graphs[2].nodes_of::<Call>().count(), 2);
-}
-
-#[test]
-fn a_function_is_inlined_into_itself_only_once() {
-    let style = Style::Phis;
-    let original = build(style, "entry: store 0 a; x = call 0 b a; return x");
-    let mut graph = original.clone();
-    inline(style, &mut graph, &original).unwrap();
-    run_passes(style, "cleanup", &mut graph, &mut checking(style));
-    let expected = "entry: store 0 a; store 0 b; v0 = call 0 a b; return v0";
-    assert_prints(style, &graph, expected);
 }
 
 #[test]

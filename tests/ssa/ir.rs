@@ -1,7 +1,7 @@
 //! The classes, and their description for `ssa`.
 
 use node_runtime::ssa::{self, Effects, Joins};
-use node_runtime::{EdgeList, Edges, Key, prelude::*};
+use node_runtime::{EdgeList, Edges, Key, NodeClass, prelude::*};
 
 use crate::machine::cell_at;
 use crate::source::Operator;
@@ -39,11 +39,11 @@ pub struct Phi {
 }
 
 #[derive(Node)]
-#[node(value_number)]
+#[node(pure)]
 pub struct Const(pub i64);
 
 #[derive(Node)]
-#[node(value_number, commutative(x, y))]
+#[node(pure, commutative(x, y))]
 pub struct Commutative {
     pub operator: Operator,
     #[input]
@@ -53,7 +53,7 @@ pub struct Commutative {
 }
 
 #[derive(Node)]
-#[node(value_number)]
+#[node(value_number, effects = Ordered::effects)]
 pub struct Ordered {
     pub operator: Operator,
     #[input]
@@ -62,11 +62,50 @@ pub struct Ordered {
     pub y: NodeId,
 }
 
-#[derive(Node)]
-#[node(value_number)]
-pub struct Load(#[input] pub NodeId);
+impl Ordered {
+    fn effects(&self, graph: &Graph) -> Effects {
+        let may_be_zero = constant_of(graph, self.y).is_none_or(|y| y == 0);
+        trap_if(self.operator == Operator::Div && may_be_zero)
+    }
+}
 
 #[derive(Node)]
+#[node(value_number, effects = Load::effects)]
+pub struct Load(#[input] pub NodeId);
+
+impl Load {
+    fn effects(&self, graph: &Graph) -> Effects {
+        let is_safe = constant_of(graph, self.0).is_some_and(|it| cell_at(it).is_ok());
+        Effects::READS | trap_if(!is_safe)
+    }
+}
+
+fn trap_if(may_trap: bool) -> Effects {
+    if may_trap {
+        Effects::MAY_TRAP
+    } else {
+        Effects::PURE
+    }
+}
+
+/// Gives the address of a new cell, which holds 0. Only its effects keep it from being merged.
+#[derive(Node)]
+#[node(value_number, effects(allocates))]
+pub struct Alloc;
+
+#[derive(Node)]
+#[node(value_number, effects(observable))]
+pub struct Print(#[input] pub NodeId);
+
+/// While a graph has this node, the passes are told that one class has these effects.
+#[derive(Node, Clone, Copy, Debug)]
+pub struct Lie {
+    pub class: &'static NodeClass,
+    pub effects: Effects,
+}
+
+#[derive(Node)]
+#[node(effects(writes, may_trap))]
 pub struct Store {
     #[input]
     pub address: NodeId,
@@ -82,10 +121,12 @@ pub struct Call {
 }
 
 #[derive(Node)]
+#[node(terminator)]
 pub struct Return(#[input] pub Vec<NodeId>);
 
 /// Goes to the target whose number is `on`, modulo their count. A jump has no `on`.
 #[derive(Node)]
+#[node(terminator, effects = Switch::effects)]
 pub struct Switch {
     /// Whether it first stores `on` at address 0.
     pub stores: bool,
@@ -97,6 +138,7 @@ pub struct Switch {
 
 /// A `Switch` with block arguments.
 #[derive(Node)]
+#[node(terminator, effects = Branch::effects)]
 pub struct Branch {
     pub stores: bool,
     #[input]
@@ -111,6 +153,26 @@ pub struct Target {
     pub block: Id<Block>,
     #[input]
     pub arguments: Vec<NodeId>,
+}
+
+impl Switch {
+    fn effects(&self, _: &Graph) -> Effects {
+        write_if(self.stores)
+    }
+}
+
+impl Branch {
+    fn effects(&self, _: &Graph) -> Effects {
+        write_if(self.stores)
+    }
+}
+
+fn write_if(writes: bool) -> Effects {
+    if writes {
+        Effects::WRITES
+    } else {
+        Effects::PURE
+    }
 }
 
 /// What a `Switch` and a `Branch` have in common.
@@ -201,29 +263,9 @@ impl ssa::Ir for Style {
     }
 
     fn effects(&self, graph: &Graph, node: NodeId) -> Effects {
-        if let Some((operator, _, y)) = binary_of(graph, node) {
-            let may_be_zero = constant_of(graph, y).is_none_or(|y| y == 0);
-            let may_trap = operator == Operator::Div && may_be_zero;
-            return if may_trap {
-                Effects::MAY_TRAP
-            } else {
-                Effects::PURE
-            };
-        }
-        if let Some(&Load(address)) = graph.get(node) {
-            let is_safe = constant_of(graph, address).is_some_and(|it| cell_at(it).is_ok());
-            let risk = if is_safe {
-                Effects::PURE
-            } else {
-                Effects::MAY_TRAP
-            };
-            return Effects::READS | risk;
-        }
-        match choice_of(graph, node) {
-            Some(choice) if choice.stores => Effects::TERMINATOR | Effects::WRITES,
-            Some(_) => Effects::TERMINATOR,
-            None if graph.get::<Return>(node).is_some() => Effects::TERMINATOR,
-            None => Effects::READS | Effects::WRITES | Effects::MAY_TRAP,
+        match graph.nodes_of::<Lie>().next().map(|lie| graph[lie]) {
+            Some(lie) if lie.class == graph.class_of(node) => lie.effects,
+            _ => graph.effects(node),
         }
     }
 
@@ -299,8 +341,10 @@ impl ssa::Fold for Style {
         known: impl Fn(NodeId) -> Option<i64>,
     ) -> Option<i64> {
         let Some((operator, x, y)) = binary_of(graph, node) else {
-            // `Fold::fold` promises not to ask about what reads or writes.
-            return Some(graph.get::<Const>(node).unwrap().0);
+            // `Fold::fold` promises not to ask about what has effects.
+            let constant = constant_of(graph, node);
+            assert!(constant.is_some() || graph.nodes_of::<Lie>().len() > 0);
+            return constant;
         };
         match (operator, known(x), known(y)) {
             (Operator::Mul, Some(0), _) | (Operator::Mul, _, Some(0)) => Some(0),

@@ -103,6 +103,10 @@ impl Lowering {
                     self.builder
                         .write(self.current, self.variables[variable], value);
                 }
+                Statement::Print(value) => {
+                    let value = self.operand(value)?;
+                    self.emit(Print(value))?;
+                }
                 Statement::Store(address, value) => {
                     let address = self.operand(address)?;
                     let value = self.operand(value)?;
@@ -142,6 +146,7 @@ impl Lowering {
                     _ => self.emit(Ordered { operator, x, y }),
                 }
             }
+            Expression::Alloc => self.emit(Alloc),
             Expression::Load(address) => {
                 let address = self.operand(address)?;
                 self.emit(Load(address))

@@ -16,6 +16,8 @@ pub enum Stop {
 
 const CELL_COUNT: usize = 3;
 const MAX_DEPTH: usize = 30;
+/// The address of the first allocation. No computation is likely to come near it.
+const HEAP: i64 = 0x1357_9bdf_2468_ace1;
 
 /// Many addresses name one cell, and a few name none.
 pub fn cell_at(address: i64) -> Result<usize, Stop> {
@@ -30,13 +32,20 @@ pub fn cell_at(address: i64) -> Result<usize, Stop> {
 pub struct Behaviour {
     pub result: Result<i64, Stop>,
     pub memory: [i64; CELL_COUNT],
-    /// Each store's cell and value, in order.
-    pub stores: Vec<(usize, i64)>,
+    pub events: Vec<Event>,
+}
+
+/// An allocation is none, as an unused one may go. So a store to one does not tell its address.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    Store { cell: Option<usize>, value: i64 },
+    Print(i64),
 }
 
 pub struct Machine {
     memory: [i64; CELL_COUNT],
-    stores: Vec<(usize, i64)>,
+    heap: Vec<i64>,
+    events: Vec<Event>,
     /// How many more blocks may be entered.
     fuel: usize,
     depth: usize,
@@ -53,7 +62,8 @@ impl Machine {
     pub fn with_fuel(fuel: usize) -> Self {
         Machine {
             memory: [5, 1, 2],
-            stores: Vec::new(),
+            heap: Vec::new(),
+            events: Vec::new(),
             fuel,
             depth: 0,
         }
@@ -73,7 +83,7 @@ impl Machine {
         Behaviour {
             result,
             memory: self.memory,
-            stores: self.stores,
+            events: self.events,
         }
     }
 
@@ -85,10 +95,23 @@ impl Machine {
         Ok(())
     }
 
+    fn allocate(&mut self) -> i64 {
+        self.heap.push(0);
+        HEAP + self.heap.len() as i64 - 1
+    }
+
+    fn cell(&mut self, address: i64) -> Result<&mut i64, Stop> {
+        match self.heap.get_mut(address.wrapping_sub(HEAP) as usize) {
+            Some(cell) => Ok(cell),
+            None => Ok(&mut self.memory[cell_at(address)?]),
+        }
+    }
+
     fn store(&mut self, address: i64, value: i64) -> Result<(), Stop> {
-        let cell = cell_at(address)?;
-        self.memory[cell] = value;
-        self.stores.push((cell, value));
+        *self.cell(address)? = value;
+        let is_allocated = (address.wrapping_sub(HEAP) as usize) < self.heap.len();
+        let cell = cell_at(address).ok().filter(|_| !is_allocated);
+        self.events.push(Event::Store { cell, value });
         Ok(())
     }
 
@@ -119,6 +142,7 @@ impl Machine {
                     Statement::Assign(variable, expression) => {
                         variables[variable] = self.evaluate(sources, &variables, expression)?;
                     }
+                    Statement::Print(x) => self.events.push(Event::Print(value_of(&variables, x))),
                     Statement::Store(address, x) => {
                         self.store(value_of(&variables, address), value_of(&variables, x))?;
                     }
@@ -151,7 +175,8 @@ impl Machine {
         match expression {
             Expression::Copy(x) => Ok(get(x)),
             Expression::Binary(operator, x, y) => operator.apply(get(x), get(y)),
-            Expression::Load(address) => Ok(self.memory[cell_at(get(address))?]),
+            Expression::Load(address) => self.cell(get(address)).copied(),
+            Expression::Alloc => Ok(self.allocate()),
             Expression::Call(callee, arguments) => {
                 self.call_source(sources, callee, arguments.map(get))
             }
@@ -200,7 +225,12 @@ impl Machine {
         let result = if let Some((operator, x, y)) = binary_of(graph, node) {
             operator.apply(frame.get(x), frame.get(y))?
         } else if let Some(&Load(address)) = graph.get(node) {
-            self.memory[cell_at(frame.get(address))?]
+            *self.cell(frame.get(address))?
+        } else if let Some(Alloc) = graph.get(node) {
+            self.allocate()
+        } else if let Some(&Print(value)) = graph.get(node) {
+            self.events.push(Event::Print(frame.get(value)));
+            return Ok(());
         } else if let Some(Call { callee, arguments }) = graph.get(node) {
             let arguments = arguments.iter().map(|&it| frame.get(it)).collect();
             self.call_graph(program, *callee, arguments)?

@@ -18,6 +18,7 @@ mod checker;
 mod inlining;
 mod passes;
 mod random;
+mod refusals;
 mod registers;
 mod sizes;
 

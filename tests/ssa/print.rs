@@ -35,6 +35,7 @@ pub fn print(style: Style, graph: &Graph) -> String {
 /// Whether the node is a parameter, or an instruction with a result.
 pub fn is_value(graph: &Graph, node: NodeId) -> bool {
     graph.get::<Store>(node).is_none()
+        && graph.get::<Print>(node).is_none()
         && graph.get::<Return>(node).is_none()
         && choice_of(graph, node).is_none()
 }
@@ -119,7 +120,7 @@ impl Printer<'_> {
         };
         let text = format!("{} {}", verb.to_lowercase(), self.list(graph.inputs(node)));
         match self.names.get(node) {
-            Some(name) => format!("{name} = {text}"),
+            Some(name) => format!("{name} = {}", text.trim_end()),
             None => text,
         }
     }

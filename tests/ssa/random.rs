@@ -5,11 +5,11 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use node_runtime::ssa::{self, Body, CallGraph, Inlining};
+use node_runtime::ssa::{self, Body, CallGraph, Effects, Inlining};
 use node_runtime::{Batch, Report, Runner, prelude::*};
 
 use crate::generate::{self, Dice};
-use crate::ir::Style;
+use crate::ir::{Alloc, Lie, Load, Ordered, Print, Store, Style};
 use crate::lower::{Sealing, lower};
 use crate::machine::{Behaviour, Machine, Program, Stop};
 use crate::source::Source;
@@ -31,6 +31,43 @@ fn passes_keep_the_behaviour_with_phis() {
 #[test]
 fn passes_keep_the_behaviour_with_block_arguments() {
     run_trials(Style::Arguments);
+}
+
+/// Were it otherwise, the tests above would say nothing about that effect.
+#[test]
+fn each_false_declaration_is_caught() {
+    let lies = [
+        (Load::class(), Effects::MAY_TRAP),
+        (Load::class(), Effects::READS),
+        (Store::class(), Effects::MAY_TRAP),
+        (Alloc::class(), Effects::PURE),
+        (Print::class(), Effects::PURE),
+        (Print::class(), Effects::MAY_TRAP),
+        (Ordered::class(), Effects::PURE),
+    ];
+    for (class, effects) in lies {
+        let lie = Lie { class, effects };
+        let is_caught = (0..300).any(|seed| shows_in_behaviour(lie, seed));
+        assert!(is_caught, "{lie:?}");
+    }
+}
+
+fn shows_in_behaviour(lie: Lie, seed: u64) -> bool {
+    let style = Style::Arguments;
+    let texts = generate::program(&mut Dice::new(seed));
+    let mut trial = Trial::new(style, &texts, &mut Tally::default());
+    trial.build(Sealing::Never);
+    for graph in &mut trial.graphs {
+        graph.add(lie).unwrap();
+        run_passes(style, "gvn,licm,dce", graph, &mut checking(style));
+    }
+    let program = Program {
+        graphs: &trial.graphs,
+        registers: None,
+    };
+    let run = |input| Machine::with_fuel(100 * FUEL).run_graphs(&program, input);
+    let mut expected = trial.expected.iter();
+    expected.any(|(input, behaviour)| run(*input) != *behaviour)
 }
 
 fn run_trials(style: Style) {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! entry: x = 1; y = add x a; z = load y; store z 3; r = call 0 y z; goto next
-//! next: switch r left right left
+//! next: p = alloc; print x; switch r left right left
 //! left: signal r right
 //! right: return x
 //! ```
@@ -58,6 +58,7 @@ pub enum Expression {
     Copy(Operand),
     Binary(Operator, Operand, Operand),
     Load(Operand),
+    Alloc,
     Call(usize, [Operand; 2]),
 }
 
@@ -65,6 +66,7 @@ pub enum Expression {
 pub enum Statement {
     Assign(usize, Expression),
     Store(Operand, Operand),
+    Print(Operand),
 }
 
 pub enum Exit {
@@ -141,6 +143,7 @@ impl<'a> Parser<'a> {
 
     fn expression(&mut self, words: &[&'a str]) -> Expression {
         match *words {
+            ["alloc"] => Expression::Alloc,
             [x] => Expression::Copy(self.operand(x)),
             ["load", address] => Expression::Load(self.operand(address)),
             ["call", callee, x, y] => {
@@ -157,6 +160,7 @@ impl<'a> Parser<'a> {
         let words: Vec<_> = text.split_whitespace().collect();
         match words[..] {
             ["store", address, x] => Statement::Store(self.operand(address), self.operand(x)),
+            ["print", x] => Statement::Print(self.operand(x)),
             [name, "=", ..] => Statement::Assign(self.variable(name), self.expression(&words[2..])),
             _ => panic!("`{text}` is no statement"),
         }

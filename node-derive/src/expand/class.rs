@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Path};
 
-use super::{descriptor, implement, parts, pointing_at, skeleton, value};
+use super::{descriptor, implement, meaning, parts, pointing_at, skeleton, value};
 use crate::attr::{self, Kind};
 use crate::model::{Field, Item};
 
@@ -65,6 +65,7 @@ fn class_descriptor(item: &Item) -> TokenStream {
     if options.value_number.is_some() {
         tokens.extend(quote!(.__value_numbered()));
     }
+    tokens.extend(meaning::effects(options));
     if options.merge.is_some() {
         tokens.extend(quote!(.__with_merge(__rt::run_merge::<Self>)));
     }

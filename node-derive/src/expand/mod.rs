@@ -8,6 +8,7 @@ mod bounds;
 mod class;
 mod descriptor;
 mod edges;
+mod meaning;
 mod parts;
 mod persist;
 mod skeleton;

@@ -43,8 +43,8 @@ pub fn obstacle(item: &Item, field: &Field) -> Option<TokenStream> {
         }
         Kind::Data if field.is_compared() && !item.is_parameterised(field) => {
             let message = format!(
-                "`value_number` cannot compare {place}; derive `PartialEq`, `Eq` and `Hash` for \
-                 its type, or mark it `#[data(no_compare)]`"
+                "value numbering cannot compare {place}; derive `PartialEq`, `Eq` and `Hash` for \
+                 its type, and hold a float inside that as its bits"
             );
             let probe = quote!(__rt::Probe::<#ty>);
             Some(quote!(__rt::unless(#probe::__HAS_BITS || #probe::__HAS_HASH, #message)))

@@ -29,7 +29,8 @@ pub const XML_SUCCESSORS: &str = "successors";
 /// A node of a dump. Its own class there is data: see [`name`](Self::name) and
 /// [`properties`](Self::properties).
 #[derive(Node, Debug)]
-#[node(name = "igv.node")]
+// It is only shown, never run, so the scheduler may put it anywhere.
+#[node(name = "igv.node", effects())]
 pub struct DumpNode {
     pub(crate) id: i32,
     #[input]

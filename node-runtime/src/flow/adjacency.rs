@@ -167,6 +167,12 @@ impl<T: Copy> Adjacency<T> {
         &self.items
     }
 
+    #[cfg(feature = "ssa")]
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
+    #[inline]
     pub fn has_items(&self) -> bool {
         !self.items.is_empty()
     }

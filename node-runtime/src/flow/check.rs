@@ -1,11 +1,14 @@
 //! The schedule checker. It reads only the user's description and the finished lists, and shares no
-//! step with the scheduler but the dominators and loops.
+//! step of placement with the scheduler.
 
 use super::check_order::breaches_of_order;
 use super::description::Description;
+use super::groups::Groups;
 use super::place::Place;
+use super::speculation::{complaint, needless_runs};
 use super::{BlockId, ControlFlow, Role, Schedule};
 use crate::graph::{Fault, FaultKind, Faults, Graph};
+use crate::maps::NodeSet;
 use crate::schema::NodeId;
 
 impl Schedule {
@@ -13,7 +16,8 @@ impl Schedule {
     ///
     /// The control nodes form these blocks, and the blocks' edges agree with them both ways. Every
     /// definition dominates its uses. Phis come first, with one operand for each predecessor.
-    /// Pinned nodes are with their anchors, and no node comes before one that it must follow. Uses
+    /// Pinned nodes are with their anchors, and no node comes before one that it must follow. A
+    /// floating node with effects runs only where it is needed, unless an order keeps it early. Uses
     /// in unreachable blocks are not checked.
     ///
     /// It takes O(e log n). Where neither a node nor one that it must follow dominates the other,
@@ -95,7 +99,24 @@ impl<'a> Checker<'a> {
         if description.must_follow.has_items() {
             self.check_order();
         }
+        if self.faults.is_empty() {
+            self.check_speculation();
+        }
         self.faults
+    }
+
+    fn check_speculation(&mut self) {
+        let description = self.description;
+        let groups = Groups::new(description, &mut Vec::new());
+        let block_of: Vec<_> = description.ids().map(|id| self.block_of(id)).collect();
+        let forerunners = description.must_follow.items().iter().copied();
+        let ordered = forerunners.chain(description.stores.iter());
+        let excused: NodeSet = ordered.map(|id| groups.leader(id)).collect();
+        let cfg = self.schedule.cfg();
+        for node in needless_runs(description, &groups, cfg, &block_of, &excused) {
+            let block = self.block_of(node).expect("it runs in a block");
+            self.fault(node, complaint(block));
+        }
     }
 
     fn find_places(&mut self) {

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::description::Description;
+use super::paths::Paths;
 use super::place::Place;
 use super::{BlockId, Cfg, Role, Schedule};
 use crate::schema::NodeId;
@@ -70,27 +71,6 @@ fn find_bounds(
         }
     }
     bounds
-}
-
-/// The paths that lead to `goal` and do not pass `barrier`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Paths {
-    goal: BlockId,
-    barrier: BlockId,
-}
-
-impl Paths {
-    /// The blocks at which such a path can start.
-    fn starts(self, cfg: &Cfg) -> FxHashSet<BlockId> {
-        let mut starts = FxHashSet::default();
-        let mut pending = vec![self.goal];
-        while let Some(block) = pending.pop() {
-            if block != self.barrier && cfg.is_reachable(block) && starts.insert(block) {
-                pending.extend(cfg.predecessors(block));
-            }
-        }
-        starts
-    }
 }
 
 struct OrderChecker<'a> {

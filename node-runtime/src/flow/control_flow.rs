@@ -13,7 +13,8 @@ pub enum Role {
     Phi(NodeId),
     /// It stays in the block of the given node, after it. If that node floats, the two move as one.
     Pinned(NodeId),
-    /// It may go wherever its operands are known and its uses are dominated.
+    /// It goes where its operands are known and its uses are dominated, as far as its
+    /// [effects](Graph::effects) allow.
     Floating,
     /// It needs no place, and using it constrains nothing.
     Ignored,
@@ -67,37 +68,32 @@ pub trait ControlFlow {
     /// The values that the node needs; for a phi, one for each predecessor.
     ///
     /// The default is its inputs, without one mention each of a phi's merge and of the node's
-    /// predecessors. It expects those in the order of [`predecessors`](Self::predecessors), so give
-    /// your own if the fields have them in another.
+    /// predecessors. It expects those in the order of [`predecessors`](Self::predecessors): before,
+    /// after or between the values.
     fn operands(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
-        let mut merge = match self.role(graph, node) {
-            Role::Phi(merge) => Some(merge),
-            _ => None,
-        };
         // The predecessors borrow the front of `out`, which saves an allocation.
         self.predecessors(graph, node, out);
         let predecessor_count = out.len();
-        let mut matched = 0;
-        for input in graph.inputs(node) {
-            if matched < predecessor_count && out[matched] == input {
-                matched += 1;
-            } else if merge == Some(input) {
-                merge = None;
-            } else {
-                out.push(input);
+        out.extend(graph.inputs(node));
+        if let Role::Phi(merge) = self.role(graph, node) {
+            if let Some(position) = position_of_merge(graph, node, merge) {
+                out.remove(predecessor_count + position);
+            }
+            let holds_only_values = out.len() == 2 * predecessor_count;
+            if holds_only_values {
+                out.drain(..predecessor_count);
+                return;
             }
         }
-        out.drain(..predecessor_count);
+        keep_other_inputs(out, predecessor_count);
     }
 
-    /// Nodes that must run before this one although it does not use them: for a store, the loads of
-    /// the memory that it overwrites. The default is none.
+    /// Nodes that must run before this one although it does not use them. The default is none. The
+    /// order that `#[input(memory)]` edges imply is added to it.
     ///
     /// A floating one is kept where it dominates `node`, if its operands allow that. If they do
-    /// not, no path runs through `node` between those operands and it.
-    ///
-    /// A memory phi ends the life of its operands as a store does, so it must name their loads too.
-    /// Each then stays before the edges that carry its memory, or in the body of the phi's loop.
+    /// not, no path runs through `node` between those operands and it. For a phi, each stays before
+    /// the edges that carry its operand, or in the body of the phi's loop.
     fn must_follow(&self, graph: &Graph, node: NodeId, out: &mut Vec<NodeId>) {
         _ = (graph, node, out);
     }
@@ -108,6 +104,40 @@ pub trait ControlFlow {
         _ = (graph, node);
         false
     }
+}
+
+/// Where among its inputs a phi holds its merge. That node may be one of its values too.
+fn position_of_merge(graph: &Graph, phi: NodeId, merge: NodeId) -> Option<usize> {
+    let mut mentions = graph.inputs(phi).enumerate().filter(|it| it.1 == merge);
+    let (first, _) = mentions.next()?;
+    if mentions.next().is_none() {
+        return Some(first);
+    }
+    let mut edges = graph.input_edges(phi);
+    let alone = edges.position(|edge| edge.target == merge && !edge.field.is_list());
+    alone.or(Some(first))
+}
+
+/// `nodes` has predecessors and then inputs. Leaves the inputs that do not stand for those.
+fn keep_other_inputs(nodes: &mut Vec<NodeId>, predecessor_count: usize) {
+    let (predecessors, inputs) = nodes.split_at(predecessor_count);
+    // A value may be a predecessor too, and must not be taken for its later mention.
+    if inputs.ends_with(predecessors) {
+        nodes.truncate(nodes.len() - predecessor_count);
+    } else {
+        let mut matched = 0;
+        let mut kept = predecessor_count;
+        for position in predecessor_count..nodes.len() {
+            if matched < predecessor_count && nodes[matched] == nodes[position] {
+                matched += 1;
+            } else {
+                nodes[kept] = nodes[position];
+                kept += 1;
+            }
+        }
+        nodes.truncate(kept);
+    }
+    nodes.drain(..predecessor_count);
 }
 
 impl<F: ControlFlow + ?Sized> ControlFlow for &F {

@@ -1,9 +1,35 @@
 //! The answers of a [`ControlFlow`], gathered and checked for a whole graph.
 
 use super::adjacency::Adjacency;
+use super::memory::MemoryOrder;
 use super::{ControlFlow, Role};
 use crate::graph::Graph;
+use crate::maps::NodeSet;
 use crate::schema::{Error, ErrorKind, NodeId};
+
+/// How far a node's effects let it move from where it is needed. The least comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freedom {
+    /// It may run only on paths that need it.
+    Guarded,
+    /// It is never hoisted. It has no inputs and declares nothing, so it is taken for a parameter,
+    /// which any path may have.
+    Late,
+    Free,
+}
+
+impl Freedom {
+    fn of(graph: &Graph, id: NodeId, role: Role) -> Freedom {
+        let can_move = matches!(role, Role::Floating | Role::Pinned(_));
+        if !can_move || graph.effects(id).is_speculable() || graph.is_like_a_constant(id) {
+            Freedom::Free
+        } else if graph.class_of(id).effects.is_none() && graph.inputs(id).next().is_none() {
+            Freedom::Late
+        } else {
+            Freedom::Guarded
+        }
+    }
+}
 
 /// The answers of a [`ControlFlow`] for every node, by node index. They name only live nodes.
 pub struct Description {
@@ -12,7 +38,12 @@ pub struct Description {
     pub successors: Adjacency<NodeId>,
     listed_predecessors: Adjacency<NodeId>,
     pub operands: Adjacency<NodeId>,
+    /// With the order that memory edges imply.
     pub must_follow: Adjacency<NodeId>,
+    /// The nodes other than phis that overwrite a state of memory.
+    pub stores: NodeSet,
+    /// For floating and pinned nodes. All others are `Free`.
+    pub freedoms: Vec<Freedom>,
     /// The first answer that made no sense. It was left out.
     pub flaw: Option<Error>,
 }
@@ -42,9 +73,15 @@ impl Description {
             flow.predecessors(graph, id, out);
         });
         let operands = survey.ask(Question::Operands, |id, out| flow.operands(graph, id, out));
+        let memory = MemoryOrder::new(graph, &survey.roles, &operands);
         let must_follow = survey.ask(Question::Forerunners, |id, out| {
             flow.must_follow(graph, id, out);
+            memory.add_forerunners(id, out);
         });
+        let mut freedoms = vec![Freedom::Free; graph.id_bound()];
+        for id in graph.nodes() {
+            freedoms[id.index()] = Freedom::of(graph, id, survey.roles[id.index()]);
+        }
         Ok(Description {
             entry,
             successors: with_listed_edges(successors, &listed_predecessors, &survey.roles),
@@ -52,6 +89,8 @@ impl Description {
             listed_predecessors,
             operands,
             must_follow,
+            stores: memory.stores,
+            freedoms,
             flaw: survey.flaw,
         })
     }

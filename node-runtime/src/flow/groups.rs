@@ -10,7 +10,7 @@
 
 use super::Role;
 use super::adjacency::Adjacency;
-use super::description::Description;
+use super::description::{Description, Freedom};
 use super::order::dependency_order;
 use crate::schema::NodeId;
 
@@ -24,6 +24,8 @@ pub struct Groups {
     pub forerunners: Adjacency<NodeId>,
     /// The floating leaders, each after those that it depends on.
     pub floating: Vec<NodeId>,
+    /// By leader: the least of its members'.
+    freedoms: Vec<Freedom>,
 }
 
 impl Groups {
@@ -40,12 +42,22 @@ impl Groups {
         let is_floating = |id| description.role(id) == Role::Floating;
         let starts = description.ids().filter(|&id| is_floating(id));
         let floating = dependency_order(&dependencies, starts, is_floating, cycle);
+        let mut freedoms = description.freedoms.clone();
+        for (leader, &own) in leaders.iter().zip(&description.freedoms) {
+            freedoms[leader.index()] = own.min(freedoms[leader.index()]);
+        }
         Groups {
+            freedoms,
             leaders,
             operands,
             forerunners,
             floating,
         }
+    }
+
+    #[inline]
+    pub fn freedom(&self, leader: NodeId) -> Freedom {
+        self.freedoms[leader.index()]
     }
 
     #[inline]

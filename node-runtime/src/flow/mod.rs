@@ -6,7 +6,8 @@
 //! node in them. [`Schedule::check`] checks the result independently. Nothing recurses.
 
 // Scheduling goes through `description`, `blocks`, `groups`, `placement` and `local_order`, in that
-// order. `adjacency`, `ancestry`, `order` and `search` are the tools that they share.
+// order. `phis` and `speculation` find what it refuses. `adjacency`, `ancestry`, `order`, `paths` and
+// `search` are the tools that they share.
 pub(crate) mod adjacency;
 mod ancestry;
 mod blocks;
@@ -21,14 +22,19 @@ mod groups;
 mod havlak;
 mod hoisting;
 pub(crate) mod lengauer_tarjan;
+mod limits;
 mod local_order;
 mod loops;
+mod memory;
 mod order;
+mod paths;
+mod phis;
 mod place;
 mod placement;
 mod rounds;
 mod schedule;
 pub(crate) mod search;
+mod speculation;
 mod successor_edges;
 
 pub use self::adjacency::{BlockId, CfgEdge};

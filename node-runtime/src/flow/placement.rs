@@ -10,21 +10,25 @@
 //! latest     the common dominator of its uses, and of the nodes that must follow it
 //! ```
 //!
+//! A node whose effects forbid running it early has its latest block as its earliest.
+//!
 //! The unit of placement is a [group](super::groups), for which its leader stands.
 
 use std::cmp::max_by_key;
 
-use rustc_hash::FxHashMap;
-
+use super::Dominators;
 use super::adjacency::BlockId;
 use super::blocks::Blocks;
-use super::description::Description;
+use super::description::{Description, Freedom};
 use super::groups::Groups;
 use super::hoisting::shallower_dominators;
-use super::{Dominators, Role};
+use super::limits::{Latest, Limits};
+use super::speculation::needless_runs;
+use crate::maps::NodeSet;
 use crate::schema::NodeId;
 
-/// Where a floating node goes, between its operands and its uses.
+/// Where a floating node goes, between its operands and its uses. One whose effects are not
+/// [speculable](crate::Effects::is_speculable) always goes in its latest block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Placement {
@@ -38,58 +42,93 @@ pub enum Placement {
 }
 
 /// A block for each leader that has one, by node index.
-type BlockOf = Vec<Option<BlockId>>;
+pub type BlockOf = Vec<Option<BlockId>>;
 
-/// The block of each node, by node index.
+pub struct Placed {
+    /// By node.
+    pub block_of: BlockOf,
+    /// The nodes with effects that even their latest block runs on a path that does not need them.
+    pub speculated: Vec<NodeId>,
+}
+
 pub fn place(
     description: &Description,
     blocks: &Blocks,
     placement: Placement,
     cycle: &mut Vec<NodeId>,
-) -> Vec<Option<BlockId>> {
+) -> Placed {
     let placer = Placer {
         description,
         blocks,
         dominators: blocks.cfg.dominators(),
         groups: Groups::new(description, cycle),
     };
-    let latest = placer.latest();
+    let (latest, ordered) = placer.latest();
+    let speculated = needless_runs(description, &placer.groups, &blocks.cfg, &latest, &ordered);
     let has_loops = || blocks.cfg.loops().headers().next().is_some();
     let chosen = match placement {
         Placement::Earliest => placer.earliest(&latest),
         Placement::OutOfLoops if has_loops() => placer.out_of_loops(&latest),
         Placement::OutOfLoops | Placement::Latest => latest,
     };
-    description
-        .ids()
-        .map(|id| chosen[placer.groups.leader(id).index()])
-        .collect()
+    let leaders = description.ids().map(|id| placer.groups.leader(id));
+    Placed {
+        block_of: leaders.map(|leader| chosen[leader.index()]).collect(),
+        speculated,
+    }
 }
 
-struct Placer<'a> {
-    description: &'a Description,
-    blocks: &'a Blocks,
-    dominators: &'a Dominators,
-    groups: Groups,
+pub struct Placer<'a> {
+    pub description: &'a Description,
+    pub blocks: &'a Blocks,
+    pub dominators: &'a Dominators,
+    pub groups: Groups,
 }
 
 impl Placer<'_> {
-    /// The last block for each group. One that nothing reachable uses gets none.
-    fn latest(&self) -> BlockOf {
-        // Only a node that must be followed needs to know how far it can rise.
+    /// The last block for each group, and the groups that an order keeps there. One that nothing
+    /// reachable uses gets no block.
+    fn latest(&self) -> (BlockOf, NodeSet) {
+        let stores = self.description.stores.iter();
+        let stores: NodeSet = stores.map(|store| self.groups.leader(store)).collect();
+        // Only a store, or a node that must be followed, needs to know how far it can rise.
         let mut earliest = Vec::new();
-        if self.description.must_follow.has_items() {
+        if self.description.must_follow.has_items() || !stores.is_empty() {
             earliest = self.where_operands_are_known();
         }
-        self.place_users_first(&earliest, |_, latest| latest)
+        let mut ordered = NodeSet::new();
+        let blocks = self.place_users_first(&earliest, |leader, latest| {
+            let mut block = latest.block;
+            if stores.contains(leader)
+                && let Some(known) = earliest[leader.index()]
+            {
+                block = self.before_loops_without(block, known);
+            }
+            if latest.is_ordered || block != latest.block {
+                ordered.insert(leader);
+            }
+            block
+        });
+        (blocks, ordered)
+    }
+
+    /// The last dominator of `block` that is in no loop without `known`. In such a loop, a store
+    /// would run again on a state that it has overwritten.
+    fn before_loops_without(&self, mut block: BlockId, known: BlockId) -> BlockId {
+        while let Some(header) = self.blocks.cfg.loops().outermost_without(block, known)
+            && let Some(above) = self.dominators.immediate(header)
+        {
+            block = above;
+        }
+        block
     }
 
     fn out_of_loops(&self, latest: &BlockOf) -> BlockOf {
         let earliest = self.earliest(latest);
         let shallower = shallower_dominators(&self.blocks.cfg);
-        self.place_users_first(&earliest, |leader, latest| {
-            let limit = earliest[leader.index()].unwrap_or(latest);
-            shallower.climb(latest, |above| self.dominators.dominates(limit, above))
+        self.place_users_first(&earliest, |leader, Latest { block, .. }| {
+            let limit = earliest[leader.index()].unwrap_or(block);
+            shallower.climb(block, |above| self.dominators.dominates(limit, above))
         })
     }
 
@@ -115,6 +154,10 @@ impl Placer<'_> {
             let Some(limit) = latest[leader.index()] else {
                 continue;
             };
+            if self.groups.freedom(leader) != Freedom::Free {
+                earliest[leader.index()] = Some(limit);
+                continue;
+            }
             let operands = self.groups.operands.of(leader.index());
             let forerunners = self.groups.forerunners.of(leader.index());
             let mut deepest = self.blocks.cfg.entry();
@@ -151,7 +194,7 @@ impl Placer<'_> {
     fn place_users_first(
         &self,
         earliest: &[Option<BlockId>],
-        choose: impl Fn(NodeId, BlockId) -> BlockId,
+        mut choose: impl FnMut(NodeId, Latest) -> BlockId,
     ) -> BlockOf {
         let mut limits = Limits::of_fixed_nodes(self, earliest);
         let mut chosen = self.blocks.block_of.clone();
@@ -167,13 +210,13 @@ impl Placer<'_> {
 
     /// The block of a control node, unless it is unreachable.
     #[inline]
-    fn reachable_block(&self, node: NodeId) -> Option<BlockId> {
+    pub fn reachable_block(&self, node: NodeId) -> Option<BlockId> {
         let block = self.blocks.block_of[node.index()]?;
         self.blocks.cfg.is_reachable(block).then_some(block)
     }
 
     /// Each operand of the phi with the block that it comes from, unless that is unreachable.
-    fn phi_edges(&self, phi: NodeId, merge: NodeId) -> impl Iterator<Item = (NodeId, BlockId)> {
+    pub fn phi_edges(&self, phi: NodeId, merge: NodeId) -> impl Iterator<Item = (NodeId, BlockId)> {
         let operands = self.description.operands.of(phi.index());
         let sources = self.description.phi_predecessors(phi, merge);
         let edges = operands.iter().zip(sources);
@@ -187,121 +230,9 @@ impl Placer<'_> {
 
     /// The common dominator of `block` and of the blocks so far.
     #[inline]
-    fn meet(&self, so_far: Option<BlockId>, block: BlockId) -> BlockId {
+    pub fn meet(&self, so_far: Option<BlockId>, block: BlockId) -> BlockId {
         so_far
             .and_then(|so_far| self.dominators.common(so_far, block))
             .unwrap_or(block)
-    }
-}
-
-/// How late each floating group may be, by what has been placed so far.
-struct Limits<'a> {
-    placer: &'a Placer<'a>,
-    /// By leader. It and `of_followers` may be empty if no node must follow another.
-    earliest: &'a [Option<BlockId>],
-    /// By leader: the common dominator of its uses.
-    of_uses: BlockOf,
-    /// By leader: the common dominator of the nodes that must follow it, and can.
-    of_followers: BlockOf,
-}
-
-impl<'a> Limits<'a> {
-    fn of_fixed_nodes(placer: &'a Placer<'a>, earliest: &'a [Option<BlockId>]) -> Self {
-        let mut limits = Limits {
-            placer,
-            earliest,
-            of_uses: vec![None; placer.blocks.block_of.len()],
-            of_followers: vec![None; earliest.len()],
-        };
-        for (node, role) in placer.description.nodes() {
-            if let Role::Phi(merge) = role {
-                limits.add_phi(node, merge);
-            } else if let Some(block) = placer.reachable_block(node) {
-                limits.add_group(node, block);
-            }
-        }
-        limits
-    }
-
-    /// `None` for a group that nothing uses.
-    #[inline]
-    fn latest(&self, leader: NodeId) -> Option<BlockId> {
-        let of_uses = self.of_uses[leader.index()]?;
-        let of_followers = self.of_followers.get(leader.index()).copied().flatten();
-        Some(self.placer.meet(of_followers, of_uses))
-    }
-
-    fn add_group(&mut self, leader: NodeId, block: BlockId) {
-        let groups = &self.placer.groups;
-        for &operand in groups.operands.of(leader.index()) {
-            self.add_use(operand, block);
-        }
-        for &forerunner in groups.forerunners.of(leader.index()) {
-            self.add_follower(forerunner, block);
-        }
-    }
-
-    fn add_phi(&mut self, phi: NodeId, merge: NodeId) {
-        let placer = self.placer;
-        for (operand, source) in placer.phi_edges(phi, merge) {
-            self.add_use(operand, source);
-        }
-        if !placer.description.must_follow.of(phi.index()).is_empty() {
-            self.add_phi_as_follower(phi, merge);
-        }
-    }
-
-    /// A phi takes effect on the edges into its block. A forerunner that reads the operand of one
-    /// edge need only come before that edge; raising it further would drag that operand, which may
-    /// be a store, out of its arm. Any other forerunner stays above all the edges.
-    fn add_phi_as_follower(&mut self, phi: NodeId, merge: NodeId) {
-        let placer = self.placer;
-        let Some(block) = placer.reachable_block(merge) else {
-            return;
-        };
-        let Some(above_all_edges) = placer.dominators.immediate(block) else {
-            return;
-        };
-
-        // By operand: the last block before all the edges that carry it. Back edges do not count,
-        // since what is before them may still be after the phi.
-        let mut above_edges_of = FxHashMap::default();
-        for (operand, source) in placer.phi_edges(phi, merge) {
-            if !placer.dominators.dominates(block, source) {
-                let so_far = above_edges_of.get(&operand).copied();
-                above_edges_of.insert(operand, placer.meet(so_far, source));
-            }
-        }
-
-        for &forerunner in placer.description.must_follow.of(phi.index()) {
-            let leader = placer.groups.leader(forerunner);
-            let mut limit = None;
-            for operand in placer.groups.operands.of(leader.index()) {
-                if let Some(&above) = above_edges_of.get(operand) {
-                    limit = Some(placer.meet(limit, above));
-                }
-            }
-            self.add_follower(forerunner, limit.unwrap_or(above_all_edges));
-        }
-    }
-
-    #[inline]
-    fn add_use(&mut self, operand: NodeId, block: BlockId) {
-        let leader = self.placer.groups.leader(operand).index();
-        let is_fixed = self.placer.blocks.block_of[leader].is_some();
-        if !is_fixed {
-            self.of_uses[leader] = Some(self.placer.meet(self.of_uses[leader], block));
-        }
-    }
-
-    /// Keeps `forerunner` in `block` or above it, if its operands allow that.
-    fn add_follower(&mut self, forerunner: NodeId, block: BlockId) {
-        let placer = self.placer;
-        let leader = placer.groups.leader(forerunner).index();
-        if let Some(earliest) = self.earliest[leader]
-            && placer.dominators.dominates(earliest, block)
-        {
-            self.of_followers[leader] = Some(placer.meet(self.of_followers[leader], block));
-        }
     }
 }

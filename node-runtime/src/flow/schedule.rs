@@ -6,12 +6,18 @@ use super::adjacency::{Adjacency, BlockId};
 use super::blocks::Blocks;
 use super::description::Description;
 use super::local_order::order_blocks;
-use super::placement::place;
+use super::phis::check_phis;
+use super::placement::{Placed, place};
+use super::speculation::complaint;
 use super::{Cfg, ControlFlow, Placement};
 use crate::graph::Graph;
 use crate::schema::{Error, ErrorKind, NodeId, Result};
 
-/// Puts a graph's nodes into blocks, in O(e log n).
+/// Puts a graph's nodes into blocks.
+///
+/// It takes O(e log n), where an edge is also each pair of a node that reads a state of memory and
+/// one that overwrites it. For a floating node with effects that is not in the block of a use, it
+/// also searches the blocks between.
 ///
 /// ```
 /// use node_runtime::flow::{ControlFlow, Scheduler};
@@ -78,7 +84,9 @@ impl<F: ControlFlow> Scheduler<F> {
     /// # Errors
     /// [`Cycle`](ErrorKind::Cycle), with its [nodes](Error::nodes), if nodes depend on each other
     /// with no phi between. [`BadControlFlow`](ErrorKind::BadControlFlow) if there is no entry, if
-    /// control leads to a node that is not control, or if the description names a dead node.
+    /// control leads to a node that is not control, if the description names a dead node, or if a
+    /// phi's operands do not fit its predecessors. [`Speculation`](ErrorKind::Speculation) if a node
+    /// with effects has no place but on a path that does not need it.
     pub fn run(&self, graph: &Graph) -> Result<Schedule> {
         let description = Description::new(graph, &self.flow)?;
         let blocks = Blocks::new(&description, &|node| self.flow.starts_block(graph, node));
@@ -95,14 +103,23 @@ fn schedule(
     is_lenient: bool,
 ) -> Result<Schedule> {
     let mut cycle = Vec::new();
-    let block_of = place(&description, &blocks, placement, &mut cycle);
+    let Placed {
+        block_of,
+        speculated,
+    } = place(&description, &blocks, placement, &mut cycle);
     let nodes = order_blocks(&description, &blocks, &block_of, &mut cycle);
     if !is_lenient {
-        if let Some(flaw) = description.flaw {
-            return Err(flaw);
+        if let Some(flaw) = &description.flaw {
+            return Err(flaw.clone());
         }
         if !cycle.is_empty() {
             return Err(cycle_error(graph, cycle));
+        }
+        check_phis(graph, &description, &blocks)?;
+        if let Some(&first) = speculated.first() {
+            let block = block_of[first.index()].expect("it runs in a block");
+            let message = format!("cannot place {}: {}", graph.label(first), complaint(block));
+            return Err(Error::new(ErrorKind::Speculation, message).about(speculated));
         }
     }
     let unplaced = graph

@@ -42,6 +42,8 @@ pub enum FaultKind {
     StructMismatch,
     /// A node is among its own ancestors.
     OwnershipCycle,
+    /// A pure node is its own input.
+    OwnInput,
     /// The schedule checker found a node or block out of place.
     Schedule,
     /// The checker of the module `ssa` found an IR of blocks ill-formed.

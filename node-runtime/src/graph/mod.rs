@@ -7,6 +7,8 @@ mod query;
 
 mod edges;
 
+mod effects;
+
 mod add;
 
 mod numbering;
@@ -49,6 +51,7 @@ mod write;
 pub use self::changes::{Change, Replacement, Subscription};
 pub use self::cursor::{ChildCursor, Cursor, Mark};
 pub use self::edges::Edge;
+pub use self::effects::run_effects;
 pub use self::faults::{Fault, FaultKind, Faults};
 pub use self::numbering::run_merge;
 #[cfg(feature = "persist")]
@@ -79,7 +82,7 @@ use crate::storage::EdgeBackup;
 ///
 /// | to | see |
 /// |---|---|
-/// | read | [nodes](#nodes), [edges](#edges), [trees](#trees), [walks](#walks) |
+/// | read | [nodes](#nodes), [edges](#edges), [effects](#effects), [trees](#trees), [walks](#walks) |
 /// | build | [adding](#adding), [value numbering](#value-numbering), [copying](#copying) |
 /// | change one node | [slots](#changing-edges), [the struct](#changing-a-struct) |
 /// | reorder | [siblings](#siblings), [moving](#moving), [chains](#chains-of-successors) |

@@ -9,14 +9,13 @@ use crate::schema::{FieldKind, NodeId, Result};
 /// # Pruning
 ///
 /// A node is *left dead* when nothing points at it any more, and it was either a child of a removed
-/// node, or a pure input of one. A pure input may be in a list of children, as an instruction is.
-/// Pruning removes such nodes, and then those that they leave dead. It costs their edges, and in a
-/// `Vec` the children after each. A dead cycle stays;
+/// node, or an input of one whose [effects](Self::effects) let it go. Such an input may be in a list
+/// of children, as an instruction is. Pruning removes such nodes, and then those that they leave
+/// dead. It costs their edges, and in a `Vec` the children after each. A dead cycle stays;
 /// see [`retain_reachable`](Self::retain_reachable).
 impl Graph {
-    /// [Supersedes](Self::supersede) `old` by `new`, and prunes. The nodes of `value_number`
-    /// classes count as pure, and `new` always stays. Returns how many nodes were pruned. If such a
-    /// class can trap, use [`supersede_and_prune_with`](Self::supersede_and_prune_with).
+    /// [Supersedes](Self::supersede) `old` by `new`, and prunes. `new` always stays. Returns how
+    /// many nodes were pruned.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -34,36 +33,10 @@ impl Graph {
         old: impl Into<NodeId>,
         new: impl Into<NodeId>,
     ) -> Result<usize> {
-        let is_pure = |graph: &Graph, id| graph.class_of(id).is_value_numbered();
-        self.supersede_and_prune_with(old, new, is_pure)
+        self.prune_after_superseding(old.into(), new.into())
     }
 
-    /// As [`supersede_and_prune`](Self::supersede_and_prune), with your own test of what is pure.
-    ///
-    /// ```
-    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
-    /// let (mut graph, [one, two]) = constants([1, 2]);
-    /// let call = graph.add(Call { args: vec![one] })?.into();
-    /// let sum = graph.add(Add { x: call, y: call })?;
-    /// assert_eq!(graph.supersede_and_prune_with(sum, two, |_, id| id == call)?, 1);
-    /// assert!(graph.nodes().eq([one, two]));
-    /// # Ok::<(), node_runtime::Error>(())
-    /// ```
-    pub fn supersede_and_prune_with(
-        &mut self,
-        old: impl Into<NodeId>,
-        new: impl Into<NodeId>,
-        mut is_pure: impl FnMut(&Graph, NodeId) -> bool,
-    ) -> Result<usize> {
-        self.prune_after_superseding(old.into(), new.into(), &mut is_pure)
-    }
-
-    fn prune_after_superseding(
-        &mut self,
-        old: NodeId,
-        new: NodeId,
-        is_pure: &mut dyn FnMut(&Graph, NodeId) -> bool,
-    ) -> Result<usize> {
+    fn prune_after_superseding(&mut self, old: NodeId, new: NodeId) -> Result<usize> {
         self.live(old)?;
         self.live(new)?;
         if old == new {
@@ -91,7 +64,7 @@ impl Graph {
             let is_dead = match self.storage.parent_slot(id) {
                 None if suspects.former_children.contains(&id) => true,
                 Some(slot) if !slot.leaf.field.is_list() => false,
-                _ => suspects.former_inputs.contains(&id) && is_pure(self, id),
+                _ => suspects.former_inputs.contains(&id) && self.is_removable(id),
             };
             if is_dead {
                 suspects.add(Targets::of(self, id));

@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use super::check::Adoption;
 use super::refusals::Refusal;
 use super::{Edge, Graph};
-use crate::schema::{FieldKind, NodeId, Result};
+use crate::schema::{Error, ErrorKind, FieldKind, NodeId, Result};
 use crate::storage::{Slot, Storage};
 
-/// What becomes of a new node that is the child of some node outside the old one, if the old one
-/// has a place to give. If not, the new one stays either way.
+/// What becomes of a new node that cannot move, if the old one has a place to give: it is the child
+/// of some node outside the old one, or a shared value. If not, the new one stays either way.
 #[derive(Clone, Copy, PartialEq)]
 enum IfPlaced {
     Refuse,
@@ -21,7 +21,7 @@ enum IfPlaced {
 enum Origin {
     /// Not below the old node. It must be free to take that one's place, if there is one.
     Outside,
-    /// Not below the old node either, and it keeps a place of its own.
+    /// Not below the old node either, and it stays where it is.
     Staying,
     Child,
     /// Below a child.
@@ -127,16 +127,17 @@ impl Graph {
     /// If `old` has a parent: [`HasParent`](crate::ErrorKind::HasParent) if `new` is a child
     /// elsewhere, and [`Cycle`](crate::ErrorKind::Cycle) if it is the root above `old`. Between
     /// instructions in blocks, use [`supersede`](Self::supersede).
-    /// [`InUse`](crate::ErrorKind::InUse) if a node between them must be removed and is still
-    /// pointed at.
+    /// [`InUse`](crate::ErrorKind::InUse) if `new` is a floating `value_number` node that is in
+    /// use, since that place may be below its users; or if a node between them must be removed and
+    /// is still pointed at.
     #[inline]
     pub fn replace(&mut self, old: impl Into<NodeId>, new: impl Into<NodeId>) -> Result<()> {
         self.replace_node(old.into(), new.into(), IfPlaced::Refuse)
     }
 
     /// As [`replace`](Self::replace), except that a `new` that has a place outside `old` stays
-    /// there, and `old` is [detached](Self::detach). So one call serves both `x + 0` to `x` and
-    /// `1 + 2` to a fresh `3`.
+    /// there, and `old` is [detached](Self::detach). So does a floating `value_number` node that is
+    /// in use, such as a shared constant. So one call serves both `x + 0` to `x` and `1 + 2` to `3`.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -169,6 +170,12 @@ impl Graph {
             Origin::Outside | Origin::Child => {}
         }
         let parent_slot = self.storage.parent_slot(old);
+        if origin == Origin::Outside
+            && let Some(slot) = parent_slot
+            && self.is_shared(new)
+        {
+            return Err(self.shared_value(slot, new));
+        }
         if self.may_be_refused(old_node, new_class) {
             self.check_others_accept(old, new)?;
             if let Some(slot) = parent_slot {
@@ -193,8 +200,17 @@ impl Graph {
             Some(parent) if parent == old => Origin::Child,
             Some(parent) if self.owns(old, parent) => Origin::Deeper,
             Some(_) if if_placed == IfPlaced::Stay => Origin::Staying,
+            None if if_placed == IfPlaced::Stay && self.is_shared(new) => Origin::Staying,
             _ => Origin::Outside,
         }
+    }
+
+    /// Whether the node is a floating value that is in use. Its users may be anywhere.
+    #[inline]
+    fn is_shared(&self, id: NodeId) -> bool {
+        self.storage.parent(id).is_none()
+            && self.class_of(id).is_value_numbered()
+            && self.use_count(id) > 0
     }
 
     /// The inputs and successors of other nodes that point at `old` accept the class of `new`.
@@ -229,6 +245,20 @@ impl Graph {
             return Err(error.with_hint("`supersede` leaves it there"));
         }
         Err(error)
+    }
+
+    #[cold]
+    fn shared_value(&self, slot: Slot, new: NodeId) -> Error {
+        let place = self.describe(slot);
+        let value = self.label(new);
+        let message = format!("{place} cannot point at {value}: it floats, and is in use");
+        let hint = if slot.can_be_left() {
+            "`supersede` leaves it floating"
+        } else {
+            "`supersede` cannot leave this place empty either, so `add` an equal node"
+        };
+        let error = Error::new(ErrorKind::InUse, message).about([slot.node, new]);
+        error.with_hint(hint)
     }
 
     fn replace_by_staying(&mut self, old: NodeId, new: NodeId) -> Result<()> {

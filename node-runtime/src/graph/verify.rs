@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::{Fault, FaultKind, Faults, Graph};
 use crate::maps::NodeSet;
-use crate::schema::{Id, NodeId, typed};
+use crate::schema::{Effects, Id, NodeClass, NodeId, typed};
 use crate::storage::{Finding, Flaw, Slot};
 
 /// Calls a class's own rule, for the derive.
@@ -24,7 +24,7 @@ impl Graph {
     /// Edges and reverse edges agree one for one, each struct agrees with the edge tables, targets
     /// are alive and of the declared class, `required` edges are set, and ownership is a forest.
     /// Then, unless the structure itself is broken, each node that has its required edges is held
-    /// to its class's own rule.
+    /// to its class's own rule, and a pure node must not be its own input.
     ///
     /// # Errors
     /// All the faults found.
@@ -33,6 +33,7 @@ impl Graph {
         let mut faults: Vec<_> = findings.iter().map(|it| self.fault_of(it)).collect();
         if faults.iter().all(|it| it.kind == FaultKind::MissingEdge) {
             self.run_rules(&mut faults);
+            faults.extend(self.find_own_inputs());
         }
         Faults::check(faults)
     }
@@ -49,6 +50,23 @@ impl Graph {
                 }
             }
         }
+    }
+
+    /// A pure node has no earlier value, so `x = x + 1` means nothing. A phi is not pure.
+    fn find_own_inputs(&self) -> impl Iterator<Item = Fault> {
+        let may_be_pure = |class: &NodeClass| class.is_value_numbered() && class.effects.is_some();
+        let stores = self.storage.stores();
+        let stores = stores.filter(move |store| may_be_pure(store.class));
+        let nodes = stores.flat_map(|store| store.ids.iter().copied());
+        nodes.filter_map(|id| {
+            let edge = self.input_edges(id).find(|edge| edge.target == id)?;
+            let message = format!("it is pure, but `{}` is the node itself", edge.path(self));
+            (self.effects(id) == Effects::PURE).then(|| Fault {
+                field: Some(edge.field),
+                kind: FaultKind::OwnInput,
+                ..Fault::new(self, id, message)
+            })
+        })
     }
 
     fn fault_of(&self, finding: &Finding) -> Fault {

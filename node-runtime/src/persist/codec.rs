@@ -143,8 +143,7 @@ container!([const N: usize] [T; N], |record, part| {
 /// The type of a saved data field.
 #[diagnostic::on_unimplemented(
     message = "`persist` cannot save a `{Self}`",
-    label = "derive serde's `Serialize` and `Deserialize` for this type, \
-             or mark the field `#[data(skip)]`"
+    label = "derive serde's `Serialize` and `Deserialize` for this type"
 )]
 pub trait Saved: Sized {
     fn shape() -> Shape;

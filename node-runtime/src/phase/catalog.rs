@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
 
 use super::spelling::nearest;
 use super::{Phase, Pipeline, Unit};
@@ -30,7 +31,7 @@ use crate::graph::Graph;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct PhaseCatalog<'a, U: Unit + ?Sized = Graph> {
-    makers: BTreeMap<String, Maker<'a, U>>,
+    makers: BTreeMap<Arc<str>, Maker<'a, U>>,
 }
 
 type Maker<'a, U> = Box<dyn Fn() -> Box<dyn Phase<U> + 'a> + Send + Sync + 'a>;
@@ -52,8 +53,8 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
         }
     }
 
-    /// Registers a phase, or a whole pipeline, in place of any other of that name. Reports and
-    /// [`Context::skip`](super::Context::skip) still know it by its own [name](Phase::name).
+    /// Registers a phase, or a whole pipeline, in place of any other of that name. Reports
+    /// know it by its own [name](Phase::name), and [`Context::skip`](super::Context::skip) by both.
     ///
     /// # Panics
     /// Unless `name` is one or more letters, digits, `-`, `_` and `.`.
@@ -70,13 +71,14 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
             "a name in a catalog is one word of letters, digits, `-`, `_` and `.`, \
              and {name:?} is not"
         );
-        self.makers.insert(name, Box::new(move || Box::new(make())));
+        self.makers
+            .insert(name.into(), Box::new(move || Box::new(make())));
         self
     }
 
     /// The registered names, sorted.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.makers.keys().map(String::as_str)
+        self.makers.keys().map(Arc::as_ref)
     }
 
     /// A pipeline called `name`, with a new phase for each name in `text`. Commas or white space
@@ -91,14 +93,14 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
     ) -> Result<Pipeline<'a, U>, PipelineError> {
         let mut pipeline = Pipeline::new(name);
         for word in text.split(is_separator).filter(|word| !word.is_empty()) {
-            let Some(make) = self.makers.get(word) else {
+            let Some((alias, make)) = self.makers.get_key_value(word) else {
                 return Err(PipelineError {
                     name: word.to_owned(),
                     suggestion: nearest(word, self.names()).map(str::to_owned),
                     known: self.names().map(str::to_owned).collect(),
                 });
             };
-            pipeline.push(make());
+            pipeline.push(Some(alias.clone()), make());
         }
         Ok(pipeline)
     }

@@ -1,13 +1,14 @@
 //! Running phases and keeping their figures.
 
 use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::analysis::Analyses;
 use super::meter::Meter;
 use super::rows::{RowId, Rows};
+use super::skips::Skips;
 use super::turnover::{Ledger, Reading, Subject};
 use super::{
     Counter, Observer, Phase, PhaseError, PhaseResult, PhaseRun, PhaseStats, Report, Unit,
@@ -29,9 +30,12 @@ pub struct Context {
     pub(super) analyses: Analyses,
     verifies: bool,
     checks: Vec<Check>,
+    /// The last graph that passed the checks.
+    last_checked: Option<Version>,
+    /// The last that passed both the verifier and the checks.
     last_verified: Option<Version>,
     observers: Vec<Box<dyn Observer>>,
-    skipped: BTreeSet<String>,
+    pub(super) skips: Skips,
     /// The runs so far of phases that are not required.
     numbered_runs: u64,
     /// The number of the run after which the others are skipped.
@@ -81,11 +85,12 @@ impl Context {
         self
     }
 
-    /// Adds a check of the whole graph, which [`verify_each`](Self::verify_each) runs once the
-    /// verifier has passed.
+    /// Adds a check of the whole graph, which runs after each phase and fails the one that broke
+    /// the graph. With [`verify_each`](Self::verify_each), it runs once the verifier has passed.
     #[must_use]
     pub fn with_check(mut self, check: impl FnMut(&Graph) -> PhaseResult + Send + 'static) -> Self {
         self.checks.push(Box::new(check));
+        self.last_checked = None;
         self.last_verified = None;
         self
     }
@@ -106,10 +111,12 @@ impl Context {
         self
     }
 
-    /// Never runs a phase of this name.
+    /// Never runs a phase of this name: its own, or the one that it has in a
+    /// [`PhaseCatalog`](super::PhaseCatalog). If there is no such phase, [`finish`](Self::finish)
+    /// fails.
     #[must_use]
     pub fn skip(mut self, name: impl Into<String>) -> Self {
-        self.skipped.insert(name.into());
+        self.skips.insert(name.into());
         self
     }
 
@@ -131,9 +138,24 @@ impl Context {
         U: Unit + ?Sized,
         P: Phase<U> + ?Sized,
     {
+        self.run_as(None, phase, unit)
+    }
+
+    /// As `run`, for a phase that may also have a name from a catalog.
+    pub(super) fn run_as<U, P>(
+        &mut self,
+        alias: Option<&str>,
+        phase: &mut P,
+        unit: &mut U,
+    ) -> Result<Outcome, PhaseError>
+    where
+        U: Unit + ?Sized,
+        P: Phase<U> + ?Sized,
+    {
         let phase_type = phase.__add_the_phase_attribute();
+        let is_skipped = !self.skips.is_empty() && self.skips.meet(alias, phase);
         let is_stopped = !phase_type.is_required && self.last_number == Some(self.numbered_runs);
-        if is_stopped || self.is_skipped(phase.name()) {
+        if is_stopped || is_skipped {
             return Ok(Outcome {
                 changed: false,
                 skipped: true,
@@ -146,7 +168,7 @@ impl Context {
         }
 
         let row = self.rows.find_or_add(phase_type, phase.name());
-        let ending = if self.verifies || !self.observers.is_empty() {
+        let ending = if self.checks_each() || !self.observers.is_empty() {
             self.run_attended(row, number, phase, unit)?
         } else {
             self.run_measured(row, phase, unit)
@@ -154,7 +176,7 @@ impl Context {
         if let Some(panic) = ending.panic {
             self.pass_on(panic, phase.name());
         }
-        ending.result?;
+        ending.result.inspect_err(|_| self.skips.excuse())?;
         Ok(Outcome {
             changed: ending.changed,
             skipped: false,
@@ -163,6 +185,7 @@ impl Context {
 
     #[cold]
     fn pass_on(&mut self, panic: Box<dyn Any + Send>, phase: &str) -> ! {
+        self.skips.excuse();
         let of_nested_phase = self.take_blame_for(&*panic);
         self.last_panic = of_nested_phase.or_else(|| Some(PhaseError::of_panic(phase, &*panic)));
         resume_unwind(panic)
@@ -174,8 +197,8 @@ impl Context {
     }
 
     #[inline]
-    fn is_skipped(&self, name: &str) -> bool {
-        !self.skipped.is_empty() && self.skipped.contains(name)
+    fn checks_each(&self) -> bool {
+        self.verifies || !self.checks.is_empty()
     }
 
     /// Runs the phase, and adds its figures to `row`.
@@ -258,17 +281,17 @@ impl Context {
         };
         self.unbilled(|cx| cx.tell_before(&run))?;
         // A phase is not to be blamed for what it was given.
-        let was_broken = self.verifies && self.unbilled(|cx| cx.verify(unit).is_err());
+        let was_broken = self.checks_each() && self.unbilled(|cx| cx.check(unit).is_err());
 
         let mut ending = self.run_measured(row, phase, unit);
 
-        if self.verifies && ending.result.is_ok() {
+        if self.checks_each() && ending.result.is_ok() {
             let what = if was_broken {
                 "was given a broken graph and left it so"
             } else {
                 "broke the graph"
             };
-            let verified = self.unbilled(|cx| cx.verify(unit));
+            let verified = self.unbilled(|cx| cx.check(unit));
             ending.result = verified.map_err(|cause| PhaseError::new(phase.name(), what, cause));
         }
         let run = PhaseRun {
@@ -311,17 +334,36 @@ impl Context {
         result
     }
 
+    /// What was asked for: the verifier and the checks, or the checks alone.
+    fn check<U: Unit + ?Sized>(&mut self, unit: &U) -> PhaseResult {
+        if self.verifies {
+            return self.verify(unit);
+        }
+        if let Some(graph) = unit.graph()
+            && self.last_checked != Some(graph.version())
+        {
+            self.run_checks(graph)?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn verify<U: Unit + ?Sized>(&mut self, unit: &U) -> PhaseResult {
         if let Some(graph) = unit.graph()
             && self.last_verified != Some(graph.version())
         {
             graph.verify()?;
-            for check in &mut self.checks {
-                check(graph)?;
-            }
+            self.run_checks(graph)?;
             self.last_verified = Some(graph.version());
         }
         unit.check()
+    }
+
+    fn run_checks(&mut self, graph: &Graph) -> PhaseResult {
+        for check in &mut self.checks {
+            check(graph)?;
+        }
+        self.last_checked = Some(graph.version());
+        Ok(())
     }
 
     /// Adds to a counter, in this report and in the process total.
@@ -356,10 +398,16 @@ impl Context {
     /// Dropping the context does the same, but can only print an error to standard error.
     ///
     /// # Errors
-    /// The first error of an observer.
+    /// The first error of an observer; or that a name given to [`skip`](Self::skip) is no phase's.
     pub fn finish(mut self) -> PhaseResult<Report> {
-        self.finish_observers()?;
+        self.wind_up()?;
         Ok(self.report())
+    }
+
+    fn wind_up(&mut self) -> PhaseResult {
+        let skips = std::mem::take(&mut self.skips);
+        self.finish_observers()?;
+        skips.check()
     }
 
     /// Finishes every observer, and returns the first error.
@@ -374,7 +422,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        if let Err(error) = self.finish_observers() {
+        if let Err(error) = self.wind_up() {
             eprintln!("error: {error}");
         }
     }

@@ -14,6 +14,7 @@ mod pipeline;
 mod report;
 mod rows;
 mod runner;
+mod skips;
 pub(crate) mod spelling;
 mod stats;
 mod turnover;
@@ -28,7 +29,7 @@ pub use self::observer::{Observer, PhaseRun};
 pub use self::pipeline::Pipeline;
 pub use self::report::{Report, ReportRow};
 pub use self::runner::{Batch, BatchError, Runner};
-pub use self::stats::{Counter, PhaseStats, PhaseType};
+pub use self::stats::{Counter, PhaseStats, PhaseType, RegisteredPhase};
 pub use self::unit::Unit;
 use crate::graph::Graph;
 
@@ -70,6 +71,10 @@ pub trait Phase<U: Unit + ?Sized = Graph> {
 
     #[doc(hidden)]
     fn __add_the_phase_attribute(&self) -> &'static PhaseType;
+
+    /// For a pipeline: each name of each phase in it, to any depth.
+    #[doc(hidden)]
+    fn __each_name_inside(&self, _each: &mut dyn FnMut(&str)) {}
 }
 
 macro_rules! forward_phase {
@@ -85,6 +90,10 @@ macro_rules! forward_phase {
 
             fn __add_the_phase_attribute(&self) -> &'static PhaseType {
                 (**self).__add_the_phase_attribute()
+            }
+
+            fn __each_name_inside(&self, each: &mut dyn FnMut(&str)) {
+                (**self).__each_name_inside(each);
             }
         }
     )*};

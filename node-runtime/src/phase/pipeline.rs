@@ -1,8 +1,9 @@
 //! Phases in sequence.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Context, Phase, PhaseResult, Unit};
+use super::{Context, Outcome, Phase, PhaseError, PhaseResult, Unit};
 use crate::graph::Graph;
 use crate::schema::{Error, ErrorKind};
 
@@ -19,8 +20,20 @@ use crate::schema::{Error, ErrorKind};
 /// ```
 pub struct Pipeline<'a, U: Unit + ?Sized = Graph> {
     name: String,
-    phases: Vec<Box<dyn Phase<U> + 'a>>,
+    steps: Vec<Step<'a, U>>,
     max_rounds: Option<usize>,
+}
+
+struct Step<'a, U: Unit + ?Sized> {
+    /// Its name in a catalog.
+    alias: Option<Arc<str>>,
+    phase: Box<dyn Phase<U> + 'a>,
+}
+
+impl<U: Unit + ?Sized> Step<'_, U> {
+    fn run(&mut self, unit: &mut U, cx: &mut Context) -> Result<Outcome, PhaseError> {
+        cx.run_as(self.alias.as_deref(), &mut self.phase, unit)
+    }
 }
 
 impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
@@ -28,7 +41,7 @@ impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
     pub fn new(name: impl Into<String>) -> Self {
         Pipeline {
             name: name.into(),
-            phases: Vec::new(),
+            steps: Vec::new(),
             max_rounds: None,
         }
     }
@@ -36,12 +49,12 @@ impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
     /// Appends a phase. Pass `&mut phase` to read its fields afterwards.
     #[must_use]
     pub fn then(mut self, phase: impl Phase<U> + 'a) -> Self {
-        self.push(Box::new(phase));
+        self.push(None, Box::new(phase));
         self
     }
 
-    pub(super) fn push(&mut self, phase: Box<dyn Phase<U> + 'a>) {
-        self.phases.push(phase);
+    pub(super) fn push(&mut self, alias: Option<Arc<str>>, phase: Box<dyn Phase<U> + 'a>) {
+        self.steps.push(Step { alias, phase });
     }
 
     /// Repeats the phases until a whole round changes nothing. If round `max_rounds` still changes
@@ -57,7 +70,7 @@ impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
     fn unstable_error(&self, rounds: usize, changers: &[usize]) -> Error {
         let names: Vec<_> = changers
             .iter()
-            .map(|&index| format!("`{}`", self.phases[index].name()))
+            .map(|&index| format!("`{}`", self.steps[index].phase.name()))
             .collect();
         let names = names.join(", ");
         let message = format!("not stable after {rounds} rounds; still changing: {names}");
@@ -69,16 +82,16 @@ impl<'a, U: Unit + ?Sized> Pipeline<'a, U> {
 impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
     fn run(&mut self, unit: &mut U, cx: &mut Context) -> PhaseResult {
         let Some(max_rounds) = self.max_rounds else {
-            for phase in &mut self.phases {
-                cx.run(phase, unit)?;
+            for step in &mut self.steps {
+                step.run(unit, cx)?;
             }
             return Ok(());
         };
         let mut rounds = 0;
         loop {
             let mut changers = Vec::new();
-            for (index, phase) in self.phases.iter_mut().enumerate() {
-                if cx.run(phase, unit)?.changed {
+            for (index, step) in self.steps.iter_mut().enumerate() {
+                if step.run(unit, cx)?.changed {
                     changers.push(index);
                 }
             }
@@ -95,11 +108,21 @@ impl<U: Unit + ?Sized> Phase<U> for Pipeline<'_, U> {
     fn name(&self) -> &str {
         &self.name
     }
+
+    fn __each_name_inside(&self, each: &mut dyn FnMut(&str)) {
+        for step in &self.steps {
+            if let Some(alias) = &step.alias {
+                each(alias);
+            }
+            each(step.phase.name());
+            step.phase.__each_name_inside(each);
+        }
+    }
 }
 
 impl<U: Unit + ?Sized> fmt::Debug for Pipeline<'_, U> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let phases: Vec<_> = self.phases.iter().map(|phase| phase.name()).collect();
+        let phases: Vec<_> = self.steps.iter().map(|step| step.phase.name()).collect();
         f.debug_struct("Pipeline")
             .field("name", &self.name)
             .field("phases", &phases)

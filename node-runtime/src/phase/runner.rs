@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::error::panic_message;
+use super::skips::Skips;
 use super::{Context, PhaseResult, Report};
 
 /// More threads than this could only exhaust the system.
@@ -58,6 +59,7 @@ struct Done<R> {
     index: usize,
     result: PhaseResult<R>,
     report: Report,
+    skips: Skips,
 }
 
 impl<'a> Runner<'a> {
@@ -98,7 +100,9 @@ impl<'a> Runner<'a> {
         work: impl Fn(T, &mut Context) -> PhaseResult<R> + Sync,
     ) -> Result<Batch<R>, BatchError> {
         let items = items.into_iter().enumerate().collect();
-        gather(self.run_numbered(items, work))
+        let mut skips = Skips::default();
+        let batch = gather(self.run_numbered(items, work), &mut skips)?;
+        check_skips(batch, &skips)
     }
 
     /// Runs one round after another, and gives `work` the outputs of those before, by index. The
@@ -111,9 +115,11 @@ impl<'a> Runner<'a> {
     ) -> Result<Batch<R>, BatchError> {
         let mut outputs: Vec<_> = rounds.iter().flatten().map(|_| None).collect();
         let mut reports = Vec::new();
+        let mut skips = Skips::default();
         for round in rounds {
             let indices: Vec<_> = round.iter().map(|&(index, _)| index).collect();
-            match gather(self.run_numbered(round, |item, cx| work(item, &outputs, cx))) {
+            let done = self.run_numbered(round, |item, cx| work(item, &outputs, cx));
+            match gather(done, &mut skips) {
                 Ok(batch) => {
                     reports.push(batch.report);
                     for (index, output) in indices.into_iter().zip(batch.outputs) {
@@ -127,10 +133,11 @@ impl<'a> Runner<'a> {
                 }
             }
         }
-        Ok(Batch {
+        let batch = Batch {
             outputs: outputs.into_iter().flatten().collect(),
             report: merge_in_pairs(reports),
-        })
+        };
+        check_skips(batch, &skips)
     }
 
     /// The results are in the order of the numbers.
@@ -182,6 +189,7 @@ impl<'a> Runner<'a> {
             index,
             result: worked.and_then(|output| finished.map(|()| output)),
             report: cx.report(),
+            skips: std::mem::take(&mut cx.skips),
         }
     }
 }
@@ -230,12 +238,13 @@ fn on_threads<D: Send>(threads: usize, work: impl Fn() -> Vec<D> + Sync) -> Vec<
 }
 
 /// `done` is in the order of the items.
-fn gather<R>(done: Vec<Done<R>>) -> Result<Batch<R>, BatchError> {
+fn gather<R>(done: Vec<Done<R>>, skips: &mut Skips) -> Result<Batch<R>, BatchError> {
     let mut outputs = Vec::new();
     let mut reports = Vec::new();
     let mut failures = Vec::new();
     for item in done {
         reports.push(item.report);
+        skips.merge(item.skips);
         match item.result {
             Ok(output) => outputs.push(output),
             Err(cause) => failures.push((item.index, cause)),
@@ -250,6 +259,19 @@ fn gather<R>(done: Vec<Done<R>>) -> Result<Batch<R>, BatchError> {
             cause,
             failure_count,
             report,
+        }),
+    }
+}
+
+/// A phase may run for only some items, so the names to skip are checked once, over all of them.
+fn check_skips<R>(batch: Batch<R>, skips: &Skips) -> Result<Batch<R>, BatchError> {
+    match skips.check() {
+        Ok(()) => Ok(batch),
+        Err(cause) => Err(BatchError {
+            index: 0,
+            cause,
+            failure_count: 1,
+            report: batch.report,
         }),
     }
 }

@@ -81,6 +81,11 @@ struct Totals {
     has_bytes: AtomicBool,
 }
 
+#[doc(hidden)]
+pub struct RegisteredPhase(pub &'static PhaseType);
+
+inventory::collect!(RegisteredPhase);
+
 impl PhaseType {
     #[doc(hidden)]
     pub const fn __new(name: &'static str, module_path: &'static str, is_required: bool) -> Self {

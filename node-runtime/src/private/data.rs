@@ -8,7 +8,7 @@ use crate::schema::NodeHasher;
 
 #[diagnostic::on_unimplemented(
     message = "a data field must be `Debug + Clone`, and `{Self}` is not",
-    label = "derive `Debug` and `Clone` for this type, or mark the field `#[data(skip)]`"
+    label = "derive `Debug` and `Clone` for this type"
 )]
 pub trait Data: Sized {
     fn debug(&self) -> &dyn Debug;
@@ -43,9 +43,8 @@ impl<T: Default> Skipped for T {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`value_number` cannot compare a `{Self}`",
-    label = "derive `PartialEq`, `Eq` and `Hash` for this type, or mark the field \
-             `#[data(no_compare)]`"
+    message = "value numbering cannot compare a `{Self}`",
+    label = "derive `PartialEq`, `Eq` and `Hash` for this type; hold a float inside it as its bits"
 )]
 pub trait Numbered {
     fn same(&self, other: &Self) -> bool;

@@ -18,16 +18,17 @@ pub use inventory;
 pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
-pub use crate::graph::{run_merge, run_rule};
+pub use crate::graph::{run_effects, run_merge, run_rule};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
     Codec, Content, LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,
 };
-pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
+pub use crate::phase::RegisteredPhase;
+pub use crate::registry::entries::{RegisteredClass, RegisteredCounter};
 pub use crate::schema::{
-    CHILD, CastTable, ClassTable, EdgeField, EdgesType, EdgesVariant, ExternalEntry, Field,
-    FieldKind, Form, INPUT, Id, Implements, InputKind, Inside, Interface, InterfaceEntry, Key,
-    Nested, Nesting, Node, NodeClass, NodeHasher, NodeId, NumberCell, NumberedNested, OneOf,
+    CHILD, CastTable, ClassTable, EdgeField, EdgesType, EdgesVariant, Effects, ExternalEntry,
+    Field, FieldKind, Form, INPUT, Id, Implements, InputKind, Inside, Interface, InterfaceEntry,
+    Key, Nested, Nesting, Node, NodeClass, NodeHasher, NodeId, NumberCell, NumberedNested, OneOf,
     Operand, Operands, Pair, Part, PartMut, Parts, SUCCESSOR, Skeleton, StructRef, VariantTable,
     View, Visit, class_form, first_obstacle, has_interface, is_interface_at, lay_out, struct_field,
     typed, variant_at, variant_form, variant_of, view_interface,

@@ -10,18 +10,16 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use self::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
-use crate::phase::{Counter, PhaseType};
+use self::entries::{RegisteredClass, RegisteredCounter};
+use crate::phase::{Counter, PhaseType, RegisteredPhase};
 use crate::schema::{Error, ErrorKind, NodeClass, Result};
 
 #[allow(missing_docs, reason = "reachable only through the hidden module")]
 pub(crate) mod entries {
     pub struct RegisteredClass(pub &'static super::NodeClass);
-    pub struct RegisteredPhase(pub &'static super::PhaseType);
     pub struct RegisteredCounter(pub &'static super::Counter);
 
     inventory::collect!(RegisteredClass);
-    inventory::collect!(RegisteredPhase);
     inventory::collect!(RegisteredCounter);
 }
 

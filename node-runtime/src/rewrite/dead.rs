@@ -102,7 +102,9 @@ fn only_used_by_each_other(
 
 /// The droppable nodes that no other kind of node needs, and that are on a cycle or use one.
 fn dead_cycles(graph: &Graph, instructions: &Instructions) -> Vec<NodeId> {
-    let is_root = |&id: &NodeId| !instructions.is_droppable(graph, id);
+    // Results are held in an unused node that is not value-numbered, such as a return.
+    let holds_result = |id| graph.use_count(id) == 0 && !graph.class_of(id).is_value_numbered();
+    let is_root = |&id: &NodeId| holds_result(id) || !instructions.is_droppable(graph, id);
     let needed = graph.reachable(graph.nodes().filter(is_root), Along::Inputs);
     let is_unneeded = |id: &NodeId| !needed.contains(*id);
 

@@ -9,7 +9,7 @@ type Test<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
 pub struct Instructions<'a> {
     /// Each accepts one class or interface.
     pub classes: Vec<fn(&NodeClass) -> bool>,
-    /// Without one, `value_number` classes are pure.
+    /// Without one, a node's class is asked.
     pub purity: Option<Test<'a>>,
 }
 
@@ -34,12 +34,9 @@ impl Instructions<'_> {
     pub fn is_pure(&self, graph: &Graph, id: NodeId) -> bool {
         let has_no_effect = match &self.purity {
             Some(test) => test(graph, id),
-            None => graph.class_of(id).is_value_numbered(),
+            None => graph.effects(id).is_removable(),
         };
-        has_no_effect
-            && !has_predecessor(graph, id)
-            && graph.successors(id).next().is_none()
-            && graph.children(id).next().is_none()
+        has_no_effect && has_only_inputs(graph, id)
     }
 
     /// Whether the node is pure, and nothing but uses keeps it in the graph.
@@ -48,7 +45,11 @@ impl Instructions<'_> {
         if graph.parent(id).is_some() {
             return self.is_listed(graph, id) && self.is_pure(graph, id);
         }
-        graph.class_of(id).is_value_numbered() && !has_predecessor(graph, id)
+        let has_no_effect = match &self.purity {
+            Some(test) => test(graph, id),
+            None => graph.is_removable(id),
+        };
+        has_no_effect && has_only_inputs(graph, id)
     }
 
     /// Whether an instruction is pure, in a list, and has no use.
@@ -63,6 +64,12 @@ pub fn is_in_list(graph: &Graph, id: NodeId) -> bool {
     graph.contains(id) && graph.parent_edge(id).is_some_and(|it| it.field.is_list())
 }
 
-fn has_predecessor(graph: &Graph, id: NodeId) -> bool {
-    graph.sources(id, FieldKind::Successor).next().is_some()
+/// Whether the node takes no part in control flow, and owns nothing.
+#[inline]
+fn has_only_inputs(graph: &Graph, id: NodeId) -> bool {
+    if graph.sources(id, FieldKind::Successor).next().is_some() {
+        return false;
+    }
+    graph.class_of(id).is_value_numbered()
+        || (graph.successors(id).next().is_none() && graph.children(id).next().is_none())
 }

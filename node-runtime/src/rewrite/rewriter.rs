@@ -16,11 +16,11 @@ use crate::schema::{AnyId, NodeId, View};
 /// point at it, and to new nodes first. It ends only when every node has been visited since the
 /// last change.
 ///
-/// It merges equal `value_number` nodes, and drops such a node when it loses its last use, so hold
-/// results in a node of another class, such as a return. It also drops a cycle of such nodes that
-/// nothing holds, if the rules keep firing. A node that has a parent is never merged, and is
-/// dropped only as one of the [`instructions`](Self::instructions); otherwise the rules see it
-/// again when it loses its last use.
+/// It merges equal `value_number` nodes. It drops a node that loses its last use, if that node's
+/// [effects](Graph::effects) allow it, so hold results in a node such as a return. It also drops a
+/// cycle of such nodes that nothing holds, if the rules keep firing. A node that has a parent is
+/// never merged, and is dropped only as one of the [`instructions`](Self::instructions); otherwise
+/// the rules see it again when it loses its last use.
 ///
 /// For less than that, see [`one_pass`](Self::one_pass), [`only`](Self::only) and
 /// [`only_changed`](Self::only_changed).
@@ -29,7 +29,7 @@ use crate::schema::{AnyId, NodeId, View};
 /// use node_runtime::{Rewriter, prelude::*};
 ///
 /// #[derive(Node)]
-/// #[node(value_number)]
+/// #[node(pure)]
 /// struct Neg(#[input] NodeId);
 /// #[derive(Node)]
 /// struct Arg;
@@ -104,7 +104,7 @@ impl<'a> Rewriter<'a> {
     /// - The instructions that a rule adds, and leaves without a parent, are put at its place. They
     ///   come in the order in which they were made and before it, but each after its operands. They
     ///   get its location if they have none.
-    /// - It is dropped if it is [pure](Self::pure_if) and has no use.
+    /// - It is dropped if it has no use, and its [effects](Graph::effects) allow that.
     /// - It is visited again when a rewrite or a drop gives it another neighbour.
     ///
     /// So a rule needs only `add` and [`replace_uses`](Graph::replace_uses). Nodes of other classes
@@ -140,9 +140,10 @@ impl<'a> Rewriter<'a> {
         self
     }
 
-    /// Says which [`instructions`](Self::instructions) may go when they have no use: a load, say,
-    /// but no division that can trap. The default is those of `value_number` classes. One that has
-    /// a child, a successor or a predecessor always stays.
+    /// Decides in place of the classes which nodes may go when they have no use, for what only a
+    /// module knows, such as that a callee is pure. It is asked about every node, so end it in
+    /// `graph.effects(id).is_removable()`. One that has a child, a successor or a predecessor always
+    /// stays.
     #[must_use]
     pub fn pure_if(mut self, test: impl Fn(&Graph, NodeId) -> bool + 'a) -> Self {
         self.settings.instructions.purity = Some(Box::new(test));

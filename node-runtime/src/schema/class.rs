@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{
-    EdgesVariant, Field, FieldKind, InterfaceEntry, LeadingSlot, LeadingSlots, Node, NodeId,
-    NumberCell, View,
+    DeclaredEffects, EdgesVariant, Effects, EffectsHook, Field, FieldKind, InterfaceEntry,
+    LeadingSlot, LeadingSlots, Node, NodeId, NumberCell, View,
 };
 use crate::storage::{Column, new_column};
 
@@ -21,6 +21,7 @@ pub struct NodeClass {
     type_name: fn() -> &'static str,
     pub(crate) type_id: TypeId,
     pub(crate) interfaces: &'static [InterfaceEntry],
+    pub(crate) effects: Option<DeclaredEffects>,
     pub(crate) rule: Option<Rule>,
     pub(crate) merge: Option<Merge>,
     /// The one point at which the schema names the storage.
@@ -100,7 +101,7 @@ impl NodeClass {
         own.chain(super::fields_inside(self.fields()))
     }
 
-    /// Whether the class has `#[node(value_number)]`.
+    /// Whether the class has `#[node(value_number)]`, or is `pure` and has no children.
     #[inline]
     pub const fn is_value_numbered(&self) -> bool {
         self.is_value_numbered
@@ -184,6 +185,7 @@ impl NodeClass {
             type_name: type_name::<T>,
             type_id: TypeId::of::<T>(),
             interfaces,
+            effects: None,
             rule: None,
             merge: None,
             new_column: new_column::<T>,
@@ -210,6 +212,12 @@ impl NodeClass {
     #[doc(hidden)]
     pub const fn __value_numbered(mut self) -> Self {
         self.is_value_numbered = true;
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn __with_effects(mut self, always: Effects, hook: Option<EffectsHook>) -> Self {
+        self.effects = Some(DeclaredEffects { always, hook });
         self
     }
 

@@ -46,6 +46,8 @@ pub enum ErrorKind {
     StepLimit,
     /// A [`ControlFlow`](crate::flow::ControlFlow) description does not fit the graph.
     BadControlFlow,
+    /// A node with effects would run on a path that does not need it.
+    Speculation,
     /// No class has this name.
     UnknownClass,
     /// Several classes have this name.

@@ -4,6 +4,7 @@
 mod class;
 mod class_number;
 mod edge_field;
+mod effects;
 mod error;
 mod field;
 mod id;
@@ -25,6 +26,7 @@ mod walk;
 pub use self::class::*;
 pub use self::class_number::*;
 pub use self::edge_field::*;
+pub use self::effects::*;
 pub use self::error::*;
 pub use self::field::*;
 pub use self::id::*;

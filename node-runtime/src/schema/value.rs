@@ -108,7 +108,7 @@ impl<S: EdgeSlot> Operands for [S; 2] {
 /// An `#[edges]` field of a `value_number` class: its shape, edges and data all count.
 #[diagnostic::on_unimplemented(
     message = "`value_number` cannot compare a `{Self}`",
-    label = "this must derive `Edges`, and its data must be `Eq + Hash` or `#[data(no_compare)]`"
+    label = "this must derive `Edges`, and its data must be `Eq + Hash` or floats"
 )]
 pub trait NumberedNested {
     /// Why the type cannot be in such a class after all. A bound could not say it: whether a data

@@ -41,19 +41,10 @@ impl CallGraph {
             calls.push_list(known.map(BlockId::from_index));
         }
 
-        // Kosaraju's algorithm: in this order, each search finds one cycle or one function, all of
-        // whose other callees have been found.
-        let callers = calls.reversed();
-        let mut upwards = Search::new(count);
-        for function in (0..count).map(BlockId::from_index) {
-            upwards.extend(&callers, function);
-        }
-        let mut downwards = Search::new(count);
+        let components = components(&calls);
         let mut rounds: Vec<Option<usize>> = vec![None; count];
-        for &function in upwards.postorder.iter().rev() {
-            let found_before = downwards.preorder.len();
-            downwards.extend(&calls, function);
-            let members = &downwards.preorder[found_before..];
+        for component in 0..components.len() {
+            let members = components.of(component);
             let called = members.iter().flat_map(|it| calls.of(it.index()));
             let latest = called.filter_map(|callee| rounds[callee.index()]).max();
             for member in members {
@@ -125,4 +116,25 @@ impl CallGraph {
         }
         runner.run_in_rounds(rounds, |item, done, cx| work(item, &Outputs(done), cx))
     }
+}
+
+/// A list for each cycle of calls and for each function in none, callees before their callers.
+pub fn components(calls: &Adjacency) -> Adjacency {
+    // Kosaraju's algorithm: in this order, each search finds one cycle or one function, all of
+    // whose other callees have been found.
+    let callers = calls.reversed();
+    let mut upwards = Search::new(calls.len());
+    for function in (0..calls.len()).map(BlockId::from_index) {
+        upwards.extend(&callers, function);
+    }
+    let mut downwards = Search::new(calls.len());
+    let mut components = Adjacency::new();
+    for &function in upwards.postorder.iter().rev() {
+        let found_before = downwards.preorder.len();
+        downwards.extend(calls, function);
+        if downwards.preorder.len() > found_before {
+            components.push_list(downwards.preorder[found_before..].iter().copied());
+        }
+    }
+    components
 }

@@ -1,14 +1,17 @@
-//! The checker. It shares no reading of the graph with the passes, which assume what it checks.
+//! The checker. It reads the graph for itself, since the passes assume what it checks.
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::body::count_mismatch;
+use super::form::{fault, unsupported};
 use super::ir::{code_of, parameters_of};
 use super::{Arguments, Effects, Ir, Joins, Phis};
 use crate::flow::{BlockId, Cfg};
-use crate::graph::{Fault, FaultKind, Faults, Graph};
+use crate::graph::{Fault, Faults, Graph};
 use crate::maps::NodeMap;
-use crate::schema::{Id, NodeId};
+use crate::schema::{Id, NodeClass, NodeId};
 
 /// Checks that a graph has the form that [`Ir`] describes, in near-linear time.
 ///
@@ -16,13 +19,15 @@ use crate::schema::{Id, NodeId};
 /// - Each edge has an argument for each parameter; or each phi has a value for each predecessor,
 ///   and for no other block.
 /// - Each definition dominates its uses, other than those in unreachable blocks.
+/// - An operand that is in no block has no inputs, and is a `value_number` node or has no effects.
 /// - Nothing outside the blocks uses a value inside, other than a parameter of the entry.
+/// - All blocks are of one function, and no instruction has children.
 ///
-/// To run it after every phase, turn on [`Context::verify_each`](crate::Context::verify_each), and
-/// give [`with_check`](crate::Context::with_check) `move |graph| Ok(ssa::check(&ir, graph)?)`.
+/// To run it after every phase, give [`Context::with_check`](crate::Context::with_check)
+/// `move |graph| Ok(ssa::check(&ir, graph)?)`.
 ///
 /// # Errors
-/// Every fault, each of the kind [`Ssa`](FaultKind::Ssa).
+/// Every fault, each of the kind [`Ssa`](crate::FaultKind::Ssa).
 pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
     let blocks = graph.nodes_of::<I::Block>();
     let Some(entry) = ir.entry(graph).filter(|&entry| graph.contains(entry)) else {
@@ -38,7 +43,8 @@ pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
         graph,
         places: places(ir, graph, &cfg),
         cfg: &cfg,
-        faults: Vec::new(),
+        parameter_classes: parameter_classes(ir, graph),
+        faults: unsupported(ir, graph, entry),
     };
     for block in cfg.blocks() {
         checker.check_predecessors(block);
@@ -48,14 +54,7 @@ pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
             Joins::Phis(hooks) => checker.check_phis(hooks, block),
         }
     }
-    checker.check_outsiders();
     Faults::check(checker.faults)
-}
-
-fn fault(graph: &Graph, node: impl Into<NodeId>, message: impl Into<String>) -> Fault {
-    let mut fault = Fault::new(graph, node, message);
-    fault.kind = FaultKind::Ssa;
-    fault
 }
 
 #[derive(Clone, Copy)]
@@ -79,11 +78,18 @@ fn places<I: Ir>(ir: &I, graph: &Graph, cfg: &Cfg<Id<I::Block>>) -> NodeMap<Plac
     places
 }
 
+fn parameter_classes<I: Ir>(ir: &I, graph: &Graph) -> FxHashSet<&'static NodeClass> {
+    let blocks = graph.nodes_of::<I::Block>();
+    let parameters = blocks.flat_map(|block| parameters_of(ir, graph, block));
+    parameters.map(|it| graph.class_of(it)).collect()
+}
+
 struct Checker<'a, I: Ir> {
     ir: &'a I,
     graph: &'a Graph,
     cfg: &'a Cfg<Id<I::Block>>,
     places: NodeMap<Place>,
+    parameter_classes: FxHashSet<&'static NodeClass>,
     faults: Vec<Fault>,
 }
 
@@ -118,9 +124,6 @@ impl<I: Ir> Checker<'_, I> {
                 let message = format!("is a terminator, but not at the end of block {node}");
                 self.report(instruction, message);
             }
-            if graph.children(instruction).next().is_some() {
-                self.report(instruction, "has children, which no instruction may");
-            }
             for operand in graph.inputs(instruction) {
                 self.check_use(instruction, operand, self.places[instruction]);
             }
@@ -147,11 +150,7 @@ impl<I: Ir> Checker<'_, I> {
     /// `at` is where `user` needs the value.
     fn check_use(&mut self, user: NodeId, value: NodeId, at: Place) {
         let Some(&definition) = self.places.get(value) else {
-            if self.graph.inputs(value).next().is_some() {
-                let message = format!("uses {value}, which has inputs but is in no block");
-                self.report(user, message);
-            }
-            return;
+            return self.check_floating(user, value);
         };
         if !self.cfg.is_reachable(at.block) {
             return;
@@ -166,22 +165,20 @@ impl<I: Ir> Checker<'_, I> {
         }
     }
 
-    /// Such a user would keep a pass from removing the value.
-    fn check_outsiders(&mut self) {
+    fn check_floating(&mut self, user: NodeId, value: NodeId) {
         let graph = self.graph;
-        let entry = self.cfg.entry();
-        for node in graph.nodes() {
-            if self.places.contains_key(node) {
-                continue;
-            }
-            let may_go = |&value: &NodeId| {
-                let place = self.places.get(value);
-                place.is_some_and(|place| place.block != entry || place.position > 0)
-            };
-            if let Some(value) = graph.inputs(node).find(may_go) {
-                self.report(node, format!("uses {value}, but is in no block"));
-            }
-        }
+        let is_parameter = self.parameter_classes.contains(graph.class_of(value));
+        let what = if is_parameter {
+            "is a parameter of no block; a `Builder` places those in `finish`"
+        } else if graph.inputs(value).next().is_some() {
+            "has inputs but is in no block"
+        } else if graph.is_like_a_constant(value) || self.ir.effects(graph, value) == Effects::PURE
+        {
+            return;
+        } else {
+            "has effects but is in no block; a constant is `pure`, and a `Builder` needs `finish`"
+        };
+        self.report(user, format!("uses {value}, which {what}"));
     }
 
     fn check_arguments(&mut self, hooks: &dyn Arguments, block: BlockId) {

@@ -8,7 +8,7 @@ use crate::flow::BlockId;
 use crate::graph::{Graph, Spot};
 use crate::maps::NodeSet;
 use crate::phase::{Context, PhaseResult};
-use crate::schema::{Id, NodeId};
+use crate::schema::{FieldKind, Id, Node, NodeId, PartMut, Parts};
 
 crate::counter!(static UNREACHABLE_BLOCKS = "ssa.unreachable_blocks");
 
@@ -115,6 +115,67 @@ pub fn add_forwarder<I: MakeJump<Block: Default>>(
     graph.move_to(jump, Spot::end_of(block, ir.code()))?;
     rewiring.add_jump(block, target);
     Ok(block)
+}
+
+/// Splits blocks. Both parts have the block's data.
+pub struct Splitter<B> {
+    /// The block that was last split, and its struct without parameters and instructions. Making
+    /// that costs the block.
+    blank: Option<(Id<B>, B)>,
+}
+
+impl<B: Node> Splitter<B> {
+    pub fn new() -> Self {
+        Splitter { blank: None }
+    }
+
+    /// Whether the block has no other children than its two lists, which only one part could have.
+    pub fn can_split(ir: &impl Ir<Block = B>, graph: &Graph, block: Id<B>) -> bool {
+        let lists = [ir.parameters().field(), ir.code().field()];
+        let is_other = |field| !lists.contains(&field);
+        let mut fields = B::class().all_fields();
+        if !fields.any(|field| field.kind() == FieldKind::Child && is_other(field)) {
+            return true;
+        }
+        let mut edges = graph.edges(block);
+        !edges.any(|edge| edge.field.kind() == FieldKind::Child && is_other(edge.field))
+    }
+
+    /// Moves `first` and the instructions after it to a new block. The old one is left without a
+    /// terminator.
+    pub fn split_before(
+        &mut self,
+        ir: &impl Ir<Block = B>,
+        graph: &mut Graph,
+        block: Id<B>,
+        first: NodeId,
+    ) -> PhaseResult<Id<B>> {
+        self.blank.take_if(|(other, _)| *other != block);
+        let make_blank = || (block, without_lists(ir, &graph[block]));
+        let (_, blank) = self.blank.get_or_insert_with(make_blank);
+        let tail = graph.split_before(first, blank.__copy(), ir.code())?;
+        list_beside(graph, tail.into(), block.into(), Spot::after)?;
+        // Phis name the block that a value comes from. Others, such as a function that names its
+        // entry, mean the block's start.
+        graph.replace_uses_if(block, tail, |graph, edge| {
+            let place = graph.parent_edge(edge.source);
+            place.is_some_and(|place| place.field == ir.parameters().field())
+        })?;
+        Ok(tail)
+    }
+}
+
+fn without_lists<I: Ir>(ir: &I, block: &I::Block) -> I::Block {
+    let mut copy = block.__copy();
+    for field in [ir.parameters().field(), ir.code().field()] {
+        let PartMut::Port(list) = copy.__part_mut(field.index()) else {
+            unreachable!("a key is of an edge field");
+        };
+        while let Some(last) = list.last_index() {
+            list.remove_slot(last);
+        }
+    }
+    copy
 }
 
 /// Puts a new block in the list that holds `neighbour`, if one does: at `side` of that in a

@@ -15,9 +15,9 @@ use crate::schema::{EdgeList, Id, Key, Node, NodeId};
 ///   parameters or phis, and its instructions. An instruction is one value, and has no children.
 /// - The last instruction is the only terminator. Its `#[successor]` edges lead to blocks.
 /// - Nothing leads to the entry, and its parameters are the function's.
-/// - A value with no inputs, such as a constant, may float outside any block.
+/// - A value with no inputs and no effects, such as a constant, may float outside any block.
 ///
-/// [`check`](super::check) holds a graph to all this, except where its blocks are held.
+/// [`check`](super::check) holds a graph to all this.
 pub trait Ir {
     /// The class of blocks.
     type Block: Node;
@@ -31,9 +31,13 @@ pub trait Ir {
     /// The field that holds a block's instructions, as in `Block::CODE`.
     fn code(&self) -> Key<Self::Block, impl EdgeList>;
 
-    /// What the instruction does besides giving a value. The answer may depend on its data and on
-    /// constant operands, but not on its place.
-    fn effects(&self, graph: &Graph, instruction: NodeId) -> Effects;
+    /// What the instruction does besides giving a value. The default asks its class. Override it
+    /// for what only your module knows, such as that a callee is pure. The answer may depend on the
+    /// instruction's data and on constant operands, but not on its place.
+    #[inline]
+    fn effects(&self, graph: &Graph, instruction: NodeId) -> Effects {
+        graph.effects(instruction)
+    }
 
     /// How values cross an edge: `Joins::Arguments(self)` or `Joins::Phis(self)`.
     fn joins(&self) -> Joins<'_, Self::Block>;
@@ -114,11 +118,12 @@ pub trait MakeParameter: Ir {
 
 /// The hooks that compute with constants. In each, `known` gives those operands that are constant.
 pub trait Fold: MakeJump {
-    /// A value known at compile time. Compare floats by their bits.
+    /// A value known at compile time. Two count as the same only if they are equal, and the nodes
+    /// that [`make_constant`](Self::make_constant) gives for them are too. So 0.0 is not -0.0.
     type Constant: Clone + PartialEq;
 
     /// The node's value, if it is a constant, or surely gives one and does not trap. It is not
-    /// asked of an instruction that reads or writes, nor of one that has operands but no constant
+    /// asked of an instruction that has an effect other than a trap, nor of one that has operands but no constant
     /// one.
     fn fold(
         &self,

@@ -24,7 +24,7 @@ mod builder;
 mod call_graph;
 mod check;
 mod edit;
-mod effects;
+mod form;
 mod ir;
 mod liveness;
 mod passes;
@@ -36,7 +36,6 @@ pub use self::body::Body;
 pub use self::builder::{Builder, Variable};
 pub use self::call_graph::{CallGraph, Outputs};
 pub use self::check::check;
-pub use self::effects::Effects;
 pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, Phis};
 pub use self::liveness::Liveness;
 pub use self::passes::{
@@ -44,3 +43,5 @@ pub use self::passes::{
     LoopInvariantCodeMotion, SplitCriticalEdges, catalog,
 };
 pub use self::registers::Registers;
+#[doc(no_inline)]
+pub use crate::schema::Effects;

@@ -15,8 +15,8 @@ pub use self::index::Index;
 use self::index::{Key, Queue};
 use super::Graph;
 use crate::schema::{
-    ClassNumber, Error, ErrorKind, FieldKind, Id, Known, Leaf, Likeness, Node, NodeClass, NodeId,
-    Port, Result, Skeleton, Visit, port_slots, typed, walk,
+    Asked, ClassNumber, Error, ErrorKind, FieldKind, Id, Known, Leaf, Likeness, Node, NodeClass,
+    NodeId, Port, Result, Skeleton, Visit, port_slots, typed, walk,
 };
 use crate::storage::{Incoming, Storage, Which, hash_of};
 
@@ -112,7 +112,8 @@ impl Iterator for Candidates<'_> {
 /// # Value numbering
 ///
 /// Two nodes are *equal* if they are of one `#[node(value_number)]` class, and have the same inputs
-/// and data. Other edits never merge them.
+/// and data. Other edits never merge them, and these do not look for the twin of a node that is
+/// declared to write, allocate or be observable.
 impl Graph {
     /// Returns a live node that equals `node` and has no parent, however it was made or edited;
     /// else adds `node`. It costs the node's edges, even if every operand has many uses.
@@ -133,6 +134,9 @@ impl Graph {
     #[inline]
     pub fn unique<T: Node>(&mut self, node: T) -> Result<Id<T>> {
         if const { !T::__CLASS.is_value_numbered() } {
+            return self.add(node);
+        }
+        if !self.may_share(T::__CLASS, Asked::Loose(&node)) {
             return self.add(node);
         }
         let class = ClassNumber::of(T::__CLASS);
@@ -205,7 +209,7 @@ impl Graph {
     #[track_caller]
     fn find_twin(&mut self, id: NodeId) -> Option<NodeId> {
         let node = self.node(id);
-        if !node.class().is_value_numbered() {
+        if !node.class().is_value_numbered() || !self.may_share(node.class(), Asked::Stored(id)) {
             return None;
         }
         let class = node.class_number();

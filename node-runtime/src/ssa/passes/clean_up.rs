@@ -7,6 +7,7 @@ use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
 use crate::ssa::edit::{erase, remove_unreachable};
+use crate::ssa::form::if_supported;
 use crate::ssa::redundant::{Value, stand_ins};
 use crate::ssa::{Body, Ir, MakeJump};
 
@@ -30,11 +31,8 @@ impl<I: MakeJump> ControlFlowCleanUp<I> {
     pub fn new(ir: I) -> Self {
         ControlFlowCleanUp { ir }
     }
-}
 
-#[node_derive::phase(crate = crate)]
-impl<I: MakeJump> Phase for ControlFlowCleanUp<I> {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let ir = &self.ir;
         remove_unreachable(ir, graph, cx)?;
         let body = Body::read(ir, graph, cx)?;
@@ -44,6 +42,13 @@ impl<I: MakeJump> Phase for ControlFlowCleanUp<I> {
         remove_unreachable(ir, graph, cx)?;
         let body = Body::read(ir, graph, cx)?;
         merge_blocks(ir, graph, cx, &body)
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: MakeJump> Phase for ControlFlowCleanUp<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
     }
 }
 

@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +16,7 @@ use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
 use crate::ssa::edit::{erase, remove_unreachable, replace_by_jump};
+use crate::ssa::form::if_supported;
 use crate::ssa::rewiring::{Rewiring, Target};
 use crate::ssa::{Body, Effects, Fold};
 
@@ -54,14 +56,11 @@ impl<I: Fold> ConditionalConstants<I> {
         }
         rewiring.apply(&self.ir, graph)
     }
-}
 
-#[node_derive::phase(crate = crate)]
-impl<I: Fold> Phase for ConditionalConstants<I> {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let ir = &self.ir;
         let body = Body::read(ir, graph, cx)?;
-        let Solver { facts, exits, .. } = Solver::solve(ir, graph, &body);
+        let Solution { facts, exits, .. } = solve(ir, graph, &body)?;
         self.fold_branches(graph, cx, &body, &exits)?;
         remove_unreachable(ir, graph, cx)?;
 
@@ -75,7 +74,7 @@ impl<I: Fold> Phase for ConditionalConstants<I> {
             for (values, folded) in lists {
                 for &value in values {
                     if let Some(Fact::Assumed(constant)) = facts.get(value) {
-                        let node = ir.make_constant(graph, constant.clone())?;
+                        let node = ir.make_constant(graph, constant.value.clone())?;
                         graph.replace_uses(value, node)?;
                         folded.push(value);
                     }
@@ -90,21 +89,78 @@ impl<I: Fold> Phase for ConditionalConstants<I> {
     }
 }
 
+#[node_derive::phase(crate = crate)]
+impl<I: Fold> Phase for ConditionalConstants<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
+    }
+}
+
+#[derive(Clone)]
+struct Constant<C> {
+    value: C,
+    /// The node that was folded to give it.
+    origin: NodeId,
+}
+
 enum Fact<C> {
     /// The node is a constant itself.
-    Literal(C),
+    Literal(Constant<C>),
     /// It has had no other value so far.
-    Assumed(C),
+    Assumed(Constant<C>),
     Varies,
 }
 
 impl<C> Fact<C> {
-    fn constant(&self) -> Option<&C> {
+    fn constant(&self) -> Option<&Constant<C>> {
         match self {
             Fact::Literal(constant) | Fact::Assumed(constant) => Some(constant),
             Fact::Varies => None,
         }
     }
+}
+
+struct Solution<C> {
+    facts: NodeMap<Fact<C>>,
+    /// By block.
+    exits: Vec<Exit>,
+    /// The constants that were taken to be the same on the word of their `PartialEq`.
+    equated: Vec<[C; 2]>,
+}
+
+/// To `PartialEq`, 0.0 is -0.0. So what it has equated is made into nodes, for a moment, and those
+/// are compared. Should any differ, a second run does without it.
+fn solve<I: Fold>(
+    ir: &I,
+    graph: &mut Graph,
+    body: &Body<I::Block>,
+) -> PhaseResult<Solution<I::Constant>> {
+    let mut solution = Solver::solve(ir, graph, body, true);
+    let equated = std::mem::take(&mut solution.equated);
+    if equated.is_empty() {
+        return Ok(solution);
+    }
+    let undone = graph.transaction(|graph| Err::<Infallible, _>(are_alike(ir, graph, equated)));
+    let Err(verdict) = undone;
+    if !verdict? {
+        solution = Solver::solve(ir, graph, body, false);
+    }
+    Ok(solution)
+}
+
+fn are_alike<I: Fold>(
+    ir: &I,
+    graph: &mut Graph,
+    pairs: Vec<[I::Constant; 2]>,
+) -> PhaseResult<bool> {
+    for [first, second] in pairs {
+        let first = ir.make_constant(graph, first)?;
+        let second = ir.make_constant(graph, second)?;
+        if first != second && !graph.is_like(first, graph, second, &|node| node) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// The edges out of a block that can be taken.
@@ -138,10 +194,17 @@ struct Solver<'a, I: Fold> {
     alarmed: Vec<Watcher>,
     /// The first in reverse postorder on top, so that most joins have all their values at once.
     pending: BinaryHeap<Reverse<BlockId>>,
+    /// `None` if `PartialEq` is not to be trusted.
+    equated: Option<Vec<[I::Constant; 2]>>,
 }
 
 impl<'a, I: Fold> Solver<'a, I> {
-    fn solve(ir: &'a I, graph: &'a Graph, body: &'a Body<I::Block>) -> Self {
+    fn solve(
+        ir: &'a I,
+        graph: &'a Graph,
+        body: &'a Body<I::Block>,
+        may_equate: bool,
+    ) -> Solution<I::Constant> {
         let mut solver = Solver {
             ir,
             graph,
@@ -151,6 +214,7 @@ impl<'a, I: Fold> Solver<'a, I> {
             watchers: FxHashMap::default(),
             alarmed: Vec::new(),
             pending: BinaryHeap::new(),
+            equated: may_equate.then(Vec::new),
         };
         let entry = body.cfg().entry();
         for &parameter in body.parameters(entry) {
@@ -163,7 +227,19 @@ impl<'a, I: Fold> Solver<'a, I> {
                 solver.revisit(watcher);
             }
         }
-        solver
+        Solution {
+            facts: solver.facts,
+            exits: solver.exits,
+            equated: solver.equated.unwrap_or_default(),
+        }
+    }
+
+    fn equate(&mut self, a: I::Constant, b: I::Constant) -> bool {
+        let Some(equated) = self.equated.as_mut().filter(|_| a == b) else {
+            return false;
+        };
+        equated.push([a, b]);
+        true
     }
 
     fn reach(&mut self, block: BlockId) {
@@ -200,9 +276,11 @@ impl<'a, I: Fold> Solver<'a, I> {
         match watcher {
             Watcher::Parameter(parameter) => self.give_up(parameter),
             Watcher::Instruction(node) => {
-                if let Some(before) = self.facts[node].constant().cloned()
-                    && self.evaluate(node).constant() != Some(&before)
-                {
+                let Some(before) = self.known(node) else {
+                    return;
+                };
+                let now = self.evaluate(node).constant().cloned();
+                if !now.is_some_and(|now| self.equate(before, now.value)) {
                     self.give_up(node);
                 }
             }
@@ -227,13 +305,17 @@ impl<'a, I: Fold> Solver<'a, I> {
             return Fact::Varies;
         }
         let effects = self.ir.effects(self.graph, instruction);
-        if effects.has_any(Effects::READS | Effects::WRITES) {
+        if !effects.are_within(Effects::MAY_TRAP) {
             return Fact::Varies;
         }
-        match self.ir.fold(self.graph, instruction, |it| self.known(it)) {
-            Some(constant) if has_operands => Fact::Assumed(constant),
-            Some(constant) => Fact::Literal(constant),
-            None => Fact::Varies,
+        let Some(value) = self.ir.fold(self.graph, instruction, |it| self.known(it)) else {
+            return Fact::Varies;
+        };
+        let origin = instruction;
+        if has_operands {
+            Fact::Assumed(Constant { value, origin })
+        } else {
+            Fact::Literal(Constant { value, origin })
         }
     }
 
@@ -265,29 +347,40 @@ impl<'a, I: Fold> Solver<'a, I> {
                 continue;
             }
             let passed = self.fact_of(argument).constant().cloned();
-            let before = self.facts.get(parameter).and_then(Fact::constant);
-            match passed.filter(|passed| before.is_none_or(|before| before == passed)) {
-                Some(constant) => {
-                    self.facts.insert(parameter, Fact::Assumed(constant));
-                    self.watch(argument, Watcher::Parameter(parameter));
-                }
-                None => self.give_up(parameter),
+            if passed.is_some_and(|passed| self.assume(parameter, passed)) {
+                self.watch(argument, Watcher::Parameter(parameter));
+            } else {
+                self.give_up(parameter);
             }
         }
         self.reach(edge.to);
+    }
+
+    /// Returns whether the parameter has had no other constant.
+    fn assume(&mut self, parameter: NodeId, passed: Constant<I::Constant>) -> bool {
+        match self.facts.get(parameter).and_then(Fact::constant) {
+            Some(before) if before.origin == passed.origin => true,
+            Some(before) => self.equate(before.value.clone(), passed.value),
+            None => {
+                self.facts.insert(parameter, Fact::Assumed(passed));
+                true
+            }
+        }
     }
 
     /// An operand that has no fact yet floats.
     #[inline]
     fn fact_of(&mut self, operand: NodeId) -> &Fact<I::Constant> {
         self.facts.get_or_insert_with(operand, || {
-            let constant = self.ir.fold(self.graph, operand, |_| None);
+            let origin = operand;
+            let value = self.ir.fold(self.graph, operand, |_| None);
+            let constant = value.map(|value| Constant { value, origin });
             constant.map_or(Fact::Varies, Fact::Literal)
         })
     }
 
     fn known(&self, operand: NodeId) -> Option<I::Constant> {
-        self.facts.get(operand)?.constant().cloned()
+        Some(self.facts.get(operand)?.constant()?.value.clone())
     }
 
     fn watch(&mut self, value: NodeId, watcher: Watcher) {

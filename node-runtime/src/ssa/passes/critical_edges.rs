@@ -3,6 +3,7 @@
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::ssa::edit::add_forwarder;
+use crate::ssa::form::if_supported;
 use crate::ssa::rewiring::{Rewiring, Target};
 use crate::ssa::{Body, MakeJump};
 
@@ -22,11 +23,8 @@ impl<I: MakeJump<Block: Default>> SplitCriticalEdges<I> {
     pub fn new(ir: I) -> Self {
         SplitCriticalEdges { ir }
     }
-}
 
-#[node_derive::phase(crate = crate)]
-impl<I: MakeJump<Block: Default>> Phase for SplitCriticalEdges<I> {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let body = Body::read(&self.ir, graph, cx)?;
         let cfg = body.cfg();
         let mut rewiring = Rewiring::new();
@@ -41,5 +39,12 @@ impl<I: MakeJump<Block: Default>> Phase for SplitCriticalEdges<I> {
             cx.count(&SPLIT_EDGES, 1);
         }
         rewiring.apply(&self.ir, graph)
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: MakeJump<Block: Default>> Phase for SplitCriticalEdges<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
     }
 }

@@ -5,15 +5,16 @@ use crate::maps::{NodeMap, NodeSet};
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
 use crate::ssa::edit::{erase, remove_unreachable};
+use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Ir};
 
 crate::counter!(static DEAD_INSTRUCTIONS = "ssa.dead_instructions");
 crate::counter!(static DEAD_PARAMETERS = "ssa.dead_parameters");
 
 /// Removes unreachable blocks, and the instructions and parameters that nothing with an effect
-/// needs, whole dead cycles included. Floating `value_number` nodes with no use go too.
+/// needs, whole dead cycles included. Floating constants with no use go too.
 ///
-/// What may trap or write stays, and so do all branches and the entry's parameters. It takes linear
+/// What may trap, writes or is observable stays, and so do all branches and the entry's parameters. It takes linear
 /// time.
 #[derive(Clone, Debug)]
 pub struct DeadCodeElimination<I> {
@@ -25,11 +26,8 @@ impl<I: Ir> DeadCodeElimination<I> {
     pub fn new(ir: I) -> Self {
         DeadCodeElimination { ir }
     }
-}
 
-#[node_derive::phase(crate = crate)]
-impl<I: Ir> Phase for DeadCodeElimination<I> {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         remove_unreachable(&self.ir, graph, cx)?;
         let body = Body::read(&self.ir, graph, cx)?;
         let live = live_values(&self.ir, graph, &body);
@@ -50,10 +48,18 @@ impl<I: Ir> Phase for DeadCodeElimination<I> {
     }
 }
 
+#[node_derive::phase(crate = crate)]
+impl<I: Ir> Phase for DeadCodeElimination<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
+    }
+}
+
 fn is_stray_value(graph: &Graph, node: NodeId) -> bool {
     graph.parent(node).is_none()
-        && graph.use_count(node) == 0
+        && !graph.is_linked_to(node)
         && graph.class_of(node).is_value_numbered()
+        && graph.is_removable(node)
 }
 
 fn live_values<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> NodeSet {

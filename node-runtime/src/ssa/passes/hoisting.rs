@@ -13,6 +13,7 @@ use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::{Id, Node, NodeId};
 use crate::ssa::body::control_flow;
 use crate::ssa::edit::add_forwarder;
+use crate::ssa::form::if_supported;
 use crate::ssa::ir::terminator_of;
 use crate::ssa::rewiring::{Rewiring, Target};
 use crate::ssa::{Body, Effects, Ir, MakeJump, MakeParameter};
@@ -25,6 +26,7 @@ crate::counter!(static HOISTED = "ssa.hoisted_instructions");
 /// - Only what runs in every full round is moved, so a rare path costs the others nothing.
 /// - One that reads leaves only loops that do not write.
 /// - One that may trap leaves only its own loop, and only if it would have been the first effect.
+/// - One that writes, allocates or is observable stays.
 /// - Nothing leaves an irreducible loop.
 ///
 /// It takes near-linear time, however deep the loops nest.
@@ -73,11 +75,8 @@ impl<I: MakeJump<Block: Default> + MakeParameter> LoopInvariantCodeMotion<I> {
         }
         Ok(block)
     }
-}
 
-#[node_derive::phase(crate = crate)]
-impl<I: MakeJump<Block: Default> + MakeParameter> Phase for LoopInvariantCodeMotion<I> {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let cfg = control_flow(&self.ir, graph, cx)?;
         if !cfg.has_loops() {
             return Ok(());
@@ -102,6 +101,13 @@ impl<I: MakeJump<Block: Default> + MakeParameter> Phase for LoopInvariantCodeMot
             }
         }
         rewiring.apply(&self.ir, graph)
+    }
+}
+
+#[node_derive::phase(crate = crate)]
+impl<I: MakeJump<Block: Default> + MakeParameter> Phase for LoopInvariantCodeMotion<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
     }
 }
 
@@ -173,7 +179,7 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
             if effects.has_any(Effects::MAY_TRAP) {
                 limit = limit.filter(|_| is_first).map(|_| header);
             }
-            if effects.has_any(Effects::WRITES) {
+            if !effects.is_mergeable() {
                 limit = None;
             }
             let left = limit.and_then(|it| free_of_operands(graph, body, &homes, instruction, it));

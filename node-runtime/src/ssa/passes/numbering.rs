@@ -8,18 +8,16 @@ use crate::flow::adjacency::Adjacency;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
+use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Effects, Ir};
 
 crate::counter!(static MERGED = "ssa.merged_instructions");
 
 /// [Merges](Graph::merge_equal) each instruction into an equal one that dominates it.
 ///
-/// It looks at those whose class is `#[node(value_number)]` and that do not write, so mark loads
-/// and divisions too. It knows `commutative` classes. One that reads is merged only if nothing
-/// between the two may have written. It takes near-linear time.
-///
-/// A [`Rewriter`](crate::Rewriter) takes such classes for pure, unless
-/// [`pure_if`](crate::Rewriter::pure_if) tells it which can trap.
+/// It looks at those whose class is `pure` or `value_number`, and that at most read and trap. It
+/// knows `commutative` classes. One that reads is merged only if nothing between the two may have
+/// written. It takes near-linear time.
 #[derive(Clone, Debug)]
 pub struct GlobalValueNumbering<I> {
     ir: I,
@@ -30,11 +28,8 @@ impl<I: Ir> GlobalValueNumbering<I> {
     pub fn new(ir: I) -> Self {
         GlobalValueNumbering { ir }
     }
-}
 
-#[node_derive::phase(crate = crate)]
-impl<I: Ir> Phase for GlobalValueNumbering<I> {
-    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let body = Body::read(&self.ir, graph, cx)?;
         let cfg = body.cfg();
         let dominators = cfg.dominators();
@@ -77,6 +72,13 @@ impl<I: Ir> Phase for GlobalValueNumbering<I> {
     }
 }
 
+#[node_derive::phase(crate = crate)]
+impl<I: Ir> Phase for GlobalValueNumbering<I> {
+    fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
+    }
+}
+
 /// The memory that an instruction reads, as far as its own block tells.
 #[derive(Clone, Copy)]
 enum Memory {
@@ -100,9 +102,7 @@ fn survey<I: Ir>(
             let effects = ir.effects(graph, node);
             if effects.has_any(Effects::WRITES) {
                 last_write = Some(node);
-            } else if graph.class_of(node).is_value_numbered()
-                && !effects.has_any(Effects::TERMINATOR)
-            {
+            } else if effects.is_mergeable() && graph.class_of(node).is_value_numbered() {
                 let memory = if effects.has_any(Effects::READS) {
                     last_write.map_or(Memory::AtStart, Memory::After)
                 } else {

@@ -1,0 +1,100 @@
+//! Asking a node's class what may be done to it.
+
+use std::any::Any;
+
+use super::Graph;
+use super::iter::Descendants;
+use crate::schema::{Asked, Effects, Node, NodeClass, NodeId};
+
+/// # Effects
+impl Graph {
+    /// What the node does besides giving a value, as its class declares. A class that declares
+    /// nothing has [`UNKNOWN`](Effects::UNKNOWN) effects. Otherwise those of the node's descendants
+    /// count too, and it costs those.
+    ///
+    /// ```
+    /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
+    /// let (mut graph, [one]) = constants([1]);
+    /// let sum = graph.add(Add { x: one, y: one })?;
+    /// let call = graph.add(Call { args: vec![one] })?;
+    /// assert!(graph.effects(sum).is_removable() && !graph.effects(call).is_removable());
+    /// # Ok::<(), node_runtime::Error>(())
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn effects(&self, id: impl Into<NodeId>) -> Effects {
+        self.effects_of(id.into())
+    }
+
+    #[track_caller]
+    fn effects_of(&self, id: NodeId) -> Effects {
+        let node = self.node(id);
+        let class = node.class();
+        let own = self.own_effects(class, Asked::Stored(id));
+        if class.effects.is_some() && node.may_have_children() {
+            return own | self.effects_below(id);
+        }
+        own
+    }
+
+    #[inline(never)]
+    fn effects_below(&self, id: NodeId) -> Effects {
+        let mut effects = Effects::PURE;
+        for below in Descendants::<NodeId>::new(self, id) {
+            effects = effects | self.own_effects(self.class_of(below), Asked::Stored(below));
+        }
+        effects.without(Effects::TERMINATOR)
+    }
+
+    #[inline]
+    fn own_effects(&self, class: &NodeClass, node: Asked<'_>) -> Effects {
+        let Some(declared) = class.effects else {
+            return Effects::UNKNOWN;
+        };
+        match declared.hook {
+            Some(hook) => declared.always | hook(self, node),
+            None => declared.always,
+        }
+    }
+
+    /// Whether the node may go once nothing uses it. A floating `value_number` node that declares
+    /// nothing may, since nothing would ever run it.
+    #[inline]
+    pub(crate) fn is_removable(&self, id: NodeId) -> bool {
+        let class = self.class_of(id);
+        if class.effects.is_none() {
+            return class.is_value_numbered() && self.storage.parent(id).is_none();
+        }
+        self.effects(id).is_removable()
+    }
+
+    /// Whether a floating twin may stand in for this node of a `value_number` class.
+    #[inline]
+    pub(super) fn may_share(&self, class: &NodeClass, node: Asked<'_>) -> bool {
+        class.effects.is_none() || self.own_effects(class, node).is_mergeable()
+    }
+
+    /// Whether the node is taken for a constant, which has its value wherever it is used.
+    #[inline]
+    pub(crate) fn is_like_a_constant(&self, id: NodeId) -> bool {
+        let class = self.class_of(id);
+        class.is_value_numbered()
+            && self.inputs(id).next().is_none()
+            && (class.effects.is_none() || self.effects(id) == Effects::PURE)
+    }
+}
+
+/// Calls a class's `effects` hook, for the derive.
+#[inline]
+pub fn run_effects<T: Node>(
+    hook: fn(&T, &Graph) -> Effects,
+    graph: &dyn Any,
+    node: Asked<'_>,
+) -> Effects {
+    let graph: &Graph = graph.downcast_ref().expect("hooks are run on graphs");
+    let node = match node {
+        Asked::Stored(id) => graph.node(id).as_struct(),
+        Asked::Loose(node) => node.downcast_ref().expect("it is of the hook's class"),
+    };
+    hook(node, graph)
+}

@@ -1,0 +1,210 @@
+//! Finding what each placeholder stands for.
+//!
+//! A *join* is a variable's value at the start of a block. Its arguments are the values at the ends
+//! of the blocks that lead there, which may be further joins. Variables are taken one at a time, and
+//! their joins are decided in batches, so that those of a large function are never all in memory.
+
+use rustc_hash::FxHashMap;
+
+use super::passing::{Addition, Plan};
+use super::{Builder, Variable, sources_of};
+use crate::flow::adjacency::Adjacency;
+use crate::graph::Graph;
+use crate::maps::NodeMap;
+use crate::phase::PhaseResult;
+use crate::schema::{Id, NodeId};
+use crate::ssa::MakeParameter;
+use crate::ssa::form::reachable_blocks;
+use crate::ssa::redundant::{Value, stand_ins};
+
+/// A batch is decided once it has so many joins. It takes another's placeholders as they are, so
+/// it may keep a parameter that one batch for all would not.
+const BATCH_SIZE: usize = 1 << 14;
+
+/// What a read was given for a variable's value at the start of a block.
+pub struct Placeholder<B> {
+    pub block: Id<B>,
+    pub variable: Variable,
+    pub node: NodeId,
+}
+
+struct Join<B> {
+    block: Id<B>,
+    variable: Variable,
+    /// Its placeholder, or else the parameter made for it once it proves to be needed.
+    node: Option<NodeId>,
+}
+
+pub fn resolve<I: MakeParameter>(
+    builder: &Builder<I>,
+    graph: &mut Graph,
+    mut placeholders: Vec<Placeholder<I::Block>>,
+) -> PhaseResult<Plan<I::Block>> {
+    placeholders.sort_by_key(|placeholder| placeholder.variable);
+    let mut resolver = Resolver {
+        builder,
+        sources: sources_by_block(&builder.ir, graph)?,
+        at_start: NodeMap::with_capacity(graph.id_bound()),
+        joins: Vec::new(),
+        arguments: Adjacency::new(),
+        path: Vec::new(),
+        plan: Plan {
+            additions: Vec::new(),
+            stand_ins: NodeMap::new(),
+        },
+    };
+    for own in placeholders.chunk_by(|a, b| a.variable == b.variable) {
+        resolver.add_variable(own);
+        if resolver.joins.len() >= BATCH_SIZE {
+            resolver.decide(graph)?;
+        }
+    }
+    resolver.decide(graph)?;
+    Ok(resolver.plan)
+}
+
+/// By node: the blocks that lead to it, each once.
+///
+/// A loop that nothing enters has no value to start from, and would get `x = x + 1`. Its blocks are
+/// taken to have no sources.
+fn sources_by_block<I: MakeParameter>(ir: &I, graph: &Graph) -> PhaseResult<Sources<I::Block>> {
+    let blocks = graph.nodes_of::<I::Block>();
+    let is_root = |&block: &Id<I::Block>| sources_of::<I>(graph, block).next().is_none();
+    let entered = reachable_blocks(ir, graph, blocks.clone().filter(is_root).collect());
+    if ir.entry(graph).is_none() && entered.len() < blocks.len() {
+        return Err("the graph has no entry block, and a loop that nothing enters".into());
+    }
+    let mut pairs = Vec::new();
+    for block in blocks.filter(|&block| entered.contains(block)) {
+        pairs.extend(sources_of::<I>(graph, block).map(|source| (block.index(), source)));
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    Ok(Adjacency::from_pairs(graph.id_bound(), pairs.into_iter()))
+}
+
+type Sources<B> = Adjacency<Id<B>>;
+
+struct Resolver<'a, I: MakeParameter> {
+    builder: &'a Builder<I>,
+    sources: Sources<I::Block>,
+    /// By block: the last variable whose value at its start was sought, and that value.
+    at_start: NodeMap<(Variable, Value)>,
+    /// Those of this batch.
+    joins: Vec<Join<I::Block>>,
+    /// By join, as far as they have been completed.
+    arguments: Adjacency<Value>,
+    /// Empty between walks, and kept for its memory.
+    path: Vec<Id<I::Block>>,
+    plan: Plan<I::Block>,
+}
+
+impl<I: MakeParameter> Resolver<'_, I> {
+    /// Adds a join for each placeholder of one variable, and all that those lead to.
+    fn add_variable(&mut self, placeholders: &[Placeholder<I::Block>]) {
+        let variable = placeholders[0].variable;
+        for placeholder in placeholders {
+            self.add_join(placeholder.block, variable, Some(placeholder.node));
+        }
+        while let Some(&Join { block, .. }) = self.joins.get(self.arguments.len()) {
+            let count = self.sources.of(block.index()).len();
+            for position in 0..count {
+                let value = self.value_at_end(self.sources.of(block.index())[position], variable);
+                self.arguments.push(value);
+            }
+            if count == 0 {
+                let initial = self.builder.initial_values[variable.0 as usize];
+                self.arguments.push(Value::Node(initial));
+            }
+            self.arguments.close_list();
+        }
+    }
+
+    fn add_join(&mut self, block: Id<I::Block>, variable: Variable, node: Option<NodeId>) -> Value {
+        let value = Value::Join(self.joins.len() as u32);
+        self.joins.push(Join {
+            block,
+            variable,
+            node,
+        });
+        self.at_start.insert(block, (variable, value));
+        value
+    }
+
+    /// A block with one source needs no join of its own.
+    fn value_at_end(&mut self, mut block: Id<I::Block>, variable: Variable) -> Value {
+        let value = loop {
+            if let Some(&node) = self.builder.definitions.get(&(block, variable)) {
+                break Value::Node(node);
+            }
+            if let Some(&(_, value)) = self.at_start.get(block).filter(|it| it.0 == variable) {
+                break value;
+            }
+            let &[source] = self.sources.of(block.index()) else {
+                break self.add_join(block, variable, None);
+            };
+            self.path.push(block);
+            block = source;
+        };
+        for passed in self.path.drain(..) {
+            self.at_start.insert(passed, (variable, value));
+        }
+        value
+    }
+
+    /// Adds the batch to the plan, and starts another.
+    fn decide(&mut self, graph: &mut Graph) -> PhaseResult {
+        let mut joins = std::mem::take(&mut self.joins);
+        let mut arguments = std::mem::replace(&mut self.arguments, Adjacency::new());
+        see_through_placeholders(&joins, &mut arguments);
+        let stand_ins = stand_ins(&arguments);
+        let is_needed = |number: usize| stand_ins[number] == Value::Join(number as u32);
+        for (number, join) in joins.iter_mut().enumerate() {
+            if is_needed(number) && join.node.is_none() {
+                let like = self.builder.initial_values[join.variable.0 as usize];
+                join.node = Some(self.builder.ir.make_parameter(graph, like)?);
+            }
+        }
+
+        let node_of = |mut value| loop {
+            match value {
+                Value::Node(node) => break node,
+                Value::Join(number) if is_needed(number as usize) => {
+                    break joins[number as usize].node.expect("it has been made");
+                }
+                Value::Join(number) => value = stand_ins[number as usize],
+            }
+        };
+        for (number, join) in joins.iter().enumerate() {
+            let Some(node) = join.node else { continue };
+            if !is_needed(number) {
+                self.plan.stand_ins.insert(node, node_of(stand_ins[number]));
+                continue;
+            }
+            let sources = self.sources.of(join.block.index());
+            for (&source, &value) in sources.iter().zip(arguments.of(number)) {
+                self.plan.additions.push(Addition {
+                    source,
+                    target: join.block,
+                    parameter: node,
+                    value: node_of(value),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The front end may have written what it read.
+fn see_through_placeholders<B>(joins: &[Join<B>], arguments: &mut Adjacency<Value>) {
+    let numbered = joins.iter().zip(0..);
+    let numbers = numbered.filter_map(|(join, number)| Some((join.node?, number)));
+    let numbers: FxHashMap<NodeId, u32> = numbers.collect();
+    for argument in arguments.items_mut() {
+        if let Value::Node(node) = *argument
+            && let Some(&number) = numbers.get(&node)
+        {
+            *argument = Value::Join(number);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Turning variables into values, after Braun et al., "Simple and Efficient Construction of Static
+//! Single Assignment Form" (2013).
+//!
+//! A read that no write in its block answers gets a *placeholder*: a parameter of no block. At the
+//! end, when all edges are known, `joins` finds what each stands for, and only those that are needed
+//! become parameters.
+
+mod joins;
+mod passing;
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use self::joins::{Placeholder, resolve};
+use super::ir::code_of;
+use super::{Effects, Ir, MakeParameter};
+use crate::graph::Graph;
+use crate::maps::{NodeMap, NodeSet};
+use crate::phase::PhaseResult;
+use crate::schema::{Id, NodeId};
+
+/// A variable of one [`Builder`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variable(u32);
+
+/// Turns variables into SSA values as a front end emits code.
+///
+/// Make blocks and instructions as usual, and [`read`](Self::read) and [`write`](Self::write)
+/// variables in each block's order. [`finish`](Self::finish) then adds the parameters or phis that
+/// are needed, and their arguments. The work is linear in the edges into the blocks where each
+/// variable is live, and the memory in the function.
+///
+/// An unreachable block counts like any other, so what it passes can make a parameter needed.
+/// [`ControlFlowCleanUp`](super::ControlFlowCleanUp) removes both. In a loop that nothing enters,
+/// each block starts with the variables' initial values.
+///
+/// ```
+/// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ssa_ir.rs"));
+/// # fn main() -> PhaseResult {
+/// // y = 0; if x { y = x }; return y
+/// let mut graph = Graph::new();
+/// let (x, [entry, then, join]) = function(&mut graph)?;
+/// let mut builder = ssa::Builder::new(Lang);
+/// let y = builder.variable(graph.unique(Const(0))?);
+/// emit(&mut graph, entry, branch(Some(x), &[join, then]))?;
+/// builder.write(then, y, x);
+/// emit(&mut graph, then, branch(None, &[join]))?;
+/// let result = builder.read(&mut graph, join, y)?;
+/// emit(&mut graph, join, Return(result))?;
+/// builder.finish(&mut graph)?;
+/// assert_eq!(graph[join].params, [result]);
+/// # Ok(ssa::check(&Lang, &graph)?) }
+/// ```
+pub struct Builder<I: MakeParameter> {
+    ir: I,
+    /// By variable.
+    initial_values: Vec<NodeId>,
+    /// A variable's value at the end of a block, as far as that has been emitted.
+    definitions: Definitions<I::Block>,
+    /// By sealed block: its only predecessor, if it has one. That counts as sealed from then on, so
+    /// these links form no cycle.
+    sealed: NodeMap<Option<Id<I::Block>>>,
+    /// Those only predecessors. Reads may have looked into them, so they must not write again.
+    closed: NodeSet,
+    /// The first of those that did.
+    late_writer: Option<Id<I::Block>>,
+    placeholders: Vec<Placeholder<I::Block>>,
+}
+
+type Definitions<B> = FxHashMap<(Id<B>, Variable), NodeId>;
+
+impl<I: MakeParameter> Builder<I> {
+    /// A builder for one function.
+    pub fn new(ir: I) -> Self {
+        Builder {
+            ir,
+            initial_values: Vec::new(),
+            definitions: FxHashMap::default(),
+            sealed: NodeMap::new(),
+            closed: NodeSet::new(),
+            late_writer: None,
+            placeholders: Vec::new(),
+        }
+    }
+
+    /// Declares a variable. `initial` gives its type, and its value until it is written: a floating
+    /// constant, or a value of the entry block.
+    pub fn variable(&mut self, initial: impl Into<NodeId>) -> Variable {
+        self.initial_values.push(initial.into());
+        Variable(self.initial_values.len() as u32 - 1)
+    }
+
+    /// Assigns to the variable, at the present end of `block`. Assign the value of a terminator,
+    /// such as a call that may throw, in a successor that only it leads to.
+    pub fn write(&mut self, block: Id<I::Block>, variable: Variable, value: impl Into<NodeId>) {
+        if self.closed.contains(block) {
+            self.late_writer.get_or_insert(block);
+        }
+        self.definitions.insert((block, variable), value.into());
+    }
+
+    /// The variable's value at the present end of `block`. It may be a parameter that is in no
+    /// block yet, and that `finish` replaces.
+    ///
+    /// # Errors
+    /// That of [`make_parameter`](MakeParameter::make_parameter).
+    pub fn read(
+        &mut self,
+        graph: &mut Graph,
+        block: Id<I::Block>,
+        variable: Variable,
+    ) -> PhaseResult<NodeId> {
+        let mut top = block;
+        let value = loop {
+            if let Some(&value) = self.definitions.get(&(top, variable)) {
+                break value;
+            }
+            match self.sealed.get(top) {
+                Some(&Some(source)) => top = source,
+                _ => break self.add_placeholder(graph, top, variable)?,
+            }
+        };
+        // Later reads need not walk all this way again. A note in every block would take memory
+        // for each variable in each.
+        let mut passed = block;
+        let mut distance = 1usize;
+        while passed != top {
+            if distance.is_power_of_two() {
+                self.definitions.insert((passed, variable), value);
+            }
+            passed = self.sealed[passed].expect("the walk came this way");
+            distance += 1;
+        }
+        Ok(value)
+    }
+
+    fn add_placeholder(
+        &mut self,
+        graph: &mut Graph,
+        block: Id<I::Block>,
+        variable: Variable,
+    ) -> PhaseResult<NodeId> {
+        let like = self.initial_values[variable.0 as usize];
+        let node = self.ir.make_parameter(graph, like)?;
+        self.placeholders.push(Placeholder {
+            block,
+            variable,
+            node,
+        });
+        self.definitions.insert((block, variable), node);
+        Ok(node)
+    }
+
+    /// Promises that all branches to `block` are in their blocks, and that those blocks have made
+    /// their last write. It is optional, and lets a read look through the block at once rather than
+    /// make a parameter that `finish` removes. If a broken promise could have misled a read,
+    /// `finish` fails.
+    pub fn seal(&mut self, graph: &Graph, block: Id<I::Block>) {
+        if self.sealed.contains_key(block) {
+            return;
+        }
+        let mut sources = sources_of::<I>(graph, block);
+        let only = sources.next().filter(|_| sources.next().is_none());
+        self.sealed.insert(block, None);
+        if let Some(source) = only.filter(|&source| source != block) {
+            // A loop's header is sealed after its body, if at all.
+            self.sealed.get_or_insert_with(source, || None);
+            self.sealed[block] = Some(source);
+            self.closed.insert(source);
+        }
+    }
+
+    /// Appends the parameters or phis that the variables need to their blocks, and the arguments
+    /// to the branches.
+    ///
+    /// # Errors
+    /// Before any edit: if a block in use has no terminator yet, a branch leads to the entry, or a
+    /// block was sealed too early. Also that of a hook, or of an edit that the graph refuses.
+    pub fn finish(mut self, graph: &mut Graph) -> PhaseResult {
+        self.check_blocks(graph)?;
+        self.check_seals(graph)?;
+        let placeholders = std::mem::take(&mut self.placeholders);
+        resolve(&self, graph, placeholders)?.apply(&self.ir, graph)
+    }
+
+    fn check_blocks(&self, graph: &Graph) -> PhaseResult {
+        let ir = &self.ir;
+        let entry = ir.entry(graph);
+        for block in graph.nodes_of::<I::Block>() {
+            let source = sources_of::<I>(graph, block).next();
+            if let Some(source) = source.filter(|_| Some(block) == entry) {
+                let advice = "start the loop in a block of its own";
+                let cause = format!("block {source} leads to the entry block {block}");
+                return Err(format!("{cause}; {advice}").into());
+            }
+            let ends = |last| ir.effects(graph, last).has_any(Effects::TERMINATOR);
+            let is_in_use = source.is_some() || Some(block) == entry;
+            if is_in_use && !code_of(ir, graph, block).next_back().is_some_and(ends) {
+                let cause = format!("block {block} does not end in a terminator");
+                return Err(format!("the builder is finished too early: {cause}").into());
+            }
+        }
+        Ok(())
+    }
+
+    fn check_seals(&self, graph: &Graph) -> PhaseResult {
+        let too_early =
+            |block, cause| Err(format!("block {block} was sealed too early: {cause}").into());
+        for (block, &only) in self.sealed.iter() {
+            let (Some(only), Some(block)) = (only, graph.downcast(block)) else {
+                continue;
+            };
+            if let Some(other) = sources_of::<I>(graph, block).find(|&it| it != only) {
+                return too_early(block, format!("block {other} now leads to it too"));
+            }
+            if self.late_writer == Some(only) {
+                let cause = format!("its predecessor {only} wrote a variable afterwards");
+                return too_early(block, cause);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<I: MakeParameter> fmt::Debug for Builder<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("initial_values", &self.initial_values)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The block of each branch to `block`.
+fn sources_of<I: Ir>(graph: &Graph, block: Id<I::Block>) -> impl Iterator<Item = Id<I::Block>> {
+    let branches = graph.predecessor_nodes(block);
+    branches.filter_map(|branch| graph.downcast(graph.parent(branch)?))
+}
