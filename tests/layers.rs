@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up. A folder may name those before it.
 const FOLDERS: [&str; 12] = [
-    "schema", "maps", "storage", "graph", "algo", "flow", "phase", "rewrite", "ssa", "registry",
-    "persist", "private",
+    "schema", "maps", "storage", "graph", "algo", "flow", "phase", "rewrite", "registry",
+    "persist", "ssa", "private",
 ];
 
 /// Where a class makes its column.

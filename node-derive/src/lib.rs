@@ -1,6 +1,7 @@
 //! The macros of `node-runtime`. Depend on that crate, which re-exports and documents them.
 
 mod attr;
+mod checks;
 mod errors;
 mod expand;
 mod interface;
@@ -8,9 +9,9 @@ mod model;
 mod one_of;
 mod options;
 mod phase;
-mod rules;
 #[cfg(test)]
 mod tests;
+mod type_kind;
 mod types;
 
 use proc_macro::TokenStream;
@@ -43,6 +44,11 @@ pub fn derive_one_of(input: TokenStream) -> TokenStream {
     one_of::expand(input.into()).into()
 }
 
+#[proc_macro_derive(Type, attributes(node))]
+pub fn derive_type(input: TokenStream) -> TokenStream {
+    type_kind::expand(input.into()).into()
+}
+
 #[proc_macro_attribute]
 pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
     interface::expand(options.into(), item.into()).into()
@@ -62,6 +68,6 @@ fn derive(derive: Derive, input: proc_macro2::TokenStream) -> proc_macro2::Token
     };
     let mut errors = errors::Errors::default();
     let mut item = model::Item::new(derive, &input, &mut errors);
-    rules::check(&mut item, &mut errors);
+    checks::check(&mut item, &mut errors);
     errors.prepend_to(expand::item(&item))
 }

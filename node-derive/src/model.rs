@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DeriveInput, Member, Type};
+use syn::{Attribute, Data, DeriveInput, Expr, ExprLit, Index, Lit, Member, Type};
 
 use crate::attr::{self, Kind};
 use crate::errors::Errors;
@@ -104,6 +104,15 @@ impl<'a> Item<'a> {
     /// The fields of all records.
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
         self.records.iter().flat_map(|record| &record.fields)
+    }
+
+    pub fn field(&self, member: &Member) -> Option<&Field<'a>> {
+        let name = member_name(member);
+        self.fields().find(|field| field.name == name)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields().filter(|field| field.kind == Kind::Input)
     }
 
     /// Whether the field's type depends on a parameter of this one.
@@ -218,5 +227,28 @@ pub fn member_name(member: &Member) -> String {
     match member {
         Member::Named(ident) => ident.unraw().to_string(),
         Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+/// The expression itself, where it came through `macro_rules!`.
+pub fn without_groups(mut expression: &Expr) -> &Expr {
+    while let Expr::Group(group) = expression {
+        expression = &group.expr;
+    }
+    expression
+}
+
+/// The field that the expression would name, if it is one word or one number.
+pub fn named_member(expression: &Expr) -> Option<Member> {
+    match without_groups(expression) {
+        Expr::Path(path) if path.qself.is_none() => Some(path.path.get_ident()?.clone().into()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Int(number),
+            ..
+        }) => Some(Member::Unnamed(Index {
+            index: number.base10_parse().ok()?,
+            span: number.span(),
+        })),
+        _ => None,
     }
 }

@@ -12,6 +12,7 @@ use crate::errors::Errors;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Site {
     Node,
+    Type,
     EdgesStruct,
     EdgesEnum,
     EdgesVariant,
@@ -29,7 +30,7 @@ pub enum Site {
 impl Site {
     pub fn attribute(self) -> &'static str {
         match self {
-            Site::Node => "node",
+            Site::Node | Site::Type => "node",
             Site::EdgesStruct | Site::EdgesEnum | Site::EdgesVariant | Site::EdgesField => "edges",
             Site::Input => "input",
             Site::Successor => "successor",
@@ -45,6 +46,7 @@ impl Site {
         match self {
             Site::Node | Site::EdgesStruct => "the struct",
             Site::EdgesEnum | Site::OneOf => "the enum",
+            Site::Type => "a type",
             Site::EdgesVariant => "a variant",
             Site::Interface => "the trait",
             Site::InterfaceImpl | Site::Phase => "the impl",
@@ -67,6 +69,7 @@ const KEYS: &[Key] = {
     }
     const ITEMS: &[Site] = &[
         Node,
+        Type,
         EdgesStruct,
         EdgesEnum,
         OneOf,
@@ -80,6 +83,14 @@ const KEYS: &[Key] = {
         key("value_number", "value_number", &[Node]),
         key("effects", "effects(..)` or `effects = path", &[Node]),
         key("terminator", "terminator", &[Node]),
+        key("constant", "constant", &[Node]),
+        key("result", "result = type", &[Node]),
+        key("results", "results = field", &[Node]),
+        key("types", "types(field = type, ..)", &[Node]),
+        key("fold", "fold = function", &[Node]),
+        key("taken", "taken = function", &[Node]),
+        key("calls", "calls = field", &[Node]),
+        key("returns", "returns", &[Node]),
         key(
             "commutative",
             "commutative(x, y)",
@@ -105,6 +116,21 @@ pub enum Effects {
     Computed(ExprPath),
 }
 
+/// One `field = wanted` of the key `types`.
+pub struct Constraint {
+    pub field: Member,
+    pub wanted: Expr,
+}
+
+impl Parse for Constraint {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let field = input.parse()?;
+        input.parse::<Token![=]>()?;
+        let wanted = input.parse()?;
+        Ok(Constraint { field, wanted })
+    }
+}
+
 /// A key keeps its token, for errors to point at.
 #[derive(Default)]
 pub struct Options {
@@ -113,6 +139,14 @@ pub struct Options {
     pub value_number: Option<Ident>,
     pub effects: Option<(Ident, Effects)>,
     pub terminator: Option<Ident>,
+    pub constant: Option<Ident>,
+    pub result: Option<(Ident, Expr)>,
+    pub results: Option<(Ident, Member)>,
+    pub types: Vec<Constraint>,
+    pub fold: Option<(Ident, Expr)>,
+    pub taken: Option<(Ident, Expr)>,
+    pub calls: Option<(Ident, Member)>,
+    pub returns: Option<Ident>,
     pub commutative: Option<(Ident, Vec<Member>)>,
     pub merge: Option<(Ident, ExprPath)>,
     pub implements: Vec<Path>,
@@ -159,6 +193,18 @@ impl Options {
         }
     }
 
+    /// Drops the keys that name fields, for a stub, which has none.
+    pub fn forget_meaning(&mut self) {
+        self.result = None;
+        self.results = None;
+        self.types.clear();
+        self.fold = None;
+        self.taken = None;
+        self.calls = None;
+        self.effects = None;
+        self.constant = None;
+    }
+
     /// The path of `node-runtime` in the user's crate.
     pub fn runtime(&self) -> TokenStream {
         match &self.runtime {
@@ -180,6 +226,14 @@ impl Options {
                 self.effects = Some((key, effects));
             }
             "terminator" => self.terminator = Some(flag()?),
+            "constant" => self.constant = Some(flag()?),
+            "result" => self.result = Some((key, assigned(value)?)),
+            "results" => self.results = Some((key, assigned(value)?)),
+            "types" => self.types = listed(value)?,
+            "fold" => self.fold = Some((key, assigned(value)?)),
+            "taken" => self.taken = Some((key, assigned(value)?)),
+            "calls" => self.calls = Some((key, assigned(value)?)),
+            "returns" => self.returns = Some(flag()?),
             "commutative" => self.commutative = Some((key, listed(value)?)),
             "merge" => self.merge = Some((key, assigned(value)?)),
             "implements" => self.implements = listed(value)?,
@@ -264,8 +318,18 @@ fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
     let mut entries = Vec::new();
     let mut entry = Vec::new();
     let mut angle_depth = 0usize;
-    for token in tokens {
+    let mut tokens = tokens.into_iter();
+    while let Some(token) = tokens.next() {
         match &token {
+            // An expression may have commas and angle brackets of its own.
+            TokenTree::Punct(punct) if punct.as_char() == '=' && takes_expression(&entry) => {
+                entry.push(token);
+                if let Ok((expression, rest)) = leading_expression(tokens.clone().collect()) {
+                    entry.extend(quote!(#expression));
+                    tokens = rest.into_iter();
+                }
+                continue;
+            }
             TokenTree::Punct(punct) if punct.as_char() == ',' && angle_depth == 0 => {
                 entries.push(std::mem::take(&mut entry));
                 continue;
@@ -286,4 +350,14 @@ fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
     entries.push(entry);
     entries.retain(|entry| !entry.is_empty());
     entries
+}
+
+fn takes_expression(entry: &[TokenTree]) -> bool {
+    matches!(entry, [TokenTree::Ident(key)] if key == "result" || key == "fold" || key == "taken")
+}
+
+/// An expression, and the tokens after it.
+fn leading_expression(tokens: TokenStream) -> syn::Result<(Expr, TokenStream)> {
+    let parse = |input: ParseStream| Ok((input.parse()?, input.parse()?));
+    parse.parse2(tokens)
 }

@@ -50,12 +50,13 @@ pub mod flow;
 
 mod phase;
 mod rewrite;
-#[cfg(feature = "ssa")]
-pub mod ssa;
+
+pub mod registry;
 
 #[cfg(feature = "persist")]
 pub mod persist;
-pub mod registry;
+#[cfg(feature = "ssa")]
+pub mod ssa;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
@@ -67,6 +68,12 @@ pub use node_derive::Edges;
 pub use node_derive::Node;
 #[doc = include_str!("macros/one_of.md")]
 pub use node_derive::OneOf;
+/// Makes the values of a struct or an enum [types](struct@Type).
+///
+/// It needs `Clone`, `Debug`, `PartialEq`, `Eq` and `Hash`. With serde's `Serialize` and
+/// `Deserialize` too, its types can be saved and read. It cannot be generic, so hold a `Type` where
+/// it would have a parameter. `#[node(crate = path)]` is as on a class.
+pub use node_derive::Type;
 #[doc = include_str!("macros/interface.md")]
 pub use node_derive::interface;
 #[doc = include_str!("macros/phase.md")]
@@ -87,9 +94,10 @@ pub use crate::phase::{
 pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{PartialRewrite, Rewriter, ValueNumbering};
 pub use crate::schema::{
-    AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Effects, Error,
-    ErrorKind, Field, FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key, Location,
-    LocationKind, Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, View,
+    AnyConstant, AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Effects,
+    Error, ErrorKind, Field, FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key,
+    Location, LocationKind, Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, Type,
+    TypeKind, View,
 };
 
 /// What nearly every user of the crate needs: `use node_runtime::prelude::*;`.

@@ -25,6 +25,10 @@ pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
     let mut tokens = implement(item, generics, Some(quote!(__rt::Node)), body);
     let keys = item.fields().filter_map(key).collect();
     tokens.extend(implement(item, generics, None, keys));
+    if item.options.constant.is_some() {
+        let constant = Some(quote!(__rt::Constant));
+        tokens.extend(implement(item, generics, constant, quote!()));
+    }
     for interface in &item.options.implements {
         tokens.extend(upcast(item, generics, interface));
     }
@@ -66,6 +70,7 @@ fn class_descriptor(item: &Item) -> TokenStream {
         tokens.extend(quote!(.__value_numbered()));
     }
     tokens.extend(meaning::effects(options));
+    tokens.extend(meaning::meaning(item));
     if options.merge.is_some() {
         tokens.extend(quote!(.__with_merge(__rt::run_merge::<Self>)));
     }

@@ -1,14 +1,25 @@
 //! What a class declares of its meaning, as calls on its descriptor.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, FieldValue, Member, Pat, PatType, parse_quote};
 
+use super::pointing_at;
+use crate::attr::Kind;
+use crate::model::{Item, named_member, without_groups};
 use crate::options::{Effects, Options};
 
 /// Nothing, if the class declares none.
 pub fn effects(options: &Options) -> TokenStream {
-    if options.pure.is_none() && options.effects.is_none() && options.terminator.is_none() {
+    let says_all = options.pure.is_some() || options.effects.is_some();
+    // To say that a call ends its block is to say nothing of what its callee does.
+    if !says_all && options.terminator.is_some() && options.calls.is_some() {
+        let effects = quote!(__rt::Effects::UNKNOWN.and(__rt::Effects::TERMINATOR));
+        return quote!(.__with_effects(#effects, __rt::None));
+    }
+    if !says_all && options.terminator.is_none() {
         return quote!();
     }
     let mut names: Vec<_> = options.terminator.iter().collect();
@@ -27,4 +38,177 @@ pub fn effects(options: &Options) -> TokenStream {
         Ident::new(&constant, name.span())
     });
     quote!(.__with_effects(__rt::Effects::PURE #(.and(__rt::Effects::#constants))*, #hook))
+}
+
+/// Nothing, if the class declares none.
+pub fn meaning(item: &Item) -> TokenStream {
+    let mut entries = Vec::new();
+    entries.extend(constant(item));
+    entries.extend(results(item));
+    entries.extend(types(item));
+    entries.extend(folding(item));
+    entries.extend(control(item));
+    if entries.is_empty() {
+        return quote!();
+    }
+    quote!(.__with_meaning(&const { __rt::Meaning { #(#entries,)* ..__rt::Meaning::NONE } }))
+}
+
+/// The name of the struct inside a hook.
+fn node() -> Ident {
+    Ident::new("__node", Span::call_site())
+}
+
+/// A hook that takes the node and `more`, and in whose `body` the struct is [`node`].
+fn hook(more: TokenStream, body: TokenStream) -> TokenStream {
+    let node = node();
+    quote!(__rt::Some(|#node, #more| { let #node = __rt::own_struct::<Self>(#node); #body }))
+}
+
+fn constant(item: &Item) -> Option<TokenStream> {
+    item.options.constant.as_ref()?;
+    let node = node();
+    let copy = quote!(__rt::Node::__copy(#node));
+    let fold = hook(
+        quote!(_),
+        quote!(__rt::Folded::into_constant(__rt::Some(#copy))),
+    );
+    Some(quote!(is_constant: true, fold: #fold))
+}
+
+fn results(item: &Item) -> Option<TokenStream> {
+    let node = node();
+    let (body, member) = if let Some((_, member)) = &item.options.results {
+        let body = quote_spanned!(pointing_at(member)=> __rt::ResultList::results(&#node.#member));
+        (body, Some(member.clone()))
+    } else {
+        let (_, ty) = item.options.result.as_ref()?;
+        let value = over_fields(item, ty);
+        let body = quote_spanned!(pointing_at(ty)=> __rt::one_result(&#value));
+        (body, named_member(ty))
+    };
+    let results = hook(quote!(), body);
+    let field = member.and_then(|member| item.field(&member));
+    let index = field
+        .filter(|it| it.is_shown_data())
+        .map(|it| it.index_literal());
+    let named = index.map(|index| quote!(, result_field: __rt::Some(#index)));
+    Some(quote!(results: #results #named))
+}
+
+fn types(item: &Item) -> Option<TokenStream> {
+    let constraints = &item.options.types;
+    let node = node();
+    let pushes = constraints.iter().map(|constraint| {
+        let member = &constraint.field;
+        let index = item.field(member).map(|field| field.index_literal());
+        let found = quote_spanned!(pointing_at(member)=> &#node.#member);
+        let wanted = over_fields(item, &constraint.wanted);
+        let wanted = quote_spanned!(pointing_at(&constraint.wanted)=> &#wanted);
+        quote!(__out.push(__rt::Constraint::new(#index, #found, #wanted));)
+    });
+    let types = hook(quote!(__out), quote!(#(#pushes)*));
+    (!constraints.is_empty()).then(|| quote!(types: #types))
+}
+
+fn folding(item: &Item) -> Vec<TokenStream> {
+    let mut entries = Vec::new();
+    if let Some((_, function)) = &item.options.fold {
+        let fold = on_constants(item, function, quote!(Folded::into_constant));
+        entries.push(quote!(fold: #fold));
+    }
+    if let Some((_, function)) = &item.options.taken {
+        let taken = on_constants(item, function, quote!(Taken::into_index));
+        entries.push(quote!(taken: #taken));
+    }
+    entries
+}
+
+/// A hook that calls `function` with each input as the type of its parameter asks.
+fn on_constants(item: &Item, function: &Expr, convert: TokenStream) -> TokenStream {
+    let node = node();
+    let known = Ident::new("__known", Span::call_site());
+    let mut function = without_groups(function).clone();
+    let mut spans = vec![pointing_at(&function); item.inputs().count()];
+    if let Expr::Closure(closure) = &mut function {
+        spans = closure.inputs.iter().skip(1).map(pointing_at).collect();
+        // Its body is checked before its call.
+        if !matches!(closure.inputs[0], Pat::Type(_)) {
+            let pattern = &closure.inputs[0];
+            let typed: PatType = parse_quote!(#pattern: &Self);
+            closure.inputs[0] = Pat::Type(typed);
+        }
+    }
+    let rooms: Vec<_> = item.inputs().map(|field| field.binding("room")).collect();
+    let inputs = item.inputs().zip(&rooms).zip(spans);
+    let arguments = inputs.map(|((field, room), span)| {
+        let member = &field.member;
+        quote_spanned!(span=> __rt::FoldOperand::take(&#node.#member, #known, &mut #room)?)
+    });
+    let convert = convert.into_iter().map(|mut token| {
+        token.set_span(pointing_at(&function));
+        token
+    });
+    let call = quote_spanned!(pointing_at(&function)=> __rt::#(#convert)*(__function(#node, #(#arguments),*)));
+    let body = quote! {
+        let __function = #function;
+        #(let mut #rooms = __rt::Default::default();)*
+        #call
+    };
+    hook(quote!(#known), body)
+}
+
+fn control(item: &Item) -> Vec<TokenStream> {
+    let options = &item.options;
+    let node = node();
+    let mut entries = Vec::new();
+    if let Some((_, member)) = &options.calls {
+        let body = quote_spanned!(pointing_at(member)=> __rt::NamesCallee::callee(&#node.#member));
+        let callee = hook(quote!(), body);
+        let index = item.field(member).map(|field| field.index_literal());
+        entries.push(quote!(callee: #callee, callee_field: __rt::Some(#index)));
+    }
+    if options.returns.is_some() {
+        entries.push(quote!(returns: true));
+    }
+    if options.terminator.is_some() && item.fields().any(|field| field.kind == Kind::Nested) {
+        entries.push(quote!(update: __rt::Some(__rt::run_update::<Self>)));
+    }
+    entries
+}
+
+/// The expression, with each field that it names, and `self`, taken from [`node`].
+fn over_fields(item: &Item, expression: &Expr) -> TokenStream {
+    if let Some(member @ Member::Unnamed(_)) = named_member(expression) {
+        let node = node();
+        return quote!(#node.#member);
+    }
+    let mut expression = expression.clone();
+    FieldsFromNode(item).visit_expr_mut(&mut expression);
+    match expression {
+        Expr::Field(_) | Expr::Path(_) | Expr::Call(_) | Expr::MethodCall(_) => quote!(#expression),
+        _ => quote!((#expression)),
+    }
+}
+
+struct FieldsFromNode<'a>(&'a Item<'a>);
+
+impl VisitMut for FieldsFromNode<'_> {
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        let node = Ident::new("__node", pointing_at(expression));
+        match named_member(expression) {
+            Some(Member::Named(name)) if name == "self" => *expression = parse_quote!(#node),
+            Some(member @ Member::Named(_)) if self.0.field(&member).is_some() => {
+                *expression = parse_quote!(#node.#member);
+            }
+            _ => visit_mut::visit_expr_mut(self, expression),
+        }
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
+        visit_mut::visit_field_value_mut(self, field);
+        if named_member(&field.expr).as_ref() != Some(&field.member) {
+            field.colon_token.get_or_insert_default();
+        }
+    }
 }

@@ -14,7 +14,7 @@ use super::search::{NONE, Search};
 /// block that is not of this `Cfg`.
 #[derive(Clone, Debug)]
 pub struct Dominators {
-    pub(super) tree: Ancestry,
+    pub(crate) tree: Ancestry,
     children: Adjacency,
     /// The edges into each block, in the direction of this tree.
     incoming: Arc<Adjacency>,

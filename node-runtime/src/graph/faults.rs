@@ -48,6 +48,8 @@ pub enum FaultKind {
     Schedule,
     /// The checker of the module `ssa` found an IR of blocks ill-formed.
     Ssa,
+    /// That checker found a value of the wrong type, or an operand that gives no value.
+    Type,
 }
 
 impl Fault {
@@ -97,6 +99,17 @@ impl Faults {
         } else {
             Err(Faults(faults))
         }
+    }
+}
+
+impl Faults {
+    /// As `check`, for the faults of several graphs, which stay in their order.
+    #[cfg(feature = "ssa")]
+    pub(crate) fn in_order(faults: Vec<Fault>) -> Result<(), Faults> {
+        if faults.is_empty() {
+            return Ok(());
+        }
+        Err(Faults(faults))
     }
 }
 

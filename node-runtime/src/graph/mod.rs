@@ -8,6 +8,7 @@ mod query;
 mod edges;
 
 mod effects;
+mod meaning;
 
 mod add;
 
@@ -53,6 +54,7 @@ pub use self::cursor::{ChildCursor, Cursor, Mark};
 pub use self::edges::Edge;
 pub use self::effects::run_effects;
 pub use self::faults::{Fault, FaultKind, Faults};
+pub use self::meaning::run_update;
 pub use self::numbering::run_merge;
 #[cfg(feature = "persist")]
 pub(crate) use self::print::FieldWriter;
@@ -82,7 +84,7 @@ use crate::storage::EdgeBackup;
 ///
 /// | to | see |
 /// |---|---|
-/// | read | [nodes](#nodes), [edges](#edges), [effects](#effects), [trees](#trees), [walks](#walks) |
+/// | read | [nodes](#nodes), [edges](#edges), [effects](#effects), [types](#types), [trees](#trees), [walks](#walks) |
 /// | build | [adding](#adding), [value numbering](#value-numbering), [copying](#copying) |
 /// | change one node | [slots](#changing-edges), [the struct](#changing-a-struct) |
 /// | reorder | [siblings](#siblings), [moving](#moving), [chains](#chains-of-successors) |

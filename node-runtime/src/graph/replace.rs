@@ -137,7 +137,7 @@ impl Graph {
 
     /// As [`replace`](Self::replace), except that a `new` that has a place outside `old` stays
     /// there, and `old` is [detached](Self::detach). So does a floating `value_number` node that is
-    /// in use, such as a shared constant. So one call serves both `x + 0` to `x` and `1 + 2` to `3`.
+    /// in use, and a `constant`. So one call serves both `x + 0` to `x` and `1 + 2` to `3`.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -172,7 +172,7 @@ impl Graph {
         let parent_slot = self.storage.parent_slot(old);
         if origin == Origin::Outside
             && let Some(slot) = parent_slot
-            && self.is_shared(new)
+            && self.must_float(new, old)
         {
             return Err(self.shared_value(slot, new));
         }
@@ -200,17 +200,22 @@ impl Graph {
             Some(parent) if parent == old => Origin::Child,
             Some(parent) if self.owns(old, parent) => Origin::Deeper,
             Some(_) if if_placed == IfPlaced::Stay => Origin::Staying,
-            None if if_placed == IfPlaced::Stay && self.is_shared(new) => Origin::Staying,
+            None if if_placed == IfPlaced::Stay && self.must_float(new, old) => Origin::Staying,
             _ => Origin::Outside,
         }
     }
 
-    /// Whether the node is a floating value that is in use. Its users may be anywhere.
+    /// Whether `new` floats, and may not have the place of `old`: it is a value whose users may be
+    /// anywhere, or it is a constant and that place is in a list.
     #[inline]
-    fn is_shared(&self, id: NodeId) -> bool {
-        self.storage.parent(id).is_none()
-            && self.class_of(id).is_value_numbered()
-            && self.use_count(id) > 0
+    fn must_float(&self, new: NodeId, old: NodeId) -> bool {
+        let class = self.class_of(new);
+        if !class.is_value_numbered() || self.storage.parent(new).is_some() {
+            return false;
+        }
+        let is_in_list = |slot: Slot| slot.leaf.field.is_list();
+        self.use_count(new) > 0
+            || (class.is_constant() && self.storage.parent_slot(old).is_some_and(is_in_list))
     }
 
     /// The inputs and successors of other nodes that point at `old` accept the class of `new`.
@@ -251,7 +256,11 @@ impl Graph {
     fn shared_value(&self, slot: Slot, new: NodeId) -> Error {
         let place = self.describe(slot);
         let value = self.label(new);
-        let message = format!("{place} cannot point at {value}: it floats, and is in use");
+        let cause = match self.use_count(new) {
+            0 => "a constant never enters a list",
+            _ => "it floats, and is in use",
+        };
+        let message = format!("{place} cannot point at {value}: {cause}");
         let hint = if slot.can_be_left() {
             "`supersede` leaves it floating"
         } else {

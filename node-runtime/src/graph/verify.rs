@@ -35,6 +35,11 @@ impl Graph {
             self.run_rules(&mut faults);
             faults.extend(self.find_own_inputs());
         }
+        self.explained(faults)
+    }
+
+    /// As [`Faults::check`], in the words of the graph's own text if it has one.
+    pub(crate) fn explained(&self, faults: Vec<Fault>) -> Result<(), Faults> {
         Faults::check(faults)
     }
 

@@ -36,6 +36,7 @@ mod path;
 mod saving;
 mod shape;
 mod text;
+pub(crate) mod types;
 mod value;
 
 use std::collections::BTreeMap;

@@ -76,6 +76,18 @@ impl<'a, U: Unit + ?Sized> PhaseCatalog<'a, U> {
         self
     }
 
+    /// A catalog with the same phases, which may take further ones that live less long.
+    #[cfg(feature = "ssa")]
+    pub(crate) fn borrowed(&self) -> PhaseCatalog<'_, U> {
+        let mut borrowed = PhaseCatalog::new();
+        for (name, make) in &self.makers {
+            borrowed
+                .makers
+                .insert(name.clone(), Box::new(move || make()));
+        }
+        borrowed
+    }
+
     /// The registered names, sorted.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.makers.keys().map(Arc::as_ref)

@@ -7,8 +7,10 @@ mod marking;
 mod method;
 mod probe;
 mod skeleton;
+mod types;
 
 pub use std::any::Any;
+pub use std::default::Default;
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, str, usize};
 pub use std::result::Result::Ok;
@@ -18,7 +20,7 @@ pub use inventory;
 pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
-pub use crate::graph::{run_effects, run_merge, run_rule};
+pub use crate::graph::{run_effects, run_merge, run_rule, run_update};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
     Codec, Content, LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,
@@ -34,12 +36,18 @@ pub use crate::schema::{
     typed, variant_at, variant_form, variant_of, view_interface,
 };
 
+pub use crate::schema::{
+    AnyConstant, Constant, Constraint, FoldOperand, Folded, Kind, Meaning, NamesCallee,
+    RegisteredKind, ResultList, Taken, TypeKind, one_result, own_struct,
+};
+
 /// The traits that answer a [`Probe`] when none of its own methods does.
 pub mod fallbacks {
     pub use super::data::fallbacks::*;
     pub use super::marking::fallbacks::*;
     pub use super::method::__OtherGraph;
     pub use super::skeleton::__NoSkeleton;
+    pub use super::types::__NoTypeCodec;
 }
 
 #[cfg(not(feature = "persist"))]

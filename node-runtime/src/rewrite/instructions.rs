@@ -1,7 +1,7 @@
 //! What the user has said about instructions, and so which nodes the rewriter may drop.
 
 use crate::graph::Graph;
-use crate::schema::{FieldKind, NodeClass, NodeId};
+use crate::schema::{Field, FieldKind, NodeClass, NodeId};
 
 type Test<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
 
@@ -9,6 +9,8 @@ type Test<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
 pub struct Instructions<'a> {
     /// Each accepts one class or interface.
     pub classes: Vec<fn(&NodeClass) -> bool>,
+    /// The list of a block's instructions, if all that is in it counts, whatever its class.
+    pub code: Option<&'static Field>,
     /// Without one, a node's class is asked.
     pub purity: Option<Test<'a>>,
 }
@@ -16,18 +18,31 @@ pub struct Instructions<'a> {
 impl Instructions<'_> {
     #[inline]
     pub fn are_declared(&self) -> bool {
-        !self.classes.is_empty()
+        !self.classes.is_empty() || self.code.is_some()
     }
 
     #[inline]
     pub fn include(&self, class: &NodeClass) -> bool {
-        self.classes.iter().any(|accepts| accepts(class))
+        let may_be_code = |code: &Field| {
+            let is_like_a_constant = class.is_value_numbered() && !class.may_have_edges();
+            class.type_id != code.owner && code.accepts(class) && !is_like_a_constant
+        };
+        self.code.is_some_and(may_be_code) || self.classes.iter().any(|accepts| accepts(class))
     }
 
     /// Whether the node is an instruction in a list of children.
     #[inline]
     pub fn is_listed(&self, graph: &Graph, id: NodeId) -> bool {
-        self.are_declared() && self.include(graph.class_of(id)) && is_in_list(graph, id)
+        self.are_declared() && self.include(graph.class_of(id)) && self.is_in_code(graph, id)
+    }
+
+    /// A block's parameters are in a list too.
+    #[inline]
+    pub fn is_in_code(&self, graph: &Graph, id: NodeId) -> bool {
+        match self.code {
+            Some(code) => graph.parent_edge(id).is_some_and(|it| it.field == code),
+            None => is_in_list(graph, id),
+        }
     }
 
     /// Whether an instruction is there only for its value.
@@ -55,7 +70,7 @@ impl Instructions<'_> {
     /// Whether an instruction is pure, in a list, and has no use.
     #[inline]
     pub fn is_dead(&self, graph: &Graph, id: NodeId) -> bool {
-        graph.use_count(id) == 0 && is_in_list(graph, id) && self.is_pure(graph, id)
+        graph.use_count(id) == 0 && self.is_in_code(graph, id) && self.is_pure(graph, id)
     }
 }
 

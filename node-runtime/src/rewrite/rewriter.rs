@@ -140,6 +140,28 @@ impl<'a> Rewriter<'a> {
         self
     }
 
+    /// Makes all that is in this list of a block an instruction.
+    #[cfg(feature = "ssa")]
+    pub(crate) fn in_code(mut self, code: &'static crate::schema::Field) -> Self {
+        self.settings.instructions.code = Some(code);
+        self
+    }
+
+    /// As `rule`, for the classes that pass a test.
+    #[cfg(feature = "ssa")]
+    pub(crate) fn rule_on(
+        mut self,
+        name: &str,
+        accepts: fn(&crate::schema::NodeClass) -> bool,
+        rule: impl FnMut(&mut Graph, NodeId) -> PhaseResult + 'a,
+    ) -> Self {
+        self.rules.push(Rule {
+            accepts,
+            ..Rule::new(name.to_owned(), rule)
+        });
+        self
+    }
+
     /// Decides in place of the classes which nodes may go when they have no use, for what only a
     /// module knows, such as that a callee is pure. It is asked about every node, so end it in
     /// `graph.effects(id).is_removable()`. One that has a child, a successor or a predecessor always

@@ -153,7 +153,10 @@ impl<'run, 'rule> Run<'run, 'rule> {
         while let Some(index) = self.plans.next_rule(&mut plan, first_untried) {
             first_untried = index + 1;
             let class = graph.class_of(id);
-            if site.is_none() && plan.is_instruction {
+            if site.is_none()
+                && plan.is_instruction
+                && self.settings.instructions.is_in_code(graph, id)
+            {
                 site = Site::of(graph, id);
             }
             let (result, effect) = if let Some(site) = &site {

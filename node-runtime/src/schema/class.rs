@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use super::{
     DeclaredEffects, EdgesVariant, Effects, EffectsHook, Field, FieldKind, InterfaceEntry,
-    LeadingSlot, LeadingSlots, Node, NodeId, NumberCell, View,
+    LeadingSlot, LeadingSlots, Meaning, Node, NodeId, NumberCell, View,
 };
 use crate::storage::{Column, new_column};
 
@@ -22,6 +22,7 @@ pub struct NodeClass {
     pub(crate) type_id: TypeId,
     pub(crate) interfaces: &'static [InterfaceEntry],
     pub(crate) effects: Option<DeclaredEffects>,
+    pub(crate) meaning: &'static Meaning,
     pub(crate) rule: Option<Rule>,
     pub(crate) merge: Option<Merge>,
     /// The one point at which the schema names the storage.
@@ -107,6 +108,12 @@ impl NodeClass {
         self.is_value_numbered
     }
 
+    /// Whether the class has `#[node(constant)]`.
+    #[inline]
+    pub const fn is_constant(&self) -> bool {
+        self.meaning.is_constant
+    }
+
     /// Whether this is the class `T`, or for `dyn Trait` whether it has that interface.
     #[inline]
     pub fn is<T: View + ?Sized>(&self) -> bool {
@@ -186,6 +193,7 @@ impl NodeClass {
             type_id: TypeId::of::<T>(),
             interfaces,
             effects: None,
+            meaning: &Meaning::NONE,
             rule: None,
             merge: None,
             new_column: new_column::<T>,
@@ -218,6 +226,12 @@ impl NodeClass {
     #[doc(hidden)]
     pub const fn __with_effects(mut self, always: Effects, hook: Option<EffectsHook>) -> Self {
         self.effects = Some(DeclaredEffects { always, hook });
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn __with_meaning(mut self, meaning: &'static Meaning) -> Self {
+        self.meaning = meaning;
         self
     }
 

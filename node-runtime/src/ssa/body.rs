@@ -91,19 +91,23 @@ impl<B: Node> Body<B> {
         edge_count: usize,
     ) -> PhaseResult<Adjacency<NodeId>> {
         let mut arguments = Adjacency::with_capacity(edge_count, 4 * self.join_count());
-        let mut list = Vec::new();
-        for edge in self.all_edges() {
-            let branch = self.terminator(edge.from);
-            hooks.arguments(graph, branch, edge.index, &mut list);
-            let wanted = self.parameters(edge.to).len();
-            if list.len() != wanted {
-                let mismatch = count_mismatch(list.len(), self.node(edge.to).into(), wanted);
-                return Err(format!("branch {branch} {mismatch}").into());
+        for block in self.cfg.blocks() {
+            if self.cfg.successors(block).is_empty() {
+                continue;
             }
-            for argument in list.drain(..) {
-                arguments.push(argument);
+            let branch = self.terminator(block);
+            let first = arguments.len();
+            hooks.each_list(graph, branch, &mut |list| {
+                arguments.push_list(list.iter().copied());
+            });
+            for edge in self.edges(block) {
+                let passed = arguments.of(first + edge.index).len();
+                let wanted = self.parameters(edge.to).len();
+                if passed != wanted {
+                    let mismatch = count_mismatch(passed, self.node(edge.to).into(), wanted);
+                    return Err(format!("branch {branch} {mismatch}").into());
+                }
             }
-            arguments.close_list();
         }
         Ok(arguments)
     }

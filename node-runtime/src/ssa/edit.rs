@@ -1,19 +1,129 @@
-//! The edits that the passes share. Each is linear, also where a list is a `Vec`.
+//! The edits that the ready passes share, for passes of your own. Each keeps arguments and phis
+//! right, and is linear also where a list is a `Vec`.
+//!
+//! | to | use |
+//! |---|---|
+//! | lead edges elsewhere | [`Rewiring`] |
+//! | add a parameter | [`add_parameter`] |
+//! | remove instructions or parameters | [`remove`] |
+//! | split a block | [`split_before`] |
+//! | remove the blocks that nothing leads to any more | [`remove_unreachable`] |
 
 use super::body::control_flow;
-use super::ir::{code_of, parameters_of};
-use super::rewiring::{Rewiring, Target};
-use super::{Arguments, Body, Ir, Joins, MakeJump};
+use super::form::if_supported;
+use super::ir::{code_of, lists_of, parameters_of, sources_of};
+use super::passing::{Addition, pass};
+use super::rewiring::Exit;
+pub use super::rewiring::Rewiring;
+use super::{Arguments, Body, Ir, Joins, MakeJump, MakeParameter};
 use crate::flow::BlockId;
 use crate::graph::{Graph, Spot};
 use crate::maps::NodeSet;
 use crate::phase::{Context, PhaseResult};
-use crate::schema::{FieldKind, Id, Node, NodeId, PartMut, Parts};
+use crate::schema::{Effects, FieldKind, Id, Node, NodeId, PartMut, Parts};
 
 crate::counter!(static UNREACHABLE_BLOCKS = "ssa.unreachable_blocks");
 
+/// Gives a block one more parameter or phi, of the type of `like`. `value_from` is asked once for
+/// each block that leads there, and gives what that is to pass. It costs those blocks' terminators.
+///
+/// # Errors
+/// If the block is the entry, whose parameters are the function's; or that of a hook.
+pub fn add_parameter<I: MakeParameter>(
+    ir: &I,
+    graph: &mut Graph,
+    block: Id<I::Block>,
+    like: NodeId,
+    mut value_from: impl FnMut(Id<I::Block>) -> NodeId,
+) -> PhaseResult<NodeId> {
+    if ir.entry(graph) == Some(block) {
+        return Err(
+            format!("block {block} is the entry, so its parameters are the function's").into(),
+        );
+    }
+    let mut sources: Vec<_> = sources_of::<I>(graph, block).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    graph.transaction(|graph| {
+        let parameter = ir.make_parameter(graph, like)?;
+        graph.move_to(parameter, Spot::end_of(block, ir.parameters()))?;
+        let additions = sources.into_iter().map(|source| Addition {
+            source,
+            target: block,
+            parameter,
+            value: value_from(source),
+        });
+        pass(ir, graph, additions.collect())?;
+        Ok(parameter)
+    })
+}
+
+/// Removes instructions, and parameters or phis with what is passed to them. They may use each
+/// other.
+///
+/// # Errors
+/// If another node uses one, or if one is a terminator or a parameter of the entry. Nothing is
+/// changed then.
+pub fn remove<I: Ir>(ir: &I, graph: &mut Graph, values: &[NodeId]) -> PhaseResult {
+    let mut parameters = Vec::new();
+    let mut instructions = Vec::new();
+    let mut seen = NodeSet::new();
+    for &value in values.iter().filter(|&&value| seen.insert(value)) {
+        graph.live(value)?;
+        let place = graph.parent_edge(value);
+        let is_parameter = place.is_some_and(|it| it.field == ir.parameters().field());
+        let what = if !is_parameter && ir.effects(graph, value).has_any(Effects::TERMINATOR) {
+            "a terminator"
+        } else if is_parameter && graph.parent(value) == ir.entry(graph).map(NodeId::from) {
+            "a parameter of the function"
+        } else {
+            let list = if is_parameter {
+                &mut parameters
+            } else {
+                &mut instructions
+            };
+            list.push(value);
+            continue;
+        };
+        return Err(format!("cannot remove {}: it is {what}", graph.label(value)).into());
+    }
+    graph.transaction(|graph| erase(ir, graph, &parameters, &instructions))
+}
+
+/// Moves an instruction and those after it to a new block, which the old one jumps to. Both have
+/// the block's data. It costs the block.
+///
+/// # Errors
+/// If the node is no instruction of a block, or the block has children besides its two lists.
+pub fn split_before<I: MakeJump>(
+    ir: &I,
+    graph: &mut Graph,
+    instruction: NodeId,
+) -> PhaseResult<Id<I::Block>> {
+    graph.live(instruction)?;
+    let place = graph.parent_edge(instruction);
+    let place = place.filter(|place| place.field == ir.code().field());
+    let block = place.and_then(|place| graph.downcast(place.source));
+    let block = block.ok_or_else(|| format!("{} is no instruction", graph.label(instruction)))?;
+    if !Splitter::can_split(ir, graph, block) {
+        return Err(format!("block {block} has children that only one part could have").into());
+    }
+    let tail = Splitter::new().split_before(ir, graph, block, instruction)?;
+    let jump = ir.make_jump(graph, tail)?;
+    graph.move_to(jump, Spot::end_of(block, ir.code()))?;
+    Ok(tail)
+}
+
+/// Removes the blocks that the entry does not reach. It costs the function.
+///
+/// # Errors
+/// If the graph has a second function, or anything else that the passes refuse.
+pub fn remove_unreachable<I: Ir>(ir: &I, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    if_supported(ir, graph, cx, |graph, cx| erase_unreachable(ir, graph, cx))
+}
+
 /// Removes parameters with their arguments, and instructions. Only they may use each other.
-pub fn erase(
+pub(super) fn erase(
     ir: &impl Ir,
     graph: &mut Graph,
     parameters: &[NodeId],
@@ -41,25 +151,21 @@ fn drop_arguments<I: Ir>(
     let branches = shrinking.iter().flat_map(|it| graph.predecessor_nodes(it));
     let branches: NodeSet = branches.collect();
     for branch in branches.iter() {
-        let mut lists = Vec::new();
-        for (index, target) in graph.successors(branch).enumerate() {
-            let mut list = Vec::new();
-            hooks.arguments(graph, branch, index, &mut list);
+        let mut lists = lists_of(hooks, graph, branch);
+        for (list, target) in lists.iter_mut().zip(graph.successors(branch)) {
             if shrinking.contains(target)
                 && let Some(block) = graph.downcast(target)
             {
                 let mut receivers = parameters_of(ir, graph, block);
                 list.retain(|_| receivers.next().is_none_or(|it| !doomed.contains(it)));
             }
-            lists.push(list);
         }
         hooks.set_arguments(graph, branch, lists)?;
     }
     Ok(())
 }
 
-/// Removes the blocks that the entry does not reach.
-pub fn remove_unreachable<I: Ir>(ir: &I, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+pub(super) fn erase_unreachable<I: Ir>(ir: &I, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
     let cfg = control_flow(ir, graph, cx)?;
     if graph.count_of::<I::Block>() == cfg.blocks().len() {
         return Ok(());
@@ -84,12 +190,12 @@ pub fn remove_unreachable<I: Ir>(ir: &I, graph: &mut Graph, cx: &mut Context) ->
 }
 
 /// Puts a jump in the place of a block's terminator.
-pub fn replace_by_jump<I: MakeJump>(
+pub(super) fn replace_by_jump<I: MakeJump>(
     ir: &I,
     graph: &mut Graph,
     body: &Body<I::Block>,
     block: BlockId,
-    target: Target<I::Block>,
+    target: Exit<I::Block>,
     rewiring: &mut Rewiring<I::Block>,
 ) -> PhaseResult {
     let jump = ir.make_jump(graph, target.block)?;
@@ -99,11 +205,11 @@ pub fn replace_by_jump<I: MakeJump>(
 }
 
 /// Adds a block that has these parameters, and only jumps to `target`.
-pub fn add_forwarder<I: MakeJump<Block: Default>>(
+pub(super) fn add_forwarder<I: MakeJump<Block: Default>>(
     ir: &I,
     graph: &mut Graph,
     parameters: &[NodeId],
-    target: Target<I::Block>,
+    target: Exit<I::Block>,
     rewiring: &mut Rewiring<I::Block>,
 ) -> PhaseResult<Id<I::Block>> {
     let block = graph.add(I::Block::default())?;
@@ -118,7 +224,7 @@ pub fn add_forwarder<I: MakeJump<Block: Default>>(
 }
 
 /// Splits blocks. Both parts have the block's data.
-pub struct Splitter<B> {
+pub(super) struct Splitter<B> {
     /// The block that was last split, and its struct without parameters and instructions. Making
     /// that costs the block.
     blank: Option<(Id<B>, B)>,
@@ -180,7 +286,7 @@ fn without_lists<I: Ir>(ir: &I, block: &I::Block) -> I::Block {
 
 /// Puts a new block in the list that holds `neighbour`, if one does: at `side` of that in a
 /// `Sequence`, and at the end of a `Vec`, where nothing has to shift.
-pub fn list_beside(
+pub(super) fn list_beside(
     graph: &mut Graph,
     block: NodeId,
     neighbour: NodeId,

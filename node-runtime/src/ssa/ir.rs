@@ -5,9 +5,10 @@ use std::fmt;
 use super::Effects;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
-use crate::schema::{EdgeList, Id, Key, Node, NodeId};
+use crate::schema::{Callee, EdgeList, Id, Key, Node, NodeId};
 
-/// Describes an IR of blocks. Implement it on a unit struct, or on one that borrows your module. A
+/// Describes an IR of blocks of your own. For one of the ready classes, there is
+/// [`Standard`](super::Standard). Implement it on a unit struct, or on one that borrows your module. A
 /// reference to it serves too.
 ///
 /// - A graph holds one function. Its blocks may be children of any node, in a list.
@@ -66,6 +67,17 @@ pub trait Arguments {
     /// Appends to `out` what the branch passes to its successor number `index`.
     fn arguments(&self, graph: &Graph, branch: NodeId, index: usize, out: &mut Vec<NodeId>);
 
+    /// Calls `each` with the arguments for each successor in turn. Override it where finding one
+    /// successor costs more than O(1).
+    fn each_list(&self, graph: &Graph, branch: NodeId, each: &mut dyn FnMut(&[NodeId])) {
+        let mut list = Vec::new();
+        for index in 0..graph.successors(branch).count() {
+            list.clear();
+            self.arguments(graph, branch, index, &mut list);
+            each(&list);
+        }
+    }
+
     /// Gives the branch new arguments, a list for each of its successors.
     ///
     /// # Errors
@@ -117,6 +129,9 @@ pub trait MakeParameter: Ir {
 }
 
 /// The hooks that compute with constants. In each, `known` gives those operands that are constant.
+///
+/// Where the classes declare `fold` and `taken`, let the constant be an
+/// [`AnyConstant`](crate::AnyConstant), which has a function for each hook.
 pub trait Fold: MakeJump {
     /// A value known at compile time. Two count as the same only if they are equal, and the nodes
     /// that [`make_constant`](Self::make_constant) gives for them are too. So 0.0 is not -0.0.
@@ -150,11 +165,21 @@ pub trait Fold: MakeJump {
 /// The hooks that tell calls and returns. A call's inputs are its arguments, and a return's are the
 /// function's results.
 pub trait Calls: MakeJump + MakeParameter {
-    /// The number of the function that the instruction calls, if it is a direct call.
-    fn callee(&self, graph: &Graph, instruction: NodeId) -> Option<usize>;
+    /// The number of the function that the instruction calls, if it is a direct call. The default
+    /// asks its class, whose `calls` must then name a number.
+    #[inline]
+    fn callee(&self, graph: &Graph, instruction: NodeId) -> Option<usize> {
+        match graph.callee(instruction)? {
+            Callee::Number(number) => Some(number),
+            Callee::Name(_) => None,
+        }
+    }
 
-    /// Whether the terminator returns to the caller.
-    fn is_return(&self, graph: &Graph, terminator: NodeId) -> bool;
+    /// Whether the terminator returns to the caller. The default asks its class.
+    #[inline]
+    fn is_return(&self, graph: &Graph, terminator: NodeId) -> bool {
+        graph.class_of(terminator).meaning.returns
+    }
 
     /// Leaves the call unused, by giving its users `results` instead. Override it if a call can
     /// have several results.
@@ -168,6 +193,13 @@ pub trait Calls: MakeJump + MakeParameter {
             _ => Err("a call has several results; override `Calls::replace_results`".into()),
         }
     }
+}
+
+/// The arguments of a branch, a list for each successor.
+pub fn lists_of(hooks: &dyn Arguments, graph: &Graph, branch: NodeId) -> Vec<Vec<NodeId>> {
+    let mut lists = Vec::new();
+    hooks.each_list(graph, branch, &mut |list| lists.push(list.to_vec()));
+    lists
 }
 
 /// A block's parameters or phis.
@@ -198,4 +230,10 @@ pub fn terminator_of<I: Ir>(ir: &I, graph: &Graph, block: Id<I::Block>) -> Phase
 pub fn entry_of<I: Ir>(ir: &I, graph: &Graph) -> PhaseResult<Id<I::Block>> {
     let entry = ir.entry(graph).filter(|&entry| graph.contains(entry));
     entry.ok_or_else(|| "the graph has no entry block".into())
+}
+
+/// The block of each branch to `block`.
+pub fn sources_of<I: Ir>(graph: &Graph, block: Id<I::Block>) -> impl Iterator<Item = Id<I::Block>> {
+    let branches = graph.predecessor_nodes(block);
+    branches.filter_map(|branch| graph.downcast(graph.parent(branch)?))
 }

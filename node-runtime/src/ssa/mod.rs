@@ -1,19 +1,24 @@
 //! A builder, a checker and the usual passes for any IR of blocks in SSA form.
 //!
-//! Describe your structs once, as an [`Ir`]. Each tool then asks only for the hooks that it needs:
+//! Declare what your instructions mean in `#[node(..)]`, and put them in the ready classes, such as
+//! [`Function`] and [`Block`]. [`Standard`] then describes the IR to each tool. For blocks or phis
+//! of your own, implement [`Ir`] instead, and the further traits that a tool needs.
 //!
 //! | tool | does | needs |
 //! |---|---|---|
-//! | [`check`] | finds faults of form | |
-//! | [`Builder`] | turns variables into values as a front end emits code | [`MakeParameter`] |
+//! | [`Module`] | holds functions by name, and compiles them on threads | the ready classes |
+//! | [`check`] | finds faults of form and of types | |
+//! | [`Builder`] | emits code, and turns variables into values | [`MakeParameter`] |
 //! | [`GlobalValueNumbering`] | merges equal instructions and loads | |
 //! | [`DeadCodeElimination`] | removes what has no effect on the result | |
 //! | [`ConditionalConstants`] | folds constants, and the branches on them | [`Fold`] |
+//! | [`simplify`] | folds, and applies your rules | [`Fold`] |
 //! | [`ControlFlowCleanUp`] | merges and skips blocks, drops needless parameters | [`MakeJump`] |
 //! | [`SplitCriticalEdges`] | gives each such edge a block | [`MakeJump`] |
 //! | [`LoopInvariantCodeMotion`] | moves instructions out of loops | both makers |
 //! | [`Inlining`], [`CallGraph`] | copies small callees in, bottom-up | [`Calls`] |
-//! | [`Body`], [`Liveness`], [`Registers`] | serve a back end, and passes of your own | |
+//! | [`Body`], [`edit`] | serve passes of your own | |
+//! | [`Listing`], [`Registers`], [`Liveness`] | serve a back end | |
 //!
 //! A tool that makes blocks also needs them to be `Default`. Nothing recurses, and loops may be
 //! irreducible.
@@ -23,25 +28,36 @@ mod borrowed;
 mod builder;
 mod call_graph;
 mod check;
-mod edit;
+mod classes;
+pub mod edit;
 mod form;
 mod ir;
+mod listing;
 mod liveness;
+mod module;
 mod passes;
+mod passing;
 mod redundant;
 mod registers;
 mod rewiring;
+mod standard;
 
 pub use self::body::Body;
 pub use self::builder::{Builder, Variable};
 pub use self::call_graph::{CallGraph, Outputs};
 pub use self::check::check;
+pub use self::classes::{Block, Call, Function, Jump, Parameter, Pick, Return, Target};
 pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, Phis};
+pub use self::listing::{End, ListedBlock, Listing, Step};
 pub use self::liveness::Liveness;
+pub use self::module::{Callees, Module};
 pub use self::passes::{
     ConditionalConstants, ControlFlowCleanUp, DeadCodeElimination, GlobalValueNumbering, Inlining,
-    LoopInvariantCodeMotion, SplitCriticalEdges, catalog,
+    LoopInvariantCodeMotion, SplitCriticalEdges, catalog, simplify,
 };
 pub use self::registers::Registers;
+pub use self::standard::Standard;
 #[doc(no_inline)]
-pub use crate::schema::Effects;
+pub use crate::schema::{Effects, Type};
+#[doc(no_inline)]
+pub use node_derive::Type;

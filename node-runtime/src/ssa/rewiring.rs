@@ -4,7 +4,9 @@
 //! a time, a switch with many cases or a phi with many operands would cost their square.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use super::body::count_mismatch;
 use super::ir::{parameters_of, terminator_of};
 use super::{Arguments, Body, Ir, Joins, Phis};
 use crate::flow::{BlockId, CfgEdge};
@@ -13,28 +15,31 @@ use crate::phase::PhaseResult;
 use crate::schema::{FieldKind, Id, Node, NodeId};
 
 /// Where an edge leads, and what it passes.
-pub struct Target<B> {
+pub struct Exit<B> {
     pub block: Id<B>,
     pub arguments: Vec<NodeId>,
 }
 
-impl<B: Node> Target<B> {
+impl<B: Node> Exit<B> {
     pub fn of(body: &Body<B>, edge: CfgEdge) -> Self {
-        Target {
+        Exit {
             block: body.node(edge.to),
             arguments: body.arguments(edge).to_vec(),
         }
     }
 }
 
+/// Gathers changes to a function's edges, and writes them at once. So a switch with many cases, or a
+/// phi with many operands, is written only once.
 pub struct Rewiring<B> {
     /// By block: all its edges as they are to be. None are left to a block that is to go.
-    exits: BTreeMap<Id<B>, Vec<Target<B>>>,
+    exits: BTreeMap<Id<B>, Vec<Exit<B>>>,
     /// Where those blocks led before.
     former_targets: Vec<Id<B>>,
 }
 
 impl<B: Node> Rewiring<B> {
+    /// With no changes yet.
     pub fn new() -> Self {
         Rewiring {
             exits: BTreeMap::new(),
@@ -42,35 +47,48 @@ impl<B: Node> Rewiring<B> {
         }
     }
 
-    /// Changes one edge.
-    pub fn redirect(&mut self, body: &Body<B>, edge: CfgEdge, target: Target<B>) {
+    /// Leads an edge to `block`, with an argument for each of its parameters or phis.
+    pub fn redirect(
+        &mut self,
+        body: &Body<B>,
+        edge: CfgEdge,
+        block: Id<B>,
+        arguments: Vec<NodeId>,
+    ) {
+        let target = Exit { block, arguments };
         let source = body.node(edge.from);
         if !self.exits.contains_key(&source) {
-            let present = body.edges(edge.from).map(|edge| Target::of(body, edge));
+            let present = body.edges(edge.from).map(|edge| Exit::of(body, edge));
             self.replace_all(body, edge.from, present.collect());
         }
         self.exits.entry(source).or_default()[edge.index] = target;
     }
 
     /// Changes all edges of a block. By the time of `apply`, its terminator must have as many.
-    pub fn replace_all(&mut self, body: &Body<B>, block: BlockId, targets: Vec<Target<B>>) {
+    pub(super) fn replace_all(&mut self, body: &Body<B>, block: BlockId, targets: Vec<Exit<B>>) {
         let former = body.edges(block).map(|edge| body.node(edge.to));
         self.former_targets.extend(former);
         self.exits.insert(body.node(block), targets);
     }
 
     /// Gives arguments to the jump that ends `source`, which has led nowhere so far.
-    pub fn add_jump(&mut self, source: Id<B>, target: Target<B>) {
+    pub(super) fn add_jump(&mut self, source: Id<B>, target: Exit<B>) {
         self.exits.insert(source, vec![target]);
     }
 
     /// Makes phis forget a block that is about to be removed.
-    pub fn forget(&mut self, source: Id<B>, targets: impl Iterator<Item = Id<B>>) {
+    pub(super) fn forget(&mut self, source: Id<B>, targets: impl Iterator<Item = Id<B>>) {
         self.former_targets.extend(targets);
         self.exits.insert(source, Vec::new());
     }
 
+    /// Writes the changes.
+    ///
+    /// # Errors
+    /// Before any edit: if an edge has the wrong number of arguments, or if two edges between the
+    /// same blocks pass different values to phis. Also that of a hook.
     pub fn apply(self, ir: &impl Ir<Block = B>, graph: &mut Graph) -> PhaseResult {
+        self.check(ir, graph)?;
         if let Joins::Phis(hooks) = ir.joins() {
             self.write_phis(ir, hooks, graph)?;
         }
@@ -90,6 +108,30 @@ impl<B: Node> Rewiring<B> {
         Ok(())
     }
 
+    fn check(&self, ir: &impl Ir<Block = B>, graph: &Graph) -> PhaseResult {
+        let has_phis = matches!(ir.joins(), Joins::Phis(_));
+        for (source, targets) in &self.exits {
+            let mut passed = BTreeMap::new();
+            for Exit { block, arguments } in targets {
+                graph.live((*block).into())?;
+                let wanted = graph.targets(*block, ir.parameters().field()).len();
+                if arguments.len() != wanted {
+                    let mismatch = count_mismatch(arguments.len(), (*block).into(), wanted);
+                    return Err(format!("block {source} {mismatch}").into());
+                }
+                if has_phis
+                    && passed
+                        .insert(block, arguments)
+                        .is_some_and(|it| it != arguments)
+                {
+                    let cause = format!("passes different values to the phis of block {block}");
+                    return Err(format!("block {source} {cause}; split one of the edges").into());
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn write_phis(
         &self,
         ir: &impl Ir<Block = B>,
@@ -104,8 +146,7 @@ impl<B: Node> Rewiring<B> {
         for (&source, targets) in &self.exits {
             for target in targets {
                 let by_source = arrivals.entry(target.block).or_default();
-                let parallel = by_source.insert(source, &target.arguments);
-                debug_assert!(parallel.is_none_or(|other| other == target.arguments));
+                by_source.insert(source, &target.arguments);
             }
         }
         for (block, by_source) in arrivals {
@@ -124,25 +165,34 @@ impl<B: Node> Rewiring<B> {
     }
 }
 
+impl<B: Node> Default for Rewiring<B> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<B> fmt::Debug for Rewiring<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.exits.keys()).finish()
+    }
+}
+
 /// Writing a branch costs much more than reading it.
 fn passes_already<B>(
     hooks: &dyn Arguments,
     graph: &Graph,
     branch: NodeId,
-    targets: &[Target<B>],
+    targets: &[Exit<B>],
 ) -> bool {
-    let mut present = Vec::new();
-    for (index, target) in targets.iter().enumerate() {
-        present.clear();
-        hooks.arguments(graph, branch, index, &mut present);
-        if present != target.arguments {
-            return false;
-        }
-    }
-    true
+    let mut wanted = targets.iter();
+    let mut are_same = true;
+    hooks.each_list(graph, branch, &mut |list| {
+        are_same &= wanted.next().is_some_and(|it| it.arguments == list);
+    });
+    are_same
 }
 
-fn retarget<B: Node>(graph: &mut Graph, branch: NodeId, targets: &[Target<B>]) -> PhaseResult {
+fn retarget<B: Node>(graph: &mut Graph, branch: NodeId, targets: &[Exit<B>]) -> PhaseResult {
     let wanted = targets.iter().map(|target| NodeId::from(target.block));
     if graph.successors(branch).eq(wanted) {
         return Ok(());

@@ -6,8 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::passing::{Addition, Plan};
-use super::{Builder, Variable, sources_of};
+use super::plan::Plan;
+use super::{Builder, Variable};
 use crate::flow::adjacency::Adjacency;
 use crate::graph::Graph;
 use crate::maps::NodeMap;
@@ -15,6 +15,8 @@ use crate::phase::PhaseResult;
 use crate::schema::{Id, NodeId};
 use crate::ssa::MakeParameter;
 use crate::ssa::form::reachable_blocks;
+use crate::ssa::ir::sources_of;
+use crate::ssa::passing::Addition;
 use crate::ssa::redundant::{Value, stand_ins};
 
 /// A batch is decided once it has so many joins. It takes another's placeholders as they are, so

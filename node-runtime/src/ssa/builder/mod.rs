@@ -5,30 +5,31 @@
 //! end, when all edges are known, `joins` finds what each stands for, and only those that are needed
 //! become parameters.
 
+mod emitting;
 mod joins;
-mod passing;
+mod plan;
 
 use std::fmt;
 
 use rustc_hash::FxHashMap;
 
 use self::joins::{Placeholder, resolve};
-use super::ir::code_of;
-use super::{Effects, Ir, MakeParameter};
+use super::ir::{code_of, sources_of};
+use super::{Effects, MakeParameter};
 use crate::graph::Graph;
 use crate::maps::{NodeMap, NodeSet};
 use crate::phase::PhaseResult;
-use crate::schema::{Id, NodeId};
+use crate::schema::{Id, Location, NodeId};
 
 /// A variable of one [`Builder`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Variable(u32);
 
-/// Turns variables into SSA values as a front end emits code.
+/// Emits a function's instructions, and turns its variables into SSA values.
 ///
-/// Make blocks and instructions as usual, and [`read`](Self::read) and [`write`](Self::write)
-/// variables in each block's order. [`finish`](Self::finish) then adds the parameters or phis that
-/// are needed, and their arguments. The work is linear in the edges into the blocks where each
+/// [`emit`](Self::emit), [`get`](Self::get) and [`set`](Self::set) work at the end of the current
+/// block, which [`switch_to`](Self::switch_to) chooses. [`finish`](Self::finish) then adds the
+/// parameters or phis that the variables need, and their arguments. The work is linear in the edges into the blocks where each
 /// variable is live, and the memory in the function.
 ///
 /// An unreachable block counts like any other, so what it passes can make a parameter needed.
@@ -36,24 +37,34 @@ pub struct Variable(u32);
 /// each block starts with the variables' initial values.
 ///
 /// ```
-/// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ssa_ir.rs"));
+/// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/dialect.rs"));
 /// # fn main() -> PhaseResult {
-/// // y = 0; if x { y = x }; return y
+/// // y = 0; if x { y = 1 }; return y
 /// let mut graph = Graph::new();
-/// let (x, [entry, then, join]) = function(&mut graph)?;
-/// let mut builder = ssa::Builder::new(Lang);
-/// let y = builder.variable(graph.unique(Const(0))?);
-/// emit(&mut graph, entry, branch(Some(x), &[join, then]))?;
-/// builder.write(then, y, x);
-/// emit(&mut graph, then, branch(None, &[join]))?;
-/// let result = builder.read(&mut graph, join, y)?;
-/// emit(&mut graph, join, Return(result))?;
+/// let function = ssa::Function::new("f", [Scalar::Bool.into()], [Scalar::Int.into()]);
+/// let (mut builder, x) = ssa::Builder::function(&mut graph, function)?;
+/// let zero = builder.emit(&mut graph, Int(0))?;
+/// let y = builder.variable(zero);
+/// let [then, join] = [builder.add_block(&mut graph)?, builder.add_block(&mut graph)?];
+/// builder.emit(&mut graph, Branch { on: x[0], then: then.into(), otherwise: join.into() })?;
+///
+/// builder.switch_to(then);
+/// let one = builder.emit(&mut graph, Int(1))?;
+/// builder.set(y, one)?;
+/// builder.emit(&mut graph, ssa::Jump::to(join))?;
+///
+/// builder.switch_to(join);
+/// let result = builder.get(&mut graph, y)?;
+/// builder.emit(&mut graph, ssa::Return { values: vec![result] })?;
 /// builder.finish(&mut graph)?;
-/// assert_eq!(graph[join].params, [result]);
-/// # Ok(ssa::check(&Lang, &graph)?) }
+/// assert_eq!(graph[join].parameters, [result]);
+/// # Ok(ssa::check(&ssa::Standard, &graph)?) }
 /// ```
 pub struct Builder<I: MakeParameter> {
     ir: I,
+    /// Where instructions are emitted.
+    current: Option<Id<I::Block>>,
+    location: Option<Location>,
     /// By variable.
     initial_values: Vec<NodeId>,
     /// A variable's value at the end of a block, as far as that has been emitted.
@@ -75,6 +86,8 @@ impl<I: MakeParameter> Builder<I> {
     pub fn new(ir: I) -> Self {
         Builder {
             ir,
+            current: None,
+            location: None,
             initial_values: Vec::new(),
             definitions: FxHashMap::default(),
             sealed: NodeMap::new(),
@@ -229,10 +242,4 @@ impl<I: MakeParameter> fmt::Debug for Builder<I> {
             .field("initial_values", &self.initial_values)
             .finish_non_exhaustive()
     }
-}
-
-/// The block of each branch to `block`.
-fn sources_of<I: Ir>(graph: &Graph, block: Id<I::Block>) -> impl Iterator<Item = Id<I::Block>> {
-    let branches = graph.predecessor_nodes(block);
-    branches.filter_map(|branch| graph.downcast(graph.parent(branch)?))
 }

@@ -6,7 +6,7 @@ use crate::graph::{Graph, Spot};
 use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
-use crate::ssa::edit::{erase, remove_unreachable};
+use crate::ssa::edit::{erase, erase_unreachable};
 use crate::ssa::form::if_supported;
 use crate::ssa::redundant::{Value, stand_ins};
 use crate::ssa::{Body, Ir, MakeJump};
@@ -34,12 +34,12 @@ impl<I: MakeJump> ControlFlowCleanUp<I> {
 
     fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let ir = &self.ir;
-        remove_unreachable(ir, graph, cx)?;
+        erase_unreachable(ir, graph, cx)?;
         let body = Body::read(ir, graph, cx)?;
         drop_redundant_parameters(ir, graph, cx, &body)?;
         let body = Body::read(ir, graph, cx)?;
         skip_empty_blocks(ir, graph, cx, &body)?;
-        remove_unreachable(ir, graph, cx)?;
+        erase_unreachable(ir, graph, cx)?;
         let body = Body::read(ir, graph, cx)?;
         merge_blocks(ir, graph, cx, &body)
     }

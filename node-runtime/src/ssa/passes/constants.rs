@@ -15,9 +15,9 @@ use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
-use crate::ssa::edit::{erase, remove_unreachable, replace_by_jump};
+use crate::ssa::edit::{erase, erase_unreachable, replace_by_jump};
 use crate::ssa::form::if_supported;
-use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Fold};
 
 crate::counter!(static FOLDED_VALUES = "ssa.folded_values");
@@ -44,12 +44,12 @@ impl<I: Fold> ConditionalConstants<I> {
         graph: &mut Graph,
         cx: &mut Context,
         body: &Body<I::Block>,
-        exits: &[Exit],
+        exits: &[Ways],
     ) -> PhaseResult {
         let mut rewiring = Rewiring::new();
         for (block, &exit) in body.cfg().blocks().zip(exits) {
-            if let Exit::Only(edge) = exit {
-                let target = Target::of(body, edge);
+            if let Ways::Only(edge) = exit {
+                let target = Exit::of(body, edge);
                 replace_by_jump(&self.ir, graph, body, block, target, &mut rewiring)?;
                 cx.count(&FOLDED_BRANCHES, 1);
             }
@@ -62,7 +62,7 @@ impl<I: Fold> ConditionalConstants<I> {
         let body = Body::read(ir, graph, cx)?;
         let Solution { facts, exits, .. } = solve(ir, graph, &body)?;
         self.fold_branches(graph, cx, &body, &exits)?;
-        remove_unreachable(ir, graph, cx)?;
+        erase_unreachable(ir, graph, cx)?;
 
         let mut parameters = Vec::new();
         let mut instructions = Vec::new();
@@ -123,7 +123,7 @@ impl<C> Fact<C> {
 struct Solution<C> {
     facts: NodeMap<Fact<C>>,
     /// By block.
-    exits: Vec<Exit>,
+    exits: Vec<Ways>,
     /// The constants that were taken to be the same on the word of their `PartialEq`.
     equated: Vec<[C; 2]>,
 }
@@ -165,7 +165,7 @@ fn are_alike<I: Fold>(
 
 /// The edges out of a block that can be taken.
 #[derive(Clone, Copy, PartialEq)]
-enum Exit {
+enum Ways {
     Unreached,
     /// The block is waiting to be visited.
     Pending,
@@ -188,7 +188,7 @@ struct Solver<'a, I: Fold> {
     body: &'a Body<I::Block>,
     facts: NodeMap<Fact<I::Constant>>,
     /// By block.
-    exits: Vec<Exit>,
+    exits: Vec<Ways>,
     watchers: FxHashMap<NodeId, Vec<Watcher>>,
     /// Those whose constant has proved to vary.
     alarmed: Vec<Watcher>,
@@ -210,7 +210,7 @@ impl<'a, I: Fold> Solver<'a, I> {
             graph,
             body,
             facts: NodeMap::with_capacity(graph.id_bound()),
-            exits: vec![Exit::Unreached; body.cfg().blocks().len()],
+            exits: vec![Ways::Unreached; body.cfg().blocks().len()],
             watchers: FxHashMap::default(),
             alarmed: Vec::new(),
             pending: BinaryHeap::new(),
@@ -244,8 +244,8 @@ impl<'a, I: Fold> Solver<'a, I> {
 
     fn reach(&mut self, block: BlockId) {
         let exit = &mut self.exits[block.index()];
-        if *exit == Exit::Unreached {
-            *exit = Exit::Pending;
+        if *exit == Ways::Unreached {
+            *exit = Ways::Pending;
             self.pending.push(Reverse(block));
         }
     }
@@ -268,7 +268,7 @@ impl<'a, I: Fold> Solver<'a, I> {
         for operand in self.body.branch_operands(self.graph, block) {
             self.watch(operand, Watcher::Branch(block));
         }
-        self.exits[block.index()] = Exit::Only(edge);
+        self.exits[block.index()] = Ways::Only(edge);
         self.open(edge);
     }
 
@@ -285,7 +285,7 @@ impl<'a, I: Fold> Solver<'a, I> {
                 }
             }
             Watcher::Branch(block) => {
-                if let Exit::Only(edge) = self.exits[block.index()]
+                if let Ways::Only(edge) = self.exits[block.index()]
                     && self.taken_edge(block) != Some(edge)
                 {
                     self.open_all(block);
@@ -334,7 +334,7 @@ impl<'a, I: Fold> Solver<'a, I> {
     }
 
     fn open_all(&mut self, block: BlockId) {
-        self.exits[block.index()] = Exit::All;
+        self.exits[block.index()] = Ways::All;
         for edge in self.body.edges(block) {
             self.open(edge);
         }

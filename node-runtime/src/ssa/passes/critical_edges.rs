@@ -4,7 +4,7 @@ use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::ssa::edit::add_forwarder;
 use crate::ssa::form::if_supported;
-use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, MakeJump};
 
 crate::counter!(static SPLIT_EDGES = "ssa.split_edges");
@@ -32,10 +32,9 @@ impl<I: MakeJump<Block: Default>> SplitCriticalEdges<I> {
             if cfg.successors(edge.from).len() < 2 || cfg.predecessors(edge.to).len() < 2 {
                 continue;
             }
-            let onward = Target::of(&body, edge);
+            let onward = Exit::of(&body, edge);
             let block = add_forwarder(&self.ir, graph, &[], onward, &mut rewiring)?;
-            let arguments = Vec::new();
-            rewiring.redirect(&body, edge, Target { block, arguments });
+            rewiring.redirect(&body, edge, block, Vec::new());
             cx.count(&SPLIT_EDGES, 1);
         }
         rewiring.apply(&self.ir, graph)

@@ -4,7 +4,7 @@ use crate::graph::Graph;
 use crate::maps::{NodeMap, NodeSet};
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
-use crate::ssa::edit::{erase, remove_unreachable};
+use crate::ssa::edit::{erase, erase_unreachable};
 use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Ir};
 
@@ -28,7 +28,7 @@ impl<I: Ir> DeadCodeElimination<I> {
     }
 
     fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
-        remove_unreachable(&self.ir, graph, cx)?;
+        erase_unreachable(&self.ir, graph, cx)?;
         let body = Body::read(&self.ir, graph, cx)?;
         let live = live_values(&self.ir, graph, &body);
 

@@ -15,7 +15,7 @@ use crate::ssa::body::control_flow;
 use crate::ssa::edit::add_forwarder;
 use crate::ssa::form::if_supported;
 use crate::ssa::ir::terminator_of;
-use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Ir, MakeJump, MakeParameter};
 
 crate::counter!(static HOISTED = "ssa.hoisted_instructions");
@@ -54,9 +54,8 @@ impl<I: MakeJump<Block: Default> + MakeParameter> LoopInvariantCodeMotion<I> {
             if body.ends_in_jump(ir, graph, edge.from) {
                 return Ok(body.node(edge.from));
             }
-            let block = add_forwarder(ir, graph, &[], Target::of(body, edge), rewiring)?;
-            let arguments = Vec::new();
-            rewiring.redirect(body, edge, Target { block, arguments });
+            let block = add_forwarder(ir, graph, &[], Exit::of(body, edge), rewiring)?;
+            rewiring.redirect(body, edge, block, Vec::new());
             return Ok(block);
         }
         let header = entries[0].to;
@@ -64,14 +63,14 @@ impl<I: MakeJump<Block: Default> + MakeParameter> LoopInvariantCodeMotion<I> {
         for &like in body.parameters(header) {
             parameters.push(ir.make_parameter(graph, like)?);
         }
-        let onward = Target {
+        let onward = Exit {
             block: body.node(header),
             arguments: parameters.clone(),
         };
         let block = add_forwarder(ir, graph, &parameters, onward, rewiring)?;
         for &edge in entries {
             let arguments = body.arguments(edge).to_vec();
-            rewiring.redirect(body, edge, Target { block, arguments });
+            rewiring.redirect(body, edge, block, arguments);
         }
         Ok(block)
     }

@@ -8,6 +8,7 @@ mod hoisting;
 mod inlining;
 mod memory;
 mod numbering;
+mod simplify;
 mod skipping;
 
 pub use self::clean_up::ControlFlowCleanUp;
@@ -17,11 +18,12 @@ pub use self::dead_code::DeadCodeElimination;
 pub use self::hoisting::LoopInvariantCodeMotion;
 pub use self::inlining::Inlining;
 pub use self::numbering::GlobalValueNumbering;
+pub use self::simplify::simplify;
 use super::{Fold, MakeParameter};
 use crate::phase::PhaseCatalog;
 
-/// The passes that work within one function, by the names `cleanup`, `dce`, `gvn`, `licm`, `sccp`
-/// and `split-edges`. Add your own with [`with`](PhaseCatalog::with).
+/// The passes that work within one function, by the names `cleanup`, `dce`, `gvn`, `licm`, `sccp`,
+/// `simplify` and `split-edges`. Add your own with [`with`](PhaseCatalog::with).
 pub fn catalog<'a, I>(ir: I) -> PhaseCatalog<'a>
 where
     I: Fold<Block: Default> + MakeParameter + Copy + Send + Sync + 'a,
@@ -32,5 +34,6 @@ where
         .with("gvn", move || GlobalValueNumbering::new(ir))
         .with("licm", move || LoopInvariantCodeMotion::new(ir))
         .with("sccp", move || ConditionalConstants::new(ir))
+        .with("simplify", move || simplify(ir))
         .with("split-edges", move || SplitCriticalEdges::new(ir))
 }

@@ -10,7 +10,7 @@ use crate::maps::NodeMap;
 use crate::phase::{Context, PhaseResult};
 use crate::schema::{Node, NodeId};
 use crate::ssa::edit::replace_by_jump;
-use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Ir, Joins, MakeJump};
 
 crate::counter!(static SKIPPED_BLOCKS = "ssa.skipped_blocks");
@@ -62,7 +62,7 @@ pub fn skip_empty_blocks<I: MakeJump>(
         changes[block.index()] = shortcuts.plan(ir, graph, block);
     }
 
-    let as_target = |way: &Way| Target {
+    let as_target = |way: &Way| Exit {
         block: body.node(way.to),
         arguments: way.arguments.to_vec(),
     };

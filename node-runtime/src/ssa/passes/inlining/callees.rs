@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Inlining;
 use crate::flow::BlockId;
 use crate::flow::adjacency::Adjacency;
 use crate::graph::Graph;
@@ -34,7 +35,7 @@ impl<'a, B: Node> Callee<'a, B> {
             }
             // Any other way out may be a tail call, whose copy would leave the caller.
             let effects = ir.effects(graph, end).without(Effects::TERMINATOR);
-            if ir.callee(graph, end).is_some() {
+            if ir.callee(graph, end).is_some() || graph.class_of(end).meaning.callee.is_some() {
                 return None;
             } else if ir.is_return(graph, end) && effects == Effects::PURE {
                 returns.push((block, end));
@@ -62,15 +63,13 @@ impl<'a, B: Node> Callee<'a, B> {
 /// None is on a cycle of such functions, and none expands without bound. So a pass that runs again
 /// and again comes to an end.
 pub fn inlinable<'a, I: Calls>(
-    ir: &I,
+    pass: &Inlining<'a, I>,
     called: impl Iterator<Item = usize>,
-    graph_of: &dyn Fn(usize) -> Option<&'a Graph>,
-    max_size: usize,
 ) -> FxHashMap<usize, Callee<'a, I::Block>> {
+    let ir = &pass.ir;
+    let max_size = pass.max_callee_size;
     let mut found = Candidates {
-        ir,
-        graph_of,
-        max_size,
+        pass,
         positions: FxHashMap::default(),
         list: Vec::new(),
     };
@@ -84,7 +83,7 @@ pub fn inlinable<'a, I: Calls>(
     while let Some((_, callee)) = found.list.get(calls.len()) {
         let graph = callee.graph;
         let code = graph.nodes_of().flat_map(|block| code_of(ir, graph, block));
-        let numbers = code.filter_map(|instruction| ir.callee(graph, instruction));
+        let numbers = code.filter_map(|instruction| pass.callee(graph, instruction));
         calls.push_list(numbers.filter_map(|number| found.position_of(number)));
     }
 
@@ -111,9 +110,7 @@ pub fn inlinable<'a, I: Calls>(
 
 /// The functions found so far that are small, and can be copied.
 struct Candidates<'a, 'b, I: Calls> {
-    ir: &'b I,
-    graph_of: &'b dyn Fn(usize) -> Option<&'a Graph>,
-    max_size: usize,
+    pass: &'b Inlining<'a, I>,
     /// By number of a small function: its place in `list`, if it has one.
     positions: FxHashMap<usize, Option<BlockId>>,
     list: Vec<(usize, Callee<'a, I::Block>)>,
@@ -121,9 +118,13 @@ struct Candidates<'a, 'b, I: Calls> {
 
 impl<I: Calls> Candidates<'_, '_, I> {
     fn position_of(&mut self, number: usize) -> Option<BlockId> {
-        let graph = (self.graph_of)(number).filter(|graph| graph.len() <= self.max_size)?;
+        let graph = (self.pass.callees)(number)?;
+        if graph.len() > self.pass.max_callee_size {
+            return None;
+        }
         *self.positions.entry(number).or_insert_with(|| {
-            self.list.push((number, Callee::read(self.ir, graph)?));
+            self.list
+                .push((number, Callee::read(&self.pass.ir, graph)?));
             Some(BlockId::from_index(self.list.len() - 1))
         })
     }

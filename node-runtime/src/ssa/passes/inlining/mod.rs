@@ -9,6 +9,7 @@ use self::callees::inlinable;
 use self::site::Site;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
+use crate::schema::{Callee, NodeId};
 use crate::ssa::edit::Splitter;
 use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Calls};
@@ -32,6 +33,8 @@ crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 pub struct Inlining<'a, I> {
     ir: I,
     callees: Box<dyn Fn(usize) -> Option<&'a Graph> + 'a>,
+    /// Gives the number of a function that is called by name.
+    numbers: Box<dyn Fn(&str) -> Option<usize> + 'a>,
     max_callee_size: usize,
     max_growth: Option<usize>,
 }
@@ -42,9 +45,24 @@ impl<'a, I: Calls> Inlining<'a, I> {
         Inlining {
             ir,
             callees: Box::new(callees),
+            numbers: Box::new(|_| None),
             max_callee_size: 40,
             max_growth: None,
         }
+    }
+
+    pub(in crate::ssa) fn by_name(mut self, numbers: impl Fn(&str) -> Option<usize> + 'a) -> Self {
+        self.numbers = Box::new(numbers);
+        self
+    }
+
+    #[inline]
+    fn callee(&self, graph: &Graph, instruction: NodeId) -> Option<usize> {
+        let by_number = self.ir.callee(graph, instruction);
+        by_number.or_else(|| match graph.callee(instruction)? {
+            Callee::Name(name) => (self.numbers)(name),
+            Callee::Number(_) => None,
+        })
     }
 
     /// The most nodes that a callee's graph may have. The default is 40.
@@ -69,11 +87,11 @@ impl<'a, I: Calls> Inlining<'a, I> {
         for block in body.cfg().blocks() {
             // A call that ends its block has successors of its own to go to.
             for &call in body.straight_code(block) {
-                calls.extend(ir.callee(graph, call).map(|number| (block, call, number)));
+                calls.extend(self.callee(graph, call).map(|number| (block, call, number)));
             }
         }
         let numbers = calls.iter().map(|&(_, _, number)| number);
-        let callees = inlinable(ir, numbers, &self.callees, self.max_callee_size);
+        let callees = inlinable(self, numbers);
 
         let mut budget = self.max_growth.unwrap_or(graph.len() + 400);
         let mut sites = Vec::new();

@@ -7,7 +7,7 @@ use crate::schema::{Id, IdMap, NodeId};
 use crate::ssa::Calls;
 use crate::ssa::edit::list_beside;
 use crate::ssa::ir::{code_of, parameters_of};
-use crate::ssa::rewiring::{Rewiring, Target};
+use crate::ssa::rewiring::{Exit, Rewiring};
 
 /// A parameter of the callee, and the argument for it.
 type Binding = (NodeId, NodeId);
@@ -179,7 +179,7 @@ impl<I: Calls> Site<'_, I> {
             }
             let jump = ir.make_jump(graph, tail)?;
             graph.replace(terminator, jump)?;
-            let target = Target {
+            let target = Exit {
                 block: tail,
                 arguments,
             };

@@ -1,21 +1,18 @@
 //! The rules that span attributes. Rules about types are left to rustc, through the expansion.
 
-use proc_macro2::Ident;
+mod meaning;
+
 use quote::ToTokens;
 use syn::{Attribute, Data, Meta};
 
 use crate::attr::Kind;
 use crate::errors::Errors;
 use crate::model::{Derive, Item, Record, member_name};
-use crate::options::Effects;
-
-const EFFECTS: [&str; 5] = ["may_trap", "reads", "writes", "allocates", "observable"];
 
 /// Reports each broken rule, and drops from `item` whatever would cause follow-on errors.
 pub fn check(item: &mut Item, errors: &mut Errors) {
     check_shape(item, errors);
-    check_effect_names(item, errors);
-    check_pure(item, errors);
+    meaning::check(item, errors);
     check_needs_value_number(item, errors);
     check_value_number(item, errors);
     check_distinct_interfaces(item, errors);
@@ -67,55 +64,6 @@ fn is_packed(attribute: &Attribute) -> bool {
     };
     let mut tokens = list.tokens.clone().into_iter();
     list.path.is_ident("repr") && tokens.any(|token| token.to_string() == "packed")
-}
-
-fn check_effect_names(item: &mut Item, errors: &mut Errors) {
-    let Some((_, Effects::Listed(names))) = &mut item.options.effects else {
-        return;
-    };
-    let mut known: Vec<Ident> = Vec::new();
-    for name in names.drain(..) {
-        if !EFFECTS.iter().any(|effect| name == effect) {
-            let choices = EFFECTS.map(|effect| format!("`{effect}`")).join(", ");
-            errors.at(
-                &name,
-                format!("unknown effect `{name}`; choose from {choices}"),
-            );
-        } else if known.contains(&name) {
-            errors.at(&name, format!("`{name}` is given twice; keep one"));
-        } else {
-            known.push(name);
-        }
-    }
-    *names = known;
-}
-
-/// A class that passes, and has no children, is value-numbered from here on.
-fn check_pure(item: &mut Item, errors: &mut Errors) {
-    let Some(pure) = item.options.pure.clone() else {
-        return;
-    };
-    let successor = item.fields().find(|field| field.kind == Kind::Successor);
-    let mut conflict = successor.map(|field| {
-        let name = &field.name;
-        format!("a `pure` node may be deleted, but control leaves this one by `{name}`")
-    });
-    if item.options.terminator.is_some() {
-        conflict = Some("a `pure` node may be deleted, but a terminator never is".to_owned());
-    }
-    if item.options.effects.is_some() {
-        conflict = Some("a `pure` node has no effects, but this one declares some".to_owned());
-    }
-    if let Some(conflict) = conflict {
-        errors.at(&pure, format!("{conflict}; remove `pure`"));
-        // What needs `value_number` would be reported as well.
-        item.options.merge = None;
-        for record in &mut item.records {
-            record.commutative = None;
-        }
-    } else if item.fields().all(|field| field.kind != Kind::Child) {
-        item.options.value_number.get_or_insert(pure);
-    }
 }
 
 fn check_needs_value_number(item: &mut Item, errors: &mut Errors) {

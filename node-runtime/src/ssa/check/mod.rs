@@ -1,12 +1,15 @@
 //! The checker. It reads the graph for itself, since the passes assume what it checks.
 
+pub mod types;
+
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use self::types::TypeChecker;
 use super::body::count_mismatch;
 use super::form::{fault, unsupported};
-use super::ir::{code_of, parameters_of};
+use super::ir::{code_of, lists_of, parameters_of};
 use super::{Arguments, Effects, Ir, Joins, Phis};
 use crate::flow::{BlockId, Cfg};
 use crate::graph::{Fault, Faults, Graph};
@@ -22,12 +25,14 @@ use crate::schema::{Id, NodeClass, NodeId};
 /// - An operand that is in no block has no inputs, and is a `value_number` node or has no effects.
 /// - Nothing outside the blocks uses a value inside, other than a parameter of the entry.
 /// - All blocks are of one function, and no instruction has children.
+/// - If any class in the graph declares a type, each operand gives one value, each `types(..)`
+///   holds, and arguments and returns have the types that they are given to.
 ///
 /// To run it after every phase, give [`Context::with_check`](crate::Context::with_check)
 /// `move |graph| Ok(ssa::check(&ir, graph)?)`.
 ///
 /// # Errors
-/// Every fault, each of the kind [`Ssa`](crate::FaultKind::Ssa).
+/// Every fault, each of the kind [`Ssa`](crate::FaultKind::Ssa) or [`Type`](crate::FaultKind::Type).
 pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
     let blocks = graph.nodes_of::<I::Block>();
     let Some(entry) = ir.entry(graph).filter(|&entry| graph.contains(entry)) else {
@@ -54,7 +59,9 @@ pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
             Joins::Phis(hooks) => checker.check_phis(hooks, block),
         }
     }
-    Faults::check(checker.faults)
+    let mut faults = checker.faults;
+    faults.extend(TypeChecker::new(graph).check(ir, entry));
+    Faults::check(faults)
 }
 
 #[derive(Clone, Copy)]
@@ -120,6 +127,9 @@ impl<I: Ir> Checker<'_, I> {
         }
         for instruction in code_of(self.ir, graph, node) {
             self.check_successors(instruction);
+            if graph.class_of(instruction).is_constant() {
+                self.report(instruction, "is a constant, which is never in a block");
+            }
             if self.is_terminator(instruction) && Some(instruction) != last {
                 let message = format!("is a terminator, but not at the end of block {node}");
                 self.report(instruction, message);
@@ -183,14 +193,15 @@ impl<I: Ir> Checker<'_, I> {
 
     fn check_arguments(&mut self, hooks: &dyn Arguments, block: BlockId) {
         let graph = self.graph;
-        let mut arguments = Vec::new();
         for branch in code_of(self.ir, graph, *self.cfg.label(block)) {
-            for (index, target) in graph.successors(branch).enumerate() {
+            if graph.successors(branch).next().is_none() {
+                continue;
+            }
+            let lists = lists_of(hooks, graph, branch);
+            for (arguments, target) in lists.iter().zip(graph.successors(branch)) {
                 let Some(target) = graph.downcast::<I::Block>(target) else {
                     continue;
                 };
-                arguments.clear();
-                hooks.arguments(graph, branch, index, &mut arguments);
                 let wanted = graph.targets(target, self.ir.parameters().field()).len();
                 if arguments.len() != wanted {
                     self.report(

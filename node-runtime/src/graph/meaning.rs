@@ -1,0 +1,127 @@
+//! Asking a node's class for its type, its callee and its constant value.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use super::Graph;
+use crate::schema::{
+    AnyConstant, Constant, ErasedConstant, Node, NodeClass, NodeId, Parts, Result, Results, Term,
+    Type, typed,
+};
+
+/// # Types
+impl Graph {
+    /// The type of the node's value, as its class declares. `None` if it gives no value, or several.
+    /// Where the result is that of an input, it costs the chain of such nodes.
+    #[inline]
+    #[track_caller]
+    pub fn type_of(&self, id: impl Into<NodeId>) -> Option<Type> {
+        // Only a cycle is longer than the graph.
+        self.type_within(id.into(), self.len())
+    }
+
+    /// As `type_of`, but gives up after so many nodes.
+    #[track_caller]
+    pub(crate) fn type_within(&self, mut id: NodeId, steps: usize) -> Option<Type> {
+        for _ in 0..=steps {
+            match self.simplify_term(self.results(id).only()?)? {
+                Ok(ty) => return Some(ty),
+                Err(other) => id = other,
+            }
+        }
+        None
+    }
+
+    /// The type, or else the node whose one value has it.
+    #[inline]
+    pub(crate) fn simplify_term(&self, term: Term) -> Option<Result<Type, NodeId>> {
+        match term {
+            Term::Type(ty) => Some(Ok(ty)),
+            Term::Of(node) => Some(Err(node)),
+            Term::Nth(node, index) => match self.results(node) {
+                Results::List(types) => types.get(index).copied().map(Ok),
+                Results::One(_) => (index == 0).then_some(Err(node)),
+            },
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn results(&self, id: NodeId) -> Results<'_> {
+        let node = self.node(id);
+        let hook = node.class().meaning.results;
+        hook.map_or(Results::NONE, |hook| hook(node.struct_ref()))
+    }
+
+    /// The function that the node calls, if its class declares that and the call is direct.
+    #[cfg(feature = "ssa")]
+    #[inline]
+    pub(crate) fn callee(&self, id: NodeId) -> Option<crate::schema::Callee<'_>> {
+        let node = self.node(id);
+        node.class().meaning.callee?(node.struct_ref())
+    }
+}
+
+impl AnyConstant {
+    /// The node's value by its class's `fold`, given those operands that are `known`. A constant
+    /// gives itself.
+    #[inline]
+    pub fn fold(
+        graph: &Graph,
+        id: NodeId,
+        known: impl Fn(NodeId) -> Option<AnyConstant>,
+    ) -> Option<AnyConstant> {
+        let node = graph.node(id);
+        node.class().meaning.fold?(node.struct_ref(), &known)
+    }
+
+    /// The number of the successor that the branch takes, by its class's `taken`.
+    #[inline]
+    pub fn taken_successor(
+        graph: &Graph,
+        branch: NodeId,
+        known: impl Fn(NodeId) -> Option<AnyConstant>,
+    ) -> Option<usize> {
+        let node = graph.node(branch);
+        node.class().meaning.taken?(node.struct_ref(), &known)
+    }
+
+    /// The floating node for this constant, as [`Graph::unique`] gives it.
+    ///
+    /// # Errors
+    /// As `unique`.
+    pub fn add_to(&self, graph: &mut Graph) -> Result<NodeId> {
+        self.0.add_to(graph)
+    }
+}
+
+impl<C: Constant> From<C> for AnyConstant {
+    fn from(constant: C) -> Self {
+        AnyConstant(Rc::new(constant))
+    }
+}
+
+impl<C: Constant> ErasedConstant for C {
+    fn class(&self) -> &'static NodeClass {
+        C::__CLASS
+    }
+
+    fn is_same(&self, other: &dyn Any) -> bool {
+        other.downcast_ref().is_some_and(|it| self.__same_value(it))
+    }
+
+    fn add_to(&self, graph: &mut dyn Any) -> Result<NodeId> {
+        let graph: &mut Graph = graph.downcast_mut().expect("it is added to a graph");
+        Ok(graph.unique(self.__copy())?.into())
+    }
+}
+
+/// Updates a node whose class the caller does not know, for the derive.
+pub fn run_update<T: Node>(
+    graph: &mut dyn Any,
+    id: NodeId,
+    change: &mut dyn FnMut(&mut dyn Parts),
+) -> Result<()> {
+    let graph: &mut Graph = graph.downcast_mut().expect("hooks are run on graphs");
+    graph.update(typed::<T>(id), |node| change(node))
+}

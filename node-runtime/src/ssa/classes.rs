@@ -1,0 +1,143 @@
+//! The ready classes: the structure that any IR of blocks has.
+
+use node_derive::{Edges, Node};
+
+use crate::graph::Graph;
+use crate::schema::{Id, NodeId, Sequence, Term, Type};
+
+/// The one function of a graph. With no blocks, it declares a function that is defined elsewhere.
+#[derive(Node, Default)]
+#[node(name = "ssa.function", crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Function {
+    /// What calls know it by.
+    pub name: String,
+    /// The types of the entry's parameters.
+    pub parameters: Vec<Type>,
+    /// The types of what it returns.
+    pub results: Vec<Type>,
+    /// The first is the entry.
+    #[child]
+    pub blocks: Sequence<Id<Block>>,
+}
+
+impl Function {
+    /// A declaration, which has no blocks yet. [`Builder::function`](super::Builder::function)
+    /// starts its body.
+    pub fn new(
+        name: impl Into<String>,
+        parameters: impl Into<Vec<Type>>,
+        results: impl Into<Vec<Type>>,
+    ) -> Function {
+        Function {
+            name: name.into(),
+            parameters: parameters.into(),
+            results: results.into(),
+            ..Function::default()
+        }
+    }
+
+    /// The function that the graph holds.
+    #[inline]
+    pub fn of(graph: &Graph) -> Option<&Function> {
+        Some(&graph[graph.nodes_of::<Function>().next()?])
+    }
+}
+
+/// Instructions that run in order.
+#[derive(Node, Default)]
+#[node(name = "ssa.block", crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Block {
+    /// Each edge to the block has an argument for each.
+    #[child]
+    pub parameters: Vec<Id<Parameter>>,
+    /// The last is the only terminator.
+    #[child]
+    pub code: Sequence<NodeId>,
+}
+
+/// A value that a block is given.
+#[derive(Node)]
+#[node(name = "ssa.parameter", result = ty, crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Parameter {
+    /// Its type.
+    pub ty: Type,
+}
+
+/// Where a branch may lead. A terminator of your own holds each in an `#[edges]` field.
+#[derive(Edges)]
+#[edges(crate = crate)]
+#[cfg_attr(feature = "persist", edges(persist))]
+pub struct Target {
+    /// The block.
+    #[successor]
+    pub block: Id<Block>,
+    /// One for each of its parameters.
+    #[input]
+    pub arguments: Vec<NodeId>,
+}
+
+/// With no arguments. A [`Builder`](super::Builder) adds those for its variables.
+impl From<Id<Block>> for Target {
+    fn from(block: Id<Block>) -> Target {
+        let arguments = Vec::new();
+        Target { block, arguments }
+    }
+}
+
+/// Goes on in another block.
+#[derive(Node)]
+#[node(name = "ssa.jump", terminator, crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Jump {
+    /// Where it leads.
+    #[edges]
+    pub target: Target,
+}
+
+impl Jump {
+    /// A jump to a block, or to a [`Target`].
+    pub fn to(target: impl Into<Target>) -> Jump {
+        let target = target.into();
+        Jump { target }
+    }
+}
+
+/// Leaves the function.
+#[derive(Node)]
+#[node(name = "ssa.return", returns, crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Return {
+    /// One for each of the function's results.
+    #[input]
+    pub values: Vec<NodeId>,
+}
+
+/// Calls a function of the [`Module`](super::Module).
+#[derive(Node)]
+#[node(name = "ssa.call", calls = callee, results = types, crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Call {
+    /// The function's name.
+    pub callee: String,
+    /// One for each of its parameters.
+    #[input]
+    pub arguments: Vec<NodeId>,
+    /// The types of its results.
+    pub types: Vec<Type>,
+}
+
+/// One of the results of an instruction that has several. One that has a single result is that
+/// value itself.
+#[derive(Node)]
+#[node(name = "ssa.pick", pure, result = Term::Nth(of, index as usize), crate = crate)]
+#[cfg_attr(feature = "persist", node(persist))]
+pub struct Pick {
+    /// The instruction.
+    #[input]
+    pub of: NodeId,
+    /// Which result, from 0.
+    pub index: u32,
+}

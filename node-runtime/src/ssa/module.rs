@@ -1,0 +1,303 @@
+//! Functions by name.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::check::types::{TypeChecker, values_of};
+use super::form::fault;
+use super::{CallGraph, Function, Inlining, Ir, Outputs, Standard, check};
+use crate::graph::{Fault, Faults, Graph};
+use crate::phase::spelling::nearest;
+use crate::phase::{Context, PhaseCatalog, PhaseResult, Report, Runner};
+use crate::schema::{Callee, Error, ErrorKind, NodeId, Result, Results, Term};
+
+/// Named functions, each a graph of the ready classes. It checks them against each other, compiles
+/// them on threads, saves and prints them.
+///
+/// A call names its callee, or gives its position in the module.
+#[derive(Clone, Default)]
+pub struct Module {
+    graphs: Vec<Graph>,
+    /// By name: the place in `graphs`.
+    positions: BTreeMap<String, usize>,
+}
+
+impl Module {
+    /// A module with no functions.
+    pub fn new() -> Module {
+        Module::default()
+    }
+
+    /// Adds a graph that holds a [`Function`], under that one's name.
+    ///
+    /// # Errors
+    /// If it holds none, or the name is taken.
+    pub fn add(&mut self, graph: Graph) -> Result<()> {
+        let Some(Function { name, .. }) = Function::of(&graph) else {
+            return Err(Error::new(
+                ErrorKind::WrongClass,
+                "the graph has no `ssa.function`",
+            ));
+        };
+        if self.positions.contains_key(name) {
+            let message = format!("the module has a function @{name} already");
+            return Err(Error::new(ErrorKind::InUse, message));
+        }
+        self.positions.insert(name.clone(), self.graphs.len());
+        self.graphs.push(graph);
+        Ok(())
+    }
+
+    /// Adds a function that has no body.
+    ///
+    /// # Errors
+    /// As [`add`](Self::add).
+    pub fn declare(&mut self, function: Function) -> Result<()> {
+        let mut graph = Graph::new();
+        graph.add(function)?;
+        self.add(graph)
+    }
+
+    /// The graph of the function with this name.
+    pub fn function(&self, name: &str) -> Option<&Graph> {
+        Some(&self.graphs[*self.positions.get(name)?])
+    }
+
+    /// Likewise, to edit it. It must keep its name.
+    pub fn function_mut(&mut self, name: &str) -> Option<&mut Graph> {
+        Some(&mut self.graphs[*self.positions.get(name)?])
+    }
+
+    /// The graphs, in the order in which they were added.
+    pub fn functions(&self) -> &[Graph] {
+        &self.graphs
+    }
+
+    /// [Verifies](Graph::verify) and [checks](check) each function, and holds each call to the
+    /// signature of its callee.
+    ///
+    /// # Errors
+    /// All the faults found, function by function.
+    pub fn verify(&self) -> Result<(), Faults> {
+        let mut faults = Vec::new();
+        for (position, graph) in self.graphs.iter().enumerate() {
+            let own = graph.verify().and_then(|()| check(&Standard, graph));
+            faults.extend(own.err().into_iter().flatten());
+            let mut others = self.check_calls(graph);
+            others.extend(self.check_name(graph, position));
+            faults.extend(graph.explained(others).err().into_iter().flatten());
+        }
+        Faults::in_order(faults)
+    }
+
+    fn check_name(&self, graph: &Graph, position: usize) -> Option<Fault> {
+        let Some(id) = graph.nodes_of::<Function>().next() else {
+            let message = format!("function {position} of the module has lost its `ssa.function`");
+            return Some(fault(graph, NodeId::from_index(0), message));
+        };
+        let is_renamed = self.positions.get(&graph[id].name) != Some(&position);
+        is_renamed.then(|| fault(graph, id, "was added to the module under another name"))
+    }
+
+    fn check_calls(&self, graph: &Graph) -> Vec<Fault> {
+        let mut checker = TypeChecker::new(graph);
+        for (call, callee) in calls_in(graph) {
+            let position = position_of(&self.positions, callee);
+            let found = position.and_then(|position| Function::of(self.graphs.get(position)?));
+            let Some(Function {
+                name,
+                parameters,
+                results,
+                ..
+            }) = found
+            else {
+                checker
+                    .faults
+                    .push(fault(graph, call, self.no_such_function(callee)));
+                continue;
+            };
+            checker.check_against_signature(
+                call,
+                &values_of(graph, call),
+                parameters,
+                "argument",
+                name,
+            );
+            let mut given = graph.results(call);
+            if graph.class_of(call).meaning.returns {
+                given = Results::List(Function::of(graph).map_or(&[], |own| &own.results));
+            }
+            let given: Vec<_> = match given {
+                Results::One(term) => vec![term],
+                Results::List(types) => types.iter().copied().map(Term::Type).collect(),
+            };
+            checker.check_against_signature(call, &given, results, "result", name);
+        }
+        checker.faults
+    }
+
+    fn no_such_function(&self, callee: Callee<'_>) -> String {
+        let name = match callee {
+            Callee::Name(name) => name,
+            Callee::Number(number) => {
+                return format!("calls function {number}, which the module lacks");
+            }
+        };
+        let near = nearest(name, self.positions.keys().map(String::as_str));
+        let advice = near.map(|near| format!("; did you mean @{near}?"));
+        format!(
+            "calls @{name}, which the module lacks{}",
+            advice.unwrap_or_default()
+        )
+    }
+
+    /// Runs the passes of a [pipeline's text](PhaseCatalog::pipeline) on each function that has a
+    /// body, as [`compile`](Self::compile) does. They are those of `catalog`, and `inline`.
+    ///
+    /// # Errors
+    /// If a name is no pass's, before any function is changed; or as `compile`.
+    pub fn run_passes(
+        &mut self,
+        catalog: &PhaseCatalog<'_>,
+        passes: &str,
+        runner: &Runner<'_>,
+    ) -> PhaseResult<Report> {
+        let stand_in = || Inlining::new(Standard, |_| None);
+        catalog
+            .borrowed()
+            .with("inline", stand_in)
+            .pipeline("Optimize", passes)?;
+        self.compile(runner, |graph, callees, cx| {
+            let catalog = catalog.borrowed().with("inline", || callees.inlining());
+            cx.run(&mut catalog.pipeline("Optimize", passes)?, graph)?;
+            Ok(())
+        })
+    }
+
+    /// Calls `work` on each function that has a body, on the runner's threads, callees before their
+    /// callers. The result is the same for any number of threads. The runner's contexts are told
+    /// each function's position.
+    ///
+    /// # Errors
+    /// That of a function that failed, with its name. The others may have been compiled or not.
+    pub fn compile(
+        &mut self,
+        runner: &Runner<'_>,
+        work: impl Fn(&mut Graph, &Callees<'_>, &mut Context) -> PhaseResult + Sync,
+    ) -> PhaseResult<Report> {
+        let positions = &self.positions;
+        let calls = CallGraph::new(self.graphs.iter().map(|graph| {
+            let called = calls_in(graph).filter_map(|(_, it)| position_of(positions, it));
+            called.collect::<Vec<_>>()
+        }));
+        let batch = calls.compile(runner, &mut self.graphs, |graph, done, cx| {
+            if Standard.entry(graph).is_some() {
+                work(graph, &Callees { positions, done }, cx)?;
+            }
+            Ok(&*graph)
+        });
+        let error = match batch {
+            Ok(batch) => return Ok(batch.report),
+            Err(error) => error,
+        };
+        let mut names = positions.iter();
+        let (name, _) = names
+            .find(|it| *it.1 == error.index())
+            .expect("each has a name");
+        Err(Box::new(FunctionError {
+            name: name.clone(),
+            cause: error.into_cause(),
+        }))
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.positions.keys()).finish()
+    }
+}
+
+fn calls_in(graph: &Graph) -> impl Iterator<Item = (NodeId, Callee<'_>)> {
+    let calls = graph.nodes_of_classes(&|class| class.meaning.callee.is_some());
+    let calls: Vec<_> = calls.iter().collect();
+    calls
+        .into_iter()
+        .filter_map(|call| Some((call, graph.callee(call)?)))
+}
+
+fn position_of(positions: &BTreeMap<String, usize>, callee: Callee<'_>) -> Option<usize> {
+    match callee {
+        Callee::Name(name) => positions.get(name).copied(),
+        Callee::Number(position) => Some(position),
+    }
+}
+
+/// The functions that [`Module::compile`] has finished before the present one. Those are its
+/// callees, but for any that call it back.
+#[derive(Debug)]
+pub struct Callees<'a> {
+    positions: &'a BTreeMap<String, usize>,
+    done: &'a Outputs<'a, &'a Graph>,
+}
+
+impl<'a> Callees<'a> {
+    /// The graph of the function with this name, if it is finished.
+    pub fn get(&self, name: &str) -> Option<&'a Graph> {
+        self.done.get(*self.positions.get(name)?).copied()
+    }
+
+    /// The pass that inlines them.
+    pub fn inlining(&self) -> Inlining<'a, Standard> {
+        let Callees { positions, done } = *self;
+        let inlining = Inlining::new(Standard, |position| done.get(position).copied());
+        inlining.by_name(|name| positions.get(name).copied())
+    }
+}
+
+struct FunctionError {
+    name: String,
+    cause: Box<dyn std::error::Error + Send + Sync>,
+}
+
+impl fmt::Display for FunctionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "in @{}: {}", self.name, self.cause)
+    }
+}
+
+/// Readable, as this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for FunctionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}
+
+impl std::error::Error for FunctionError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.cause)
+    }
+}
+
+#[cfg(feature = "persist")]
+impl Module {
+    /// Saves all functions in the [binary form](crate::persist).
+    ///
+    /// # Errors
+    /// As [`many_to_bytes`](crate::persist::many_to_bytes).
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        crate::persist::many_to_bytes(self.graphs.iter().map(|graph| (graph, &[][..])))
+    }
+
+    /// Loads what [`to_bytes`](Self::to_bytes) saved. Classes and types come from the registry.
+    ///
+    /// # Errors
+    /// As [`many_from_bytes`](crate::persist::many_from_bytes) and [`add`](Self::add).
+    pub fn from_bytes(bytes: &[u8]) -> Result<Module> {
+        let classes = crate::registry::class_map::ClassMap::from_registry();
+        let mut module = Module::new();
+        for loaded in crate::persist::many_from_bytes(bytes, &classes)? {
+            module.add(loaded.graph)?;
+        }
+        Ok(module)
+    }
+}

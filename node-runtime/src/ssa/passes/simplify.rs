@@ -1,0 +1,59 @@
+//! Folding, as a rewriter that takes further rules.
+
+use crate::graph::Graph;
+use crate::phase::PhaseResult;
+use crate::rewrite::Rewriter;
+use crate::schema::{Effects, FieldKind, NodeClass, NodeId};
+use crate::ssa::Fold;
+
+/// A rewriter that folds the instructions whose operands are constant, and drops those that are
+/// unused if their effects allow it. It places the instructions that your own rules make.
+///
+/// Branches are left to [`ConditionalConstants`](super::ConditionalConstants).
+///
+/// ```
+/// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/dialect.rs"));
+/// fn plus_zero(graph: &mut Graph, id: Id<Add>) -> PhaseResult {
+///     if let Some(Int(0)) = graph.get(graph[id].y) {
+///         graph.supersede(id, graph[id].x)?;
+///     }
+///     Ok(())
+/// }
+///
+/// # fn main() {
+/// let simplify = || ssa::simplify(ssa::Standard).rule("x + 0", plus_zero);
+/// let catalog = ssa::catalog(ssa::Standard).with("simplify", simplify);
+/// # assert!(catalog.pipeline("Optimize", "simplify").is_ok()) }
+/// ```
+pub fn simplify<'a, I: Fold + Clone + 'a>(ir: I) -> Rewriter<'a> {
+    let rewriter = Rewriter::new("Simplify").in_code(ir.code().field());
+    let asked = ir.clone();
+    let is_removable = move |graph: &Graph, id| {
+        graph.is_like_a_constant(id) || asked.effects(graph, id).is_removable()
+    };
+    let may_fold = |class: &NodeClass| class.may_have(FieldKind::Input);
+    let rewriter = rewriter.pure_if(is_removable);
+    rewriter.rule_on("fold", may_fold, move |graph, id| fold(&ir, graph, id))
+}
+
+fn fold<I: Fold>(ir: &I, graph: &mut Graph, id: NodeId) -> PhaseResult {
+    let is_constant = |operand| graph.is_like_a_constant(operand);
+    let is_instruction = || {
+        graph
+            .parent_edge(id)
+            .is_some_and(|it| it.field == ir.code().field())
+    };
+    if !graph.inputs(id).any(is_constant)
+        || !ir.effects(graph, id).are_within(Effects::MAY_TRAP)
+        || !is_instruction()
+    {
+        return Ok(());
+    }
+    let known = |operand| is_constant(operand).then(|| ir.fold(graph, operand, |_| None))?;
+    if let Some(constant) = ir.fold(graph, id, known) {
+        let constant = ir.make_constant(graph, constant)?;
+        graph.replace_uses(id, constant)?;
+        graph.remove_subtree(id)?;
+    }
+    Ok(())
+}
