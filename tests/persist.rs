@@ -24,7 +24,8 @@ fn version_1_files_open_whole() -> Result<()> {
         from_bytes(V1_BYTES, &ClassMap::from_registry())?,
         parse(V1_TEXT),
     ] {
-        assert_eq!(to_text(&loaded.graph, &loaded.roots)?, V1_TEXT);
+        let text = to_text(&loaded.graph, &loaded.roots)?;
+        assert_eq!(text, V1_TEXT.replace("graph v1", "graph v2"));
 
         let data = &loaded.graph[loaded.graph.nodes_of::<Data>().next().unwrap()];
         assert!(
@@ -34,28 +35,6 @@ fn version_1_files_open_whole() -> Result<()> {
                 && data.letter == '\n'
         );
     }
-    Ok(())
-}
-
-#[test]
-fn a_graph_that_version_1_holds_gets_the_same_bytes_as_ever() -> Result<()> {
-    let loaded = from_bytes(V1_BYTES, &ClassMap::from_registry())?;
-    let bytes = to_bytes(&loaded.graph, &loaded.roots)?;
-    assert_eq!(bytes[..9], V1_BYTES[..9]);
-    // The fixture's classes were in another module, which shows in their Rust names.
-    let without_modules = |file: &[u8], module: &str| {
-        let mut body = file[11..file.len() - 4].to_vec();
-        let is_module = |window: &[u8]| window == module.as_bytes();
-        while let Some(start) = body.windows(module.len()).position(is_module) {
-            body[start - 1] -= module.len() as u8;
-            body.drain(start..start + module.len());
-        }
-        body
-    };
-    assert_eq!(
-        without_modules(&bytes, "persist::common::classes::"),
-        without_modules(V1_BYTES, "persist::classes::")
-    );
     Ok(())
 }
 

@@ -99,25 +99,9 @@ fn version_2_files_open_whole() -> PhaseResult {
 }
 
 #[test]
-fn a_file_has_the_first_version_that_can_hold_it() -> Result<()> {
-    let check = |graph: &Graph, version: u8| -> Result<()> {
-        assert_eq!(to_bytes(graph, &[])?[VERSION_OFFSET], version);
-        assert!(to_text(graph, &[])?.starts_with(&format!("graph v{version}\n")));
-        Ok(())
-    };
-    let plain = parse("%a = Const(value: 1) @ \"f\":1:1  %b = Block(code: [%a])").graph;
-    let ranged = parse("%a = Const(value: 1) @ \"f\":1:1-1:2").graph;
-    let mut nested = parse("%s = Switch(on: %s, cases: [], otherwise: _)");
-    check(&plain, 1)?;
-    check(&ranged, 2)?;
-    check(&nested.graph, 2)?;
-    nested.graph.remove(nested.names["s"])?;
-    check(&nested.graph, 1)?;
-
-    let both = persist::many_to_bytes([(&plain, &[][..]), (&ranged, &[])])?;
-    let loaded = persist::many_from_bytes(&both, &ClassMap::from_registry())?;
-    assert_eq!(format!("{:#}", loaded[0].graph), format!("{plain:#}"));
-    assert_eq!(format!("{:#}", loaded[1].graph), format!("{ranged:#}"));
+fn even_an_empty_graph_is_saved_in_the_latest_version() -> Result<()> {
+    assert_eq!(to_bytes(&Graph::new(), &[])?[VERSION_OFFSET], 2);
+    assert_eq!(to_text(&Graph::new(), &[])?, "graph v2\nend\n");
     Ok(())
 }
 

@@ -13,22 +13,30 @@ impl<T: Debug + Clone + Send + Sync + Serialize + DeserializeOwned + 'static> Da
 
 #[derive(Node)]
 #[node(persist)]
-struct Holder<T: Data> {
+struct Holder<T: Data + PartialEq> {
     value: T,
 }
 
-fn classes<T: Data>() -> ClassMap {
-    ClassMap::from_iter([Holder::<T>::class()])
+/// Nothing tells its code whether the value has `==`.
+#[derive(Node)]
+#[node(persist)]
+struct Unbounded<T: Data>(T);
+
+/// The node as it comes back from the binary form and from text. An error is a refusal to save.
+fn reloaded_node<N: Node, T>(node: N, read: impl Fn(&N) -> T) -> [Result<T>; 2] {
+    let mut graph = Graph::new();
+    let roots = [graph.add(node).unwrap().into()];
+    let classes = ClassMap::from_iter([N::class()]);
+    let binary = persist::to_bytes(&graph, &roots).map(|file| persist::from_bytes(&file, &classes));
+    let text = persist::to_text(&graph, &roots).map(|file| persist::from_text(file, &classes));
+    [binary, text].map(|saved| {
+        let loaded = saved?.unwrap();
+        Ok(read(loaded.graph.get(loaded.roots[0]).unwrap()))
+    })
 }
 
-/// The value as it comes back from the binary form and from text. An error is a refusal to save.
-fn reloaded<T: Data>(value: T) -> [Result<T>; 2] {
-    let mut graph = Graph::new();
-    let id = graph.add(Holder { value }).unwrap();
-    let classes = classes::<T>();
-    let binary = persist::to_bytes(&graph, &[]).map(|file| persist::from_bytes(&file, &classes));
-    let text = persist::to_text(&graph, &[]).map(|file| persist::from_text(file, &classes));
-    [binary, text].map(|saved| Ok(saved?.unwrap().graph[id].value.clone()))
+fn reloaded<T: Data + PartialEq>(value: T) -> [Result<T>; 2] {
+    reloaded_node(Holder { value }, |holder| holder.value.clone())
 }
 
 #[track_caller]
@@ -39,7 +47,7 @@ fn assert_kept<T: Data + PartialEq>(value: T) {
 }
 
 #[track_caller]
-fn assert_refused<T: Data>(value: T, cause: &str) {
+fn assert_refused<T: Data + PartialEq>(value: T, cause: &str) {
     for copy in reloaded(value) {
         let error = copy.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NotPersistent);
@@ -77,6 +85,7 @@ data! {
     struct Flat<T> { id: u8, #[serde(flatten)] rest: T }
 }
 
+const NOT_EQUAL: &str = "its copy is not `==` to it";
 const NAN_WITH_PAYLOAD: f64 = f64::from_bits(0x7ff8_0000_dead_beef);
 
 #[test]
@@ -86,12 +95,12 @@ fn an_untagged_enum_is_kept_unless_an_earlier_variant_fits() {
     assert_kept(Loose::Point { x: 1 });
     assert_kept(Loose::None);
     assert_refused(Loose::Large(5), "`untagged`");
-    assert_refused(Loose::Twin(5), "become `Small`");
-    assert_refused(Loose::Vector { x: 1 }, "become `Point`");
-    assert_refused(Loose::Missing, "become `None`");
+    assert_refused(Loose::Twin(5), NOT_EQUAL);
+    assert_refused(Loose::Vector { x: 1 }, NOT_EQUAL);
+    assert_refused(Loose::Missing, NOT_EQUAL);
 
     let deep = HashMap::from([(1, vec![Loose::Small(1)]), (2, vec![Loose::Twin(1)])]);
-    assert_refused(Some(deep), "become `Small`");
+    assert_refused(Some(deep), NOT_EQUAL);
 }
 
 #[test]
@@ -101,7 +110,8 @@ fn a_flattened_struct_keeps_its_floats_or_is_refused() {
         rest: Real { real },
     };
     assert_refused(flat(NAN_WITH_PAYLOAD), "NaN");
-    for real in [0.1, -0.0, f64::NAN, f64::INFINITY, f64::MIN_POSITIVE] {
+    assert_refused(flat(f64::NAN), "does not equal itself");
+    for real in [0.1, -0.0, f64::INFINITY, f64::MIN_POSITIVE] {
         for copy in reloaded(flat(real)) {
             assert_eq!(copy.unwrap().rest.real.to_bits(), real.to_bits());
         }
@@ -116,7 +126,7 @@ fn an_untagged_variant_is_told_however_it_prints() {
         enum Lower { local(u8), global(u8) }
     }
     assert_kept(vec![Lower::local(1)]);
-    assert_refused(vec![Lower::global(1)], "become `local`");
+    assert_refused(vec![Lower::global(1)], NOT_EQUAL);
 
     #[derive(Clone, PartialEq, Serialize, Deserialize)]
     #[serde(untagged)]
@@ -131,7 +141,8 @@ fn an_untagged_variant_is_told_however_it_prints() {
         }
     }
     assert_kept(Bare::Local(1));
-    assert_refused(Bare::Global(1), "change its variant");
+    assert_refused(Bare::Global(1), NOT_EQUAL);
+    assert_refused(vec![Bare::Global(1)], NOT_EQUAL);
     assert_kept(std::borrow::Cow::Borrowed(&[Bare::Local(1)][..]));
 }
 
@@ -139,7 +150,7 @@ fn an_untagged_variant_is_told_however_it_prints() {
 fn a_flattened_none_may_not_become_an_empty_some() {
     let flat = |rest: Option<BTreeMap<String, u8>>| Flat { id: 1, rest };
     assert_kept(flat(Some(BTreeMap::new())));
-    assert_refused(flat(None), "become `Some`");
+    assert_refused(flat(None), NOT_EQUAL);
 
     let rest = None::<Real>;
     assert_kept(Flat { id: 1, rest });
@@ -172,8 +183,8 @@ fn tagged_enums_are_kept_or_refused() {
     let real = NAN_WITH_PAYLOAD;
     assert_refused(Internal::Float(Real { real }), "NaN");
     let loose = Loose::Twin(1);
-    assert_refused(Adjacent::Any(loose.clone()), "become `Small`");
-    assert_refused(Internal::Any { loose }, "become `Small`");
+    assert_refused(Adjacent::Any(loose.clone()), NOT_EQUAL);
+    assert_refused(Internal::Any { loose }, NOT_EQUAL);
     assert_refused(Renamed::Old, "another value");
 }
 
@@ -196,25 +207,90 @@ fn a_field_that_is_left_out_must_come_back() {
         struct WriteOnly { #[serde(skip_deserializing)] size: u8 }
     }
     assert_kept(vec![Sparse { real: 0.0 }, Sparse { real: 1.0 }]);
-    assert_refused(Sparse { real: -0.0 }, "`real` is left out");
+    assert_refused(Sparse { real: -0.0 }, "-0.0 that is left out");
     assert_kept(Defaulted { size: Some(1) });
     assert_refused(Defaulted { size: None }, "default");
     assert_refused(WriteOnly { size: 1 }, "no field `size`");
 }
 
 #[test]
-fn a_field_that_serde_always_skips_is_reset() {
+fn a_field_that_is_left_out_of_a_flattened_struct_or_a_tuple_must_come_back() {
+    fn is_small(size: &u8) -> bool {
+        *size < 8
+    }
     data! {
-        struct Cached { loose: Loose, set: HashSet<u8>, #[serde(skip)] cache: Option<Key> }
+        struct Aligned { #[serde(default, skip_serializing_if = "is_small")] size: u8 }
+
+        struct Pair(u8, #[serde(default, skip_serializing_if = "is_small")] u8);
+    }
+    let flat = |size| Flat {
+        id: 1,
+        rest: Aligned { size },
+    };
+    assert_kept(flat(0));
+    assert_kept(flat(8));
+    assert_refused(flat(4), NOT_EQUAL);
+    assert_kept(Pair(1, 0));
+    assert_refused(Pair(1, 4), NOT_EQUAL);
+}
+
+#[test]
+fn a_field_that_serde_always_skips_is_reset_unless_equality_is_needed() {
+    data! {
+        struct Cached<T> { value: T, #[serde(skip)] cache: Option<Key> }
     }
     let with_cache = |cache| Cached {
-        loose: Loose::Small(1),
-        set: (0..50).collect(),
+        value: HashSet::<u8>::from_iter(0..50),
         cache,
     };
     for copy in reloaded(with_cache(Some(key(1)))) {
         assert_eq!(copy.unwrap(), with_cache(None));
     }
+    let value = Loose::Small(1);
+    let cache = Some(key(1));
+    assert_refused(Cached { value, cache }, NOT_EQUAL);
+}
+
+#[test]
+fn a_type_without_equality_is_refused_only_where_serde_is_blind() {
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Operand {
+        Register(u32),
+    }
+    #[derive(Node)]
+    #[node(persist)]
+    struct Move(Operand);
+
+    let plain = reloaded_node(Move(Operand::Register(1)), |_| ());
+    let generic = reloaded_node(Unbounded(Loose::Small(1)), |_| ());
+    for refusal in plain.into_iter().chain(generic) {
+        let message = refusal.unwrap_err().to_string();
+        assert!(message.contains("`untagged`"), "{message}");
+        assert!(message.contains("derive `PartialEq`"), "{message}");
+    }
+
+    let sets = (0..40).map(|block| (key(block), (0..block).collect()));
+    let hashed: HashMap<Key, HashSet<u8>> = sets.collect();
+    for copy in reloaded_node(Unbounded(hashed.clone()), |node| node.0.clone()) {
+        assert_eq!(copy.unwrap(), hashed);
+    }
+}
+
+#[test]
+fn a_nan_is_kept_beside_an_untagged_part_if_equality_compares_bits() {
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Literal {
+        Float(f64),
+    }
+    impl PartialEq for Literal {
+        fn eq(&self, Literal::Float(other): &Self) -> bool {
+            let Literal::Float(own) = self;
+            own.to_bits() == other.to_bits()
+        }
+    }
+    assert_kept(Literal::Float(f64::NAN));
 }
 
 fn key(block: u8) -> Key {
@@ -253,24 +329,7 @@ fn a_type_that_changes_its_value_on_loading_is_refused() {
         struct Swapped(#[serde(deserialize_with = "swapped")] u16);
     }
     assert_kept(Sorted(vec![1, 2]));
-    assert_refused(Sorted(vec![2, 1]), "change its order");
+    assert_refused(Sorted(vec![2, 1]), NOT_EQUAL);
     assert_kept(Swapped(0x0101));
     assert_refused(Swapped(0x0102), "another value");
-}
-
-#[test]
-fn an_unknown_field_is_named_in_a_key_and_under_one() {
-    type Table = BTreeMap<Key, Vec<Flat<Real>>>;
-    type Nested = BTreeMap<(u8, u8), Vec<Result<Key, Real>>>;
-
-    fn error<T: Data>(value: &str) -> String {
-        let class = Holder::<T>::class().type_name();
-        let text = format!("%a = {class:?}(value: {value})");
-        let error = persist::from_text(text, &classes::<T>()).unwrap_err();
-        error.to_string()
-    }
-    let in_key = error::<Table>(r#"{(block: 1, name: "a", old: 2): []}"#);
-    assert!(in_key.ends_with("no field `old`"), "{in_key}");
-    let in_value = error::<Nested>("{(1, 2): [Err((real: 1.0)), Err((real: 1.0, old: 2))]}");
-    assert!(in_value.ends_with("no field `Err.old`"), "{in_value}");
 }

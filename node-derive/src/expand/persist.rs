@@ -66,7 +66,9 @@ fn save(item: &Item) -> TokenStream {
             let own = field.binding("own");
             let index = field.index_literal();
             let ty = field.ty();
-            arms.push(quote!((#pattern, #index) => <#ty as __rt::Saved>::save(#own, __out),));
+            let equality = quote!(__rt::Probe::<#ty>::NEW.partial_eq());
+            let save = quote!(<#ty as __rt::Saved>::save(#own, #equality, __out));
+            arms.push(quote!((#pattern, #index) => #save,));
         }
     }
     quote! {

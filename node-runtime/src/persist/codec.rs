@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 pub use super::contents::Record;
 use super::shape::Shape;
 use super::value;
+use super::value::Equality;
 pub use super::value::{Value, ValueWriter};
 use crate::schema::{Node, NodeClass, Parts};
 use crate::storage::Column;
@@ -148,7 +149,7 @@ container!([const N: usize] [T; N], |record, part| {
 )]
 pub trait Saved: Sized {
     fn shape() -> Shape;
-    fn save(&self, out: ValueWriter<'_>) -> SaveResult;
+    fn save(&self, equality: Equality<Self>, out: ValueWriter<'_>) -> SaveResult;
     fn load(record: &Record<'_>, field: usize) -> LoadResult<Self>;
 }
 
@@ -158,8 +159,8 @@ impl<T: Serialize + DeserializeOwned + Debug> Saved for T {
         Shape::of::<T>()
     }
 
-    fn save(&self, out: ValueWriter<'_>) -> SaveResult {
-        value::save(self, out)
+    fn save(&self, equality: Equality<Self>, out: ValueWriter<'_>) -> SaveResult {
+        value::save(self, equality, out)
     }
 
     fn load(record: &Record<'_>, field: usize) -> LoadResult<T> {

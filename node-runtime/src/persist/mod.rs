@@ -23,7 +23,7 @@
 //! let bytes = persist::to_bytes(&typed.graph, &typed.roots)?;
 //! let loaded = persist::from_bytes(&bytes, &classes)?;
 //! let text = persist::to_text(&loaded.graph, &loaded.roots)?;
-//! assert_eq!(text, "graph v1\n%0 = int(value: 1)\n%1 = neg(x: %0)\nroots %1\nend\n");
+//! assert_eq!(text, "graph v2\n%0 = int(value: 1)\n%1 = neg(x: %0)\nroots %1\nend\n");
 //! # Ok::<(), node_runtime::Error>(())
 //! ```
 
@@ -48,8 +48,8 @@ pub use self::text::write::to_text;
 use crate::graph::Graph;
 use crate::schema::NodeId;
 
-/// A version of both forms. A file has the first that can hold its graphs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A version of both forms. Each is read, and only the latest is written.
+#[derive(Clone, Copy)]
 enum Version {
     One = 1,
     /// Adds `#[edges]` fields, and locations that are no points.

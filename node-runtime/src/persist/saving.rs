@@ -2,23 +2,9 @@
 
 use super::codec::{Codec, ValueWriter};
 use super::path::Path;
-use super::{MAX_DEPTH, Version, too_deep};
+use super::{MAX_DEPTH, too_deep};
 use crate::graph::Graph;
-use crate::schema::{
-    Error, ErrorKind, Field, Form, LocationKind, NodeClass, NodeId, Part, Parts, Result,
-};
-
-/// The first version that can hold the graph.
-pub fn version_for(graph: &Graph) -> Version {
-    let mut locations = graph.locations().iter().map(|(_, location)| location);
-    if graph.classes().any(NodeClass::is_nested)
-        || locations.any(|location| location.kind() != LocationKind::Point)
-    {
-        Version::Two
-    } else {
-        Version::One
-    }
-}
+use crate::schema::{Error, ErrorKind, Field, Form, NodeClass, NodeId, Part, Parts, Result};
 
 /// Refuses a node that loading would refuse for its depth. Writers may then recurse on it.
 pub fn check_depths(graph: &Graph) -> Result<()> {

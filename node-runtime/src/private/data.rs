@@ -174,6 +174,12 @@ impl<T: Eq + Hash> Probe<T> {
     pub const __HAS_HASH: bool = true;
 }
 
+impl<T: PartialEq> Probe<T> {
+    pub fn partial_eq(self) -> Option<fn(&T, &T) -> bool> {
+        Some(T::eq)
+    }
+}
+
 pub mod fallbacks {
     use std::hash::Hash;
 
@@ -225,6 +231,10 @@ pub mod fallbacks {
 
         fn equality(&self) -> Comparison<T> {
             Comparison::NONE
+        }
+
+        fn partial_eq(&self) -> Option<fn(&T, &T) -> bool> {
+            None
         }
     }
 

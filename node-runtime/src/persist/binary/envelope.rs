@@ -5,7 +5,7 @@
 //! ```
 
 use super::wire::{Input, Output};
-use crate::persist::{Version, too_new};
+use crate::persist::{LATEST_VERSION, Version, too_new};
 use crate::schema::{Error, ErrorKind, Result};
 
 /// The high bit and the line ending show a file that was taken for text.
@@ -13,10 +13,10 @@ pub const MAGIC: &[u8; 8] = b"\x89NODES\r\n";
 const CHECKSUM_LEN: usize = 4;
 
 /// Makes a file whose body is these parts.
-pub fn seal(version: Version, body: &[Output]) -> Vec<u8> {
+pub fn seal(body: &[Output]) -> Vec<u8> {
     let mut file = Output::default();
     file.bytes.extend_from_slice(MAGIC);
-    file.number(version as u64);
+    file.number(LATEST_VERSION);
     file.size(body.iter().map(|part| part.bytes.len()).sum());
     for part in body {
         file.bytes.extend_from_slice(&part.bytes);

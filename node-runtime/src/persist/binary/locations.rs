@@ -16,24 +16,17 @@ const CALL_SITE: usize = 2;
 const FUSED: usize = 3;
 const KINDS: usize = 4;
 
+#[derive(Default)]
 pub struct LocationWriter<'a> {
-    version: Version,
     /// The index of each name that has been written.
     files: FxHashMap<&'a str, usize>,
 }
 
 impl<'a> LocationWriter<'a> {
-    pub fn new(version: Version) -> Self {
-        let files = FxHashMap::default();
-        LocationWriter { version, files }
-    }
-
     pub fn write(&mut self, location: &'a Location, out: &mut Output) {
         match location.kind() {
             LocationKind::Point => {
-                if self.version > Version::One {
-                    out.size(POINT);
-                }
+                out.size(POINT);
                 self.point(location, out);
             }
             LocationKind::Range {

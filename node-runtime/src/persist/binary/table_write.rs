@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::declaration::Declaration;
 use super::layout::{SavedClass, SavedField, SavedVariant, Storage};
 use super::wire::Output;
-use crate::persist::Version;
 use crate::persist::codec::Codec;
 use crate::persist::names::{codec_of, saved_fields, saved_name};
 use crate::schema::{ClassNumber, EdgesType, Field, NodeClass, Result};
@@ -99,10 +98,8 @@ impl Table {
         saved
     }
 
-    pub fn write(&self, version: Version, out: &mut Output) {
-        if version > Version::One {
-            self.write_types(out);
-        }
+    pub fn write(&self, out: &mut Output) {
+        self.write_types(out);
         out.size(self.classes.len());
         for saved in &self.classes {
             out.string(saved_name(saved.class));

@@ -7,9 +7,8 @@ use super::locations::LocationWriter;
 use super::table_write::Table;
 use super::wire::Output;
 use crate::graph::Graph;
-use crate::persist::Version;
 use crate::persist::codec::ValueWriter;
-use crate::persist::saving::{Holder, check_depths, version_for};
+use crate::persist::saving::{Holder, check_depths};
 use crate::schema::{Field, Form, NodeId, Part, Parts, Result, port_slots};
 
 /// Saves all nodes of the graph, in id order, and which of them are `roots`. The same graph gives
@@ -30,21 +29,19 @@ pub fn to_bytes(graph: &Graph, roots: &[NodeId]) -> Result<Vec<u8>> {
 pub fn many_to_bytes<'a>(
     graphs: impl IntoIterator<Item = (&'a Graph, &'a [NodeId])>,
 ) -> Result<Vec<u8>> {
-    let graphs: Vec<_> = graphs.into_iter().collect();
-    let versions = graphs.iter().map(|(graph, _)| version_for(graph));
-    let version = versions.max().unwrap_or(Version::One);
-
     // The table comes first in the file, but is only known once the graphs are written.
     let mut table = Table::default();
     let mut written = Output::default();
-    for &(graph, roots) in &graphs {
+    let mut graph_count = 0;
+    for (graph, roots) in graphs {
+        graph_count += 1;
         check_depths(graph)?;
-        GraphWriter::new(graph, &mut written).write(roots, version, &mut table)?;
+        GraphWriter::new(graph, &mut written).write(roots, &mut table)?;
     }
     let mut head = Output::default();
-    table.write(version, &mut head);
-    head.size(graphs.len());
-    Ok(envelope::seal(version, &[head, written]))
+    table.write(&mut head);
+    head.size(graph_count);
+    Ok(envelope::seal(&[head, written]))
 }
 
 struct GraphWriter<'a> {
@@ -72,13 +69,13 @@ impl<'a> GraphWriter<'a> {
         }
     }
 
-    fn write(mut self, roots: &[NodeId], version: Version, table: &mut Table) -> Result<()> {
+    fn write(mut self, roots: &[NodeId], table: &mut Table) -> Result<()> {
         self.out.size(self.graph.len());
         for id in self.graph.nodes() {
             self.node(id, table)?;
         }
         self.roots(roots)?;
-        self.locations(version);
+        self.locations();
         Ok(())
     }
 
@@ -205,11 +202,11 @@ impl<'a> GraphWriter<'a> {
         Ok(())
     }
 
-    fn locations(&mut self, version: Version) {
+    fn locations(&mut self) {
         let locations = self.graph.locations();
         self.out.size(locations.len());
 
-        let mut writer = LocationWriter::new(version);
+        let mut writer = LocationWriter::default();
         let mut previous = 0;
         for (id, location) in locations.iter() {
             let index = self.indices[id.index()] as usize;

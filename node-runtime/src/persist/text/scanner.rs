@@ -62,13 +62,17 @@ impl<'a> Scanner<'a> {
         self.offset == self.text.len()
     }
 
+    /// A comment that is closed has been skipped.
+    fn is_at_open_comment(&self) -> bool {
+        self.rest().starts_with("/*")
+    }
+
     /// Takes a token of `len` bytes.
     fn advance(&mut self, len: usize) -> &'a str {
         let (token, mut rest) = self.rest().split_at(len);
         rest = rest.trim_start();
-        while rest.starts_with("//") {
-            let line_end = rest.find('\n').unwrap_or(rest.len());
-            rest = rest[line_end..].trim_start();
+        while let Some(len) = comment_len(rest) {
+            rest = rest[len..].trim_start();
         }
         self.offset = self.text.len() - rest.len();
         token
@@ -162,6 +166,7 @@ impl<'a> Scanner<'a> {
                 // No value has these outside quotes, so something is missing before them.
                 '%' | '=' | '@' if span.is_empty() => break,
                 '%' | '=' | '@' => return Err(self.expected("`,` or `)`")),
+                '/' if self.is_at_open_comment() => return Err(self.expected("a value")),
                 '(' | '[' | '{' => depth += 1,
                 ')' | ']' | '}' => depth -= 1,
                 _ => {}
@@ -220,6 +225,9 @@ impl<'a> Scanner<'a> {
     /// An error for the next token.
     #[cold]
     pub fn expected(&self, what: &str) -> Error {
+        if self.is_at_open_comment() {
+            return self.malformed(self.offset, "this comment is not closed");
+        }
         let word = self.rest().chars().take_while(|&c| is_word(c));
         let word: String = word.take(MAX_SHOWN).collect();
         let found = match self.rest().chars().next() {
@@ -229,6 +237,25 @@ impl<'a> Scanner<'a> {
         };
         self.malformed(self.offset, format!("expected {what}, found {found}"))
     }
+}
+
+/// The length of the comment that starts `text`, if it is closed. As in RON, `/* */` nest.
+#[inline]
+fn comment_len(text: &str) -> Option<usize> {
+    if text.starts_with("//") {
+        return Some(text.find('\n').unwrap_or(text.len()));
+    }
+    let mut rest = text.strip_prefix("/*")?.as_bytes();
+    let mut depth = 1usize;
+    while depth > 0 {
+        (depth, rest) = match rest {
+            [b'/', b'*', after @ ..] => (depth + 1, after),
+            [b'*', b'/', after @ ..] => (depth - 1, after),
+            [_, after @ ..] => (depth, after),
+            [] => return None,
+        };
+    }
+    Some(text.len() - rest.len())
 }
 
 /// The length of the string, raw string or character that starts `text`, if it is closed.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::node_writer::{NodeWriter, write_roots};
 use super::numbering::Numbering;
 use crate::graph::Graph;
-use crate::persist::saving::version_for;
+use crate::persist::LATEST_VERSION;
 use crate::schema::{NodeId, Result};
 
 /// Saves all nodes of the graph as text, one a line, and which of them are `roots`.
@@ -20,7 +20,7 @@ pub fn to_text(graph: &Graph, roots: &[NodeId]) -> Result<String> {
     let writer = NodeWriter::new(graph, roots)?;
     let numbering = Numbering::of(graph, roots);
     let write_name = |out: &mut dyn Write, id| write!(out, "%{}", numbering.number(id));
-    let mut text = format!("graph v{}\n", version_for(graph) as u64);
+    let mut text = format!("graph v{LATEST_VERSION}\n");
     for &id in numbering.order() {
         // Writing to a `String` cannot fail.
         _ = write_name(&mut text, id);

@@ -1,65 +1,86 @@
 //! Decides whether a value's reloaded copy is the same value.
 //!
-//! Data need not be `PartialEq`, and `==` is wrong for floats anyway. So the two are compared as
-//! serde sees them. Serde has a few blind spots, and there `Debug` is asked as well. `Debug` cannot
-//! decide alone: it hides a NaN's bits, and may show addresses and `#[serde(skip)]` caches.
+//! The two are first compared as serde sees them, which needs no `PartialEq` and is exact for
+//! floats. Only where serde is blind does the type's own `==` decide.
 
 use std::fmt::Debug;
-use std::mem::discriminant;
 
 use serde::Serialize;
 
-use super::printed::Printed;
+use super::reading::Reading;
 use super::trace::{Order, Trace};
 
-const FIRST_FIT: &str =
-    "an `untagged` enum or a flattened `Option` takes the first variant that fits";
+/// A type's `==`, if it has one.
+pub type Equality<T> = Option<fn(&T, &T) -> bool>;
 
-/// `was_untyped` says that loading had to tell some type from the text, as `untagged` does.
-/// The error is how the copy differs.
+/// `reading` is how the copy was loaded. The error is why the value cannot be saved.
 pub fn check_copy<T: Serialize + Debug>(
     original: &T,
     copy: &T,
-    was_untyped: bool,
+    reading: &Reading,
+    equality: Equality<T>,
 ) -> Result<(), String> {
     let trace = Trace::of(original, Order::Kept)?;
     let is_reordered = trace != Trace::of(copy, Order::Kept)?;
     if is_reordered && Trace::of(original, Order::Sorted)? != Trace::of(copy, Order::Sorted)? {
-        let cause = "RON keeps no NaN payload, `untagged` enums may be ambiguous, \
-                     and a default may differ from what was left out";
-        return Err(cause.to_owned());
+        return Err(changed(
+            "RON keeps no NaN payload, `untagged` enums may be ambiguous, and a default may \
+             differ from what was left out",
+        ));
     }
-    let may_hide_variants = was_untyped || trace.has_flattened_part();
-    if !is_reordered && !may_hide_variants && trace.omitted_fields().is_empty() {
+    let Some(blind_spot) = blind_spot(&trace, reading, is_reordered) else {
         return Ok(());
+    };
+    let Some(is_equal) = equality else {
+        return Err(format!(
+            "{blind_spot}, so it is compared with its copy by `==`, and its type has none; \
+             derive `PartialEq`, or in a generic type add that bound"
+        ));
+    };
+    if !is_equal(original, original) {
+        return Err(format!(
+            "{blind_spot}, so it is compared with its copy by `==`, and it does not equal itself; \
+             if it holds a NaN, let its `PartialEq` compare bits"
+        ));
     }
-
-    let is_other_variant = was_untyped && is_other_variant(original, copy);
-    let original = Printed::of(original);
-    let copy = Printed::of(copy);
-    // Serde shows a set, whose order is free, just as it shows a list.
-    if is_reordered && original.differs_only_in_list_order(&copy) {
-        return Err("a list would change its order".to_owned());
+    if !is_equal(original, copy) {
+        return Err(changed(&format!(
+            "its copy is not `==` to it, and {blind_spot}"
+        )));
     }
-    // It does not show which variant an `untagged` enum holds, or a flattened `Option`.
-    if may_hide_variants && let Some(name) = copy.name_gained_since(&original) {
-        return Err(format!("a part would become `{name}`; {FIRST_FIT}"));
-    }
-    if is_other_variant {
-        return Err(format!("it would change its variant; {FIRST_FIT}"));
-    }
-    // Nor does it show a value that `skip_serializing_if` left out.
-    for field in trace.omitted_fields() {
-        if original.values_of(field) != copy.values_of(field) {
-            return Err(format!("`{field}` is left out, but is not at its default"));
-        }
+    if may_omit_fields(&trace, reading) && negative_zeros(copy) < negative_zeros(original) {
+        return Err(changed("a -0.0 that is left out would become 0.0"));
     }
     Ok(())
 }
 
-/// Sees what a hand-written `Debug` may hide, but only if `T` itself is the enum.
-fn is_other_variant<T>(original: &T, copy: &T) -> bool {
-    // A borrowed `Cow` loads as an owned one, and is the same value.
-    let is_cow = std::any::type_name::<T>().starts_with("alloc::borrow::Cow<");
-    !is_cow && discriminant(original) != discriminant(copy)
+fn changed(cause: &str) -> String {
+    format!("it would load as another value: {cause}")
+}
+
+/// What may differ between two values that look alike to serde.
+fn blind_spot(trace: &Trace, reading: &Reading, is_reordered: bool) -> Option<String> {
+    let unseen = if trace.has_flattened_part() {
+        "what a `flatten` part leaves out".to_owned()
+    } else if reading.was_untyped() {
+        "which variant an `untagged` enum holds, alone or inside a `tag` one".to_owned()
+    } else if let Some(field) = trace.omitted_field() {
+        format!("the field `{field}` that is left out")
+    } else if reading.has_short_tuple() {
+        "the field of a tuple that is left out".to_owned()
+    } else if is_reordered {
+        "whether the order of a collection matters".to_owned()
+    } else {
+        return None;
+    };
+    Some(format!("serde does not show {unseen}"))
+}
+
+fn may_omit_fields(trace: &Trace, reading: &Reading) -> bool {
+    trace.has_flattened_part() || trace.omitted_field().is_some() || reading.has_short_tuple()
+}
+
+/// `==` takes -0.0 for 0.0, and so does the usual test of a `skip_serializing_if`.
+fn negative_zeros(value: &dyn Debug) -> usize {
+    format!("{value:?}").matches("-0.0").count()
 }

@@ -1,10 +1,12 @@
 //! Saves and loads one data value through serde, as postcard or as RON.
 //!
 //! Serde does not promise that a value loads as it was saved. So saving loads the value again, and
-//! refuses it unless the copy is the same.
+//! refuses it unless the copy is the same. Nor does serde tell what a type drops of a text. So
+//! loading saves the value again, and refuses the text if something is missing.
 
 mod compare;
-mod printed;
+mod losses;
+mod reading;
 mod trace;
 mod watch;
 
@@ -16,8 +18,12 @@ use ron::ser::PrettyConfig;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::compare::Equality;
 use self::compare::check_copy;
-use self::watch::Observations;
+use self::losses::{check_nothing_lost, unknown_field};
+use self::reading::{Item, Reading};
+use self::trace::{Order, Trace};
+use self::watch::Watched;
 
 /// Where a value is appended, and in which encoding.
 pub enum ValueWriter<'a> {
@@ -37,12 +43,12 @@ pub enum Value<'a> {
 }
 
 /// The error is the cause, to which the caller adds the place.
-pub fn save<T>(value: &T, out: ValueWriter<'_>) -> Result<(), String>
+pub fn save<T>(value: &T, equality: Equality<T>, out: ValueWriter<'_>) -> Result<(), String>
 where
     T: Serialize + DeserializeOwned + Debug,
 {
     let unloadable = |cause| format!("it could not be loaded again: {cause}");
-    let observations = Observations::default();
+    let reading = Reading::default();
     let copy: T = match out {
         ValueWriter::TrustedPostcard(bytes) => return to_postcard(value, bytes),
         ValueWriter::Postcard(bytes) => {
@@ -53,18 +59,24 @@ where
         ValueWriter::Ron(text) => {
             let start = text.len();
             to_ron(value, text)?;
-            from_ron(&text[start..], &observations).map_err(unloadable)?
+            from_ron(&text[start..], &reading).map_err(unloadable)?
         }
     };
-    check_copy(value, &copy, observations.was_untyped())
-        .map_err(|cause| format!("it would load as another value: {cause}"))
+    check_copy(value, &copy, &reading, equality)
 }
 
 /// The error is the cause, to which the caller adds the place.
 pub fn load<T: Serialize + DeserializeOwned>(value: Value<'_>) -> Result<T, String> {
     match value {
         Value::Postcard(bytes) => from_postcard(bytes),
-        Value::Ron(text) => from_ron(text, &Observations::default()),
+        Value::Ron(text) => {
+            let reading = Reading::default();
+            let value = from_ron(text, &reading)?;
+            if reading.may_have_dropped() {
+                check_holds_all(&value, text)?;
+            }
+            Ok(value)
+        }
     }
 }
 
@@ -89,20 +101,43 @@ fn to_ron(value: &impl Serialize, text: &mut String) -> Result<(), String> {
 }
 
 /// Unlike serde's default, a field that the type no longer has is an error, not dropped.
-fn from_ron<T: DeserializeOwned>(text: &str, observations: &Observations) -> Result<T, String> {
-    let value = read_watched(text, observations)?;
-    if observations.has_unknown_field() {
-        let second_look = Observations::with_path();
-        read_watched::<T>(text, &second_look)?;
-        let path = second_look.into_path();
-        return Err(format!("the type has no field `{path}`"));
+fn from_ron<T: DeserializeOwned>(text: &str, reading: &Reading) -> Result<T, String> {
+    let value = read_watched(text, reading)?;
+    if reading.has_ignored_item() {
+        let items = items_of::<T>(text)?;
+        if let Some(ignored) = items.iter().position(|item| item.is_ignored) {
+            return Err(unknown_field(&items, ignored));
+        }
     }
     Ok(value)
 }
 
-fn read_watched<T: DeserializeOwned>(text: &str, observations: &Observations) -> Result<T, String> {
+/// `value` was loaded from `text`.
+fn check_holds_all<T: Serialize + DeserializeOwned>(value: &T, text: &str) -> Result<(), String> {
+    let mut saved_again = String::new();
+    let saving = to_ron(value, &mut saved_again);
+    if saved_again == text {
+        return Ok(());
+    }
+    // A type need not load what it saves. Then each field is a suspect.
+    let kept = saving.and_then(|()| items_of::<T>(&saved_again));
+    let trace = Trace::of(value, Order::Sorted);
+    let is_read = |item| match read_watched::<T>(text, &Reading::spoiling(item)) {
+        Ok(other) => Trace::of(&other, Order::Sorted) != trace,
+        Err(_) => true,
+    };
+    check_nothing_lost(&items_of::<T>(text)?, &kept.unwrap_or_default(), &is_read)
+}
+
+fn items_of<T: DeserializeOwned>(text: &str) -> Result<Vec<Item>, String> {
+    let reading = Reading::with_items();
+    read_watched::<T>(text, &reading)?;
+    Ok(reading.into_items())
+}
+
+fn read_watched<T: DeserializeOwned>(text: &str, reading: &Reading) -> Result<T, String> {
     let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code.to_string())?;
-    let watched = observations.watch(&mut reader);
+    let watched = Watched::new(&mut reader, reading);
     let value = T::deserialize(watched).map_err(|error| error.to_string())?;
     reader.end().map_err(|error| error.to_string())?;
     Ok(value)

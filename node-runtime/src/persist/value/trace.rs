@@ -8,14 +8,17 @@
 //! Each step is a tag and then bytes of a fixed or stated length, so two values have one trace only
 //! if they make the same calls.
 
+use std::any::type_name;
+
 use serde::de::value::Error;
 use serde::ser::{self, Serialize, Serializer};
 
 /// What becomes of the order within sequences and maps.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
+    /// Only a `HashSet` or a `HashMap` is sorted, as its copy has another order.
     Kept,
-    /// For hashed sets and maps, whose copies have another order.
+    /// For other collections that may have no order.
     Sorted,
 }
 
@@ -23,7 +26,7 @@ pub struct Trace {
     bytes: Vec<u8>,
     order: Order,
     is_human_readable: bool,
-    omitted_fields: Vec<&'static str>,
+    omitted_field: Option<&'static str>,
     has_flattened_part: bool,
 }
 
@@ -64,7 +67,7 @@ impl Trace {
                 bytes: Vec::with_capacity(256),
                 order,
                 is_human_readable,
-                omitted_fields: Vec::new(),
+                omitted_field: None,
                 has_flattened_part: false,
             };
             value.serialize(&mut trace)?;
@@ -74,9 +77,9 @@ impl Trace {
         trace.map_err(|error| error.to_string())
     }
 
-    /// The names of the fields that `skip_serializing_if` left out, each once.
-    pub fn omitted_fields(&self) -> &[&'static str] {
-        &self.omitted_fields
+    /// The first field that a `skip_serializing_if` left out.
+    pub fn omitted_field(&self) -> Option<&'static str> {
+        self.omitted_field
     }
 
     pub fn has_flattened_part(&self) -> bool {
@@ -101,6 +104,7 @@ impl Trace {
     fn collection(&mut self, tag: Tag) -> Result<Collection<'_>, Error> {
         self.step(tag, &[])?;
         Ok(Collection {
+            is_sorted: self.order == Order::Sorted,
             trace: self,
             item_starts: Vec::new(),
         })
@@ -263,9 +267,37 @@ impl<'a> Serializer for &'a mut Trace {
         self.collection(Tag::Map)
     }
 
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, elements: I) -> Result<(), Error> {
+        let mut collection = self.collection(Tag::Seq)?;
+        collection.is_sorted |= is_hashed(type_name::<I>());
+        for element in elements {
+            element.serialize(collection.start_item())?;
+        }
+        collection.close()
+    }
+
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
+        self,
+        entries: I,
+    ) -> Result<(), Error> {
+        let mut collection = self.collection(Tag::Map)?;
+        collection.is_sorted |= is_hashed(type_name::<I>());
+        for (key, value) in entries {
+            key.serialize(collection.start_item())?;
+            value.serialize(&mut *collection.trace)?;
+        }
+        collection.close()
+    }
+
     fn is_human_readable(&self) -> bool {
         self.is_human_readable
     }
+}
+
+/// Serde shows a set just as it shows a list, so only the Rust name tells.
+fn is_hashed(type_name: &str) -> bool {
+    let (path, _) = type_name.split_once('<').unwrap_or_default();
+    path.ends_with("::HashSet") || path.ends_with("::HashMap")
 }
 
 #[inline]
@@ -314,9 +346,7 @@ macro_rules! named_fields {
             }
 
             fn skip_field(&mut self, name: &'static str) -> Result<(), Error> {
-                if !self.omitted_fields.contains(&name) {
-                    self.omitted_fields.push(name);
-                }
+                self.omitted_field.get_or_insert(name);
                 Ok(())
             }
 
@@ -332,6 +362,7 @@ named_fields!(SerializeStruct, SerializeStructVariant);
 /// An open sequence or map. An item is an element, or a key with its value.
 pub struct Collection<'a> {
     trace: &'a mut Trace,
+    is_sorted: bool,
     /// Where each item starts in the trace, if they are to be sorted.
     item_starts: Vec<usize>,
 }
@@ -339,7 +370,7 @@ pub struct Collection<'a> {
 impl Collection<'_> {
     #[inline]
     fn start_item(&mut self) -> &mut Trace {
-        if self.trace.order == Order::Sorted {
+        if self.is_sorted {
             self.item_starts.push(self.trace.bytes.len());
         }
         self.trace

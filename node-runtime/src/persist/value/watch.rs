@@ -1,105 +1,100 @@
-//! Watches a value being loaded, for fields that its type drops and for types that it guesses.
+//! Watches a value being loaded, and tells a [`Reading`].
 //!
 //! [`Watched`] wraps a deserializer, and in turn everything that serde passes to and from it.
 //! `serde_ignored` finds dropped fields in the same way, but fails on a map with compound keys.
 
-use std::cell::{Cell, RefCell, RefMut};
 use std::fmt;
 
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
 };
 
-#[derive(Default)]
-pub struct Observations {
-    has_unknown_field: Cell<bool>,
-    was_untyped: Cell<bool>,
-    /// Only kept on request, since it takes time and only an error needs it.
-    path: Option<RefCell<Path>>,
+use super::reading::{Reading, Step};
+
+/// As bytes that are no UTF-8, it is no value of nearly any type.
+const NONSENSE: &[u8] = b"\xff";
+
+/// What the wrapped thing reads of its item.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Value,
+    /// A value whose fields go by position.
+    Tuple,
+    /// A key or a variant, whose type has yet to say what it wants.
+    Key,
+    /// A key that is a name if it is a string.
+    Name,
 }
 
-/// The fields and variants that lead to the present value. It stops at the first unknown field.
-#[derive(Default)]
-struct Path {
-    names: Vec<String>,
-    /// The next string is such a name.
-    is_at_name: bool,
+/// Where a wrapped thing is in the value.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    reading: &'a Reading,
+    item: usize,
+    role: Role,
 }
 
-impl Observations {
-    pub fn with_path() -> Self {
-        Observations {
-            path: Some(RefCell::default()),
-            ..Observations::default()
+impl<'a> Place<'a> {
+    #[inline]
+    fn watch<T>(self, inner: T) -> Watched<'a, T> {
+        Watched { inner, place: self }
+    }
+
+    #[inline]
+    fn with_role(self, role: Role) -> Self {
+        Place { role, ..self }
+    }
+
+    /// Starts an item inside this one.
+    #[inline]
+    fn enter(self, step: Step, role: Role) -> Self {
+        let item = self.reading.start_item(self.item, step);
+        Place { item, role, ..self }
+    }
+
+    /// For a request that a struct makes for the name of a field.
+    #[inline]
+    fn naming(self) -> Self {
+        match self.role {
+            Role::Key => self.with_role(Role::Name),
+            _ => self.with_role(Role::Value),
         }
     }
 
-    #[inline]
-    pub fn watch<T>(&self, inner: T) -> Watched<'_, T> {
-        Watched {
-            inner,
-            seen: self,
-            path_len: self.open_path().map_or(0, |path| path.names.len()),
-        }
-    }
-
-    /// Whether the text has a field that the type did not want.
-    pub fn has_unknown_field(&self) -> bool {
-        self.has_unknown_field.get()
-    }
-
-    /// Whether some part was read without saying which type is expected.
-    pub fn was_untyped(&self) -> bool {
-        self.was_untyped.get()
-    }
-
-    /// The path of the first unknown field, as in `span.column`.
-    pub fn into_path(self) -> String {
-        self.path.unwrap_or_default().into_inner().names.join(".")
-    }
-
-    /// The path, if it is kept and has not stopped.
-    #[inline]
-    fn open_path(&self) -> Option<RefMut<'_, Path>> {
-        let path = self.path.as_ref()?;
-        (!self.has_unknown_field()).then(|| path.borrow_mut())
-    }
-
-    #[inline]
-    fn note_string(&self, text: &str) {
-        if let Some(mut path) = self.open_path()
-            && path.is_at_name
-        {
-            path.is_at_name = false;
-            path.names.push(text.to_owned());
+    fn note_string(self, text: &str) {
+        match self.role {
+            Role::Name => self.reading.note_name(self.item, text),
+            _ => self.reading.note_string(self.item, text),
         }
     }
 }
 
 pub struct Watched<'a, T> {
     inner: T,
-    seen: &'a Observations,
-    /// The length of the path that leads here.
-    path_len: usize,
+    place: Place<'a>,
 }
 
-impl<T> Watched<'_, T> {
-    /// Takes the names within the previous element or entry off the path.
-    fn start_item(&self) {
-        if let Some(mut path) = self.seen.open_path() {
-            path.names.truncate(self.path_len);
-        }
+impl<'a, D> Watched<'a, D> {
+    pub fn new(deserializer: D, reading: &'a Reading) -> Self {
+        let place = Place {
+            reading,
+            item: Reading::WHOLE,
+            role: Role::Value,
+        };
+        place.watch(deserializer)
     }
 }
 
 macro_rules! forward_requests {
-    ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
+    ($($method:ident($($argument:ident: $type:ty),*) as $role:ident)*) => {$(
         fn $method<V: Visitor<'de>>(
             self,
             $($argument: $type,)*
             visitor: V,
         ) -> Result<V::Value, D::Error> {
-            self.inner.$method($($argument,)* self.seen.watch(visitor))
+            let visitor = self.place.with_role(Role::$role).watch(visitor);
+            self.inner.$method($($argument,)* visitor)
         }
     )*};
 }
@@ -117,20 +112,38 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Watched<'_, D> {
     type Error = D::Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.seen.was_untyped.set(true);
-        self.inner.deserialize_any(self.seen.watch(visitor))
+        let Place {
+            reading,
+            item,
+            role,
+        } = self.place;
+        reading.note_untyped(item);
+        if role != Role::Key && reading.is_spoiled(item) {
+            self.inner.deserialize_ignored_any(IgnoredAny)?;
+            return visitor.visit_bytes(NONSENSE);
+        }
+        self.inner
+            .deserialize_any(self.place.naming().watch(visitor))
     }
 
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        if let Some(mut path) = self.seen.open_path() {
-            path.is_at_name = true;
-        }
-        self.inner.deserialize_identifier(self.seen.watch(visitor))
+        self.inner
+            .deserialize_identifier(self.place.naming().watch(visitor))
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.seen.has_unknown_field.set(true);
+        self.place.reading.note_ignored(self.place.item);
         self.inner.deserialize_ignored_any(visitor)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.place.reading.note_collection();
+        self.inner.deserialize_seq(self.place.watch(visitor))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.place.reading.note_collection();
+        self.inner.deserialize_map(self.place.watch(visitor))
     }
 
     forward_leaf_requests! {
@@ -141,15 +154,13 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Watched<'_, D> {
     }
 
     forward_requests! {
-        deserialize_option()
-        deserialize_seq()
-        deserialize_map()
-        deserialize_tuple(len: usize)
-        deserialize_unit_struct(name: &'static str)
-        deserialize_newtype_struct(name: &'static str)
-        deserialize_tuple_struct(name: &'static str, len: usize)
-        deserialize_struct(name: &'static str, fields: &'static [&'static str])
-        deserialize_enum(name: &'static str, variants: &'static [&'static str])
+        deserialize_option() as Value
+        deserialize_tuple(len: usize) as Tuple
+        deserialize_unit_struct(name: &'static str) as Value
+        deserialize_newtype_struct(name: &'static str) as Value
+        deserialize_tuple_struct(name: &'static str, len: usize) as Tuple
+        deserialize_struct(name: &'static str, fields: &'static [&'static str]) as Value
+        deserialize_enum(name: &'static str, variants: &'static [&'static str]) as Value
     }
 
     fn is_human_readable(&self) -> bool {
@@ -195,38 +206,48 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Watched<'_, V> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<V::Value, E> {
-        self.seen.note_string(text);
+        self.place.note_string(text);
         self.inner.visit_str(text)
     }
 
     fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<V::Value, E> {
-        self.seen.note_string(text);
+        self.place.note_string(text);
         self.inner.visit_borrowed_str(text)
     }
 
     fn visit_string<E: Error>(self, text: String) -> Result<V::Value, E> {
-        self.seen.note_string(&text);
+        self.place.note_string(&text);
         self.inner.visit_string(text)
     }
 
     fn visit_some<D: Deserializer<'de>>(self, content: D) -> Result<V::Value, D::Error> {
-        self.inner.visit_some(self.seen.watch(content))
+        let place = self.place.with_role(Role::Value);
+        self.inner.visit_some(place.watch(content))
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, content: D) -> Result<V::Value, D::Error> {
-        self.inner.visit_newtype_struct(self.seen.watch(content))
+        let place = self.place.with_role(Role::Value);
+        self.inner.visit_newtype_struct(place.watch(content))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, elements: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_seq(self.seen.watch(elements))
+        self.inner.visit_seq(Elements {
+            inner: elements,
+            holder: self.place,
+            position: 0,
+        })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_map(self.seen.watch(entries))
+        self.inner.visit_map(Entries {
+            inner: entries,
+            holder: self.place,
+            entry: self.place,
+        })
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, variant: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_enum(self.seen.watch(variant))
+        self.inner.visit_enum(self.place.watch(variant))
     }
 }
 
@@ -234,19 +255,39 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Watched<'_, S> {
     type Value = S::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<S::Value, D::Error> {
-        self.inner.deserialize(self.seen.watch(deserializer))
+        self.inner.deserialize(self.place.watch(deserializer))
     }
 }
 
-impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Watched<'_, A> {
+struct Elements<'a, A> {
+    inner: A,
+    holder: Place<'a>,
+    position: usize,
+}
+
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Elements<'_, A> {
     type Error = A::Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.start_item();
-        self.inner.next_element_seed(self.seen.watch(seed))
+        let is_tuple = self.holder.role == Role::Tuple;
+        let step = if is_tuple {
+            Step::Position(self.position)
+        } else {
+            Step::Element
+        };
+        self.position += 1;
+        let place = self.holder.enter(step, Role::Value);
+        let element = self.inner.next_element_seed(place.watch(seed))?;
+        if element.is_none() {
+            place.reading.cancel_last_item();
+            if is_tuple {
+                place.reading.note_short_tuple();
+            }
+        }
+        Ok(element)
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -254,19 +295,31 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Watched<'_, A> {
     }
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Watched<'_, A> {
+struct Entries<'a, A> {
+    inner: A,
+    holder: Place<'a>,
+    /// The one whose key was read last.
+    entry: Place<'a>,
+}
+
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, A> {
     type Error = A::Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.start_item();
-        self.inner.next_key_seed(self.seen.watch(seed))
+        let place = self.holder.enter(Step::Element, Role::Key);
+        let key = self.inner.next_key_seed(place.watch(seed))?;
+        match key {
+            Some(_) => self.entry = place.with_role(Role::Value),
+            None => place.reading.cancel_last_item(),
+        }
+        Ok(key)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        self.inner.next_value_seed(self.seen.watch(seed))
+        self.inner.next_value_seed(self.entry.watch(seed))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -282,8 +335,9 @@ impl<'a, 'de, A: EnumAccess<'de>> EnumAccess<'de> for Watched<'a, A> {
         self,
         seed: S,
     ) -> Result<(S::Value, Self::Variant), A::Error> {
-        let (name, content) = self.inner.variant_seed(self.seen.watch(seed))?;
-        Ok((name, self.seen.watch(content)))
+        let place = self.place.enter(Step::Element, Role::Key);
+        let (name, content) = self.inner.variant_seed(place.watch(seed))?;
+        Ok((name, place.with_role(Role::Value).watch(content)))
     }
 }
 
@@ -295,11 +349,12 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Watched<'_, A> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, A::Error> {
-        self.inner.newtype_variant_seed(self.seen.watch(seed))
+        self.inner.newtype_variant_seed(self.place.watch(seed))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, A::Error> {
-        self.inner.tuple_variant(len, self.seen.watch(visitor))
+        let place = self.place.with_role(Role::Tuple);
+        self.inner.tuple_variant(len, place.watch(visitor))
     }
 
     fn struct_variant<V: Visitor<'de>>(
@@ -307,6 +362,6 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Watched<'_, A> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, A::Error> {
-        self.inner.struct_variant(fields, self.seen.watch(visitor))
+        self.inner.struct_variant(fields, self.place.watch(visitor))
     }
 }
