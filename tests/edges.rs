@@ -156,7 +156,7 @@ fn refusals_and_faults_say_where_the_edge_sits() -> Result<()> {
 }
 
 #[test]
-fn a_refused_update_puts_back_the_whole_field_and_keeps_other_data() -> Result<()> {
+fn a_refused_update_puts_back_the_whole_struct() -> Result<()> {
     let Sample {
         mut graph, switch, ..
     } = sample()?;
@@ -182,7 +182,7 @@ fn a_refused_update_puts_back_the_whole_field_and_keeps_other_data() -> Result<(
         panic!("on purpose");
     };
     assert!(catch_unwind(AssertUnwindSafe(|| graph.update(switch, panics))).is_err());
-    assert_eq!(graph[switch], Switch { note: 1, ..before });
+    assert_eq!(graph[switch], before);
     assert!(graph.verify().is_ok());
     Ok(())
 }

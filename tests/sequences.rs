@@ -210,3 +210,30 @@ fn a_refused_split_uses_no_id() -> Result<()> {
     assert_eq!(graph.id_bound(), id_bound);
     Ok(())
 }
+
+#[test]
+fn the_index_of_an_edge_in_a_sequence_is_refused_as_a_position() -> Result<()> {
+    #[derive(Node)]
+    struct Code(#[child] Sequence<NodeId>);
+    #[derive(Node)]
+    struct Nop;
+
+    let mut graph = Graph::new();
+    let [a, b, c, loose]: [NodeId; 4] = [(); 4].map(|()| graph.add(Nop).unwrap().into());
+    let code = graph.add(Code([b, c].into()))?;
+    graph.insert_before(b, a)?;
+    let edge = graph.parent_edge(b).unwrap();
+    let outcomes = [
+        graph.remove_at(code, Code::_0, edge.index).map(drop),
+        graph.set_at(code, Code::_0, edge.index, loose),
+        graph.insert(code, Code::_0, edge.index + 1, loose),
+    ];
+    for outcome in outcomes {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.contains("is no position in `0` of %4"), "{message}");
+    }
+    assert_eq!(edge.path(&graph), "0[1]");
+    graph.set_edge(edge, loose)?;
+    assert!(graph.children(code).eq([a, loose, c]));
+    Ok(())
+}

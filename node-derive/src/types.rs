@@ -24,6 +24,14 @@ fn is_const_parameter(name: &Ident, generics: &Generics) -> bool {
     generics.const_params().any(|it| it.ident == *name)
 }
 
+/// Whether `ty` may be asked to be `Unpin`, which ids are not. A parameter would need a bound for
+/// that, and a `PhantomData` would show ids that are not there.
+pub fn can_be_checked_for_ids(ty: &Type, generics: &Generics) -> bool {
+    let is_generic = !generics.params.is_empty();
+    let is_obstacle = |name: &Ident| name == "PhantomData" || (is_generic && name == "Self");
+    !mentions_parameter(ty, generics) && !mentions(ty, &is_obstacle)
+}
+
 /// The type without the invisible brackets that `macro_rules!` puts around a `$ty`.
 pub fn ungrouped(mut ty: &Type) -> &Type {
     while let Type::Group(group) = ty {

@@ -112,10 +112,7 @@ impl<'a> Run<'a> {
                 self.coverage.accepted.insert(discriminant(&edit));
             }
             (Err(error), Err(causes)) if causes.contains(&error.kind()) => {
-                // A refused update still counts as a change of any data.
-                if !matches!(edit, Edit::Update(..)) {
-                    assert!(changes.is_empty() && graph.version() == version, "{edit:?}");
-                }
+                assert!(changes.is_empty() && graph.version() == version, "{edit:?}");
                 self.coverage.refused.insert(error.kind());
             }
             (outcome, predicted) => {
@@ -199,8 +196,8 @@ fn a_cleared_graph_acts_as_a_new_one() {
         let new = run_in(seed, Graph::new());
         assert_eq!(reused.to_string(), new.to_string(), "seed {seed}");
         assert_eq!(reused.verify(), new.verify(), "seed {seed}");
-        for id in new.nodes() {
-            assert!(reused.uses(id).eq(new.uses(id)), "seed {seed}");
+        for (ours, theirs) in reused.nodes().zip(new.nodes()) {
+            assert!(reused.uses(ours).eq(new.uses(theirs)), "seed {seed}");
         }
     }
 }

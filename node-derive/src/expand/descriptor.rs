@@ -32,6 +32,9 @@ fn field(field: &Field) -> TokenStream {
         Kind::Nested => new(quote!(Nested), quote!(#nested::TYPE)),
         Kind::Data => quote!(__rt::Field::__data::<#ty>(#name, #doc)),
     };
+    if field.attribute.is_none() {
+        tokens.extend(quote!(.__unmarked::<#ty>(__rt::Probe::<#ty>::__IS_UNPIN)));
+    }
     if field.options.required.is_some() {
         tokens.extend(quote!(.__required()));
     }

@@ -10,7 +10,13 @@ use crate::model::{Derive, Field, Item, Record};
 use crate::types;
 
 pub fn implementation(item: &Item, generics: &Generics) -> TokenStream {
-    let methods = [form(item), part(item), part_mut(item), same_data(item)];
+    let methods = [
+        form(item),
+        part(item),
+        part_mut(item),
+        same_data(item),
+        hand_over_skipped(item),
+    ];
     let body = methods.into_iter().collect();
     implement(item, generics, Some(quote!(__rt::Parts)), body)
 }
@@ -110,6 +116,31 @@ fn same_data(item: &Item) -> TokenStream {
     }
 }
 
+fn hand_over_skipped(item: &Item) -> TokenStream {
+    let mut arms = Vec::new();
+    for record in &item.records {
+        let skipped: Vec<_> = record.fields.iter().filter(|it| it.is_skipped()).collect();
+        if skipped.is_empty() {
+            continue;
+        }
+        let [ours, theirs] = ["own", "other"].map(|side| record.pattern(side, skipped.clone()));
+        let calls = skipped.iter().map(|field| {
+            let ty = field.ty();
+            let [own, other] = ["own", "other"].map(|side| field.binding(side));
+            quote!(__rt::Probe::<#ty>::NEW.hand_over(#own, #other, __how);)
+        });
+        arms.push(quote!((#ours, __rt::Some(#theirs)) => { #(#calls)* }));
+    }
+    if arms.is_empty() {
+        return quote!();
+    }
+    quote! {
+        fn __hand_over_skipped(&mut self, __original: &mut dyn __rt::Any, __how: __rt::Handover) {
+            match (self, __original.downcast_mut::<Self>()) { #(#arms)* _ => {} }
+        }
+    }
+}
+
 /// The body of a method that copies `self`. It is also the home of the checks on field types, which
 /// compile to nothing.
 pub fn copy(item: &Item) -> TokenStream {
@@ -151,9 +182,13 @@ fn type_checks(item: &Item, field: &Field) -> TokenStream {
         checks.extend(quote_spanned!(pointing_at(required)=> __rt::Probe::<#ty>::NEW.required();));
     }
     if field.attribute.is_none() {
-        let parts = types::held_parts(ty, &item.input.generics).into_iter();
+        let generics = &item.input.generics;
+        let parts = types::held_parts(ty, generics).into_iter();
         let parts = parts.map(|part| quote_spanned!(span=> .then::<#part>().inside()));
-        checks.extend(quote_spanned!(span=> __rt::Probe::<#ty>::NEW.unmarked() #(#parts)*;));
+        let hidden = types::can_be_checked_for_ids(ty, generics)
+            .then(|| quote_spanned!(span=> .without_ids::<#ty>()));
+        checks
+            .extend(quote_spanned!(span=> __rt::Probe::<#ty>::NEW.unmarked() #(#parts)* #hidden;));
     }
     checks
 }

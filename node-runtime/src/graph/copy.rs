@@ -82,12 +82,13 @@ impl Graph {
         for &id in &nodes {
             source.live(id)?;
         }
-        let mut next = self.id_bound();
+        let first_copy = self.storage.next_id();
+        let mut copy_count = 0;
         nodes.retain(|&id| {
             let is_new = map.get(id).is_none();
             if is_new {
-                map.insert(id, NodeId::from_index(next));
-                next += 1;
+                map.insert(id, first_copy.later_by(copy_count));
+                copy_count += 1;
             }
             is_new
         });
@@ -98,7 +99,7 @@ impl Graph {
 
     /// Copies distinct live nodes that include all their own children, which cannot be refused.
     pub(crate) fn copy_subtree(&mut self, nodes: &[NodeId]) -> IdMap {
-        let map = IdMap::numbering(nodes, self.id_bound());
+        let map = IdMap::numbering(nodes, self.storage.next_id());
         self.add_copies(None, nodes, &map);
         map
     }
@@ -134,7 +135,7 @@ impl Graph {
 
     #[cold]
     fn unmapped(&self, edge: Edge) -> Error {
-        let description = self.describe(self.node(edge.source).slot(edge.leaf, edge.index));
+        let description = self.describe(self.node(edge.source).slot(edge.leaf, edge.slot_index()));
         let target = self.label(edge.target);
         let cause = "which is neither copied nor substituted";
         let message = format!("{description} points at {target}, {cause}");
@@ -150,7 +151,7 @@ impl Graph {
         };
         let slot = Slot {
             node: self.storage.next_id(),
-            ..original.slot(edge.leaf, edge.index)
+            ..original.slot(edge.leaf, edge.slot_index())
         };
         self.refuse_in(holder, Refused { slot, target, why })
     }

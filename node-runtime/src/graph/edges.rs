@@ -11,6 +11,9 @@ use crate::storage::{Slot, StructTargets};
 /// its first or last edge would not be O(1).
 const MAX_SLICE: usize = 64;
 
+/// Added to the slot of a `Sequence` in an [`Edge`], so that no list takes it for a position.
+const SEQUENCE_BASE: usize = 1 << (usize::BITS - 1);
+
 /// One edge, as found by iteration. `edge.field == Add::X` tells which field it is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -21,8 +24,9 @@ pub struct Edge {
     pub target: NodeId,
     /// The field of `source`, or of a type inside one of its `#[edges]` fields.
     pub field: &'static Field,
-    /// The position in a `Vec` or array, the slot in a [`Sequence`](crate::Sequence), and
-    /// otherwise 0.
+    /// The position in a `Vec` or array, and 0 for a single edge. In a
+    /// [`Sequence`](crate::Sequence) it is a number that the child keeps while it stays there. That
+    /// is beyond any position, so the edits that take one refuse it.
     pub index: usize,
     /// Tells apart the values inside `source` that have this field.
     pub(crate) leaf: u32,
@@ -31,13 +35,26 @@ pub struct Edge {
 impl Edge {
     #[inline(always)]
     pub(crate) fn new(slot: Slot, target: NodeId) -> Edge {
+        let base = usize::from(slot.leaf.field.is_sequence()) * SEQUENCE_BASE;
         Edge {
             source: slot.node,
             target,
             field: slot.leaf.field,
-            index: slot.index,
+            index: base + slot.index,
             leaf: slot.leaf.number,
         }
+    }
+
+    /// The index by which its field knows the slot.
+    #[inline]
+    pub(crate) fn slot_index(self) -> usize {
+        self.index & !SEQUENCE_BASE
+    }
+
+    /// Whether a number is the `index` of an edge in a `Sequence`, and not one that has wrapped
+    /// below 0.
+    pub(super) fn is_sequence_index(index: usize) -> bool {
+        (SEQUENCE_BASE..SEQUENCE_BASE + SEQUENCE_BASE / 2).contains(&index)
     }
 
     /// Where the edge sits in its source, as in `x`, `args[1]` or `cases[2].arguments[0]`.
@@ -56,7 +73,7 @@ impl Edge {
         let mut position = Some(slot.index);
         if self.field.is_sequence() {
             let mut slots = port_slots(node.port(slot.leaf.number));
-            position = slots.position(|(index, _)| index == self.index);
+            position = slots.position(|(index, _)| index == slot.index);
         }
         node.path(slot.leaf.number, position)
     }
@@ -64,11 +81,16 @@ impl Edge {
 
 impl fmt::Debug for Edge {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let index_name = if self.field.is_sequence() {
+            "slot"
+        } else {
+            "index"
+        };
         f.debug_struct("Edge")
             .field("source", &self.source)
             .field("target", &self.target)
             .field("field", self.field)
-            .field("index", &self.index)
+            .field(index_name, &self.slot_index())
             .finish()
     }
 }
@@ -246,9 +268,7 @@ impl Graph {
         self.storage.parent(id)
     }
 
-    /// The edge from the parent: the field and index in which the child sits. O(1). In a
-    /// [`Sequence`](crate::Sequence) that index is no position to [`insert`](Self::insert) at; use
-    /// [`insert_before`](Self::insert_before).
+    /// The edge from the parent: the field and index in which the child sits. O(1).
     #[inline]
     #[track_caller]
     pub fn parent_edge(&self, id: impl Into<NodeId>) -> Option<Edge> {

@@ -43,6 +43,7 @@ impl Graph {
     pub(crate) fn link_loaded(&mut self) -> Result<()> {
         let mut may_have_children = false;
         for id in (0..self.id_bound()).map(NodeId::from_index) {
+            let id = self.stamped(id);
             let node = self.storage.node(id);
             let class = node.class();
             if !class.may_have_edges() {

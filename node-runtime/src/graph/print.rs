@@ -3,7 +3,9 @@
 use std::fmt::{self, Write};
 
 use super::Graph;
-use crate::schema::{EdgesVariant, Field, Form, NodeId, Part, Parts, Port, port_slots};
+use crate::schema::{
+    EdgesVariant, Field, Form, NodeId, Part, Parts, Port, port_slots, without_noting_ids,
+};
 
 /// # Printing
 ///
@@ -57,8 +59,10 @@ struct NodeLine<'a> {
 impl fmt::Display for NodeLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let NodeLine { graph, id } = *self;
-        write!(f, "{id} = {}", graph.class_of(id))?;
-        graph.write_debug_fields(f, id, |_| true)
+        without_noting_ids(|| {
+            write!(f, "{id} = {}", graph.class_of(id))?;
+            graph.write_debug_fields(f, id, |_| true)
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use super::iter::{Nodes, NodesOf};
 use super::{Cursor, Graph, Mark};
 use crate::maps::NodeSet;
 use crate::schema::{
-    ClassNumber, Field, Id, Likeness, NodeClass, NodeId, OneOf, Part, View, typed,
+    ClassNumber, Era, Field, Id, Likeness, NodeClass, NodeId, OneOf, Part, View, typed,
 };
 use crate::storage::StoredNode;
 
@@ -91,7 +91,7 @@ impl Graph {
     /// The live nodes. It costs the ids given out so far.
     #[inline]
     pub fn nodes(&self) -> Nodes<'_> {
-        self.nodes_since(Mark::START)
+        Nodes::new(&self.storage, 0)
     }
 
     /// The live nodes of a class, or of all classes with an interface, in id order.
@@ -140,17 +140,35 @@ impl Graph {
 
     /// This moment, to tell later which nodes are newer.
     pub fn mark(&self) -> Mark {
-        Mark(self.id_bound())
+        Mark::at(self, self.id_bound())
     }
 
     /// The live nodes that were added after `mark`.
+    ///
+    /// # Panics
+    /// If the mark is of another graph, or from before a compaction.
     #[inline]
+    #[track_caller]
     pub fn nodes_since(&self, mark: Mark) -> Nodes<'_> {
-        Nodes::new(self.storage.headers(), mark.0)
+        mark.assert_is_of(self);
+        Nodes::new(&self.storage, mark.id_bound())
     }
 }
 
 impl Graph {
+    /// The id of this number as the graph gives it out, which no other graph takes.
+    #[cfg(feature = "persist")]
+    #[inline]
+    pub(crate) fn stamped(&self, id: NodeId) -> NodeId {
+        self.storage.stamped(id)
+    }
+
+    /// The era in which the id with this index was given out, or will be.
+    #[inline]
+    pub(crate) fn era_of(&self, index: usize) -> Era {
+        self.storage.lineage().era_of(index)
+    }
+
     /// For queries, which panic on a dead node.
     #[inline]
     #[track_caller]

@@ -1,6 +1,6 @@
 //! The wording of the errors that edits share.
 
-use super::Graph;
+use super::{Edge, Graph};
 use crate::schema::{Error, ErrorKind, Leaf, NodeClass, NodeId, Parts};
 use crate::storage::{Slot, slot_path};
 
@@ -57,7 +57,9 @@ impl Graph {
     }
 
     fn fate(&self, id: NodeId) -> &'static str {
-        if id.index() < self.id_bound() {
+        if self.storage.disowns(id) {
+            "is of another graph, or from before `compact` or `clear`"
+        } else if id.index() < self.id_bound() {
             "has been removed"
         } else {
             "is not in this graph"
@@ -160,10 +162,22 @@ impl Graph {
         position: usize,
         len: usize,
     ) -> Error {
+        if Edge::is_sequence_index(position) {
+            return self.no_position(id, leaf);
+        }
         let name = self.storage.node(id).path(leaf.number, Some(position));
         let label = self.label(id);
         let message = format!("there is no `{name}` of {label}: the length is {len}");
         Error::new(ErrorKind::OutOfRange, message).about([id])
+    }
+
+    fn no_position(&self, id: NodeId, leaf: Leaf) -> Error {
+        let name = self.storage.node(id).path(leaf.number, None);
+        let label = self.label(id);
+        let message =
+            format!("the index of an edge in a `Sequence` is no position in `{name}` of {label}");
+        let error = Error::new(ErrorKind::OutOfRange, message).about([id]);
+        error.with_hint("`detach`, `set_edge` and `insert_before` need no position")
     }
 
     #[cold]

@@ -152,12 +152,10 @@ impl Graph {
     /// # Ok::<(), node_runtime::Error>(())
     /// ```
     pub fn compact(&mut self) -> IdMap {
-        let live: Vec<_> = self.nodes().collect();
-        let map = IdMap::numbering(&live, 0);
-        if live.len() < self.id_bound() {
-            self.write(|storage| storage.compact(&map));
+        if self.len() == self.id_bound() {
+            return IdMap::identity(&Vec::from_iter(self.nodes()));
         }
-        map
+        self.write(|storage| storage.compact())
     }
 
     /// Removes every node and starts the ids from 0 again, but keeps the memory. It costs the

@@ -84,6 +84,7 @@ impl Graph {
         );
         let children: Vec<_> = self.targets(id, field).flatten().collect();
         ChildCursor {
+            made_at: self.mark(),
             parent: id.into(),
             field,
             remaining: children.into_iter(),

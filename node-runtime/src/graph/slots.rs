@@ -14,7 +14,7 @@ use crate::storage::{FixedSlot, Slot, StoredNode};
 /// the node's depth and the child's subtree.
 ///
 /// An `index` is a position. In a [`Sequence`](crate::Sequence), reaching it costs the way from the
-/// nearer end, and [`Edge::index`] is not one; the edits on [siblings](#siblings) need none.
+/// nearer end, and an [`Edge::index`] is refused; the edits on [siblings](#siblings) need none.
 impl Graph {
     /// Points a single edge at `target`; `None` clears an optional one. O(1), however many uses
     /// either target has.
@@ -110,7 +110,7 @@ impl Graph {
         former: Option<NodeId>,
         target: Option<NodeId>,
     ) -> Result<()> {
-        if former != target {
+        if former != target || target.is_some_and(|id| self.storage.disowns(id)) {
             self.check_edge(slot, target)?;
             self.write(|storage| storage.set_slot(slot, target));
         }
@@ -163,7 +163,8 @@ impl Graph {
 
     /// The slot of an edge that still describes the graph.
     pub(super) fn slot_of(&self, edge: Edge) -> Result<Slot> {
-        let Edge { source, index, .. } = edge;
+        let source = edge.source;
+        let index = edge.slot_index();
         let node = self.live(source)?;
         // The leaf of a node's own field has another number once an earlier field is reshaped.
         let is_own = edge.field.owner == node.class().type_id;
@@ -182,7 +183,9 @@ impl Graph {
                 }
                 self.slot_name(slot)
             }
-            _ if edge.field.is_bracketed() => format!("{}[{index}]", edge.field.name()),
+            _ if edge.field.is_bracketed() && !edge.field.is_sequence() => {
+                format!("{}[{index}]", edge.field.name())
+            }
             _ => edge.field.name().to_owned(),
         };
         let label = self.label(source);

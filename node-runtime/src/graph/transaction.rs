@@ -17,9 +17,9 @@ impl Graph {
     /// are kept. A removed struct is dropped when it can no longer come back.
     ///
     /// Inside, [`update`](Self::update) and a `merge` hook first copy the struct, and
-    /// [`compact`](Self::compact) and [`clear`](Self::clear) the graph. Undoing one puts that copy
-    /// back, in which `skip` fields are reset. After an undone `compact` or `clear`, ids mean what
-    /// they did before it.
+    /// [`compact`](Self::compact) the graph.
+    /// Undoing restores `skip` fields too, as far as a refused `update` does. After an undone
+    /// `compact` or [`clear`](Self::clear), ids mean what they did before it.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;

@@ -7,8 +7,14 @@ use super::Graph;
 use crate::storage::{Savepoint, Storage};
 
 /// The storage, which other modules can only read.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Guarded(Storage);
+
+impl Clone for Guarded {
+    fn clone(&self) -> Self {
+        Guarded(self.0.branch())
+    }
+}
 
 impl Deref for Guarded {
     type Target = Storage;

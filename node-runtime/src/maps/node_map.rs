@@ -7,17 +7,39 @@
 //! Invariant: `len` counts the values.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use crate::schema::{IdMap, NodeId};
+use crate::schema::{IdMap, NodeId, Stamp};
 
 /// A value for some of a graph's nodes: an array by id that grows on demand.
 ///
 /// Access is O(1), and memory follows the largest id inserted. It does not hear of removed nodes.
+/// With debug assertions, it has no value for an id of another graph or numbering than its key.
 #[derive(Clone)]
 pub struct NodeMap<V> {
-    values: Vec<Option<V>>,
+    values: Vec<Option<Entry<V>>>,
     len: usize,
+    /// So that the derives see ids in it.
+    keys: PhantomData<NodeId>,
+}
+
+#[derive(Clone)]
+struct Entry<V> {
+    key_stamp: Stamp,
+    value: V,
+}
+
+impl<V> Entry<V> {
+    #[inline]
+    fn is_for(&self, id: NodeId) -> bool {
+        self.key_stamp.agrees_with(id.stamp())
+    }
+
+    #[inline]
+    fn key(&self, index: usize) -> NodeId {
+        NodeId::from_index(index).with_stamp(self.key_stamp)
+    }
 }
 
 impl<V> NodeMap<V> {
@@ -26,6 +48,7 @@ impl<V> NodeMap<V> {
         NodeMap {
             values: Vec::new(),
             len: 0,
+            keys: PhantomData,
         }
     }
 
@@ -35,6 +58,7 @@ impl<V> NodeMap<V> {
         NodeMap {
             values: std::iter::repeat_with(|| None).take(id_bound).collect(),
             len: 0,
+            keys: PhantomData,
         }
     }
 
@@ -57,13 +81,17 @@ impl<V> NodeMap<V> {
     /// The node's value.
     #[inline]
     pub fn get(&self, id: impl Into<NodeId>) -> Option<&V> {
-        self.values.get(id.into().index())?.as_ref()
+        let id = id.into();
+        let entry = self.values.get(id.index())?.as_ref()?;
+        entry.is_for(id).then_some(&entry.value)
     }
 
     /// The node's value, to change.
     #[inline]
     pub fn get_mut(&mut self, id: impl Into<NodeId>) -> Option<&mut V> {
-        self.values.get_mut(id.into().index())?.as_mut()
+        let id = id.into();
+        let entry = self.values.get_mut(id.index())?.as_mut()?;
+        entry.is_for(id).then_some(&mut entry.value)
     }
 
     /// The node's value, made first if it has none.
@@ -83,22 +111,28 @@ impl<V> NodeMap<V> {
     /// Sets the node's value and returns the former one.
     #[inline]
     pub fn insert(&mut self, id: impl Into<NodeId>, value: V) -> Option<V> {
-        let index = id.into().index();
+        let id = id.into();
+        let index = id.index();
         if index >= self.values.len() {
             self.values.resize_with(index + 1, || None);
         }
-        let former = self.values[index].replace(value);
+        let key_stamp = id.stamp();
+        let former = self.values[index].replace(Entry { key_stamp, value });
         self.len += usize::from(former.is_none());
-        former
+        former.filter(|it| it.is_for(id)).map(|it| it.value)
     }
 
     /// Takes the node's value.
     #[inline]
     pub fn remove(&mut self, id: impl Into<NodeId>) -> Option<V> {
-        let value = self.values.get_mut(id.into().index())?.take()?;
+        let id = id.into();
+        let entry = self
+            .values
+            .get_mut(id.index())?
+            .take_if(|it| it.is_for(id))?;
         debug_assert!(self.len > 0);
         self.len -= 1;
-        Some(value)
+        Some(entry.value)
     }
 
     /// Drops all values and keeps the memory.
@@ -110,17 +144,17 @@ impl<V> NodeMap<V> {
     /// The entries in id order.
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, &V)> {
         let entries = self.values.iter().enumerate();
-        entries.filter_map(|(index, value)| Some((NodeId::from_index(index), value.as_ref()?)))
+        entries.filter_map(|(index, entry)| entry.as_ref().map(|it| (it.key(index), &it.value)))
     }
 
     /// Follows a compaction: moves each value to its node's new id, and drops those of nodes that
     /// have none.
     pub fn remap(&mut self, ids: &IdMap) {
-        for (index, value) in std::mem::take(self).values.into_iter().enumerate() {
-            if let Some(value) = value
-                && let Some(new) = ids.get(NodeId::from_index(index))
+        for (index, entry) in std::mem::take(self).values.into_iter().enumerate() {
+            if let Some(entry) = entry
+                && let Some(new) = ids.get(entry.key(index))
             {
-                self.insert(new, value);
+                self.insert(new, entry.value);
             }
         }
     }

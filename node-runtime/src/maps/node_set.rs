@@ -7,15 +7,18 @@
 //! Invariant: `len` counts the bits that are set. Words at the end may be 0.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use crate::schema::{IdMap, NodeId};
 
 /// A set of nodes: one bit for each id, growing on demand. Access is O(1). It does not hear of
-/// removed nodes.
+/// removed nodes, and knows an id only by its [`index`](NodeId::index).
 #[derive(Clone, Default)]
 pub struct NodeSet {
     words: Vec<u64>,
     len: usize,
+    /// So that the derives see ids in it.
+    members: PhantomData<NodeId>,
 }
 
 #[inline]
@@ -38,6 +41,7 @@ impl NodeSet {
         NodeSet {
             words: Vec::new(),
             len: 0,
+            members: PhantomData,
         }
     }
 

@@ -19,6 +19,7 @@ use std::ops::Range;
 
 use super::path::Path;
 use super::value::Value;
+use crate::graph::Graph;
 use crate::schema::{EdgesVariant, Field, NodeId};
 
 #[derive(Default)]
@@ -47,6 +48,14 @@ impl<'a> Contents<'a> {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.targets.clear();
+    }
+
+    /// Makes the targets ids of the graph that is being loaded.
+    #[inline]
+    pub fn stamp_targets(&mut self, graph: &Graph) {
+        for target in self.targets.iter_mut().flatten() {
+            *target = graph.stamped(*target);
+        }
     }
 
     /// Makes room for a struct's fields, and returns the place of the first.

@@ -10,6 +10,8 @@ use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor,
 };
 
+use crate::schema::is_standard;
+
 const MAX_ATTEMPTS: usize = 16;
 // These two end a recursive type.
 const MAX_DEPTH: usize = 8;
@@ -49,14 +51,6 @@ impl Shape {
         }
         shape
     }
-}
-
-/// Whether each path in a Rust type's name leads into the standard library.
-fn is_standard(type_name: &str) -> bool {
-    let paths = type_name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
-    paths
-        .filter_map(|path| path.split_once("::"))
-        .all(|(library, _)| matches!(library, "core" | "alloc" | "std"))
 }
 
 /// The state of one attempt.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
 
 use super::Probe;
-use crate::schema::NodeHasher;
+use crate::schema::{Handover, NodeHasher};
 
 #[diagnostic::on_unimplemented(
     message = "a data field must be `Debug + Clone`, and `{Self}` is not",
@@ -180,10 +180,21 @@ impl<T: PartialEq> Probe<T> {
     }
 }
 
+impl<T: Clone> Probe<T> {
+    /// For a `skip` field.
+    pub fn hand_over(self, copy: &mut T, original: &mut T, how: Handover) {
+        match how {
+            Handover::Clone => copy.clone_from(original),
+            Handover::SwapUnclonable => {}
+            Handover::SwapAll => std::mem::swap(copy, original),
+        }
+    }
+}
+
 pub mod fallbacks {
     use std::hash::Hash;
 
-    use super::{Comparison, Numbered, Probe};
+    use super::{Comparison, Handover, Numbered, Probe};
 
     pub trait __ByHash<T>: Sized {
         #[inline(always)]
@@ -235,6 +246,13 @@ pub mod fallbacks {
 
         fn partial_eq(&self) -> Option<fn(&T, &T) -> bool> {
             None
+        }
+
+        fn hand_over(&self, copy: &mut T, original: &mut T, how: Handover) {
+            match how {
+                Handover::Clone => {}
+                Handover::SwapUnclonable | Handover::SwapAll => std::mem::swap(copy, original),
+            }
         }
     }
 

@@ -2,7 +2,8 @@
 //!
 //! For a field without an attribute the derive writes `Probe::<Type>::NEW.unmarked()`, and then
 //! `.then::<Part>().inside()` for each type named inside. Nothing implements the traits that these
-//! ask for, so each stands for its message.
+//! ask for, so each stands for its message. Last comes `.without_ids::<Type>()`, for the ids that
+//! the type's spelling does not show.
 
 use std::marker::PhantomData;
 
@@ -36,6 +37,17 @@ pub trait MarkedEdges {}
 pub trait MarkedAroundEdges {}
 
 #[diagnostic::on_unimplemented(
+    message = "`{Self}` holds node ids that are no edges, and nothing would keep them right",
+    label = "derive `Edges` for the type that has the ids and mark this field `#[edges]`, or mark \
+             it `#[data]`",
+    note = "a type is taken to hold ids if it is not `Unpin`"
+)]
+pub trait WithoutIds {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Unpin> WithoutIds for T {}
+
+#[diagnostic::on_unimplemented(
     message = "`required` needs an `Option`, and a `{Self}` can never be empty",
     label = "remove `required`, or put the id in an `Option`"
 )]
@@ -56,12 +68,16 @@ impl Clean {
     pub fn then<T: ?Sized>(self) -> Probe<T> {
         Probe::NEW
     }
+
+    pub fn without_ids<T: WithoutIds>(self) {}
 }
 
 impl Reported {
     pub fn then<T: ?Sized>(self) -> Silent<T> {
         Silent(PhantomData)
     }
+
+    pub fn without_ids<T>(self) {}
 }
 
 impl<T: ?Sized> Silent<T> {
@@ -92,6 +108,10 @@ impl<T: EdgeField> Probe<T> {
     }
 }
 
+impl<T: Unpin> Probe<T> {
+    pub const __IS_UNPIN: bool = true;
+}
+
 pub mod fallbacks {
     use super::{Clean, MarkedAroundEdges, MarkedEdges, Probe, Reported};
     use crate::schema::Nested;
@@ -115,6 +135,8 @@ pub mod fallbacks {
     impl<T: Nested> __HasEdges<T> for Probe<T> {}
 
     pub trait __NoEdge {
+        const __IS_UNPIN: bool = false;
+
         fn unmarked(&self) -> Clean {
             Clean
         }

@@ -26,8 +26,8 @@ pub use crate::persist::codec::{
 pub use crate::registry::entries::{RegisteredClass, RegisteredCounter, RegisteredPhase};
 pub use crate::schema::{
     CHILD, CastTable, ClassTable, EdgeField, EdgesType, EdgesVariant, ExternalEntry, Field,
-    FieldKind, Form, INPUT, Id, Implements, InputKind, Inside, Interface, InterfaceEntry, Key,
-    Nested, Nesting, Node, NodeClass, NodeHasher, NodeId, NumberCell, NumberedNested, OneOf,
+    FieldKind, Form, Handover, INPUT, Id, Implements, InputKind, Inside, Interface, InterfaceEntry,
+    Key, Nested, Nesting, Node, NodeClass, NodeHasher, NodeId, NumberCell, NumberedNested, OneOf,
     Operand, Operands, Pair, Part, PartMut, Parts, SUCCESSOR, Skeleton, StructRef, VariantTable,
     View, Visit, class_form, first_obstacle, has_interface, is_interface_at, lay_out, struct_field,
     typed, variant_at, variant_form, variant_of, view_interface,

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{NestedShape, Nesting, NodeClass};
+use super::{Nesting, NodeClass, is_standard};
 
 /// What a field is to the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,7 +118,8 @@ pub struct FieldType {
     pub(crate) is_optional: bool,
     pub(crate) is_sequence: bool,
     pub(crate) target: Option<Target>,
-    pub(crate) nested: Option<&'static NestedShape>,
+    /// A function, since a type may contain itself.
+    pub(crate) nesting: Option<fn() -> &'static Nesting>,
     pub(crate) name: fn() -> &'static str,
 }
 
@@ -129,7 +130,7 @@ impl FieldType {
             is_optional: false,
             is_sequence: false,
             target: None,
-            nested: None,
+            nesting: None,
             name: type_name::<T>,
         }
     }
@@ -181,6 +182,8 @@ pub struct Field {
     is_required: bool,
     is_skipped: bool,
     is_compared: bool,
+    /// It has no attribute, and the compiler could not rule out an id in it.
+    is_unchecked: bool,
     pub(crate) owner: TypeId,
     variant: u32,
     index: u32,
@@ -236,7 +239,7 @@ impl Field {
 
     /// The shape of an `#[edges]` field. `None` for any other.
     pub fn nesting(&self) -> Option<&'static Nesting> {
-        self.ty.nested.map(|shape| (shape.nesting)())
+        self.ty.nesting.map(|nesting| nesting())
     }
 
     /// The field's Rust type, as [`type_name`] gives it.
@@ -278,6 +281,11 @@ impl Field {
     #[inline]
     pub const fn is_compared(&self) -> bool {
         self.is_compared
+    }
+
+    /// Whether the verifier must look for ids in this data field.
+    pub(crate) fn may_hide_ids(&self) -> bool {
+        self.is_unchecked && !is_standard(self.type_name())
     }
 
     #[inline]
@@ -349,6 +357,7 @@ impl Field {
             is_required: false,
             is_skipped: false,
             is_compared: true,
+            is_unchecked: false,
             owner: TypeId::of::<()>(),
             variant: 0,
             index: 0,
@@ -359,6 +368,14 @@ impl Field {
     #[doc(hidden)]
     pub const fn __data<T>(name: &'static str, doc: &'static str) -> Self {
         Field::__new(name, doc, FieldKind::Data, FieldType::plain::<T>())
+    }
+
+    /// For a data field of type `T` that has no attribute. One that is known to be `Unpin` can
+    /// hold ids only behind a pointer.
+    #[doc(hidden)]
+    pub const fn __unmarked<T>(mut self, is_unpin: bool) -> Self {
+        self.is_unchecked = !is_unpin || align_of::<T>() >= align_of::<usize>();
+        self
     }
 
     #[doc(hidden)]

@@ -3,21 +3,37 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
+use std::marker::{PhantomData, PhantomPinned};
 use std::num::NonZeroU32;
 
 use super::{Implements, Interface};
+#[path = "era.rs"]
+mod era;
+#[path = "hidden_ids.rs"]
+mod hidden_ids;
+pub(crate) use self::era::*;
+pub(crate) use self::hidden_ids::*;
 
-/// Names a node of any class. It takes 4 bytes, and so does an `Option` of it.
+/// Names a node of any class. In a release build it takes 4 bytes, and so does an `Option` of it.
 ///
-/// Ids count up from 0 and a graph never reuses one, so the id of a removed node is noticed. An id
-/// from another graph, or from before [`Graph::compact`](crate::Graph::compact) or
-/// [`clear`](crate::Graph::clear), may name another node.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(NonZeroU32);
+/// Ids count up from 0 and a graph never reuses one, so the id of a removed node is noticed. With
+/// debug assertions an id takes 8 bytes and knows its graph: one from another graph, or from before
+/// [`Graph::compact`](crate::Graph::compact) or [`clear`](crate::Graph::clear), is then dead. In a
+/// release build it may name another node. A clone of a graph shares the ids that were given out
+/// before it was made.
+///
+/// Ids compare, hash and print by their [`index`](Self::index) alone, in every build. They are not
+/// `Unpin`, which is how the derives find one inside a data field.
+#[derive(Clone, Copy)]
+pub struct NodeId {
+    /// One more than the index.
+    number: NonZeroU32,
+    stamp: Stamp,
+    _shows_in_data: PhantomPinned,
+}
 
 impl NodeId {
-    /// The id with this [`index`](Self::index).
+    /// The id with this [`index`](Self::index), in whichever graph it is used.
     ///
     /// # Panics
     /// If `index` is `u32::MAX` or more.
@@ -27,29 +43,85 @@ impl NodeId {
             index < u32::MAX as usize,
             "a graph holds fewer than 2^32 - 1 nodes"
         );
-        NodeId(NonZeroU32::MIN.saturating_add(index as u32))
+        NodeId::from_number(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
+    const fn from_number(number: NonZeroU32) -> Self {
+        NodeId {
+            number,
+            stamp: Stamp::BLANK,
+            _shows_in_data: PhantomPinned,
+        }
     }
 
     /// How many nodes were added to the graph before this one.
     #[inline]
     pub const fn index(self) -> usize {
-        self.0.get() as usize - 1
+        self.number.get() as usize - 1
+    }
+
+    #[inline]
+    pub(crate) fn stamp(self) -> Stamp {
+        self.stamp
+    }
+
+    #[inline]
+    pub(crate) fn with_stamp(self, stamp: Stamp) -> Self {
+        NodeId { stamp, ..self }
+    }
+
+    /// The id that the same graph gives out so many nodes later.
+    #[inline]
+    pub(crate) fn later_by(self, count: usize) -> Self {
+        NodeId::from_index(self.index() + count).with_stamp(self.stamp)
     }
 
     /// `id` as a plain number, in which 0 is `None`.
     #[inline]
     pub(crate) fn pack(id: Option<Self>) -> u32 {
-        id.map_or(0, |id| id.0.get())
+        id.map_or(0, |id| id.number.get())
     }
 
     #[inline]
     pub(crate) fn unpack(number: u32) -> Option<Self> {
-        NonZeroU32::new(number).map(NodeId)
+        NonZeroU32::new(number).map(NodeId::from_number)
+    }
+}
+
+impl PartialEq for NodeId {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Eq for NodeId {}
+
+impl PartialOrd for NodeId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for NodeId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.number.cmp(&other.number)
+    }
+}
+
+impl Hash for NodeId {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
     }
 }
 
 impl fmt::Debug for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        note_printed(*self);
         write!(f, "%{}", self.index())
     }
 }

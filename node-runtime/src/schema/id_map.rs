@@ -11,7 +11,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::{AnyId, NodeId};
+use super::{AnyId, NodeId, Stamp};
 
 /// Old ids to new ones, from [`Graph::copy`](crate::Graph::copy) or
 /// [`Graph::compact`](crate::Graph::compact).
@@ -19,9 +19,16 @@ use super::{AnyId, NodeId};
 pub struct IdMap {
     /// The entries for the ids from `base` on. Other ids are hashed, so a few scattered ones cost
     /// little.
-    window: Vec<Option<NodeId>>,
+    window: Vec<Option<Entry>>,
     base: usize,
-    others: FxHashMap<NodeId, NodeId>,
+    others: FxHashMap<NodeId, Entry>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// That of the old id, so that a new one is not taken for it.
+    key_stamp: Stamp,
+    new: NodeId,
 }
 
 impl IdMap {
@@ -47,11 +54,20 @@ impl IdMap {
     }
 
     /// Maps distinct `keys` to the ids from `first` on.
-    pub(crate) fn numbering(keys: &[NodeId], first: usize) -> Self {
+    pub(crate) fn numbering(keys: &[NodeId], first: NodeId) -> Self {
         let mut map = IdMap::for_keys(keys);
-        for (&key, index) in keys.iter().zip(first..) {
-            let former = map.insert(key, NodeId::from_index(index));
+        for (rank, &key) in keys.iter().enumerate() {
+            let former = map.insert(key, first.later_by(rank));
             debug_assert!(former.is_none());
+        }
+        map
+    }
+
+    /// Maps each of `keys` to itself.
+    pub(crate) fn identity(keys: &[NodeId]) -> Self {
+        let mut map = IdMap::for_keys(keys);
+        for &key in keys {
+            map.insert(key, key);
         }
         map
     }
@@ -64,37 +80,42 @@ impl IdMap {
 
     #[inline]
     pub(crate) fn insert(&mut self, old: NodeId, new: NodeId) -> Option<NodeId> {
-        match self.window.get_mut(old.index().wrapping_sub(self.base)) {
-            Some(entry) => entry.replace(new),
-            None => self.others.insert(old, new),
-        }
+        let key_stamp = old.stamp();
+        let entry = Entry { key_stamp, new };
+        let former = match self.window.get_mut(old.index().wrapping_sub(self.base)) {
+            Some(place) => place.replace(entry),
+            None => self.others.insert(old, entry),
+        };
+        former.map(|former| former.new)
     }
 
     /// What `old` became, as an id of the same type. O(1).
     #[inline]
     pub fn get<I: AnyId>(&self, old: I) -> Option<I> {
         let old: NodeId = old.into();
-        let new = match self.window.get(old.index().wrapping_sub(self.base)) {
-            Some(entry) => *entry,
-            None => self.get_other(old),
+        let entry = match self.window.get(old.index().wrapping_sub(self.base)) {
+            Some(entry) => (*entry)?,
+            None => self.get_other(old)?,
         };
-        new.map(I::__from_node)
+        let is_its_key = entry.key_stamp.agrees_with(old.stamp());
+        is_its_key.then(|| I::__from_node(entry.new))
     }
 
     #[inline(never)]
-    fn get_other(&self, old: NodeId) -> Option<NodeId> {
+    fn get_other(&self, old: NodeId) -> Option<Entry> {
         self.others.get(&old).copied()
     }
 
     /// Each old id with its new one, in the order of the old.
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, NodeId)> + use<> {
+        let pair = |old: NodeId, entry: Entry| (old.with_stamp(entry.key_stamp), entry.new);
         let mut pairs = Vec::new();
-        for (offset, new) in self.window.iter().enumerate() {
-            if let Some(new) = *new {
-                pairs.push((NodeId::from_index(self.base + offset), new));
+        for (offset, entry) in self.window.iter().enumerate() {
+            if let Some(entry) = *entry {
+                pairs.push(pair(NodeId::from_index(self.base + offset), entry));
             }
         }
-        pairs.extend(self.others.iter().map(|(&old, &new)| (old, new)));
+        pairs.extend(self.others.iter().map(|(&old, &entry)| pair(old, entry)));
         pairs.sort_unstable();
         pairs.into_iter()
     }
@@ -114,7 +135,7 @@ mod tests {
     fn close_and_scattered_keys_map_alike() {
         for keys in [[42, 40, 43], [9000, 40, 43]] {
             let keys = keys.map(NodeId::from_index);
-            let mut map = IdMap::numbering(&keys, 90);
+            let mut map = IdMap::numbering(&keys, NodeId::from_index(90));
             assert_eq!(map.window.is_empty(), keys[0].index() == 9000);
             map.insert(NodeId::from_index(3), NodeId::from_index(7));
             assert_eq!(keys.map(|key| map.get_or_same(key).index()), [90, 91, 92]);

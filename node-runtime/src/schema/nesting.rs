@@ -1,6 +1,6 @@
 //! The descriptors of `#[edges]` fields, and the trait that their types have.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::{TypeId, type_name};
 use std::fmt;
 
 use super::{Arity, Field, FieldType, Form, Inside, Part, PartMut, Parts, Visit};
@@ -174,16 +174,6 @@ pub(crate) fn fields_inside(fields: &'static [Field]) -> Vec<&'static Field> {
     inside
 }
 
-/// What the runtime needs of an `#[edges]` field's type.
-#[derive(Debug)]
-pub struct NestedShape {
-    /// A function, since a type may contain itself.
-    pub(crate) nesting: fn() -> &'static Nesting,
-    pub(crate) copy: fn(&dyn Any) -> Box<dyn Any + Send + Sync>,
-    /// Puts such a copy back.
-    pub(crate) restore: fn(&mut dyn Any, Box<dyn Any>),
-}
-
 /// A type that an `#[edges]` field may have.
 #[diagnostic::on_unimplemented(
     message = "`#[edges]` needs a type that derives `Edges`, and `{Self}` is none",
@@ -199,11 +189,7 @@ pub trait Nested: Sized + Send + Sync + 'static {
     /// For the descriptor of a field of the type.
     const TYPE: FieldType = FieldType {
         arity: Self::ARITY,
-        nested: Some(&NestedShape {
-            nesting: || Self::NESTING,
-            copy: copy_nested::<Self>,
-            restore: restore_nested::<Self>,
-        }),
+        nesting: Some(|| Self::NESTING),
         ..FieldType::plain::<Self>()
     };
 
@@ -236,16 +222,6 @@ pub const fn variant_form<T: Nested>(index: usize) -> Form {
 /// A field of a struct that derives `Edges`.
 pub const fn struct_field<T: Nested>(index: usize) -> &'static Field {
     &T::NESTING.innermost().variants[0].fields[index]
-}
-
-const OWN_TYPE: &str = "a field's functions are given its own type";
-
-fn copy_nested<T: Nested>(value: &dyn Any) -> Box<dyn Any + Send + Sync> {
-    Box::new(value.downcast_ref::<T>().expect(OWN_TYPE).copy())
-}
-
-fn restore_nested<T: Nested>(value: &mut dyn Any, copy: Box<dyn Any>) {
-    *value.downcast_mut::<T>().expect(OWN_TYPE) = *copy.downcast().expect(OWN_TYPE);
 }
 
 /// Implements `Parts` and `Nested` for a type whose parts are a slice.

@@ -8,6 +8,9 @@ use std::any::Any;
 use std::fmt::Debug;
 
 use super::{EdgesVariant, Field, IdMap, NodeId, Port, port_slots};
+#[path = "skipped.rs"]
+mod skipped;
+pub use self::skipped::*;
 
 /// What a value with parts is at the moment.
 #[derive(Clone, Copy)]
@@ -45,7 +48,8 @@ impl Form {
         }
     }
 
-    fn is_same(self, other: Form) -> bool {
+    #[inline]
+    pub(crate) fn is_same(self, other: Form) -> bool {
         match (self, other) {
             (Form::Record(ours), Form::Record(theirs)) => ours.index() == theirs.index(),
             _ => self.part_count() == other.part_count(),
@@ -132,6 +136,10 @@ pub trait Parts: AsAny + Send + Sync + 'static {
     fn __same_data(&self, _other: &dyn Any, _index: usize) -> Option<bool> {
         None
     }
+
+    /// Takes its own `skip` fields from `original`, a `Self` of the same form.
+    #[doc(hidden)]
+    fn __hand_over_skipped(&mut self, _original: &mut dyn Any, _how: Handover) {}
 }
 
 /// Shows `visit` each leaf, in declaration order.

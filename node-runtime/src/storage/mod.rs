@@ -20,6 +20,7 @@ mod backup;
 mod clock;
 mod column;
 mod guide;
+mod lineage;
 mod links;
 mod log;
 mod parents;
@@ -33,9 +34,12 @@ mod targets;
 mod write;
 
 pub use self::audit::{Finding, Flaw};
-pub use self::backup::EdgeBackup;
+pub use self::backup::ChangedEdges;
+#[derive(Clone, Default)]
+pub struct EdgeBackup;
 pub use self::column::{Column, Which, hash_of, new_column};
 pub use self::guide::slot_path;
+pub use self::lineage::Lineage;
 pub use self::links::Incoming;
 pub use self::log::Event;
 pub use self::pending::{Below, Pending};
@@ -44,11 +48,12 @@ pub use self::slots::{PortSlots, Ports};
 pub use self::spans::Span;
 pub use self::stored_node::{FixedSlot, Slot, StoredNode};
 pub use self::targets::StructTargets;
-pub use self::write::{Original, Savepoint};
+pub use self::write::Savepoint;
 
 use self::clock::Clock;
 use self::guide::Guides;
 use self::log::Log;
+use self::parents::ParentLink;
 use self::rows::Rows;
 use self::tables::Tables;
 use crate::maps::NodeMap;
@@ -60,6 +65,7 @@ pub struct Storage {
     tables: Tables,
     guides: Guides,
     locations: NodeMap<Location>,
+    lineage: Lineage,
     clock: Clock,
     /// The removed nodes whose ids compaction has dropped.
     forgotten: u64,
@@ -71,6 +77,30 @@ pub struct Storage {
 }
 
 impl Storage {
+    /// That of a graph's clone. The ids that either gives out from now on are not the other's.
+    pub fn branch(&self) -> Storage {
+        let mut clone = self.clone();
+        clone.lineage.branch(self.headers().len());
+        clone
+    }
+
+    #[inline]
+    pub fn lineage(&self) -> &Lineage {
+        &self.lineage
+    }
+
+    /// The id of this number, as the graph gives it out.
+    #[inline(always)]
+    pub fn stamped(&self, id: NodeId) -> NodeId {
+        self.lineage.stamped(id)
+    }
+
+    /// Whether the id is known to be another graph's. To every query here it is then a dead one.
+    #[inline(always)]
+    pub fn disowns(&self, id: NodeId) -> bool {
+        self.lineage.disowns(id)
+    }
+
     /// By id.
     #[inline]
     pub fn headers(&self) -> &[Header] {
@@ -79,7 +109,7 @@ impl Storage {
 
     #[inline]
     pub fn next_id(&self) -> NodeId {
-        NodeId::from_index(self.headers().len())
+        self.stamped(NodeId::from_index(self.headers().len()))
     }
 
     #[inline]
@@ -95,7 +125,7 @@ impl Storage {
     #[inline]
     pub fn class_number(&self, id: NodeId) -> ClassNumber {
         let headers = self.headers();
-        if id.index() < headers.len() {
+        if id.index() < headers.len() && !self.disowns(id) {
             headers[id.index()].class_number()
         } else {
             ClassNumber::DEAD
@@ -104,6 +134,9 @@ impl Storage {
 
     #[inline]
     pub fn find(&self, id: NodeId) -> Option<StoredNode<'_>> {
+        if self.disowns(id) {
+            return None;
+        }
         let header = *self.headers().get(id.index())?;
         let store = self.rows.find_store(header.class_number())?;
         Some(StoredNode::new(self, id, header, store))
@@ -145,6 +178,9 @@ impl Storage {
     /// The node's inputs or successors, with the spare room of its lists. A dead node has none.
     #[inline]
     pub fn slots(&self, id: NodeId, kind: FieldKind) -> &[Option<NodeId>] {
+        if self.disowns(id) {
+            return &[];
+        }
         self.tables.links(kind).slots_of(id)
     }
 
@@ -156,18 +192,29 @@ impl Storage {
 
     #[inline]
     pub fn incoming_count(&self, id: NodeId, kind: FieldKind) -> usize {
+        if self.disowns(id) {
+            return 0;
+        }
         self.tables.links(kind).head(id).count as usize
+    }
+
+    #[inline(always)]
+    fn parent_link(&self, id: NodeId) -> ParentLink {
+        if self.disowns(id) {
+            return ParentLink::default();
+        }
+        self.tables.parents.get(id)
     }
 
     #[inline]
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
-        self.tables.parents.get(id).parent
+        self.parent_link(id).parent
     }
 
     /// The slot of its parent that holds `id`.
     #[inline(always)]
     pub fn parent_slot(&self, id: NodeId) -> Option<Slot> {
-        let link = self.tables.parents.get(id);
+        let link = self.parent_link(id);
         let parent = self.node(link.parent?);
         Some(parent.slot(link.leaf, link.index as usize))
     }
@@ -175,13 +222,13 @@ impl Storage {
     /// That of a node that has a parent.
     #[inline]
     pub fn index_in_parent(&self, id: NodeId) -> usize {
-        self.tables.parents.get(id).index as usize
+        self.parent_link(id).index as usize
     }
 
     /// The field of its parent that holds `id`, and its index there.
     #[inline]
     pub fn parent_port(&self, id: NodeId) -> Option<(&dyn Port, usize)> {
-        let link = self.tables.parents.get(id);
+        let link = self.parent_link(id);
         Some((self.node(link.parent?).port(link.leaf), link.index as usize))
     }
 

@@ -17,7 +17,7 @@
 //!   If `fill` panics in `claim`, that row's spans stay at the end until the next claim drops them.
 
 use super::{Column, Span};
-use crate::schema::{ClassNumber, FieldKind, NodeClass, NodeId};
+use crate::schema::{ClassNumber, Field, FieldKind, NodeClass, NodeId};
 
 /// Packed to 6 bytes, since every id ever given out keeps one.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +59,8 @@ pub struct Store {
     pub is_in_id_order: bool,
     /// Whether the class has a `#[child]` field, of its own or inside an `#[edges]` one.
     pub may_have_children: bool,
+    /// Likewise for a `skip` field.
+    pub has_skipped_fields: bool,
     /// Whether the value-numbering index covers the class, and so wants events about its nodes.
     pub is_indexed: bool,
     pub column: Box<dyn Column>,
@@ -73,6 +75,7 @@ impl Store {
             span_count: class.span_count,
             is_in_id_order: true,
             may_have_children: class.all_fields().any(|it| it.kind() == FieldKind::Child),
+            has_skipped_fields: class.all_fields().any(Field::is_skipped),
             is_indexed: false,
             column: (class.new_column)(),
         }

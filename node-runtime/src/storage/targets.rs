@@ -6,7 +6,7 @@
 //! ```
 
 use super::{Ports, Storage, StoredNode};
-use crate::schema::{FieldKind, Known, Leaf, NodeId, Port, Visit, port_slots};
+use crate::schema::{FieldKind, Known, Leaf, NodeId, Port, Stamp, Visit, port_slots};
 
 /// A slot of a node, or the place outside its first or last.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,14 +35,30 @@ impl Position {
 }
 
 /// A queue of up to four targets. As one number, unlike an array, it stays in registers.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Few(u128);
+#[derive(Clone, Copy, Default)]
+pub struct Few {
+    numbers: u128,
+    stamps: [Stamp; Few::CAPACITY as usize],
+}
+
+impl PartialEq for Few {
+    #[inline(always)]
+    fn eq(&self, other: &Few) -> bool {
+        self.numbers == other.numbers
+    }
+}
 
 impl Few {
     pub const CAPACITY: u32 = 4;
-    pub const NONE: Few = Few(0);
+    pub const NONE: Few = Few {
+        numbers: 0,
+        stamps: [Stamp::BLANK; _],
+    };
     /// It cannot be a node's children, as it has one node four times.
-    pub const TOO_MANY: Few = Few(u128::MAX);
+    pub const TOO_MANY: Few = Few {
+        numbers: u128::MAX,
+        ..Few::NONE
+    };
 
     #[inline]
     pub fn of(targets: &[NodeId]) -> Few {
@@ -56,22 +72,28 @@ impl Few {
     #[inline(always)]
     fn put(&mut self, place: u32, target: NodeId) {
         debug_assert!(place < Few::CAPACITY);
-        self.0 |= u128::from(NodeId::pack(Some(target))) << (u32::BITS * place);
+        self.numbers |= u128::from(NodeId::pack(Some(target))) << (u32::BITS * place);
+        // Unlike indexing, this leaves no bounds check in a release build.
+        if let Some(stamp) = self.stamps.get_mut(place as usize) {
+            *stamp = target.stamp();
+        }
     }
 
     #[inline(always)]
     pub fn pop_front(&mut self) -> Option<NodeId> {
-        let first = NodeId::unpack(self.0 as u32)?;
-        self.0 >>= u32::BITS;
-        Some(first)
+        let first = NodeId::unpack(self.numbers as u32)?;
+        let [stamp, second, third, fourth] = self.stamps;
+        self.numbers >>= u32::BITS;
+        self.stamps = [second, third, fourth, Stamp::BLANK];
+        Some(first.with_stamp(stamp))
     }
 
     #[inline]
     fn pop_back(&mut self) -> Option<NodeId> {
-        let shift = self.0.checked_ilog2()? / u32::BITS * u32::BITS;
-        let last = self.0 >> shift;
-        self.0 ^= last << shift;
-        NodeId::unpack(last as u32)
+        let place = self.numbers.checked_ilog2()? / u32::BITS;
+        let last = self.numbers >> (u32::BITS * place);
+        self.numbers ^= last << (u32::BITS * place);
+        NodeId::unpack(last as u32).map(|id| id.with_stamp(self.stamps[place as usize]))
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use crate::schema::{AnyId, NodeId};
-use crate::storage::Header;
+use crate::storage::{Header, Lineage, Storage};
 
 /// Live nodes in id order, from [`Graph::nodes`](crate::Graph::nodes) and
 /// [`Graph::nodes_since`](crate::Graph::nodes_since).
@@ -15,19 +15,25 @@ pub struct Nodes<'a> {
     headers: &'a [Header],
     /// The index of the first that is left.
     front: usize,
+    lineage: &'a Lineage,
 }
 
 impl<'a> Nodes<'a> {
     #[inline]
-    pub(crate) fn new(headers: &'a [Header], front: usize) -> Self {
-        Nodes { headers, front }
+    pub(crate) fn new(storage: &'a Storage, front: usize) -> Self {
+        Nodes {
+            headers: storage.headers(),
+            front,
+            lineage: storage.lineage(),
+        }
     }
-}
 
-/// There is a header only for a valid id, so `from_index` would check in vain.
-#[inline(always)]
-fn id_at(index: usize) -> Option<NodeId> {
-    NodeId::unpack(index as u32 + 1)
+    /// There is a header only for a valid id, so `from_index` would check in vain.
+    #[inline(always)]
+    fn id_at(&self, index: usize) -> Option<NodeId> {
+        let id = NodeId::unpack(index as u32 + 1)?;
+        Some(self.lineage.stamped(id))
+    }
 }
 
 impl Iterator for Nodes<'_> {
@@ -40,7 +46,7 @@ impl Iterator for Nodes<'_> {
             let header = self.headers.get(index)?;
             self.front += 1;
             if header.is_live() {
-                return id_at(index);
+                return self.id_at(index);
             }
         }
     }
@@ -56,7 +62,7 @@ impl DoubleEndedIterator for Nodes<'_> {
         while self.front < self.headers.len() {
             let header = self.headers.split_off_last()?;
             if header.is_live() {
-                return id_at(self.headers.len());
+                return self.id_at(self.headers.len());
             }
         }
         None

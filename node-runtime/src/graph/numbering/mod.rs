@@ -7,13 +7,13 @@ mod index;
 
 use std::any::Any;
 use std::hash::BuildHasher;
-use std::panic::resume_unwind;
 
 use rustc_hash::FxBuildHasher;
 
 pub use self::index::Index;
 use self::index::{Key, Queue};
 use super::Graph;
+use super::update::Edited;
 use crate::schema::{
     ClassNumber, Error, ErrorKind, FieldKind, Id, Known, Leaf, Likeness, Node, NodeClass, NodeId,
     Port, Result, Skeleton, Visit, port_slots, typed, walk,
@@ -274,8 +274,8 @@ impl Graph {
     /// ```
     ///
     /// # Errors
-    /// [`NotEqual`](ErrorKind::NotEqual) if they are not equal; also as `supersede`. The hook has
-    /// run by then, and is undone as in a [`transaction`](Self::transaction).
+    /// [`NotEqual`](ErrorKind::NotEqual) if they are not equal; also as `supersede`. What the hook
+    /// did is then undone.
     pub fn merge_equal(&mut self, gone: impl Into<NodeId>, kept: impl Into<NodeId>) -> Result<()> {
         self.merge_nodes(gone.into(), kept.into())
     }
@@ -317,16 +317,17 @@ impl Graph {
     /// Runs the class's `merge` hook. If that changes nothing, it does not count as an edit, so a
     /// rewrite rule that only finds a node does not count as a hit.
     fn absorb<T: Node>(&mut self, kept: NodeId, gone: &T) -> Result<()> {
-        let before = self.storage.node(kept).as_struct::<T>().__copy();
         let likeness = Likeness {
             counts: |_| true,
             partner: &|target| target,
         };
-        let outcome = self.edit_in_place(kept, |node: &mut T| node.__merge(gone));
-        if !likeness.holds(&before, self.storage.node(kept).parts()) {
-            self.write(|storage| storage.note_data_change(kept));
-        }
-        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+        self.edit_in_place(kept, |node: &mut T, before| {
+            node.__merge(gone);
+            Edited {
+                result: (),
+                has_new_data: !likeness.holds(before, node),
+            }
+        })
     }
 }
 

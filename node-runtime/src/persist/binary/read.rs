@@ -114,6 +114,7 @@ fn read_nodes(input: &mut Input<'_>, table: &Table) -> Result<Graph> {
             node_count,
         };
         reader.fields(&saved.fields, None, first)?;
+        contents.stamp_targets(&graph);
         let record = contents.node(class.fields(), first);
         let loaded = graph.push_loaded(class, |column| (saved.codec.load)(column, &record));
         if let Err((entry, cause)) = loaded {
@@ -280,7 +281,7 @@ fn read_roots(input: &mut Input<'_>, graph: &Graph) -> Result<Vec<NodeId>> {
     let mut roots = Vec::new();
     for _ in 0..input.count("roots")? {
         let index = input.index(graph.len(), "node")?;
-        roots.push(NodeId::from_index(index));
+        roots.push(graph.stamped(NodeId::from_index(index)));
     }
     Ok(roots)
 }

@@ -20,8 +20,11 @@ pub fn build<'a>(mut syntax: Syntax<'a>, input: Scanner<'a>) -> Result<Loaded> {
     for (id, location) in locations {
         graph.set_location(id, location)?;
     }
-    let roots = builder.roots()?;
-    let names = builder.syntax.names.into_map();
+    let mut roots = builder.roots()?;
+    let mut names = builder.syntax.names.into_map();
+    for id in roots.iter_mut().chain(names.values_mut()) {
+        *id = graph.stamped(*id);
+    }
     Ok(Loaded {
         graph,
         roots,
@@ -42,8 +45,9 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn graph(&self) -> Result<Graph> {
+    fn graph(&mut self) -> Result<Graph> {
         let mut graph = Graph::new();
+        self.syntax.contents.stamp_targets(&graph);
         for &node in &self.syntax.nodes {
             let record = self.syntax.contents.node(node.class.fields(), node.first);
             let codec = codec_of(node.class)?;

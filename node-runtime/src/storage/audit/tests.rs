@@ -116,7 +116,7 @@ fn a_lost_predecessor() {
 #[test]
 fn a_struct_that_differs_from_the_table() {
     let faults = faults_after(|storage| {
-        storage.struct_mut::<User>(id(3)).0.x = crate::schema::typed(id(1));
+        storage.struct_mut::<User>(id(3)).x = crate::schema::typed(id(1));
     });
     assert_eq!(faults, [(3, StructMismatch, "x")]);
 }

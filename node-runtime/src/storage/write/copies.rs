@@ -19,17 +19,17 @@ struct Job<'a> {
     /// `None` for the graph that gets the copies.
     source: Option<&'a Storage>,
     originals: &'a [NodeId],
-    first_copy: usize,
+    first_copy: NodeId,
 }
 
 impl Job<'_> {
     fn copies(&self) -> impl Iterator<Item = NodeId> + use<> {
-        let end = self.first_copy + self.originals.len();
-        (self.first_copy..end).map(NodeId::from_index)
+        let first = self.first_copy;
+        (0..self.originals.len()).map(move |rank| first.later_by(rank))
     }
 
     fn original_of(&self, copy: NodeId) -> NodeId {
-        self.originals[copy.index() - self.first_copy]
+        self.originals[copy.index() - self.first_copy.index()]
     }
 }
 
@@ -37,7 +37,7 @@ impl Storage {
     /// Copies nodes of `source`, or of this graph, to the next new ids, with their locations, and
     /// with their edges led through `map`. If a user's `Clone` panics, no copy is left.
     pub fn add_copies(&mut self, source: Option<&Storage>, originals: &[NodeId], map: &IdMap) {
-        let first_copy = self.headers().len();
+        let first_copy = self.next_id();
         let job = Job {
             source,
             originals,
@@ -46,7 +46,7 @@ impl Storage {
         let groups = self.claim_rows(&job);
         let fill = AssertUnwindSafe(|| self.fill_rows(&job, &groups, map));
         if let Err(panic) = catch_unwind(fill) {
-            self.rows.headers.truncate(first_copy);
+            self.rows.headers.truncate(first_copy.index());
             for group in &groups {
                 self.rows.store_mut(group.class).truncate(group.first_row);
             }
@@ -66,8 +66,7 @@ impl Storage {
             let store = self
                 .rows
                 .claim(Claim::new(copy, class, node.class()), |_, _| {});
-            let has_earlier_copy =
-                matches!(store.ids[..], [.., id, _] if id.index() >= job.first_copy);
+            let has_earlier_copy = matches!(store.ids[..], [.., id, _] if id >= job.first_copy);
             if !has_earlier_copy {
                 let first_row = store.ids.len() - 1;
                 groups.push(NewRows { class, first_row });

@@ -1,97 +1,110 @@
 //! Editing a struct in place, as `Graph::update` does.
 //!
-//! It starts with `struct_mut`. One of `keep_edges`, `relink` and `restore_edges` must follow, and
-//! then `note_data_change` if the data may have changed.
+//! It starts with `back_up` and `struct_mut`. Either `restore` follows, or else `accept` and, if the
+//! data may have changed, `note_data_change`.
 
-use crate::schema::{FieldKind, Leaf, Node, NodeClass, NodeId, Port, port_slots, walk_ports};
+use crate::schema::{
+    Field, FieldKind, Handover, Leaf, Node, NodeId, Parts, hand_over_skipped, port_slots,
+    walk_ports,
+};
 use crate::storage::links::RangeFate;
 use crate::storage::log::Undo;
-use crate::storage::{Column, EdgeBackup, Event, Storage};
+use crate::storage::{ChangedEdges, Column, Event, Storage};
 
 impl Storage {
-    /// The struct, and inside a transaction a copy of it, to be passed on to the next step.
     #[inline]
-    pub fn struct_mut<T: Node>(&mut self, id: NodeId) -> (&mut T, Original) {
-        let (column, row, original) = self.row_mut(id);
-        (&mut column.structs_mut().as_mut_slice()[row], original)
-    }
-
-    #[inline]
-    fn row_mut(&mut self, id: NodeId) -> (&mut dyn Column, usize, Original) {
+    pub fn struct_mut<T: Node>(&mut self, id: NodeId) -> &mut T {
         let header = self.rows.header(id);
-        let copy = self.log.is_journalled().then(|| self.copy_struct(id));
-        let column = self.column_mut(header.class_number());
-        (column, header.row(), Original(copy))
+        let structs = self.column_mut(header.class_number()).structs_mut();
+        &mut structs.as_mut_slice()[header.row()]
     }
 
-    fn copy_struct(&self, id: NodeId) -> Box<dyn Column> {
-        let node = self.node(id);
-        let mut copy = (node.class().new_column)();
-        copy.push_copies(Some(&*node.store().column), &[node.row() as u32], None);
-        copy
-    }
-
-    /// The edges are as they were.
+    /// A copy of the struct that has its `skip` fields too, as far as they can be cloned.
     #[inline]
-    pub fn keep_edges(&mut self, id: NodeId, class: &NodeClass, original: Original) {
-        if class.is_nested() {
-            self.guide_anew(id);
-        }
-        self.keep_original(id, original);
+    pub fn back_up<T: Node>(&mut self, id: NodeId) -> T {
+        let mut backup = self.struct_mut::<T>(id).__copy();
+        self.hand_over_skipped(id, &mut backup, Handover::Clone);
+        backup
     }
 
-    /// Brings the tables in line with the struct.
-    pub fn relink(&mut self, id: NodeId, backup: &EdgeBackup, original: Original) {
-        let control_moment = self.control_moment();
-        self.orphan_children(id, Some(backup));
+    /// Takes back the edit, of which the tables have not heard.
+    pub fn restore<T: Node>(&mut self, id: NodeId, mut backup: T) {
+        self.hand_over_skipped(id, &mut backup, Handover::SwapUnclonable);
+        *self.struct_mut(id) = backup;
+    }
+
+    /// From the node's struct to a copy of it.
+    pub(super) fn hand_over_skipped(&mut self, id: NodeId, copy: &mut dyn Parts, how: Handover) {
+        let header = self.rows.header(id);
+        let store = self.rows.store_mut(header.class_number());
+        if store.has_skipped_fields {
+            hand_over_skipped(copy, store.column.parts_mut(header.row()), how);
+        }
+    }
+
+    /// Brings the tables in line with the edited struct.
+    #[inline]
+    pub fn accept<T: Node>(&mut self, id: NodeId, backup: T, changed: ChangedEdges) {
+        let unlinked = self.unlink_former(id, &backup, changed);
+        if self.log.is_journalled() {
+            self.keep_former(id, Box::new(vec![backup]));
+        }
+        if let Some(unlinked) = unlinked {
+            self.link_edited(id, unlinked);
+        }
+    }
+
+    fn unlink_former(
+        &mut self,
+        id: NodeId,
+        former: &dyn Parts,
+        changed: ChangedEdges,
+    ) -> Option<Unlinked> {
+        let has_same_control = match changed {
+            ChangedEdges::None => return None,
+            ChangedEdges::Inputs => true,
+            ChangedEdges::Any => {
+                self.control_of(id, former) == self.control_of(id, self.node(id).parts())
+            }
+        };
+        let control_moment = has_same_control.then(|| self.control_moment());
+        if self.node(id).may_have_children() {
+            self.orphan_children(id, Some(former));
+        }
         self.unlink_ranges(id, RangeFate::Keep);
-        self.keep_original(id, original);
+        Some(Unlinked { control_moment })
+    }
+
+    fn keep_former(&mut self, id: NodeId, former: Box<dyn Column>) {
+        self.log.keep(|| Undo::EditedInPlace { id, former });
+    }
+
+    fn link_edited(&mut self, id: NodeId, unlinked: Unlinked) {
         self.link(id);
-        // All edges were entered anew, but perhaps only inputs have changed.
-        if self.control_moment() != control_moment && self.has_same_control(id, backup) {
-            self.tables.control.rewind(control_moment);
+        if let Some(moment) = unlinked.control_moment {
+            self.tables.control.rewind(moment);
         }
         self.note_change(id, Event::EdgeChanged(id));
     }
 
-    /// Whether the node has the same successors in the same fields, and the same children among
-    /// those that have successor slots.
-    fn has_same_control(&self, id: NodeId, backup: &EdgeBackup) -> bool {
+    /// The successors in a struct of this node, and those of its children that have successor slots.
+    fn control_of(&self, id: NodeId, value: &dyn Parts) -> Vec<ControlEdge> {
         let is_branch = |child| !self.slots(child, FieldKind::Successor).is_empty();
-        let control_part = |(leaf, target): (Leaf, Option<NodeId>)| {
-            let counts = match leaf.field.kind() {
-                FieldKind::Successor => true,
-                FieldKind::Child => target.is_some_and(is_branch),
-                _ => false,
-            };
-            counts.then_some((leaf.top, leaf.field, target))
-        };
-        let mut before = backup.all_slots().filter_map(control_part);
-        let mut is_same = true;
-        let mut compare = |leaf, port: &dyn Port| {
+        let mut edges = Vec::new();
+        walk_ports(value, self.node(id).class().fields(), |leaf, port| {
+            let Leaf { top, field, .. } = leaf;
             for (_, target) in port_slots(port) {
-                let part = control_part((leaf, target));
-                is_same &= part.is_none() || part == before.next();
+                let counts = match field.kind() {
+                    FieldKind::Successor => true,
+                    FieldKind::Child => target.is_some_and(is_branch),
+                    _ => false,
+                };
+                if counts {
+                    edges.push(ControlEdge { top, field, target });
+                }
             }
-        };
-        let node = self.node(id);
-        walk_ports(node.parts(), node.class().fields(), &mut compare);
-        is_same && before.next().is_none()
-    }
-
-    /// Brings the struct in line with the tables.
-    pub fn restore_edges(&mut self, id: NodeId, backup: &mut EdgeBackup, original: Original) {
-        let header = self.rows.header(id);
-        let store = self.rows.store_mut(header.class_number());
-        backup.restore(store.column.parts_mut(header.row()), store.class.fields());
-        self.keep_original(id, original);
-    }
-
-    #[inline]
-    fn keep_original(&mut self, id: NodeId, Original(copy): Original) {
-        if let Some(former) = copy {
-            self.log.keep(|| Undo::EditedInPlace { id, former });
-        }
+        });
+        edges
     }
 
     #[inline]
@@ -107,6 +120,15 @@ impl Storage {
     }
 }
 
-/// A struct as it was before it was edited in place, if a transaction needs that.
-#[must_use]
-pub struct Original(Option<Box<dyn Column>>);
+/// The former edges of an edited struct have left the tables.
+struct Unlinked {
+    /// All edges are entered anew. If control flow is the same, its clock goes back to this.
+    control_moment: Option<u64>,
+}
+
+#[derive(PartialEq)]
+struct ControlEdge {
+    top: &'static Field,
+    field: &'static Field,
+    target: Option<NodeId>,
+}

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::nodes::NodeFacts;
-use crate::schema::{ClassNumber, FieldKind, NodeId, Parts};
+use crate::schema::{ClassNumber, FieldKind, NodeId, Parts, walk_ports};
+use crate::storage::Storage;
 use crate::storage::guide::{Guide, Guides};
 use crate::storage::links::RangeFate;
 use crate::storage::log::Undo;
 use crate::storage::tables::Linker;
-use crate::storage::{EdgeBackup, Storage};
 
 impl Storage {
     /// Enters all edges of a stored struct in the tables.
@@ -97,10 +97,14 @@ impl Storage {
     }
 
     /// The children are those in `backup`, or else in the struct.
-    pub(super) fn orphan_children(&mut self, id: NodeId, backup: Option<&EdgeBackup>) {
+    pub(super) fn orphan_children(&mut self, id: NodeId, backup: Option<&dyn Parts>) {
         let mut children = std::mem::take(&mut self.scratch_children);
         match backup {
-            Some(backup) => backup.push_children(&mut children),
+            Some(backup) => walk_ports(backup, self.node(id).class().fields(), |leaf, port| {
+                if leaf.field.kind() == FieldKind::Child {
+                    port.push_targets(&mut children);
+                }
+            }),
             None => self.node(id).push_children(&mut children),
         }
         for &child in &children {

@@ -31,7 +31,6 @@ mod nodes;
 mod slots;
 mod undo;
 
-pub use self::in_place::Original;
 pub use self::undo::Savepoint;
 use super::{Event, Storage};
 use crate::schema::ClassNumber;

@@ -134,7 +134,8 @@ impl Storage {
         class: &'static NodeClass,
     ) -> (&mut dyn Column, Header) {
         self.unlink(id);
-        let former = self.claim_other_row(Claim::new(id, number, class), |_| {});
+        let claim = Claim::new(self.stamped(id), number, class);
+        let former = self.claim_other_row(claim, |_| {});
         (self.column_mut(number), former)
     }
 

@@ -1,6 +1,6 @@
 //! Rolling back: each primitive is reversed by another, the last one first.
 
-use crate::schema::{ClassNumber, FieldKind, NodeId};
+use crate::schema::{ClassNumber, FieldKind, Handover, NodeId};
 use crate::storage::log::{RangeSlot, StructSlot, Undo};
 use crate::storage::rows::Claim;
 use crate::storage::{Slot, Storage};
@@ -75,6 +75,7 @@ impl Storage {
                 self.rows.vacate(newer);
             }
             Undo::EditedInPlace { id, mut former } => {
+                self.hand_over_skipped(id, former.parts_mut(0), Handover::SwapUnclonable);
                 let header = self.rows.header(id);
                 let column = self.column_mut(header.class_number());
                 former.swap_out(0, column);
@@ -110,7 +111,7 @@ impl Storage {
 
     /// The struct's edges come back in a step of their own.
     fn claim_again(&self, id: NodeId, number: ClassNumber) -> Claim {
-        Claim::new(id, number, self.rows.store(number).class)
+        Claim::new(self.stamped(id), number, self.rows.store(number).class)
     }
 
     fn resolve(&self, slot: StructSlot) -> Slot {
