@@ -24,13 +24,16 @@ impl Storage {
         }
         let mut changed = ChangedEdges::None;
         for index in 0..form.part_count() {
-            let kind = form.field(index).map(Field::kind);
+            let field = form.field(index);
+            let kind = field.map(Field::kind);
             if kind == Some(FieldKind::Data) {
                 continue;
             }
             let in_part = match (before.__part(index), after.__part(index)) {
                 (Part::Nested(before), Part::Nested(after)) => self.compare_parts(before, after),
-                (Part::Port(before), Part::Port(after)) if self.is_unchanged(before, after) => {
+                (Part::Port(before), Part::Port(after))
+                    if self.is_unchanged(field, before, after) =>
+                {
                     ChangedEdges::None
                 }
                 _ if kind == Some(FieldKind::Input) => ChangedEdges::Inputs,
@@ -42,14 +45,20 @@ impl Storage {
     }
 
     /// Whether a field has the same targets in the same slots.
-    fn is_unchanged(&self, before: &dyn Port, after: &dyn Port) -> bool {
+    fn is_unchanged(&self, field: Option<&Field>, before: &dyn Port, after: &dyn Port) -> bool {
+        let is_same =
+            |old, new: Option<NodeId>| old == new && new.is_none_or(|id| !self.disowns(id));
+        if let Some(width) = field.and_then(Field::width) {
+            return (0..width).all(|index| is_same(before.target(index), after.target(index)));
+        }
         let extent @ (mut next, ..) = before.extent();
         if extent != after.extent() {
             return false;
         }
         while let Some(index) = next {
-            let step @ (target, following) = after.step(index);
-            if step != before.step(index) || target.is_some_and(|id| self.disowns(id)) {
+            let (old, old_following) = before.step(index);
+            let (new, following) = after.step(index);
+            if !is_same(old, new) || following != old_following {
                 return false;
             }
             next = following.map(|index| index as usize);
