@@ -121,6 +121,7 @@ fn a_cursor_or_a_mark_fails_once_its_ids_are_void() {
         assert!(panics(|| cursor.next(&graph)));
         assert!(panics(|| children.next(&graph)));
         assert!(panics(|| graph.nodes_since(mark)));
+        assert!(panics(|| mark.precedes(&graph, NodeId::from_index(3))));
         assert_eq!(unused.next(&graph), graph.nodes().next());
     }
 }

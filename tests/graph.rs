@@ -273,8 +273,8 @@ fn marks_and_cursors_see_new_nodes() -> Result<()> {
     assert!(cursor.next(&graph).is_some() && cursor.next(&graph).is_none());
     let new = graph.add(Const { value: 2 })?;
     assert!(
-        mark.precedes(new)
-            && !mark.precedes(old)
+        mark.precedes(&graph, new)
+            && !mark.precedes(&graph, old)
             && graph.nodes_since(mark).eq([NodeId::from(new)])
     );
     assert_eq!(cursor.next(&graph), Some(new.into()));

@@ -256,7 +256,8 @@ fn a_clone_that_panics_leaves_the_index_and_the_version_true() -> PhaseResult {
     assert_eq!(graph.unique(Const::one(1))?, first);
 
     // Each edit, and whether it copies a struct.
-    let edits: [(&dyn Fn(&mut Graph), bool); 4] = [
+    type Edit<'a> = &'a dyn Fn(&mut Graph);
+    let edits: [(Edit, bool); 4] = [
         (&|graph| graph.clear(), false),
         (&|graph| _ = graph.compact(), true),
         (&|graph| _ = graph.update(first, |it| it.value = 2), true),

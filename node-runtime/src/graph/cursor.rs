@@ -51,8 +51,19 @@ impl Mark {
     }
 
     /// Whether the node was added after this moment.
-    pub fn precedes(self, id: impl Into<NodeId>) -> bool {
-        id.into().index() >= self.id_bound
+    ///
+    /// # Panics
+    /// If the mark is of another graph, or from before a compaction.
+    #[track_caller]
+    pub fn precedes(self, graph: &Graph, id: impl Into<NodeId>) -> bool {
+        self.assert_is_of(graph);
+        self.precedes_unchecked(id.into())
+    }
+
+    /// For the rewriter, which takes new marks after a compaction.
+    #[inline]
+    pub(crate) fn precedes_unchecked(self, id: NodeId) -> bool {
+        id.index() >= self.id_bound
     }
 }
 

@@ -44,6 +44,8 @@ pub enum FaultKind {
     OwnershipCycle,
     /// A pure node is its own input.
     OwnInput,
+    /// A data field that is not marked `#[data]` holds an id, which nothing keeps right.
+    HiddenId,
     /// The schedule checker found a node or block out of place.
     Schedule,
     /// The checker of the module `ssa` found an IR of blocks ill-formed.

@@ -59,14 +59,11 @@ pub(crate) use self::print::FieldWriter;
 pub use self::splice::Spot;
 pub use self::verify::run_rule;
 pub use self::version::{ControlVersion, Version};
-use crate::storage::EdgeBackup;
 
 /// Owns nodes of any classes, and keeps the reverse of every edge.
 ///
 /// `graph[id]` is the user's struct, or a `&dyn Trait`. An edit either keeps all reverse edges
-/// right, or returns an [`Error`](crate::Error) and changes nothing. The exception is data that
-/// your own code has changed, in a refused [`update`](Self::update) or in a `merge` hook that
-/// [`unique`](Self::unique) runs: that stays.
+/// right, or returns an [`Error`](crate::Error) and changes nothing.
 ///
 /// Every edit gives [`DeadNode`](crate::ErrorKind::DeadNode) for an id that names no live node, and
 /// [`WrongClass`](crate::ErrorKind::WrongClass) where a typed edge does not accept a node, or a key
@@ -108,10 +105,11 @@ pub struct Graph {
     storage: write::Guarded,
     numbering: numbering::Index,
     watch: changes::Watch,
-    /// For `update`, and kept for its memory.
-    backup: EdgeBackup,
     identity: version::Identity,
 }
+
+/// Its ids are its own, so it may be a data field of a node in another graph.
+impl Unpin for Graph {}
 
 impl Graph {
     /// An empty graph. It allocates nothing.

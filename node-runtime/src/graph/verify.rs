@@ -23,6 +23,7 @@ impl Graph {
     ///
     /// Edges and reverse edges agree one for one, each struct agrees with the edge tables, targets
     /// are alive and of the declared class, `required` edges are set, and ownership is a forest.
+    /// No data field without an attribute shows an id in the first 4 kB of its `Debug` text.
     /// Then, unless the structure itself is broken, each node that has its required edges is held
     /// to its class's own rule, and a pure node must not be its own input.
     ///
@@ -88,7 +89,8 @@ impl Graph {
 
     fn describe_flaw(&self, flaw: Flaw, slot: Option<Slot>) -> (FaultKind, String) {
         use FaultKind::{
-            DeadTarget, MissingEdge, OwnershipCycle, ReverseEdge, StructMismatch, WrongClass,
+            DeadTarget, HiddenId, MissingEdge, OwnershipCycle, ReverseEdge, StructMismatch,
+            WrongClass,
         };
         match flaw {
             Flaw::WrongList { kind, count } => (
@@ -120,6 +122,10 @@ impl Graph {
                 StructMismatch,
                 "differs between the struct and the edge table".to_owned(),
             ),
+            Flaw::HiddenId(id) => {
+                let advice = "derive `Edges` for its type, or mark it `#[data]`";
+                (HiddenId, format!("holds {id}, which is no edge; {advice}"))
+            }
             Flaw::OwnAncestor => (OwnershipCycle, "it is among its own ancestors".to_owned()),
         }
     }

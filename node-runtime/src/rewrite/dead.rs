@@ -52,7 +52,7 @@ impl<'run> CycleFinder<'run> {
         id: NodeId,
         heir: NodeId,
     ) -> Option<Vec<NodeId>> {
-        let is_first_hit = !self.start.precedes(id) && self.rewritten.insert(id);
+        let is_first_hit = !self.start.precedes_unchecked(id) && self.rewritten.insert(id);
         if is_first_hit || !graph.contains(heir) {
             return None;
         }

@@ -19,12 +19,14 @@ impl Period {
     /// The node was added, edited or removed.
     #[inline]
     pub fn note_edit(&mut self, id: NodeId) {
-        self.has_edited_older_node |= !self.start.precedes(id);
+        self.has_edited_older_node |= !self.start.precedes_unchecked(id);
     }
 
     /// Nodes that came and went do not count. A rule that makes one, only to see that it does not
     /// apply, would otherwise never let the run end.
     pub fn has_changed(&self, graph: &Graph) -> bool {
-        self.has_edited_older_node || graph.nodes_since(self.start).next().is_some()
+        self.has_edited_older_node
+            || !self.start.is_of(graph)
+            || graph.nodes_since(self.start).next().is_some()
     }
 }

@@ -134,7 +134,8 @@ impl Site {
     /// `None` if the rule has left nothing that marks the place.
     fn stretch(&self, graph: &Graph, heir: NodeId) -> Option<Stretch> {
         let visited = self.edge.target;
-        let belongs = |&id: &NodeId| id == visited || id == heir || self.start.precedes(id);
+        let belongs =
+            |&id: &NodeId| id == visited || id == heir || self.start.precedes_unchecked(id);
         let starting_at = |first: Option<NodeId>| -> Vec<_> {
             let onwards = successors(first, |&id| graph.next_sibling(id));
             onwards.take_while(belongs).collect()
@@ -147,7 +148,7 @@ impl Site {
         };
 
         // An older heir may have a place of its own, anywhere.
-        let marks_the_place = heir == visited || self.start.precedes(heir);
+        let marks_the_place = heir == visited || self.start.precedes_unchecked(heir);
         if marks_the_place && is_in_list(graph, heir) {
             let mut members = ending_at(graph.previous_sibling(heir));
             members.extend(starting_at(Some(heir)));

@@ -35,7 +35,6 @@ pub struct NodeClass {
     leading_slots: [LeadingSlots; 2],
     /// A bit for the kind of each field.
     kinds: u8,
-    has_sequence: bool,
     has_data: bool,
     /// How to save the class. Only `persist` knows the type.
     #[cfg(feature = "persist")]
@@ -150,11 +149,6 @@ impl NodeClass {
         self.leading_slots[kind as usize].get(offset)
     }
 
-    /// Whether one of the struct's own fields is a `Sequence`.
-    pub(crate) const fn has_sequence(&self) -> bool {
-        self.has_sequence
-    }
-
     /// Whether a node has more to it than its edges: data that is not skipped, or a shape.
     pub(crate) const fn has_data(&self) -> bool {
         self.has_data
@@ -169,12 +163,10 @@ impl NodeClass {
         interfaces: &'static [InterfaceEntry],
     ) -> Self {
         let mut kinds = 0;
-        let mut has_sequence = false;
         let mut has_data = false;
         let mut rest = fields;
         while let [field, later @ ..] = rest {
             kinds |= field.kind().bit();
-            has_sequence |= field.is_sequence();
             has_data |= !field.is_edge() && !field.is_skipped();
             rest = later;
         }
@@ -196,7 +188,6 @@ impl NodeClass {
                 LeadingSlots::of(fields, FieldKind::Successor),
             ],
             kinds,
-            has_sequence,
             has_data,
             #[cfg(feature = "persist")]
             codec: None,

@@ -6,13 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::{PhantomData, PhantomPinned};
 use std::num::NonZeroU32;
 
-use super::{Implements, Interface};
-#[path = "era.rs"]
-mod era;
-#[path = "hidden_ids.rs"]
-mod hidden_ids;
-pub(crate) use self::era::*;
-pub(crate) use self::hidden_ids::*;
+use super::{Implements, Interface, Stamp, note_printed};
 
 /// Names a node of any class. In a release build it takes 4 bytes, and so does an `Option` of it.
 ///

@@ -7,10 +7,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{EdgesVariant, Field, IdMap, NodeId, Port, port_slots};
-#[path = "skipped.rs"]
-mod skipped;
-pub use self::skipped::*;
+use super::{EdgesVariant, Field, Handover, IdMap, NodeId, Port, port_slots};
 
 /// What a value with parts is at the moment.
 #[derive(Clone, Copy)]

@@ -35,8 +35,6 @@ mod write;
 
 pub use self::audit::{Finding, Flaw};
 pub use self::backup::ChangedEdges;
-#[derive(Clone, Default)]
-pub struct EdgeBackup;
 pub use self::column::{Column, Which, hash_of, new_column};
 pub use self::guide::slot_path;
 pub use self::lineage::Lineage;

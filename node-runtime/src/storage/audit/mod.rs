@@ -3,6 +3,7 @@
 //! It trusts nothing that an edit keeps up in the tables, so it must not panic or loop on wrong
 //! ones.
 
+mod data;
 mod fields;
 mod links;
 #[cfg(test)]
@@ -42,6 +43,8 @@ pub enum Flaw {
     /// The node's link names this parent, which does not hold it.
     NotHeld(NodeId),
     OwnAncestor,
+    /// The slot is a data field with no attribute, and this id is inside it.
+    HiddenId(NodeId),
 }
 
 impl Storage {
@@ -56,6 +59,7 @@ impl Storage {
             let mut audit = FieldAudit::new(self, store, children, &mut findings);
             store.column.audit(&mut audit);
             children = audit.children;
+            data::audit(self, store, &mut findings);
         }
 
         let links = &self.tables.parents.links;
