@@ -134,7 +134,8 @@ fn nested_checks(item: &Item) -> impl Iterator<Item = TokenStream> {
 fn key(field: &Field) -> Option<TokenStream> {
     let key = field.key.as_ref()?;
     let index = field.index_literal();
-    let syn::Field { vis, ty, .. } = field.syntax;
+    let vis = descriptor::key_visibility(field);
+    let ty = field.ty();
     let doc = descriptor::key_doc(field);
     Some(quote!(#[doc = #doc] #vis const #key: __rt::Key<Self, #ty> = __rt::Key::__new(#index);))
 }

@@ -1,7 +1,8 @@
 //! The descriptors of fields.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::Visibility;
 
 use super::{as_edge, as_nested, pointing_at};
 use crate::attr::{self, Kind};
@@ -47,6 +48,18 @@ fn field(field: &Field) -> TokenStream {
         tokens.extend(quote!(.__not_compared()));
     }
     tokens
+}
+
+/// The field's own, but marked as generated. Otherwise an unused key of a struct that a
+/// `macro_rules!` declares would be reported as dead code.
+pub fn key_visibility(field: &Field) -> TokenStream {
+    let mut visibility = field.syntax.vis.clone();
+    match &mut visibility {
+        Visibility::Public(keyword) => keyword.span = Span::call_site(),
+        Visibility::Restricted(restricted) => restricted.pub_token.span = Span::call_site(),
+        Visibility::Inherited => {}
+    }
+    quote!(#visibility)
 }
 
 /// The doc comment of an edge field's constant.

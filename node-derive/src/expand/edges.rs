@@ -92,7 +92,7 @@ fn numbered(item: &Item, general: &Generics) -> TokenStream {
 fn key(field: &Field) -> Option<TokenStream> {
     let key = field.key.as_ref()?;
     let index = field.index_literal();
-    let vis = &field.syntax.vis;
+    let vis = descriptor::key_visibility(field);
     let doc = descriptor::key_doc(field);
     Some(quote! {
         #[doc = #doc]

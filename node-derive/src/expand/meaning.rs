@@ -93,7 +93,8 @@ fn results(item: &Item) -> Option<TokenStream> {
         .filter(|it| it.is_shown_data())
         .map(|it| it.index_literal());
     let named = index.map(|index| quote!(, result_field: __rt::Some(#index)));
-    Some(quote!(results: #results #named))
+    let is_list = item.options.results.is_some();
+    Some(quote!(results: #results, has_result_list: #is_list #named))
 }
 
 fn types(item: &Item) -> Option<TokenStream> {

@@ -22,6 +22,22 @@ pub struct Fault {
     pub kind: FaultKind,
     /// What is wrong.
     pub message: String,
+    pub(crate) shown: Option<Box<Shown>>,
+}
+
+/// A fault's node as the text of its function has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shown {
+    /// Such as `in @sum, %next (add)`.
+    pub subject: String,
+    pub line: Option<String>,
+}
+
+/// A node that gives its graph a text, in whose words faults are then told.
+#[doc(hidden)]
+#[node_derive::interface(crate = crate)]
+pub trait Explains {
+    fn explain(&self, graph: &Graph, faults: &mut [Fault]);
 }
 
 /// The check that a [`Fault`] comes from.
@@ -65,6 +81,7 @@ impl Fault {
             location: graph.storage.location(node).cloned(),
             kind: FaultKind::Rule,
             message: message.into(),
+            shown: None,
         }
     }
 }
@@ -73,6 +90,13 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(location) = &self.location {
             write!(f, "{location}: ")?;
+        }
+        if let Some(shown) = &self.shown {
+            write!(f, "{}: {}", shown.subject, self.message)?;
+            return shown
+                .line
+                .iter()
+                .try_for_each(|line| write!(f, "\n    {line}"));
         }
         match self.class {
             Some(class) => write!(f, "{} ({class}): {}", self.node, self.message),

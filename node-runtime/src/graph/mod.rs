@@ -53,6 +53,8 @@ pub use self::changes::{Change, Replacement, Subscription};
 pub use self::cursor::{ChildCursor, Cursor, Mark};
 pub use self::edges::Edge;
 pub use self::effects::run_effects;
+#[cfg(feature = "ssa")]
+pub use self::faults::{Explains, Shown};
 pub use self::faults::{Fault, FaultKind, Faults};
 pub use self::meaning::run_update;
 pub use self::numbering::run_merge;

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::faults::Explains;
 use super::{Fault, FaultKind, Faults, Graph};
 use crate::maps::NodeSet;
 use crate::schema::{Effects, Id, NodeClass, NodeId, typed};
@@ -30,17 +31,35 @@ impl Graph {
     /// # Errors
     /// All the faults found.
     pub fn verify(&self) -> Result<(), Faults> {
+        self.explained(self.faults())
+    }
+
+    pub(crate) fn faults(&self) -> Vec<Fault> {
         let findings = self.storage.audit();
         let mut faults: Vec<_> = findings.iter().map(|it| self.fault_of(it)).collect();
         if faults.iter().all(|it| it.kind == FaultKind::MissingEdge) {
             self.run_rules(&mut faults);
             faults.extend(self.find_own_inputs());
         }
-        self.explained(faults)
+        faults
     }
 
     /// As [`Faults::check`], in the words of the graph's own text if it has one.
-    pub(crate) fn explained(&self, faults: Vec<Fault>) -> Result<(), Faults> {
+    pub(crate) fn explained(&self, mut faults: Vec<Fault>) -> Result<(), Faults> {
+        // A graph whose tables are broken cannot be printed.
+        let is_printable = |fault: &Fault| {
+            use FaultKind::{DeadTarget, OwnershipCycle, ReverseEdge, StructMismatch};
+            !matches!(
+                fault.kind,
+                DeadTarget | OwnershipCycle | ReverseEdge | StructMismatch
+            )
+        };
+        if !faults.is_empty()
+            && faults.iter().all(is_printable)
+            && let Some(root) = self.nodes_of::<dyn Explains>().next()
+        {
+            self[root].explain(self, &mut faults);
+        }
         Faults::check(faults)
     }
 

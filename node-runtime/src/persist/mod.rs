@@ -29,13 +29,13 @@
 
 mod binary;
 pub(crate) mod codec;
-mod contents;
+pub(crate) mod contents;
 mod locations;
-mod names;
+pub(crate) mod names;
 mod path;
 mod saving;
 mod shape;
-mod text;
+pub(crate) mod text;
 pub(crate) mod types;
 mod value;
 
@@ -61,7 +61,7 @@ const LATEST_VERSION: u64 = Version::Two as u64;
 
 /// How many `#[edges]` structs and enums may lie within each other. Saving and loading recurse on
 /// them.
-const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;
 
 fn too_new(form: &str, version: u64) -> String {
     format!(
@@ -69,7 +69,7 @@ fn too_new(form: &str, version: u64) -> String {
     )
 }
 
-fn too_deep() -> String {
+pub(crate) fn too_deep() -> String {
     format!("`#[edges]` values nest at most {MAX_DEPTH} deep")
 }
 

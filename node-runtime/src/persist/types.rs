@@ -104,6 +104,13 @@ pub fn write(ty: Type, spelling: Spelling) -> Result<String, String> {
     Err(format!("the type `{value}` would not read back as itself"))
 }
 
+/// The value that the type holds, as a field of its kind would be saved.
+#[cfg(feature = "ssa")]
+pub fn value_of(ty: Type) -> Result<String, String> {
+    let codec = (ty.kind().codec)().expect("it has been read");
+    (codec.write)(ty)
+}
+
 /// The error is the cause.
 pub fn read(text: &str) -> Result<Type, String> {
     let _level = Level::enter()?;

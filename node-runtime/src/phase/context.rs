@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::analysis::Analyses;
@@ -423,7 +424,8 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         if let Err(error) = self.wind_up() {
-            eprintln!("error: {error}");
+            // Standard error may be closed.
+            _ = writeln!(io::stderr(), "error: {error}");
         }
     }
 }

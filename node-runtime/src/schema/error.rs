@@ -101,6 +101,12 @@ impl Error {
         self
     }
 
+    #[cfg(all(feature = "persist", feature = "ssa"))]
+    pub(crate) fn followed_by(mut self, text: &str) -> Self {
+        self.0.message.push_str(text);
+        self
+    }
+
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -16,6 +16,8 @@ pub struct Meaning {
     pub is_constant: bool,
     pub returns: bool,
     pub results: Option<fn(StructRef<'_>) -> Results<'_>>,
+    /// Whether they are declared by `results`, not by `result`.
+    pub has_result_list: bool,
     /// The data field that `result` or `results` names.
     pub result_field: Option<usize>,
     pub types: Option<fn(StructRef<'_>, &mut Vec<Constraint>)>,
@@ -39,6 +41,7 @@ impl Meaning {
         is_constant: false,
         returns: false,
         results: None,
+        has_result_list: false,
         result_field: None,
         types: None,
         fold: None,

@@ -1,13 +1,15 @@
 //! The ready classes: the structure that any IR of blocks has.
 
+use std::collections::BTreeMap;
+
 use node_derive::{Edges, Node};
 
-use crate::graph::Graph;
+use crate::graph::{Explains, Graph};
 use crate::schema::{Id, NodeId, Sequence, Term, Type};
 
 /// The one function of a graph. With no blocks, it declares a function that is defined elsewhere.
 #[derive(Node, Default)]
-#[node(name = "ssa.function", crate = crate)]
+#[node(name = "ssa.function", implements(Explains), crate = crate)]
 #[cfg_attr(feature = "persist", node(persist))]
 pub struct Function {
     /// What calls know it by.
@@ -19,6 +21,9 @@ pub struct Function {
     /// The first is the entry.
     #[child]
     pub blocks: Sequence<Id<Block>>,
+    /// What its [text](super::Text) calls the value or block whose location has this line and column.
+    #[data(no_compare)]
+    pub names: BTreeMap<(u32, u32), String>,
 }
 
 impl Function {

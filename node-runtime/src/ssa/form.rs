@@ -3,7 +3,7 @@
 
 use super::ir::code_of;
 use super::{Body, Ir};
-use crate::graph::{Fault, FaultKind, Faults, Graph};
+use crate::graph::{Fault, FaultKind, Graph};
 use crate::maps::NodeSet;
 use crate::phase::{Context, PhaseResult};
 use crate::schema::{Field, Id, NodeId};
@@ -30,7 +30,7 @@ pub fn if_supported(
     cx.kept_or(&note, graph, |cx| {
         let body = Body::read(ir, graph, cx)?;
         let entry = body.node(body.cfg().entry());
-        Ok(Faults::check(unsupported(ir, graph, entry))?)
+        Ok(graph.explained(unsupported(ir, graph, entry))?)
     })?;
     pass(graph, cx)?;
     cx.kept_or(&note, graph, |_| Ok(()))?;

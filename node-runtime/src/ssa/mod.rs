@@ -7,7 +7,8 @@
 //! | tool | does | needs |
 //! |---|---|---|
 //! | [`Module`] | holds functions by name, and compiles them on threads | the ready classes |
-//! | [`check`] | finds faults of form and of types | |
+//! | [`Text`] | prints a function, in the form that a module reads | the ready classes |
+//! | [`check()`] | finds faults of form and of types | |
 //! | [`Builder`] | emits code, and turns variables into values | [`MakeParameter`] |
 //! | [`GlobalValueNumbering`] | merges equal instructions and loads | |
 //! | [`DeadCodeElimination`] | removes what has no effect on the result | |
@@ -41,6 +42,7 @@ mod redundant;
 mod registers;
 mod rewiring;
 mod standard;
+mod text;
 
 pub use self::body::Body;
 pub use self::builder::{Builder, Variable};
@@ -57,6 +59,7 @@ pub use self::passes::{
 };
 pub use self::registers::Registers;
 pub use self::standard::Standard;
+pub use self::text::Text;
 #[doc(no_inline)]
 pub use crate::schema::{Effects, Type};
 #[doc(no_inline)]

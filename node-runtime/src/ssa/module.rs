@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::check::types::{TypeChecker, values_of};
 use super::form::fault;
-use super::{CallGraph, Function, Inlining, Ir, Outputs, Standard, check};
+use super::text::faults_of_function;
+use super::{CallGraph, Function, Inlining, Ir, Outputs, Standard, Text};
 use crate::graph::{Fault, Faults, Graph};
 use crate::phase::spelling::nearest;
 use crate::phase::{Context, PhaseCatalog, PhaseResult, Report, Runner};
@@ -73,7 +74,7 @@ impl Module {
         &self.graphs
     }
 
-    /// [Verifies](Graph::verify) and [checks](check) each function, and holds each call to the
+    /// [Verifies](Graph::verify) and [checks](super::check()) each function, and holds each call to the
     /// signature of its callee.
     ///
     /// # Errors
@@ -81,13 +82,18 @@ impl Module {
     pub fn verify(&self) -> Result<(), Faults> {
         let mut faults = Vec::new();
         for (position, graph) in self.graphs.iter().enumerate() {
-            let own = graph.verify().and_then(|()| check(&Standard, graph));
+            let own = graph.explained(self.faults_in(position));
             faults.extend(own.err().into_iter().flatten());
-            let mut others = self.check_calls(graph);
-            others.extend(self.check_name(graph, position));
-            faults.extend(graph.explained(others).err().into_iter().flatten());
         }
         Faults::in_order(faults)
+    }
+
+    fn faults_in(&self, position: usize) -> Vec<Fault> {
+        let graph = &self.graphs[position];
+        let mut faults = faults_of_function(graph);
+        faults.extend(self.check_calls(graph));
+        faults.extend(self.check_name(graph, position));
+        faults
     }
 
     fn check_name(&self, graph: &Graph, position: usize) -> Option<Fault> {
@@ -211,6 +217,21 @@ impl Module {
     }
 }
 
+/// Each function's [`Text`], with an empty line between them.
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, graph) in self.graphs.iter().enumerate() {
+            if position > 0 {
+                writeln!(f)?;
+            }
+            if let Some(text) = Text::marking(graph, &self.faults_in(position)) {
+                write!(f, "{text}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.positions.keys()).finish()
@@ -280,6 +301,23 @@ impl std::error::Error for FunctionError {
 
 #[cfg(feature = "persist")]
 impl Module {
+    /// Reads functions from their [`Text`]: UTF-8, or UTF-16 with a byte order mark. Classes and
+    /// types come from the registry. It does not [`verify`](Self::verify) them.
+    ///
+    /// # Errors
+    /// The first mistake, with its [line and column](Error::line_and_column), and the line itself.
+    pub fn parse(text: impl AsRef<[u8]>) -> Result<Module> {
+        Module::parse_file("input", text)
+    }
+
+    /// As [`parse`](Self::parse), with the name of the file for the nodes' locations.
+    ///
+    /// # Errors
+    /// As `parse`.
+    pub fn parse_file(name: &str, text: impl AsRef<[u8]>) -> Result<Module> {
+        super::text::read::read(name, text.as_ref())
+    }
+
     /// Saves all functions in the [binary form](crate::persist).
     ///
     /// # Errors

@@ -178,7 +178,7 @@ impl<'a> FieldParser<'a, '_> {
         if self.depth == MAX_DEPTH {
             return Err(self.input.malformed(offset, too_deep()));
         }
-        let variant = self.variant(ty)?;
+        let variant = read_variant(self.input, ty)?;
         let first = self.syntax.contents.reserve(variant.fields());
         let owner = Owner {
             name: variant.name(),
@@ -191,27 +191,6 @@ impl<'a> FieldParser<'a, '_> {
         self.depth -= 1;
         owner.check_complete(self.syntax, self.input, offset)?;
         Ok(Entry::Fields { variant, first })
-    }
-
-    fn variant(&mut self, ty: &EdgesType) -> Result<&'static EdgesVariant> {
-        let start = *self.input;
-        let word = self.input.eat_any_word();
-        if let Some(variant) = ty.variants().iter().find(|it| Some(it.name()) == word) {
-            return Ok(variant);
-        }
-        let type_name = ty.name();
-        let message = match word {
-            Some(name) if ty.is_enum() => {
-                let hint = hint(name, ty.variants().iter().map(EdgesVariant::name).collect());
-                format!("`{type_name}` has no variant `{name}`; {hint}")
-            }
-            Some(name) => format!("expected `{type_name}`, found `{name}`"),
-            None if ty.is_enum() => {
-                return Err(start.expected(&format!("a variant of `{type_name}`")));
-            }
-            None => return Err(start.expected(&format!("`{type_name}`"))),
-        };
-        Err(start.mismatch(start.offset(), message))
     }
 
     fn edges(&mut self, field: &Field) -> Result<Entry<'a>> {
@@ -250,6 +229,27 @@ impl<'a> FieldParser<'a, '_> {
         targets.push(target);
         Ok(())
     }
+}
+
+pub fn read_variant(input: &mut Scanner<'_>, ty: &EdgesType) -> Result<&'static EdgesVariant> {
+    let start = *input;
+    let word = input.eat_any_word();
+    if let Some(variant) = ty.variants().iter().find(|it| Some(it.name()) == word) {
+        return Ok(variant);
+    }
+    let type_name = ty.name();
+    let message = match word {
+        Some(name) if ty.is_enum() => {
+            let hint = hint(name, ty.variants().iter().map(EdgesVariant::name).collect());
+            format!("`{type_name}` has no variant `{name}`; {hint}")
+        }
+        Some(name) => format!("expected `{type_name}`, found `{name}`"),
+        None if ty.is_enum() => {
+            return Err(start.expected(&format!("a variant of `{type_name}`")));
+        }
+        None => return Err(start.expected(&format!("`{type_name}`"))),
+    };
+    Err(start.mismatch(start.offset(), message))
 }
 
 pub fn given_twice(input: &Scanner<'_>, offset: usize, field: &Field) -> Error {

@@ -5,7 +5,7 @@
 //! `write` and `outline` are two layouts of the parts that `node_writer` writes.
 
 mod build;
-mod fields;
+pub mod fields;
 mod locations;
 mod name_table;
 mod node_writer;
@@ -13,6 +13,6 @@ mod numbering;
 pub mod outline;
 mod parser;
 pub mod read;
-mod scanner;
+pub mod scanner;
 mod syntax;
 pub mod write;

@@ -1,5 +1,7 @@
 //! Reads the text form.
 
+use std::borrow::Cow;
+
 use super::build::build;
 use super::parser::parse;
 use super::scanner::Scanner;
@@ -22,6 +24,14 @@ pub fn from_text(text: impl AsRef<[u8]>, classes: &ClassMap) -> Result<Loaded> {
 }
 
 fn read(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
+    let text = decode(bytes)?;
+    let input = Scanner::new(&text);
+    let syntax = parse(input, classes)?;
+    build(syntax, input)
+}
+
+/// The text, with `\n` at the ends of its lines.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     if is_binary(bytes) {
         let message = "this is the binary form; read it with `from_bytes`";
         return Err(Error::new(ErrorKind::Malformed, message).at(1, 1));
@@ -31,13 +41,11 @@ fn read(bytes: &[u8], classes: &ClassMap) -> Result<Loaded> {
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    let input = Scanner::new(&text);
     if is_garbled {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let encoding = encoding.name();
         let message = format!("this character is not {encoding}; save the text as UTF-8");
-        return Err(input.malformed(offset, message));
+        return Err(Scanner::new(&text).malformed(offset, message));
     }
-    let syntax = parse(input, classes)?;
-    build(syntax, input)
+    Ok(text)
 }

@@ -27,11 +27,17 @@ pub fn is_word(c: char) -> bool {
 pub struct Scanner<'a> {
     text: &'a str,
     offset: usize,
+    /// Where the last token ended.
+    end_of_last: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut scanner = Scanner { text, offset: 0 };
+        let mut scanner = Scanner {
+            text,
+            offset: 0,
+            end_of_last: 0,
+        };
         scanner.advance(0);
         scanner
     }
@@ -70,6 +76,7 @@ impl<'a> Scanner<'a> {
     /// Takes a token of `len` bytes.
     fn advance(&mut self, len: usize) -> &'a str {
         let (token, mut rest) = self.rest().split_at(len);
+        self.end_of_last = self.offset + len;
         rest = rest.trim_start();
         while let Some(len) = comment_len(rest) {
             rest = rest[len..].trim_start();
@@ -154,9 +161,22 @@ impl<'a> Scanner<'a> {
     /// Passes over one RON value, and returns its part of the text: all up to the next comma or
     /// closing bracket that is not nested or quoted.
     pub fn value(&mut self) -> Result<Range<usize>> {
+        self.value_until("a value", |_| false)
+    }
+
+    /// `ends_before` is asked at each further token that is not nested.
+    #[inline]
+    fn value_until(
+        &mut self,
+        what: &str,
+        ends_before: impl Fn(&Self) -> bool,
+    ) -> Result<Range<usize>> {
         let mut span = self.offset..self.offset;
         let mut depth = 0;
         loop {
+            if depth == 0 && !span.is_empty() && ends_before(self) {
+                break;
+            }
             let Some(next) = self.rest().chars().next() else {
                 let message = "this value does not end; expected `,` or `)`";
                 return Err(self.malformed(span.start, message));
@@ -180,7 +200,7 @@ impl<'a> Scanner<'a> {
             self.advance(len);
         }
         if span.is_empty() {
-            return Err(self.expected("a value"));
+            return Err(self.expected(what));
         }
         Ok(span)
     }
@@ -190,6 +210,7 @@ impl<'a> Scanner<'a> {
         let rest = self.rest();
         match next {
             '"' | '\'' => {}
+            ':' if rest.starts_with("::") => return Ok(2),
             'r' => {
                 let after_hashes = rest[1..].trim_start_matches('#');
                 if !after_hashes.starts_with('"') {
@@ -236,6 +257,41 @@ impl<'a> Scanner<'a> {
             Some(_) => format!("`{}`", word.escape_debug()),
         };
         self.malformed(self.offset, format!("expected {what}, found {found}"))
+    }
+}
+
+/// For the text of functions, in which a line ends an instruction.
+#[cfg(feature = "ssa")]
+impl<'a> Scanner<'a> {
+    pub fn end_of_last(&self) -> usize {
+        self.end_of_last
+    }
+
+    /// Whether nothing stands between the last token and the next.
+    pub fn is_attached(&self) -> bool {
+        self.end_of_last == self.offset
+    }
+
+    pub fn is_on_new_line(&self) -> bool {
+        self.text[self.end_of_last..self.offset].contains('\n')
+    }
+
+    pub fn word_or_string(&mut self, what: &str) -> Result<std::borrow::Cow<'a, str>> {
+        match self.eat_any_word() {
+            Some(word) => Ok(word.into()),
+            None => Ok(self.string(what)?.into()),
+        }
+    }
+
+    /// As `value`, but it also ends with its line, and before `:` or `{`.
+    pub fn value_in_line(&mut self, what: &str) -> Result<Range<usize>> {
+        if self.is_at_end() {
+            return Err(self.expected(what));
+        }
+        self.value_until(what, |next| {
+            let is_at_colon = next.is_at(':') && !next.rest().starts_with("::");
+            is_at_colon || next.is_at('{') || next.is_at_end() || next.is_on_new_line()
+        })
     }
 }
 

@@ -34,10 +34,14 @@ use crate::schema::{Id, NodeClass, NodeId};
 /// # Errors
 /// Every fault, each of the kind [`Ssa`](crate::FaultKind::Ssa) or [`Type`](crate::FaultKind::Type).
 pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
+    graph.explained(faults_of(ir, graph))
+}
+
+pub fn faults_of<I: Ir>(ir: &I, graph: &Graph) -> Vec<Fault> {
     let blocks = graph.nodes_of::<I::Block>();
     let Some(entry) = ir.entry(graph).filter(|&entry| graph.contains(entry)) else {
         let first = blocks.take(1);
-        return Faults::check(first.map(|it| fault(graph, it, "the function has no entry")));
+        return Vec::from_iter(first.map(|it| fault(graph, it, "the function has no entry")));
     };
     let cfg = Cfg::with_blocks(entry, blocks, |&block| {
         let targets = code_of(ir, graph, block).flat_map(|it| graph.successors(it));
@@ -61,7 +65,7 @@ pub fn check<I: Ir>(ir: &I, graph: &Graph) -> Result<(), Faults> {
     }
     let mut faults = checker.faults;
     faults.extend(TypeChecker::new(graph).check(ir, entry));
-    Faults::check(faults)
+    faults
 }
 
 #[derive(Clone, Copy)]

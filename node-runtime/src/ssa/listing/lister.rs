@@ -128,6 +128,16 @@ impl<'a, B: Node> Lister<'a, B> {
         for (position, &block) in order.iter().enumerate() {
             positions[block] = position;
         }
+        // A jump to a bare terminator does better to run that itself.
+        for block in 0..blocks.len() {
+            if let End::Jump(to) = blocks[block].end
+                && positions[to] != positions[block] + 1
+                && blocks[to].steps.is_empty()
+                && matches!(&blocks[to].end, End::Terminator { targets, .. } if targets.len() <= 2)
+            {
+                blocks[block].end = blocks[to].end.clone();
+            }
+        }
         for (block, &position) in blocks.iter_mut().zip(&positions) {
             match &mut block.end {
                 End::Jump(to) if positions[*to] == position + 1 => block.end = End::FallThrough,

@@ -14,7 +14,7 @@ use self::lister::Lister;
 use super::check::types::TypeChecker;
 use super::form::unsupported;
 use super::{Body, Ir, Pick, Registers};
-use crate::graph::{Faults, Graph};
+use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, PhaseResult};
 use crate::schema::{Node, NodeId, Type};
@@ -75,7 +75,8 @@ pub enum End {
     FallThrough,
     /// It goes on in this block.
     Jump(usize),
-    /// It runs a terminator other than a jump. Its arguments have been seen to.
+    /// It runs a terminator other than a jump. Its arguments have been seen to. Several blocks may
+    /// end in the same one.
     Terminator {
         /// The instruction.
         node: NodeId,
@@ -91,7 +92,7 @@ impl Listing {
     /// As [`Body::read`]; or if an operand's class declares no `result`.
     pub fn new<I: Ir>(ir: &I, graph: &Graph, cx: &mut Context) -> PhaseResult<Listing> {
         let body = Body::read(ir, graph, cx)?;
-        Faults::check(unsupported(ir, graph, body.node(body.cfg().entry())))?;
+        graph.explained(unsupported(ir, graph, body.node(body.cfg().entry())))?;
         let mut listing = Listing::with_registers(graph, &body)?;
         let constants = homes_of_constants(graph, &body);
         for &constant in constants.items() {

@@ -13,7 +13,7 @@ use self::groups::Groups;
 use self::spans::Lives;
 use super::Body;
 use crate::graph::Graph;
-use crate::maps::NodeMap;
+use crate::maps::{NodeMap, NodeSet};
 use crate::schema::{Node, NodeId};
 
 /// Gives each value a register, of which there may be any number: the locals of WebAssembly, of C
@@ -41,15 +41,12 @@ impl<K: Copy + Eq + Hash> Registers<K> {
     ) -> Self {
         let lives = Lives::new(graph, body, kind_of);
         let mut groups = Groups::new(&lives.spans);
-        for edge in body.all_edges() {
-            for (&parameter, &argument) in body.parameters(edge.to).iter().zip(body.arguments(edge))
+        for (parameter, argument) in copies_by_worth(body) {
+            if let Some(receiver) = lives.number_of(parameter)
+                && let Some(sender) = lives.number_of(argument)
+                && lives.values[receiver].kind == lives.values[sender].kind
             {
-                if let Some(receiver) = lives.number_of(parameter)
-                    && let Some(sender) = lives.number_of(argument)
-                    && lives.values[receiver].kind == lives.values[sender].kind
-                {
-                    groups.try_to_unite(receiver, sender);
-                }
+                groups.try_to_unite(receiver, sender);
             }
         }
 
@@ -81,6 +78,33 @@ impl<K: Copy + Eq + Hash> Registers<K> {
     pub fn kinds(&self) -> &[K] {
         &self.kinds
     }
+}
+
+/// Each parameter with each of its arguments, those first that gain most by sharing a register: the
+/// ones in the deepest loops, and then the ones that pass on a parameter, as an unchanged variable
+/// does.
+fn copies_by_worth<B: Node>(body: &Body<B>) -> impl Iterator<Item = (NodeId, NodeId)> {
+    let cfg = body.cfg();
+    let mut copies = Vec::new();
+    if body.join_count() > 0 {
+        let parameters: NodeSet = cfg
+            .blocks()
+            .flat_map(|it| body.parameters(it))
+            .copied()
+            .collect();
+        for edge in body.all_edges() {
+            let depth = cfg.loops().depth(edge.from).min(cfg.loops().depth(edge.to));
+            for (&parameter, &argument) in body.parameters(edge.to).iter().zip(body.arguments(edge))
+            {
+                let worth = (depth as u32, parameters.contains(argument));
+                copies.push((Reverse(worth), parameter, argument));
+            }
+        }
+    }
+    copies.sort_by_key(|&(worth, ..)| worth);
+    copies
+        .into_iter()
+        .map(|(_, parameter, argument)| (parameter, argument))
 }
 
 struct Pool<K> {

@@ -1,0 +1,51 @@
+//! An optimiser for [Bril](https://capra.cs.cornell.edu/bril/), and the model for a small compiler.
+//!
+//! Read `ir` first, which is all that the toolkit is told about the language. `read` and `write` are
+//! the way into SSA form and out of it.
+
+mod ir;
+mod json;
+mod read;
+mod write;
+
+use node_runtime::prelude::*;
+use node_runtime::{Report, Runner, ssa};
+
+pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,simplify,gvn,licm,dce,cleanup";
+
+/// A program in SSA form.
+pub struct Program {
+    json: json::Program,
+    pub module: ssa::Module,
+}
+
+impl Program {
+    pub fn from_json(bytes: &[u8]) -> PhaseResult<Program> {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let json = serde_json::from_slice(bytes);
+        let json = json.map_err(|error| format!("this is not Bril's JSON: {error}"))?;
+        let module = read::read(&json)?;
+        Ok(Program { json, module })
+    }
+
+    pub fn optimize(&mut self, passes: &str, verify_each: bool) -> PhaseResult<Report> {
+        let runner = Runner::new().contexts(move |_| {
+            let cx = Context::new().verify_each(verify_each);
+            let check = |graph: &Graph| Ok(ssa::check(&ssa::Standard, graph)?);
+            Ok(if verify_each {
+                cx.with_check(check)
+            } else {
+                cx
+            })
+        });
+        let catalog = ssa::catalog(ssa::Standard);
+        self.module.run_passes(&catalog, passes, &runner)
+    }
+
+    pub fn into_json(mut self) -> PhaseResult<String> {
+        for (graph, function) in self.module.functions().iter().zip(&mut self.json.functions) {
+            write::write(graph, function)?;
+        }
+        Ok(serde_json::to_string(&self.json)? + "\n")
+    }
+}
