@@ -1,6 +1,6 @@
 //! Reads source files, and loads and saves graphs. An error starts with the file's name.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use node_igv::OutputFile;
@@ -8,9 +8,27 @@ use node_runtime::prelude::*;
 use node_runtime::{ClassMap, persist};
 
 use crate::ir::Start;
+use crate::options::Options;
+
+/// Refuses an output that is another of the files. Only a saved graph may replace the loaded one.
+pub fn check_distinct(options: &Options) -> io::Result<()> {
+    OutputFile::check_distinct(&options.file, options.outputs())?;
+    OutputFile::check_distinct(&options.load, options.dumps())
+}
 
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
-    std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))
+    let bytes = if path == "-" {
+        read_standard_input()
+    } else {
+        std::fs::read(path)
+    };
+    bytes.map_err(|error| format!("{}: {error}", path.display()))
+}
+
+fn read_standard_input() -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn load(path: &Path) -> PhaseResult<Graph> {
@@ -31,8 +49,8 @@ pub fn load(path: &Path) -> PhaseResult<Graph> {
 
 pub fn save(path: &Path, graph: &Graph) -> PhaseResult {
     let roots: Vec<_> = graph.nodes_of::<Start>().map(NodeId::from).collect();
-    let is_text = path.extension().is_some_and(|ending| ending == "txt");
-    let bytes = if is_text {
+    let ending = path.extension().unwrap_or_default();
+    let bytes = if ending.eq_ignore_ascii_case("txt") {
         persist::to_text(graph, &roots)?.into_bytes()
     } else {
         persist::to_bytes(graph, &roots)?

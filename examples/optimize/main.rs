@@ -16,12 +16,11 @@ mod parser;
 mod passes;
 mod syntax;
 
-use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use node_igv::Dump;
+use node_igv::{Dump, OutputFile};
 use node_runtime::flow::Scheduler;
 use node_runtime::prelude::*;
 
@@ -37,23 +36,29 @@ const SAMPLE_ARGUMENT: i64 = 3;
 static ALLOCATOR: alloc_count::AllocCounter = alloc_count::AllocCounter(std::alloc::System);
 
 fn main() -> ExitCode {
-    match run(Options::parse(), &mut io::stdout().lock()) {
+    match run_and_print(Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_broken_pipe(&*error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            // `eprintln!` would panic if nothing reads standard error.
+            _ = writeln!(io::stderr(), "{error}");
             ExitCode::FAILURE
         }
     }
 }
 
-/// Whether the reader of our output has left, as `head` does.
-fn is_broken_pipe(error: &(dyn Error + 'static)) -> bool {
-    let error = error.downcast_ref::<io::Error>();
-    error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+fn run_and_print(options: Options) -> PhaseResult {
+    let is_output_taken = options.outputs().any(OutputFile::is_standard_output);
+    if is_output_taken {
+        return run(options, &mut io::stderr());
+    }
+    // Unlike `io::stdout`, this lets the run go on to write its files after `| head`.
+    let mut out = OutputFile::create("-")?;
+    run(options, &mut out)?;
+    Ok(out.commit()?)
 }
 
 fn run(mut options: Options, out: &mut impl Write) -> PhaseResult {
+    files::check_distinct(&options)?;
     let scheduler = Scheduler::new(Flow).placement(options.placement());
     let mut cx = context(&options, &scheduler)?;
 
@@ -109,7 +114,7 @@ fn context(options: &Options, scheduler: &Scheduler<Flow>) -> PhaseResult<Contex
         .verify_each(true)
         .with_check(move |graph| check_schedulable(graph, &scheduler_for_checks))
         .stop_after(options.stop_after.unwrap_or(u64::MAX));
-    for path in options.dump.iter().chain(&options.report) {
+    for path in options.dumps() {
         let dump = Dump::create(path)?.with_blocks(scheduler.clone());
         cx = cx.observe(dump);
     }

@@ -8,7 +8,7 @@ use node_runtime::flow::Placement;
 /// Compiles and runs a program, or with no FILE a sample. Code may nest 1,000 deep.
 #[derive(Parser)]
 pub struct Options {
-    /// The source file
+    /// The source file, or - for standard input
     pub file: Option<PathBuf>,
     /// Run the program on this input; may be repeated
     #[arg(long = "arg", value_name = "INTEGER", allow_negative_numbers = true)]
@@ -22,7 +22,8 @@ pub struct Options {
     /// Write a report of the phases, as .html
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
-    /// Save the optimised graph: as text if FILE ends in .txt, else in the binary form
+    /// Save the optimised graph: as text if FILE ends in .txt, else in the binary form.
+    /// With - it goes to standard output, and all else to standard error
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
     /// Start from a saved graph instead of source
@@ -47,6 +48,15 @@ enum Where {
 }
 
 impl Options {
+    /// The files that record the phases.
+    pub fn dumps(&self) -> impl Iterator<Item = &PathBuf> {
+        self.dump.iter().chain(&self.report)
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.dumps().chain(&self.save)
+    }
+
     pub fn placement(&self) -> Placement {
         match self.placement {
             Where::Earliest => Placement::Earliest,

@@ -105,3 +105,55 @@ fn a_long_sum_is_not_nesting() {
     let source = format!("return 0{};", " + arg".repeat(20_000));
     assert_eq!(output_for(&source, &["--arg=2"]).unwrap(), "40000\n");
 }
+
+#[test]
+fn no_output_replaces_an_input_of_another_kind_or_another_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    let [source, graph, new] = ["source.xml", "graph.bgv", "new.bgv"].map(path);
+    std::fs::write(&source, "return 1;").unwrap();
+    output(&["--save", &graph]).unwrap();
+    let saved = std::fs::read(&graph).unwrap();
+
+    let clashes: [&[&str]; 5] = [
+        &[&source, "--save", &path("./source.xml")],
+        &[&source, "--dump", &source],
+        &["--load", &graph, "--dump", &graph],
+        &["--load", &graph, "--report", &graph],
+        &["--save", &new, "--dump", &new],
+    ];
+    for arguments in clashes {
+        let error = output(arguments).unwrap_err();
+        assert!(error.contains("this is the same file as"), "{error}");
+    }
+    assert_eq!(std::fs::read(&source).unwrap(), b"return 1;");
+    assert_eq!(std::fs::read(&graph).unwrap(), saved);
+
+    let in_place = ["--load", &graph, "--save", &graph, "--quiet", "--arg=2"];
+    assert_eq!(output(&in_place).unwrap(), "225\n");
+}
+
+#[test]
+fn a_syntax_error_leaves_the_earlier_dump_and_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    let [dump, report] = ["dump.XML", "report.Html"].map(path);
+    let arguments = ["--dump", &dump, "--report", &report];
+    let contents = || [&dump, &report].map(|path| std::fs::read(path).unwrap());
+
+    output_for("return 1;", &arguments).unwrap();
+    let earlier = contents();
+    output_for("return", &arguments).unwrap_err();
+    assert_eq!(contents(), earlier);
+}
+
+#[test]
+fn the_ending_for_text_matches_in_any_letter_case() {
+    let folder = tempfile::tempdir().unwrap();
+    let [lower, upper] = ["a.txt", "b.TXT"].map(|name| {
+        let path = folder.path().join(name).display().to_string();
+        output(&["--save", &path]).unwrap();
+        std::fs::read_to_string(path).unwrap()
+    });
+    assert_eq!(lower, upper);
+}

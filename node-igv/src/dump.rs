@@ -1,7 +1,6 @@
 //! Dumps a compilation's graph after each phase.
 
 use std::fmt;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use node_runtime::flow::{ControlFlow, Schedule, Scheduler};
@@ -10,7 +9,7 @@ use node_runtime::{Graph, Observer, PhaseResult, PhaseRun, Version};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::model::Snapshot;
-use crate::output_file::OutputFile;
+use crate::output::OutputFile;
 use crate::report::PhaseReport;
 use crate::writer::Writer;
 
@@ -18,25 +17,28 @@ use crate::writer::Writer;
 /// `Context::new().observe(Dump::create("out.html")?)`.
 ///
 /// XML and BGV are written as the phases run, so a crash loses nothing. HTML is written when the
-/// context is finished or dropped.
+/// context is finished or dropped. Nothing is written unless a phase starts, so a run that fails
+/// before its first phase leaves an earlier file alone.
 pub struct Dump {
     path: PathBuf,
     /// Gone once the dump is finished.
     sink: Option<Sink>,
     schedule: Option<Schedules>,
     only_changes: bool,
+    has_seen_phase: bool,
     last_recorded: Option<Version>,
 }
 
 type Schedules = Box<dyn Fn(&Graph) -> Option<Schedule> + Send>;
 
 enum Sink {
-    Viewer(Box<Writer<File>>),
+    Viewer(Box<Writer<OutputFile>>),
     Page(Box<PhaseReport>, OutputFile),
 }
 
 impl Dump {
-    /// Writes to `path`, whose ending picks the format: `.xml`, `.bgv` or `.html`.
+    /// Writes to `path`, whose ending picks the format: `.xml`, `.bgv` or `.html`, in any letter
+    /// case. [`OutputFile`] says how links are treated, and can check that `path` is no input.
     ///
     /// # Errors
     /// For another ending, or if the file cannot be made.
@@ -48,6 +50,7 @@ impl Dump {
             sink: Some(sink),
             schedule: None,
             only_changes: false,
+            has_seen_phase: false,
             last_recorded: None,
         })
     }
@@ -110,7 +113,7 @@ impl Sink {
                 "the name must end in .xml, .bgv or .html",
             ));
         };
-        let mut writer = Writer::new(File::create(path)?, format);
+        let mut writer = Writer::new(OutputFile::create(path)?, format);
         writer.start_group(title);
         Ok(Sink::Viewer(Box::new(writer)))
     }
@@ -118,7 +121,7 @@ impl Sink {
     fn begin(&mut self, run: &PhaseRun<'_>, snapshot: Option<Snapshot>) -> Result<()> {
         match (self, snapshot) {
             (Sink::Page(phases, _), snapshot) => phases.begin(run, snapshot),
-            (Sink::Viewer(writer), Some(snapshot)) => writer.write(&snapshot)?,
+            (Sink::Viewer(writer), Some(snapshot)) => write_visibly(writer, &snapshot)?,
             (Sink::Viewer(_), None) => {}
         }
         Ok(())
@@ -127,7 +130,7 @@ impl Sink {
     fn end(&mut self, run: &PhaseRun<'_>, snapshot: Option<Snapshot>) -> Result<()> {
         match (self, snapshot) {
             (Sink::Page(phases, _), snapshot) => phases.end(run, snapshot),
-            (Sink::Viewer(writer), Some(snapshot)) => writer.write(&snapshot)?,
+            (Sink::Viewer(writer), Some(snapshot)) => write_visibly(writer, &snapshot)?,
             (Sink::Viewer(_), None) => {}
         }
         Ok(())
@@ -135,7 +138,7 @@ impl Sink {
 
     fn finish(self) -> Result<()> {
         match self {
-            Sink::Viewer(writer) => _ = writer.finish()?,
+            Sink::Viewer(writer) => writer.finish()?.commit()?,
             Sink::Page(phases, mut file) => {
                 phases.report.write(&mut file)?;
                 file.commit()?;
@@ -145,8 +148,15 @@ impl Sink {
     }
 }
 
+/// The file takes its place with its first graph, so that it is there after a crash.
+fn write_visibly(writer: &mut Writer<OutputFile>, snapshot: &Snapshot) -> Result<()> {
+    writer.write(snapshot)?;
+    Ok(writer.output().publish()?)
+}
+
 impl Observer for Dump {
     fn before(&mut self, run: &PhaseRun<'_>) -> PhaseResult {
+        self.has_seen_phase = true;
         // A graph that was edited since the last phase is recorded, so that the next is not blamed.
         // Only the page, which shows the nesting, has a place for that inside another phase.
         let has_place = run.depth == 0 || self.is_page();
@@ -179,7 +189,8 @@ impl Observer for Dump {
     }
 
     fn finish(&mut self) -> PhaseResult {
-        let result = self.sink.take().map_or(Ok(()), Sink::finish);
+        let sink = self.sink.take().filter(|_| self.has_seen_phase);
+        let result = sink.map_or(Ok(()), Sink::finish);
         self.with_path(result)
     }
 }

@@ -34,7 +34,7 @@ mod limits;
 
 mod format;
 mod model;
-mod output_file;
+mod output;
 mod source;
 
 mod appearance;
@@ -60,7 +60,7 @@ pub use crate::dump::Dump;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::format::Format;
 pub use crate::model::{DumpEdge, DumpNode, Properties, Snapshot, Value};
-pub use crate::output_file::OutputFile;
+pub use crate::output::OutputFile;
 pub use crate::reader::Reader;
 pub use crate::report::HtmlReport;
 pub use crate::schedule::{BlockSource, DumpSchedule, ScheduledBlock};

@@ -44,6 +44,10 @@ impl<W: Write> Writer<W> {
         }
     }
 
+    pub(crate) fn output(&mut self) -> &mut W {
+        &mut self.out
+    }
+
     /// Puts the captured snapshots that follow in a new group, such as one for each compiled
     /// function.
     pub fn start_group(&mut self, name: impl Into<String>) {

@@ -45,6 +45,15 @@ impl Folder {
         feed(self.start(line, Stdio::piped()), input.as_ref())
     }
 
+    /// As `node-igv LINE` in a shell, for the sake of its redirections.
+    #[cfg(unix)]
+    fn shell(&self, line: &str) -> std::process::ExitStatus {
+        let script = format!(r#""$0" {line}"#);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_node-igv")]);
+        shell.current_dir(&self.0).output().unwrap().status
+    }
+
     /// As `node-igv LINE < NAME`.
     fn redirect(&self, name: &str, line: &str) -> Output {
         let file = File::open(self.0.path().join(name)).unwrap();
@@ -89,11 +98,13 @@ fn each_command_prints_readably_and_as_json() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
-    let mut child = folder.start("schedule -", Stdio::piped());
-    drop(child.stdout.take());
-    let output = feed(child, C2.as_bytes());
-    assert!(output.status.success());
-    assert_eq!(stderr(&output), "");
+    for line in ["schedule -", "convert - -", "report - -o -"] {
+        let mut child = folder.start(line, Stdio::piped());
+        drop(child.stdout.take());
+        let output = feed(child, C2.as_bytes());
+        assert!(output.status.success());
+        assert_eq!(stderr(&output), "");
+    }
 }
 
 #[test]
@@ -208,5 +219,52 @@ fn what_loses_nothing_may_replace_any_file() {
         for _ in 0..2 {
             assert!(folder.pipe(C2, line).status.success(), "{line}");
         }
+    }
+}
+
+#[test]
+fn a_dash_is_standard_output() {
+    let folder = Folder::new();
+    folder.write("f.xml", C2);
+    for (command, name) in [("convert f.xml", "g.XML"), ("report f.xml -o", "g.html")] {
+        folder.run(&format!("{command} {name}"));
+        let printed = folder.run(&format!("{command} -"));
+        assert_eq!(printed.stdout, folder.read(name));
+    }
+    assert!(!folder.0.path().join("-").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stream_is_appended_to_unless_it_is_the_input() {
+    let folder = Folder::new();
+    folder.write("f.xml", C2);
+    let page = folder.run("report f.xml -o -").stdout;
+    for output in [
+        "- >> log",
+        "/dev/stdout >> log",
+        "/dev/fd/1 >> log",
+        "/dev/stderr 2>> log",
+        "/dev/fd/3 3>> log",
+    ] {
+        folder.write("log", "earlier\n");
+        assert!(folder.shell(&format!("report f.xml -o {output}")).success());
+        assert!(folder.read("log") == [b"earlier\n", &page[..]].concat());
+
+        let onto_input = output.replace("log", "f.xml").replace("2>>", "2<");
+        let refused = folder.shell(&format!("report f.xml -o {onto_input}"));
+        assert_eq!(refused.code(), Some(1), "{output}");
+    }
+    assert_eq!(folder.shell("convert f.xml - >> f.xml").code(), Some(1));
+    assert_eq!(folder.read("f.xml"), C2.as_bytes());
+}
+
+#[test]
+fn a_closed_standard_error_is_no_panic() {
+    let folder = Folder::new();
+    for (input, code) in [(&C2[..900], 0), ("no dump", 1)] {
+        let mut child = folder.start("list -", Stdio::piped());
+        drop(child.stderr.take());
+        assert_eq!(feed(child, input.as_bytes()).status.code(), Some(code));
     }
 }

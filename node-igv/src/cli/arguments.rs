@@ -121,7 +121,7 @@ pub struct Convert {
     /// The dump, or - for standard input
     #[arg(value_name = "IN")]
     pub file: PathBuf,
-    /// The new file; it appears only if all goes well
+    /// The new file, which appears only if all goes well, or - for XML on standard output
     #[arg(value_name = "OUT")]
     pub output: PathBuf,
 }
@@ -130,7 +130,7 @@ pub struct Convert {
 pub struct Report {
     /// The dump, or - for standard input
     pub file: PathBuf,
-    /// The HTML file
+    /// The HTML file, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]

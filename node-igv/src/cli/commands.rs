@@ -127,8 +127,17 @@ fn diff(arguments: &Diff, out: &mut impl Write) -> Result<(), Failure> {
 
 fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
     let name = output.display();
-    let format = Format::of_path(output).map_err(|error| named(&name, error))?;
-    let mut input = Input::open(file, Printing::Afterwards)?;
+    let distinct = OutputFile::check_distinct([file], [output]);
+    let is_in_place = distinct.is_err();
+    let (format, printing) = if OutputFile::is_standard_output(output) {
+        // Appended to its own input, the copy would be read again without end.
+        distinct?;
+        (Format::Xml, Printing::WhileReading)
+    } else {
+        let format = Format::of_path(output).map_err(|error| named(&name, error))?;
+        (format, Printing::Afterwards)
+    };
+    let mut input = Input::open(file, printing)?;
     let staged = OutputFile::create(output).map_err(|error| named(&name, error))?;
 
     let mut writer = Writer::new(staged, format);
@@ -142,7 +151,7 @@ fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
             _ => named(&input.name, error),
         })?;
     if let Some(loss) = writer.first_loss()
-        && input.may_be(output)
+        && (is_in_place || input.may_be_piped_from(output))
     {
         let message = format!(
             "left as it is, since it may be the input and the copy holds less ({loss}); \
@@ -156,11 +165,12 @@ fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
 
 fn report(arguments: &Report) -> Result<(), Failure> {
     let name = arguments.output.display();
+    OutputFile::check_distinct([&arguments.file], [&arguments.output])?;
     let mut input = Input::open(&arguments.file, Printing::Afterwards)?;
-    if input.may_be(&arguments.output) {
+    if input.may_be_piped_from(&arguments.output) {
         return Err(named(
             &name,
-            "the report would replace the dump; give it another name",
+            "this may be the dump that is piped in; give the report another name",
         ));
     }
     let mut page = OutputFile::create(&arguments.output).map_err(|error| named(&name, error))?;
@@ -176,6 +186,8 @@ fn report(arguments: &Report) -> Result<(), Failure> {
     for warning in input.last_warnings() {
         report.warn(&warning);
     }
+    // This clears the progress bar.
+    drop(input);
     report
         .write(&mut page)
         .map_err(|error| named(&name, error))?;

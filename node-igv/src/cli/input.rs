@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use node_igv::{BlockSource, DumpSchedule, Error, ErrorKind, Reader, Snapshot};
+use node_igv::{BlockSource, DumpSchedule, Error, ErrorKind, OutputFile, Reader, Snapshot};
 use same_file::Handle;
 
 use crate::text::Plain;
@@ -19,8 +19,8 @@ const MOST_STALE_WARNINGS: usize = 10;
 pub struct Input {
     pub name: String,
     pub reader: Reader<'static>,
-    /// The file behind the stream. A pipe has none that we could know of.
-    file: Option<Handle>,
+    /// Whether the stream is a pipe or a terminal, and so from no file that we could know of.
+    is_piped: bool,
     progress: ProgressBar,
     graphs: usize,
     stale_warnings: usize,
@@ -58,30 +58,25 @@ impl Input {
             handle = file.try_clone().and_then(Handle::from_file);
             stream = Box::new(file);
         }
-        let file = handle.ok().filter(|handle| file_len(handle).is_some());
-
-        let len = file.as_ref().and_then(file_len).unwrap_or(0);
-        let progress = progress_bar(len, printing)?;
+        let len = handle.ok().as_ref().and_then(file_len);
+        let progress = progress_bar(len.unwrap_or(0), printing)?;
         let reader =
             Reader::new(progress.wrap_read(stream)).map_err(|error| named(&name, error))?;
         Ok(Input {
             name,
             reader,
-            file,
+            is_piped: len.is_none(),
             progress,
             graphs: 0,
             stale_warnings: 0,
         })
     }
 
-    /// Whether this input may be the file at `path`, under any name. What comes through a pipe may
-    /// be any dump of its format.
-    pub fn may_be(&self, path: &Path) -> bool {
-        if !path.is_file() {
+    /// Whether this input may have been piped from the file at `path`, as any dump of its format
+    /// may.
+    pub fn may_be_piped_from(&self, path: &Path) -> bool {
+        if !self.is_piped || !path.is_file() || OutputFile::is_standard_output(path) {
             return false;
-        }
-        if let Some(file) = &self.file {
-            return Handle::from_path(path).is_ok_and(|other| other == *file);
         }
         let Ok(mut other) = Reader::open(path) else {
             return false;

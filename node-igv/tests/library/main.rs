@@ -7,6 +7,7 @@ mod common;
 mod convert;
 mod dot;
 mod nested;
+mod output;
 mod report;
 mod schedule;
 mod xml;
