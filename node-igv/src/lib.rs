@@ -32,6 +32,9 @@
 mod error;
 mod limits;
 
+mod budget;
+mod gzip;
+
 mod format;
 mod model;
 mod output;

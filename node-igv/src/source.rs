@@ -1,18 +1,16 @@
 //! Turns a file into plain bytes: decompressed, counted, and held to the limits.
 
 use std::cell::Cell;
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::rc::Rc;
 
-use flate2::read::MultiGzDecoder;
-
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::gzip::{self, Gunzip};
 use crate::limits;
 
 pub type Stream<'a> = Box<dyn Read + 'a>;
 
 pub const BUFFER_LEN: usize = 1 << 16;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Up to `len` bytes from the start, and a stream that still has them.
 pub fn peek(mut stream: Stream<'_>, len: u64) -> Result<(Vec<u8>, Stream<'_>)> {
@@ -24,52 +22,12 @@ pub fn peek(mut stream: Stream<'_>, len: u64) -> Result<(Vec<u8>, Stream<'_>)> {
 
 /// Unzips if need be. A gzip stream that stops early just ends, and sets `is_cut`.
 pub fn decompressed<'a>(stream: Stream<'a>, is_cut: Rc<Cell<bool>>) -> Result<Stream<'a>> {
-    let (start, stream) = peek(stream, GZIP_MAGIC.len() as u64)?;
-    if start != GZIP_MAGIC {
+    let (start, stream) = peek(stream, gzip::MAGIC.len() as u64)?;
+    if start != gzip::MAGIC {
         return Ok(stream);
     }
-    Ok(Box::new(Gunzip {
-        decoder: MultiGzDecoder::new(stream.take(u64::MAX)),
-        produced: 0,
-        is_cut,
-    }))
-}
-
-struct Gunzip<'a> {
-    /// The `Take` only counts.
-    decoder: MultiGzDecoder<io::Take<Stream<'a>>>,
-    produced: u64,
-    is_cut: Rc<Cell<bool>>,
-}
-
-impl Gunzip<'_> {
-    fn check_limits(&self) -> Result<()> {
-        limits::FILE_BYTES.check(self.produced)?;
-        if self.produced > limits::RATIO_GRACE {
-            let consumed = u64::MAX - self.decoder.get_ref().limit();
-            limits::RATIO.check(self.produced / consumed)?;
-        }
-        Ok(())
-    }
-}
-
-impl Read for Gunzip<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = match self.decoder.read(buffer) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                self.is_cut.set(true);
-                0
-            }
-            Err(error) if error.kind() == io::ErrorKind::InvalidInput => {
-                let damaged = Error::malformed(format!("the gzip data is damaged: {error}"));
-                return Err(io::Error::other(damaged));
-            }
-            result => result?,
-        };
-        self.produced += len as u64;
-        self.check_limits().map_err(io::Error::other)?;
-        Ok(len)
-    }
+    let buffered = Box::new(BufReader::with_capacity(BUFFER_LEN, stream));
+    Ok(Box::new(Gunzip::new(buffered, is_cut)))
 }
 
 /// A buffer that knows its place in the stream, and stops a token or a graph that is too long.

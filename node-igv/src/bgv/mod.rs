@@ -1,6 +1,7 @@
 //! Graal's BGV: big-endian, with a pool of strings and Java entities that are defined where
 //! first used.
 
+mod entries;
 mod pool_read;
 mod pool_write;
 mod ports;

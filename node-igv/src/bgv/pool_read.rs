@@ -2,7 +2,9 @@
 
 use std::io::{BufRead, Read};
 
+use super::entries::Entries;
 use super::kind;
+use crate::budget::{Budget, cost};
 use crate::error::{Error, Result, Tally};
 use crate::limits::{self, Limit};
 use crate::model::{Entity, NodeClass, Port, Repr, SourceRange, Value};
@@ -11,8 +13,8 @@ use crate::source::{Source, Stream};
 pub struct Input<'a> {
     pub source: Source<Stream<'a>>,
     pub major_version: u8,
-    /// By id. A later definition of an id replaces the earlier one.
-    pool: Vec<Option<Value>>,
+    pub budget: Budget,
+    pool: Entries,
     /// How many definitions are being read, one inside the other.
     depth: usize,
     /// By the offset of their first invalid byte.
@@ -24,10 +26,17 @@ impl<'a> Input<'a> {
         Input {
             source: Source::new(stream),
             major_version: 0,
-            pool: Vec::new(),
+            budget: Budget::default(),
+            pool: Entries::default(),
             depth: 0,
             invalid_strings: Tally::default(),
         }
+    }
+
+    /// Starts the count towards the limits again, from the pool and `group_bytes`.
+    pub fn start_record(&mut self, group_bytes: usize) {
+        self.source.start_graph();
+        self.budget = Budget::holding(self.pool.held_bytes() + group_bytes);
     }
 
     /// A warning of the invalid strings since the last call, if there were any.
@@ -58,6 +67,7 @@ impl<'a> Input<'a> {
         if bytes.len() < len {
             return Err(Error::cut_short());
         }
+        bytes.shrink_to_fit();
         Ok(bytes)
     }
 
@@ -92,6 +102,8 @@ impl<'a> Input<'a> {
             len @ ..-1 => Err(Error::malformed(format!("a length is {len}"))),
             len => {
                 limits::TOKEN_BYTES.check(len)?;
+                self.budget.spend(cost::text(len as usize))?;
+                self.source.start_token();
                 Ok(Some(self.bytes(len as usize)?))
             }
         }
@@ -103,7 +115,10 @@ impl<'a> Input<'a> {
         String::from_utf8(bytes).or_else(|error| {
             let valid_len = error.utf8_error().valid_up_to();
             self.invalid_strings.add(start + valid_len as u64);
-            Ok(String::from_utf8_lossy(error.as_bytes()).into_owned())
+            let mut text = String::from_utf8_lossy(error.as_bytes()).into_owned();
+            text.shrink_to_fit();
+            self.budget.spend(text.len() - error.as_bytes().len())?;
+            Ok(text)
         })
     }
 
@@ -113,9 +128,10 @@ impl<'a> Input<'a> {
         count: usize,
         mut read_item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(count.min(64));
         for _ in 0..count {
-            items.push(read_item(self)?);
+            let item = read_item(self)?;
+            self.budget.push(&mut items, item, cost::ITEM)?;
         }
         Ok(items)
     }
@@ -137,7 +153,7 @@ impl<'a> Input<'a> {
             kind::DEFINITION => self.definition(),
             kind::STRING..=kind::NODE => {
                 let id = self.u16()?;
-                let entry = self.pool.get(id).cloned().flatten();
+                let entry = self.pool.get(id);
                 entry.ok_or_else(|| Error::malformed(format!("pool entry {id} is not defined")))
             }
             other => Err(unknown("kind of pool reference", other)),
@@ -157,11 +173,9 @@ impl<'a> Input<'a> {
         self.depth -= 1;
         if let Repr::Object(object) = &value.0 {
             limits::NESTING.check(object.height)?;
+            self.budget.spend(cost::POOL_ENTRY)?;
         }
-        if self.pool.len() <= id {
-            self.pool.resize(id + 1, None);
-        }
-        self.pool[id] = Some(value.clone());
+        self.pool.define(id, value.clone());
         Ok(value)
     }
 
@@ -279,6 +293,7 @@ impl<'a> Input<'a> {
         loop {
             let uri = self.reference()?;
             if uri.is_null() {
+                locations.shrink_to_fit();
                 return Ok(locations);
             }
             if self.major_version < 6 {
@@ -291,14 +306,14 @@ impl<'a> Input<'a> {
                 };
                 return Ok(vec![only]);
             }
-            locations.push(SourceRange {
+            let range = SourceRange {
                 uri,
                 language: self.string()?,
                 line: self.i32()?,
                 start: self.i32()?,
                 end: self.i32()?,
-            });
-            limits::ITEMS.check(locations.len())?;
+            };
+            self.budget.push(&mut locations, range, 2 * cost::ITEM)?;
         }
     }
 }

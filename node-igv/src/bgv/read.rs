@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::pool_read::{Input, unknown};
 use super::{LONG_COUNT, MAGIC, record, tag};
+use crate::budget::cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::model::{
@@ -15,12 +16,20 @@ use crate::source::Stream;
 
 pub struct Parser<'a> {
     input: Input<'a>,
-    groups: Vec<Arc<Group>>,
+    groups: Vec<OpenGroup>,
+    /// Whether a later header has ended the open groups, whose `Close` records are still to come.
+    are_groups_ended: bool,
     /// How many graphs are being read as the values of properties, one inside the other.
     graph_depth: usize,
     warnings: Vec<Error>,
     /// The first thing in the file that a copy would lack.
     omission: Option<Error>,
+}
+
+struct OpenGroup {
+    group: Arc<Group>,
+    /// The memory that it holds, with the groups around it.
+    bytes: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -29,6 +38,7 @@ impl<'a> Parser<'a> {
         let mut parser = Parser {
             input: Input::new(stream),
             groups: Vec::new(),
+            are_groups_ended: false,
             graph_depth: 0,
             warnings: Vec::new(),
             omission: None,
@@ -65,7 +75,11 @@ impl<'a> Parser<'a> {
 
     fn record(&mut self) -> Result<Option<Record>> {
         loop {
-            self.input.source.start_graph();
+            if self.are_groups_ended && self.groups.pop().is_some() {
+                return Ok(Some(Record::Close));
+            }
+            self.are_groups_ended = false;
+            self.input.start_record(self.group_bytes());
             if self.input.source.fill_buf()?.is_empty() {
                 if self.groups.is_empty() {
                     return Ok(None);
@@ -90,17 +104,25 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Dumps can be joined end to end. The first byte of this header has been read.
+    fn group_bytes(&self) -> usize {
+        self.groups.last().map_or(0, |open| open.bytes)
+    }
+
+    /// Dumps can be joined end to end, and the earlier one may leave groups open. The first byte of
+    /// this header has been read.
     fn later_header(&mut self) -> Result<()> {
         let rest: [u8; MAGIC.len() - 1] = self.input.array()?;
         if rest != MAGIC[1..] {
             return Err(unknown("record", MAGIC[0]));
         }
+        self.are_groups_ended = true;
         self.version()
     }
 
     fn group(&mut self) -> Result<Arc<Group>> {
+        let bytes_before = self.input.budget.bytes();
         let name = self.input.reference()?.part_name().to_owned();
+        self.input.budget.spend(cost::text(name.len()))?;
         let origin = Origin {
             short_name: self.input.reference()?,
             method: self.input.reference()?,
@@ -112,7 +134,11 @@ impl<'a> Parser<'a> {
             origin: Some(origin),
             extras: Vec::new(),
         });
-        self.groups.push(group.clone());
+        let own_bytes = self.input.budget.bytes() - bytes_before;
+        self.groups.push(OpenGroup {
+            group: group.clone(),
+            bytes: self.group_bytes() + own_bytes,
+        });
         limits::NESTING.check(self.groups.len())?;
         Ok(group)
     }
@@ -130,7 +156,7 @@ impl<'a> Parser<'a> {
         let mut snapshot = self.body()?;
         snapshot.name = name;
         snapshot.title = title;
-        snapshot.groups = self.groups.clone();
+        snapshot.groups = self.groups.iter().map(|open| open.group.clone()).collect();
         Ok(snapshot)
     }
 
@@ -139,7 +165,10 @@ impl<'a> Parser<'a> {
         let format = self.input.string()?;
         let mut arguments = Vec::new();
         for _ in 0..self.input.count(limits::ITEMS)? {
-            arguments.push(self.value()?);
+            let argument = self.value()?;
+            self.input
+                .budget
+                .push(&mut arguments, argument, cost::ITEM)?;
         }
         Ok(Title {
             dump_id,
@@ -152,7 +181,9 @@ impl<'a> Parser<'a> {
         let properties = self.properties()?;
         let mut nodes = Vec::new();
         let mut edges = Vec::new();
-        for _ in 0..self.input.count(limits::NODES)? {
+        let node_count = self.input.count(limits::NODES)?;
+        self.input.budget.add_nodes(node_count)?;
+        for _ in 0..node_count {
             nodes.push(self.node(&mut edges)?);
         }
         nodes.sort_by_key(|node| node.id);
@@ -195,6 +226,7 @@ impl<'a> Parser<'a> {
         let mut index = 0;
         for (number, port) in (0..).zip(ports) {
             let count = if port.is_list { self.input.u16()? } else { 1 };
+            self.input.budget.add_edges(count)?;
             for _ in 0..count {
                 let target_id = self.input.i32()?;
                 let slot = Slot {
@@ -211,7 +243,6 @@ impl<'a> Parser<'a> {
                 });
                 index += 1;
             }
-            limits::EDGES.check(edges.len())?;
         }
         Ok(())
     }
@@ -221,6 +252,7 @@ impl<'a> Parser<'a> {
         if count == LONG_COUNT && self.major_version() >= 8 {
             count = self.input.count(limits::ITEMS)?;
         }
+        self.input.budget.spend(count * cost::ITEM)?;
         let mut list = Vec::with_capacity(count.min(64));
         for _ in 0..count {
             let Repr::Text(name) = self.input.reference()?.0 else {
@@ -249,6 +281,7 @@ impl<'a> Parser<'a> {
     fn nested_graph(&mut self) -> Result<Value> {
         self.graph_depth += 1;
         limits::NESTED_GRAPHS.check(self.graph_depth)?;
+        self.input.budget.spend(cost::NESTED_GRAPH)?;
         let graph = self.body()?;
         self.graph_depth -= 1;
         Ok(Value(Repr::Graph(Arc::new(graph))))
@@ -256,6 +289,7 @@ impl<'a> Parser<'a> {
 }
 
 fn block(input: &mut Input<'_>) -> Result<FileBlock> {
+    input.budget.spend(cost::BLOCK)?;
     let name = input.i32()?.to_string();
     let nodes = input.counted_list(Input::i32)?;
     let successors = input.counted_list(|input| Ok(input.i32()?.to_string()))?;

@@ -6,7 +6,6 @@ use node_igv::{BlockSource, ErrorKind, Format, HtmlReport, OutputFile, Writer};
 
 use crate::arguments::{Command, Common, Convert, Diff, Report, Schedule, Show};
 use crate::input::{Entry, Input, Printing};
-use crate::text::Summary;
 use crate::{Failure, json, named, text};
 
 pub fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
@@ -21,30 +20,31 @@ pub fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 fn list(common: &Common, out: &mut impl Write) -> Result<(), Failure> {
-    let mut summaries = Vec::new();
-    let result = summarize(common, &mut summaries);
-    // The graphs before an error are still worth listing.
-    if result.is_err() && summaries.is_empty() {
-        return result;
-    }
+    let mut input = Input::open(&common.file, Printing::WhileReading)?;
     if common.json {
-        let mut array = json::Array::default();
-        for summary in &summaries {
-            array.push(out, &json::summary(summary))?;
-        }
-        array.close(out)?;
-    } else {
-        text::write_summaries(out, &summaries)?;
+        return list_as_json(&mut input, out);
     }
-    result
+    let mut table = text::Table::default();
+    while let Some(entry) = input.next()? {
+        table.push(out, entry.index, &entry.snapshot)?;
+    }
+    Ok(table.close(out)?)
 }
 
-fn summarize(common: &Common, summaries: &mut Vec<Summary>) -> Result<(), Failure> {
-    let mut input = Input::open(&common.file, Printing::Afterwards)?;
-    while let Some(entry) = input.next()? {
-        summaries.push(Summary::of(entry.index, &entry.snapshot));
+fn list_as_json(input: &mut Input, out: &mut impl Write) -> Result<(), Failure> {
+    let mut array = json::Array::default();
+    loop {
+        match input.next() {
+            Ok(Some(entry)) => array.push(out, &json::summary(entry.index, &entry.snapshot))?,
+            Ok(None) => return Ok(array.close(out)?),
+            Err(error) if array.is_empty() => return Err(error),
+            Err(error) => {
+                // The graphs before the error still make a whole array.
+                array.close(out)?;
+                return Err(error);
+            }
+        }
     }
-    Ok(())
 }
 
 fn show(arguments: &Show, out: &mut impl Write) -> Result<(), Failure> {

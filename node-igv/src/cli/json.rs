@@ -7,7 +7,6 @@ use node_runtime::Id;
 use serde_json::{Value, json};
 
 use crate::neighbours::{Neighbour, incoming, outgoing};
-use crate::text::Summary;
 
 /// An array that is printed as it grows, an item a line.
 #[derive(Default)]
@@ -22,21 +21,25 @@ impl Array {
         write!(out, "{before}\n{item}")
     }
 
+    pub fn is_empty(&self) -> bool {
+        !self.has_items
+    }
+
     pub fn close(self, out: &mut impl Write) -> io::Result<()> {
         let before = if self.has_items { '\n' } else { '[' };
         writeln!(out, "{before}]")
     }
 }
 
-pub fn summary(summary: &Summary) -> Value {
+pub fn summary(index: usize, snapshot: &Snapshot) -> Value {
     json!({
-        "index": summary.index,
-        "name": summary.name,
-        "title": summary.title,
-        "nodes": summary.nodes,
-        "edges": summary.edges,
-        "blocks": summary.blocks,
-        "groups": summary.groups,
+        "index": index,
+        "name": snapshot.name(),
+        "title": snapshot.title(),
+        "nodes": snapshot.graph().len(),
+        "edges": snapshot.edge_count(),
+        "blocks": snapshot.block_count(),
+        "groups": snapshot.groups().collect::<Value>(),
     })
 }
 

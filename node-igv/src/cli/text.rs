@@ -24,50 +24,46 @@ impl<T: Display> Display for Plain<T> {
     }
 }
 
-/// What `list` keeps of a graph.
-pub struct Summary {
-    pub index: usize,
-    pub name: String,
-    pub title: String,
-    pub nodes: usize,
-    pub edges: usize,
-    pub blocks: usize,
-    pub groups: Vec<String>,
+/// The table of `list`, which is printed as it grows.
+#[derive(Default)]
+pub struct Table {
+    has_heading: bool,
+    /// Those of the last row.
+    groups: Vec<String>,
 }
 
-impl Summary {
-    pub fn of(index: usize, snapshot: &Snapshot) -> Self {
-        Summary {
-            index,
-            name: snapshot.name().to_owned(),
-            title: snapshot.title(),
-            nodes: snapshot.graph().len(),
-            edges: snapshot.edge_count(),
-            blocks: snapshot.block_count(),
-            groups: snapshot.groups().map(str::to_owned).collect(),
+impl Table {
+    pub fn push(
+        &mut self,
+        out: &mut impl Write,
+        index: usize,
+        snapshot: &Snapshot,
+    ) -> io::Result<()> {
+        self.start(out)?;
+        if !snapshot.groups().eq(&self.groups) {
+            self.groups = snapshot.groups().map(str::to_owned).collect();
+            writeln!(out, "{}", Plain(self.groups.join(" / ")))?;
         }
-    }
-}
-
-pub fn write_summaries(out: &mut impl Write, summaries: &[Summary]) -> io::Result<()> {
-    writeln!(out, "  index    nodes    edges  blocks  name")?;
-    let mut groups: &[String] = &[];
-    for summary in summaries {
-        if summary.groups != groups {
-            groups = &summary.groups;
-            writeln!(out, "{}", Plain(groups.join(" / ")))?;
-        }
-        let Summary {
-            index,
-            nodes,
-            edges,
-            blocks,
-            ..
-        } = summary;
-        let name = Plain(&summary.name);
+        let nodes = snapshot.graph().len();
+        let edges = snapshot.edge_count();
+        let blocks = snapshot.block_count();
+        let name = Plain(snapshot.name());
         writeln!(out, "{index:>7} {nodes:>8} {edges:>8} {blocks:>7}  {name}")?;
+        // The next graph may take a while.
+        out.flush()
     }
-    Ok(())
+
+    pub fn close(mut self, out: &mut impl Write) -> io::Result<()> {
+        self.start(out)
+    }
+
+    fn start(&mut self, out: &mut impl Write) -> io::Result<()> {
+        if !self.has_heading {
+            self.has_heading = true;
+            writeln!(out, "  index    nodes    edges  blocks  name")?;
+        }
+        Ok(())
+    }
 }
 
 /// `12 AddI`

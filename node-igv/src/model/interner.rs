@@ -61,16 +61,12 @@ impl Interner {
             debug_assert_eq!(&**shared, text);
             return shared.clone();
         }
+        if self.0.len() == MOST_KEPT {
+            self.0.clear();
+        }
         let shared = Text::from(text);
         self.0.insert(key, shared.clone());
         shared
-    }
-
-    /// Call between graphs, so that memory follows the graph and not the file.
-    pub fn trim(&mut self) {
-        if self.0.len() > MOST_KEPT {
-            self.0.clear();
-        }
     }
 }
 

@@ -88,7 +88,7 @@ impl Entity {
         Value(Repr::Object(Arc::new(object)))
     }
 
-    fn parts(&self) -> Vec<&Value> {
+    pub fn parts(&self) -> Vec<&Value> {
         match self {
             Entity::Class { constants, .. } => constants.iter().flatten().collect(),
             Entity::Constant { class, .. } | Entity::Node { class, .. } => vec![class],

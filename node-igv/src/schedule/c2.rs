@@ -46,7 +46,7 @@ struct Facts {
     is_block_start: bool,
     /// C2 sets this both on a branch's projections and on nodes that end a block.
     is_block_proj: bool,
-    /// Only projections have the property `con`.
+    /// Only projections have the property `con`. Their names are no guide, as C2 gains new kinds.
     is_projection: bool,
     /// Old dumps have no categories.
     has_control_category: bool,
@@ -62,8 +62,6 @@ enum Kind {
     /// As a control input it means "dead".
     Top,
     Phi,
-    /// A part of a tuple, other than a branch's.
-    Projection,
     #[default]
     Other,
 }
@@ -78,7 +76,6 @@ impl Kind {
             }
             "Con" => Kind::Top,
             "Phi" => Kind::Phi,
-            "Proj" | "MachProj" | "Parm" | "SCMemProj" => Kind::Projection,
             _ => Kind::Other,
         }
     }
@@ -312,7 +309,7 @@ impl ControlFlow for C2<'_> {
             _ if self.control.contains(id) => Role::Control,
             _ if facts.is_surely_control() => Role::Ignored,
             Kind::Phi => self.phi_role(id),
-            Kind::Projection => self.first_input(id).map_or(Role::Floating, Role::Pinned),
+            _ if facts.is_projection => self.first_input(id).map_or(Role::Floating, Role::Pinned),
             _ => Role::Floating,
         }
     }

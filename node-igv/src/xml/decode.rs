@@ -1,4 +1,4 @@
-//! Turns XML in any encoding into UTF-8, and notes the bytes that are not valid in it.
+//! Turns XML in the encoding that it declares into UTF-8, and notes the bytes that are not valid in it.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -13,6 +13,14 @@ const REPLACEMENT: &str = "\u{fffd}";
 /// The encoding that a file which begins with `start` declares. A byte order mark overrides it.
 pub fn declared_encoding(start: &[u8]) -> Result<&'static Encoding> {
     match start {
+        [0xff, 0xfe, 0, 0, ..]
+        | [b'<', 0, 0, 0, ..]
+        | [0, 0, 0xfe, 0xff, ..]
+        | [0, 0, 0, b'<', ..] => {
+            return Err(Error::unsupported(
+                "UTF-32 cannot be read; save the file as UTF-8",
+            ));
+        }
         [b'<', 0, ..] => return Ok(UTF_16LE),
         [0, b'<', ..] => return Ok(UTF_16BE),
         _ => {}

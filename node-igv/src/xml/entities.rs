@@ -6,13 +6,15 @@ use quick_xml::escape::{resolve_xml_entity, unescape_with};
 use quick_xml::events::BytesRef;
 use rustc_hash::FxHashMap;
 
+use crate::budget::cost;
 use crate::error::{Error, Result};
 use crate::limits;
 
 #[derive(Default)]
 pub struct Entities {
     values: FxHashMap<String, String>,
-    expanded_bytes: Cell<u64>,
+    /// Of all declarations and expansions so far.
+    bytes: Cell<u64>,
 }
 
 impl Entities {
@@ -25,6 +27,8 @@ impl Entities {
             let value = unescape_with(escaped, |name| self.resolve(name))
                 .map_err(|error| self.explain(error))?
                 .into_owned();
+            self.count(cost::ITEM + name.len() + escaped.len());
+            self.check_limit()?;
             self.values.entry(name.to_owned()).or_insert(value);
         }
         Ok(())
@@ -36,8 +40,7 @@ impl Entities {
             return Some(standard);
         }
         let value = self.values.get(name)?;
-        self.expanded_bytes
-            .update(|bytes| bytes + value.len() as u64);
+        self.count(value.len());
         self.check_limit().ok()?;
         Some(value)
     }
@@ -66,8 +69,12 @@ impl Entities {
         }
     }
 
+    fn count(&self, len: usize) {
+        self.bytes.update(|bytes| bytes + len as u64);
+    }
+
     fn check_limit(&self) -> Result<()> {
-        limits::ENTITY_BYTES.check(self.expanded_bytes.get())
+        limits::ENTITY_BYTES.check(self.bytes.get())
     }
 }
 

@@ -1,12 +1,14 @@
 //! IGV's XML.
 //!
 //! Reading goes from bytes to text (`decode`), to tags (`tokens`, `tag`, `entities`), to graphs
-//! (`read_graph`) and to the records around them (`read`).
+//! (`read_graph`, `contents`, `ids`) and to the records around them (`read`).
 
+mod contents;
 mod decode;
 mod element;
 mod entities;
 mod escape;
+mod ids;
 mod read;
 mod read_graph;
 mod tag;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::contents::Contents;
 use super::element::Element;
-use super::read_graph::{Contents, GraphReader};
+use super::read_graph::GraphReader;
 use super::tokens::Tokens;
+use crate::budget::cost;
 use crate::error::{Error, Result};
 use crate::model::{Group, Record};
 use crate::source::Stream;
@@ -29,6 +31,14 @@ struct OpenGroup {
     group: Arc<Group>,
     /// In a difference group, the nodes and edges of the last graph.
     previous: Option<Contents>,
+    /// The memory that `group` holds.
+    bytes: usize,
+}
+
+impl OpenGroup {
+    fn held_bytes(&self) -> usize {
+        self.bytes + self.previous.as_ref().map_or(0, Contents::bytes)
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -68,7 +78,8 @@ impl<'a> Parser<'a> {
 
     fn record(&mut self, warnings: &mut Vec<Error>) -> Result<Option<Record>> {
         loop {
-            self.reader.tokens.source().start_graph();
+            let group_bytes = self.groups.iter().map(OpenGroup::held_bytes).sum();
+            self.reader.start_record(group_bytes);
             let found = self.find()?;
             self.check_is_dump(&found)?;
             let is_in_group = !self.groups.is_empty();
@@ -117,10 +128,13 @@ impl<'a> Parser<'a> {
     }
 
     fn open_group(&mut self, is_difference: bool) -> Result<Record> {
+        let bytes_before = self.reader.budget.bytes();
         let group = Arc::new(self.group_parts()?);
+        self.reader.budget.spend(cost::text(group.name.len()))?;
         self.groups.push(OpenGroup {
             group: group.clone(),
             previous: is_difference.then(Contents::default),
+            bytes: self.reader.budget.bytes() - bytes_before,
         });
         Ok(Record::Open(group))
     }
@@ -134,7 +148,7 @@ impl<'a> Parser<'a> {
             match found {
                 Found::Child(Element::Properties) => self.reader.properties(&mut list)?,
                 Found::Child(Element::Carried { opening }) => {
-                    extras.push(self.reader.tokens.markup(opening)?);
+                    self.reader.carry(opening, &mut extras)?;
                 }
                 Found::Child(Element::Graph { .. } | Element::Group { .. }) | Found::End => {
                     self.waiting = Some(found);

@@ -1,52 +1,27 @@
 //! Reads one `graph` element: its properties, nodes, edges and blocks.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
+use super::contents::{Contents, XmlEdge, XmlNode, property_bytes};
 use super::element::Element;
+use super::ids::Ids;
 use super::tag::Tag;
 use super::tokens::Tokens;
+use crate::budget::{Budget, cost};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::model::{
-    CHILD_TYPE, DumpNode, EdgeLabel, FileBlock, Interner, Properties, Property, RawEdge,
-    SUCCESSOR_TYPE, Slot, Snapshot, Text, Value, keep_last_of_each,
-};
+use crate::model::{FileBlock, Interner, Markup, Properties, Property, Snapshot};
 
 /// The block in which IGV gathers unlisted nodes. It is no real block.
 const NO_BLOCK: &str = "(no block)";
 
 pub struct GraphReader<'a> {
     pub tokens: Tokens<'a>,
+    pub budget: Budget,
     texts: Interner,
     ids: Ids,
+    /// What all graphs so far have taken over from those before them.
+    inherited_bytes: u64,
     /// For the text of each property in turn.
     text: String,
-}
-
-/// Additions and removals, in document order. The last word on a node or an edge counts.
-#[derive(Clone, Default)]
-pub struct Contents {
-    nodes: Vec<XmlNode>,
-    edges: Vec<XmlEdge>,
-}
-
-#[derive(Clone)]
-struct XmlNode {
-    id: i32,
-    is_removal: bool,
-    properties: Properties,
-}
-
-#[derive(Clone)]
-struct XmlEdge {
-    from: i32,
-    to: i32,
-    from_index: i32,
-    to_index: i32,
-    label: Option<Arc<EdgeLabel>>,
-    is_removal: bool,
 }
 
 /// The start of a `node` or `removeNode`.
@@ -55,44 +30,22 @@ struct NodeTag {
     is_removal: bool,
 }
 
-/// Numbers the ids that are no integers, down from the largest and so away from the real ones.
-#[derive(Default)]
-struct Ids {
-    numbers: FxHashMap<Text, i32>,
-    /// Of `i32::MAX`, `i32::MAX - 1` and so on.
-    spellings: Vec<Text>,
-}
-
-impl Ids {
-    #[inline]
-    fn number(&mut self, text: &str) -> Result<i32> {
-        if let Ok(number) = text.parse().or_else(|_| text.trim().parse()) {
-            return Ok(number);
-        }
-        if let Some(&number) = self.numbers.get(text) {
-            return Ok(number);
-        }
-        limits::NODES.check(self.spellings.len())?;
-        let number = i32::MAX - self.spellings.len() as i32;
-        let spelling = Text::from(text);
-        self.numbers.insert(spelling.clone(), number);
-        self.spellings.push(spelling);
-        Ok(number)
-    }
-
-    fn spelling(&self, number: i32) -> Option<&Text> {
-        self.spellings.get(i32::MAX.abs_diff(number) as usize)
-    }
-}
-
 impl<'a> GraphReader<'a> {
     pub fn new(tokens: Tokens<'a>) -> Self {
         GraphReader {
             tokens,
+            budget: Budget::default(),
             texts: Interner::default(),
             ids: Ids::default(),
+            inherited_bytes: 0,
             text: String::new(),
         }
+    }
+
+    /// Starts the count towards the limits again, from the ids and `group_bytes`.
+    pub fn start_record(&mut self, group_bytes: usize) {
+        self.tokens.source().start_graph();
+        self.budget = Budget::holding(self.ids.bytes + group_bytes);
     }
 
     /// In a difference group the graph builds on `previous`, and then takes its place there.
@@ -102,11 +55,11 @@ impl<'a> GraphReader<'a> {
         mut previous: Option<&mut Contents>,
         warnings: &mut Vec<Error>,
     ) -> Result<Snapshot> {
-        self.texts.trim();
         let mut contents = previous
             .as_deref_mut()
             .map(std::mem::take)
             .unwrap_or_default();
+        self.inherit(&contents)?;
         let inherited_nodes = contents.nodes.len();
         let inherited_edges = contents.edges.len();
         let mut properties = Vec::new();
@@ -118,7 +71,7 @@ impl<'a> GraphReader<'a> {
                 Element::Nodes => self.nodes(&mut contents.nodes)?,
                 Element::Edges => self.edges(&mut contents.edges)?,
                 Element::ControlFlow => self.blocks(&mut blocks)?,
-                Element::Carried { opening } => extras.push(self.tokens.markup(opening)?),
+                Element::Carried { opening } => self.carry(opening, &mut extras)?,
                 _ => self.tokens.skip()?,
             }
         }
@@ -129,7 +82,7 @@ impl<'a> GraphReader<'a> {
         }
         contents.settle();
         if let Some(previous) = previous {
-            previous.clone_from(&contents);
+            *previous = contents.kept();
         }
 
         let mut snapshot = contents.into_snapshot(warnings);
@@ -146,6 +99,19 @@ impl<'a> GraphReader<'a> {
             None => name.unwrap_or_default(),
         };
         Ok(snapshot)
+    }
+
+    fn inherit(&mut self, contents: &Contents) -> Result<()> {
+        self.budget
+            .inherit(contents.nodes.len(), contents.edges.len());
+        self.inherited_bytes += contents.bytes() as u64;
+        limits::INHERITED.check(self.inherited_bytes / self.tokens.source().offset())
+    }
+
+    /// Appends the open element, whose start tag was `opening`, to `extras`.
+    pub fn carry(&mut self, opening: Markup, extras: &mut Vec<Markup>) -> Result<()> {
+        let markup = self.tokens.markup(opening, &mut self.budget)?;
+        self.budget.push(extras, markup, cost::ITEM)
     }
 
     /// The sort is stable, so the last word on each node stays the last.
@@ -188,7 +154,8 @@ impl<'a> GraphReader<'a> {
                 Some(Some(name)) => {
                     self.tokens.text(&mut self.text)?;
                     let text = self.texts.intern(self.text.trim_ascii());
-                    list.push(Property::text(name, text));
+                    let bytes = property_bytes(&name, &text);
+                    self.budget.push(list, Property::text(name, text), bytes)?;
                 }
                 Some(None) => self.tokens.skip()?,
                 None => return Ok(()),
@@ -205,7 +172,7 @@ impl<'a> GraphReader<'a> {
                     "removeNode" => true,
                     _ => return Ok(None),
                 };
-                let id = self.ids.number(&tag.required("id")?)?;
+                let id = self.ids.number(&tag.required("id")?, &mut self.budget)?;
                 Ok(Some(NodeTag { id, is_removal }))
             })?;
             match child {
@@ -228,7 +195,8 @@ impl<'a> GraphReader<'a> {
                 }
             }
             if let Some(spelling) = self.ids.spelling(id) {
-                list.push(Property::text("xmlId", spelling.clone()));
+                let property = Property::text("xmlId", spelling.clone());
+                self.budget.push(&mut list, property, 2 * cost::ITEM)?;
             }
             let properties = self.take_properties(&mut list);
             nodes.push(XmlNode {
@@ -236,14 +204,20 @@ impl<'a> GraphReader<'a> {
                 is_removal,
                 properties,
             });
-            limits::NODES.check(nodes.len())?;
+            self.budget.add_nodes(1)?;
         }
         Ok(())
     }
 
     fn edges(&mut self, edges: &mut Vec<XmlEdge>) -> Result<()> {
         let mut read = |tag: Tag<'_>| match tag.name() {
-            "edge" | "removeEdge" => XmlEdge::of(&tag, &mut self.ids, &mut self.texts).map(Some),
+            "edge" | "removeEdge" => {
+                let number = |id: &str| self.ids.number(id, &mut self.budget);
+                let edge = XmlEdge::of(&tag, number, &mut self.texts)?;
+                self.budget.add_edges(1)?;
+                self.budget.spend(edge.label_bytes())?;
+                Ok(Some(edge))
+            }
             _ => Ok(None),
         };
         while let Some(child) = self.tokens.child(&mut read)? {
@@ -252,7 +226,6 @@ impl<'a> GraphReader<'a> {
                 continue;
             };
             edges.push(edge);
-            limits::EDGES.check(edges.len())?;
             self.tokens.close()?;
         }
         Ok(())
@@ -266,9 +239,9 @@ impl<'a> GraphReader<'a> {
             };
             let block = self.block(name)?;
             if block.name != NO_BLOCK {
-                blocks.push(block);
+                let bytes = cost::BLOCK + block.name.len();
+                self.budget.push(blocks, block, bytes)?;
             }
-            limits::ITEMS.check(blocks.len())?;
         }
         Ok(())
     }
@@ -282,7 +255,7 @@ impl<'a> GraphReader<'a> {
             match child {
                 Element::Nodes => self.members(&mut block.nodes)?,
                 Element::Successors => self.successors(&mut block.successors)?,
-                Element::Carried { opening } => block.extras.push(self.tokens.markup(opening)?),
+                Element::Carried { opening } => self.carry(opening, &mut block.extras)?,
                 _ => self.tokens.skip()?,
             }
         }
@@ -294,7 +267,7 @@ impl<'a> GraphReader<'a> {
             if node.is_removal {
                 self.tokens.skip()?;
             } else {
-                members.push(node.id);
+                self.budget.push(members, node.id, cost::ITEM)?;
                 self.tokens.close()?;
             }
         }
@@ -308,7 +281,8 @@ impl<'a> GraphReader<'a> {
         };
         while let Some(child) = self.tokens.child(read)? {
             if let Some(name) = child {
-                successors.push(name);
+                let bytes = cost::ITEM + cost::text(name.len());
+                self.budget.push(successors, name, bytes)?;
                 self.tokens.close()?;
             } else {
                 self.tokens.skip()?;
@@ -316,114 +290,4 @@ impl<'a> GraphReader<'a> {
         }
         Ok(())
     }
-}
-
-impl Contents {
-    /// Leaves each node and edge that is present once, and the inputs of a node in slot order.
-    fn settle(&mut self) {
-        keep_last_of_each(&mut self.nodes, |node| node.id);
-        self.nodes.retain(|node| !node.is_removal);
-        keep_last_of_each(&mut self.edges, XmlEdge::key);
-        self.edges.retain(|edge| !edge.is_removal);
-    }
-
-    fn into_snapshot(self, warnings: &mut Vec<Error>) -> Snapshot {
-        let dump_node = |node: XmlNode| DumpNode::new(node.id, node.properties, Value::default());
-        let nodes = self.nodes.into_iter().map(dump_node).collect();
-        let mut edges: Vec<_> = self.edges.into_iter().map(XmlEdge::into_raw).collect();
-        if edges.iter().any(|edge| edge.is_successor) {
-            // A node's successors are in the order of its output ports.
-            edges.sort_by_key(|edge| if edge.is_successor { edge.slot.port } else { 0 });
-        }
-        Snapshot::assemble(nodes, edges, warnings)
-    }
-}
-
-impl XmlNode {
-    fn is_lost_to(&self, later: &XmlNode) -> bool {
-        if self.id != later.id || self.is_removal {
-            return false;
-        }
-        later.is_removal || !self.texts().eq(later.texts())
-    }
-
-    fn texts(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        let properties = self.properties.iter();
-        properties.map(|(name, value)| (name, value.as_str()))
-    }
-}
-
-impl XmlEdge {
-    /// Edges that agree in this count as one.
-    fn key(&self) -> (i32, i32, i32, i32) {
-        (self.to, self.to_index, self.from, self.from_index)
-    }
-
-    fn is_lost_to(&self, later: &XmlEdge) -> bool {
-        if self.key() != later.key() || self.is_removal {
-            return false;
-        }
-        later.is_removal || self.label != later.label
-    }
-
-    fn of(tag: &Tag<'_>, ids: &mut Ids, texts: &mut Interner) -> Result<XmlEdge> {
-        let mut from = None;
-        let mut to = None;
-        let mut from_index = None;
-        let mut to_index = None;
-        let mut c2_index = None;
-        let mut name = None;
-        let mut type_name = None;
-        tag.each_attribute(|key, value| {
-            match key {
-                "from" => from = Some(ids.number(&value)?),
-                "to" => to = Some(ids.number(&value)?),
-                "fromIndex" => from_index = Some(integer(key, &value)?),
-                "toIndex" => to_index = Some(integer(key, &value)?),
-                "index" => c2_index = Some(integer(key, &value)?),
-                "label" if !value.is_empty() => name = Some(texts.intern(&value)),
-                "type" if !value.is_empty() => type_name = Some(texts.intern(&value)),
-                _ => {}
-            }
-            Ok(())
-        })?;
-        let has_label = name.is_some() || type_name.is_some();
-        let label = has_label.then(|| EdgeLabel {
-            name: name.unwrap_or_default(),
-            type_name: type_name.unwrap_or_default(),
-        });
-        Ok(XmlEdge {
-            from: from.ok_or_else(|| tag.missing("from"))?,
-            to: to.ok_or_else(|| tag.missing("to"))?,
-            from_index: from_index.unwrap_or(0),
-            to_index: to_index.or(c2_index).unwrap_or(0),
-            label: label.map(Arc::new),
-            is_removal: tag.name() == "removeEdge",
-        })
-    }
-
-    /// XML has only inputs. An edge whose type says otherwise, as those that we write do, becomes
-    /// a successor again.
-    fn into_raw(self) -> RawEdge {
-        let type_name = self.label.as_ref().map(|label| &*label.type_name);
-        let is_successor = matches!(type_name, Some(SUCCESSOR_TYPE | CHILD_TYPE));
-        let slot = Slot {
-            target_id: if is_successor { self.to } else { self.from },
-            index: self.to_index,
-            port: self.from_index,
-            label: self.label,
-        };
-        RawEdge {
-            holder: if is_successor { self.from } else { self.to },
-            is_filled: true,
-            is_successor,
-            slot,
-        }
-    }
-}
-
-#[inline]
-fn integer(key: &str, value: &str) -> Result<i32> {
-    let number = value.trim().parse();
-    number.map_err(|_| Error::malformed(format!("`{key}` is `{value}`, which is no integer")))
 }

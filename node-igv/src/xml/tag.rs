@@ -1,6 +1,7 @@
 //! A start tag and its attributes.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
@@ -104,7 +105,7 @@ impl<'a> Tag<'a> {
     pub fn opening(&self) -> Result<Markup> {
         let mut markup = format!("<{}", self.name());
         self.each_attribute(|key, value| {
-            markup += &format!(r#" {key}="{}""#, Escaped(value));
+            _ = write!(markup, r#" {key}="{}""#, Escaped(value));
             Ok(())
         })?;
         Ok(markup + ">")

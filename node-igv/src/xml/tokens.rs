@@ -1,6 +1,6 @@
 //! Our layer over quick-xml: element by element, within the limits, noting what is passed over.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use quick_xml::events::Event;
 
@@ -9,6 +9,7 @@ use super::element::first_unknown_attribute;
 use super::entities::{Entities, root_cause};
 use super::escape::Escaped;
 use super::tag::Tag;
+use crate::budget::{Budget, cost};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Markup;
@@ -101,6 +102,7 @@ impl<'a> Tokens<'a> {
                     limits::NESTING.check(self.depth)?;
                     let entities = &self.entities;
                     let tag = Tag { start, entities };
+                    limits::NAME_BYTES.check(tag.name().len())?;
                     // Where text is wanted, tags are carried whole or skipped whole.
                     if self.watches_attributes
                         && text.is_none()
@@ -177,25 +179,27 @@ impl<'a> Tokens<'a> {
     pub fn text(&mut self, text: &mut String) -> Result<()> {
         text.clear();
         while self.next(Some(text), |_| Ok(()))?.is_some() {
+            limits::TOKEN_BYTES.check(text.len())?;
             self.skip()?;
         }
-        Ok(())
+        limits::TOKEN_BYTES.check(text.len())
     }
 
     /// The whole open element, whose start tag was `opening`.
-    pub fn markup(&mut self, opening: Markup) -> Result<Markup> {
+    pub fn markup(&mut self, opening: Markup, budget: &mut Budget) -> Result<Markup> {
+        budget.spend(cost::text(opening.len()))?;
         let mut closings = vec![closing_tag(&opening)];
         let mut markup = opening;
         let mut text = String::new();
         while let Some(closing) = closings.last() {
+            let len_before = markup.len();
             text.clear();
             let child = self.next(Some(&mut text), |tag| tag.opening())?;
             // Line by line, so that a listing keeps its line breaks readable.
-            let lines: Vec<_> = text
-                .split('\n')
-                .map(|line| Escaped(line).to_string())
-                .collect();
-            markup.push_str(&lines.join("\n"));
+            for (number, line) in text.split('\n').enumerate() {
+                let separator = if number > 0 { "\n" } else { "" };
+                _ = write!(markup, "{separator}{}", Escaped(line));
+            }
             if let Some(opening) = child {
                 markup.push_str(&opening);
                 closings.push(closing_tag(&opening));
@@ -203,7 +207,10 @@ impl<'a> Tokens<'a> {
                 markup.push_str(closing);
                 closings.pop();
             }
+            // Twice, for the spare capacity of a string that grows.
+            budget.spend(2 * (markup.len() - len_before))?;
         }
+        markup.shrink_to_fit();
         Ok(markup)
     }
 }

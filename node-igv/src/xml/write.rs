@@ -41,6 +41,10 @@ impl Encoder {
             Record::Open(group) => {
                 put_line!(out, "<group>");
                 let name = Some(group.name.as_str()).filter(|name| !name.is_empty());
+                if name.is_none() && group.properties.as_slice().is_empty() {
+                    // IGV adds a group to its outline when its properties end.
+                    put_line!(out, "<properties/>");
+                }
                 put_properties(out, name, &group.properties, &[]);
                 put_extras(out, &group.extras);
             }

@@ -178,3 +178,42 @@ fn input_past_a_limit_is_refused() {
         assert_eq!(error.kind(), ErrorKind::TooLarge, "{error}");
     }
 }
+
+#[test]
+fn gzip_may_be_padded_with_zeros() {
+    let (first, second) = C2.split_at(900);
+    for len in [1, 9, 512, 100_000] {
+        let zeros = vec![0; len];
+        let dumped = read([gzip(first), zeros.clone(), gzip(second), zeros.clone()].concat());
+        assert_eq!(dumped.graphs.len(), 2);
+        assert_eq!(dumped.warnings, [""; 0]);
+
+        let followed = [gzip(C2), zeros, b"something else".to_vec()].concat();
+        assert_eq!(failure(followed).kind(), ErrorKind::Malformed);
+    }
+}
+
+#[test]
+fn utf32_is_refused_by_name() {
+    for mark in ["", "\u{feff}"] {
+        for to_bytes in [u32::to_le_bytes, u32::to_be_bytes] {
+            let characters = mark.chars().chain(C2.chars());
+            let bytes: Vec<_> = characters.map(u32::from).flat_map(to_bytes).collect();
+            assert!(failure(bytes).to_string().starts_with("UTF-32"));
+        }
+    }
+}
+
+#[test]
+fn a_difference_group_cannot_multiply_a_graph_without_bound() {
+    let value = "x".repeat(100_000);
+    let node = format!("<node id='0'><properties><p name='a'>{value}</p></properties></node>");
+    let group = |copies| {
+        let graphs = "<graph/>".repeat(copies);
+        format!("<group difference='true'><graph><nodes>{node}</nodes></graph>{graphs}</group>")
+    };
+    assert_eq!(read(group(5000)).graphs.len(), 5001);
+    let error = failure(group(100_000));
+    assert_eq!(error.kind(), ErrorKind::TooLarge);
+    assert!(error.to_string().contains("difference groups"));
+}

@@ -153,3 +153,25 @@ fn a_repeated_property_in_bgv_is_a_loss() {
     let loss = first_loss(bgv, Format::Bgv).unwrap();
     assert!(loss.contains("an overridden value of a property"));
 }
+
+#[test]
+fn each_header_of_joined_bgv_closes_the_open_groups() {
+    let mut unclosed = convert("<group><group><graph/></group></group>", Format::Bgv);
+    unclosed.truncate(unclosed.len() - 2);
+    let joined = [unclosed.repeat(300), convert(C2, Format::Bgv)].concat();
+    for bytes in [convert(&joined, Format::Xml), joined] {
+        let dumped = read(bytes);
+        let depths = dumped.graphs.iter().map(|graph| graph.groups().len());
+        assert!(depths.eq([2; 300].into_iter().chain([1, 1])));
+        assert_eq!(dumped.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_nameless_group_gets_the_properties_that_igv_waits_for() {
+    let nameless = "<group><graph/></group>";
+    for input in [nameless.into(), convert(nameless, Format::Bgv)] {
+        let xml = String::from_utf8(convert(input, Format::Xml)).unwrap();
+        assert!(xml.contains("<group>\n<properties/>\n<graph"), "{xml}");
+    }
+}

@@ -173,3 +173,19 @@ fn a_schedule_that_lacks_control_nodes_is_out_of_date() {
         "the schedule is out of date: its blocks lack 7 control node(s), the first 1 End"
     );
 }
+
+#[test]
+fn a_projection_of_any_name_stays_with_its_tuple() {
+    for name in ["Proj", "NarrowMemProj", "YetUnknown"] {
+        let lines = format!(
+            "{C2_START}
+            4 Initialize : 2
+            5 Proj con=0 category=control : 4
+            6 {name} con=2 : 4
+            7 Region is_block_start : 7 5
+            9 Return : 7 6"
+        );
+        let expected = [vec![0], vec![1, 2, 3, 4, 5, 6], vec![7, 9], vec![]];
+        assert_eq!(computed(&lines), expected, "{name}");
+    }
+}
