@@ -31,6 +31,9 @@ const BOOKKEEPING: &[&str] = &[
 /// The same for a captured node. All but the location are hints that a file has gained.
 const CAPTURED_BOOKKEEPING: &[&str] = &["location", "idx", "category", "label"];
 
+/// What a change of a BGV node's class is called.
+pub const NODE_CLASS: &str = "node class";
+
 /// What differs between two snapshots. Nodes are paired by their ids in the file, and each list is
 /// in that order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -102,7 +105,7 @@ impl Snapshot {
             && node.properties.get("name").is_none()
         {
             facets.push(Facet {
-                what: "node class".to_owned(),
+                what: NODE_CLASS.to_owned(),
                 value: class.short_name().to_owned(),
             });
         }

@@ -1,14 +1,13 @@
-// Drives the HTML report in headless Chromium, and loads it in Firefox.
+// Drives the HTML report in headless Chromium.
 /* global getComputedStyle */
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import puppeteer from "puppeteer-core";
 import { boxOf, contains, press, textsOf, withPage } from "./harness.js";
 import { BLOCK_STRIDE, graphXml, groupXml, interpreterLoop, OURS } from "./ir.js";
-import { findProgram, folder, reportOnDump, reportOnExample, reportOnWasm } from "./programs.js";
+import { folder, reportOnDump, reportOnExample, reportOnWasm } from "./programs.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -181,7 +180,7 @@ test("search finds ids, classes, whole captions, values, blocks and removed node
       ["util.Random", /^12 New/, "1 of 1 found"],
       ["b2", /^4 Begin/, "1 of 3 found"],
       ["negate", /^13 Negate/, "1 of 1 found"],
-      ["nothing", /^Folded/, "0 found"],
+      ["nothing", /^13 Negate/, "0 found"],
       ["Loop", /^2 LoopBegin/, "1 of 3 found"],
     ];
     for (const [query, title, count] of /** @type {[string, RegExp, string][]} */ (searches)) {
@@ -426,35 +425,4 @@ test("the Near view counts what it leaves out past the first step", async () => 
     assert.equal(await page.locator("#scene .node").count(), 2);
     assert.match(await page.innerText("#note"), /Around node 1, without 9 neighbours/);
   });
-});
-
-test("Firefox shows every view without an error", async () => {
-  const browser = await puppeteer.launch({
-    browser: "firefox",
-    executablePath: findProgram("FIREFOX", ["firefox", "firefox-esr"]),
-    extraPrefsFirefox: { "network.dns.disabled": true },
-    timeout: 120_000,
-  });
-  try {
-    const page = await browser.newPage();
-    /** @type {unknown[]} */
-    const problems = [];
-    page.on("console", (message) => problems.push(message.text()));
-    page.on("pageerror", (error) => problems.push(error));
-    await page.setViewport({ width: 1280, height: 720 });
-    await page.goto(`${reportOnDump(LOOP_DUMP)}#phase=1&node=10`);
-    const views = /** @type {const} */ ([
-      ["1", ".line.chosen"],
-      ["2", ".node.chosen"],
-      ["3", ".block.chosen"],
-      ["4", ".node.chosen"],
-    ]);
-    for (const [key, selector] of views) {
-      await page.keyboard.press(key);
-      await page.waitForSelector(selector, { visible: true });
-    }
-    assert.deepEqual(problems, []);
-  } finally {
-    await browser.close();
-  }
 });

@@ -21,6 +21,8 @@ struct Block {
     name: String,
     /// In an IR of blocks, the node that is this block.
     owner: Option<Id<DumpNode>>,
+    /// C2's projection that leads here, if that is known.
+    projection: Option<Id<DumpNode>>,
     nodes: Vec<Id<DumpNode>>,
     successors: Vec<usize>,
 }
@@ -74,6 +76,7 @@ fn scheduled_blocks(snapshot: &Snapshot, schedule: &DumpSchedule) -> Vec<Block> 
         blocks.push(Block {
             name: block_title(&block.name),
             owner: None,
+            projection: block.projection,
             nodes: block.nodes.clone(),
             successors,
         });
@@ -139,6 +142,7 @@ fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
         blocks.push(Block {
             name: format!("B{}", snapshot.at(owner).id),
             owner: Some(owner),
+            projection: None,
             nodes: members.split_off(1),
             successors,
         });
@@ -188,6 +192,7 @@ fn to_json(snapshot: &Snapshot, blocks: &[Block]) -> Value {
         packed.push(json!({
             "name": block.name,
             "owner": block.owner.as_ref().map(file_id),
+            "projection": block.projection.as_ref().map(file_id),
             "nodes": block.nodes.iter().map(file_id).collect::<Value>(),
             "successors": block.successors,
             "dominator": dominator.and_then(|it| *cfg.label(it)),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Packed;
 use super::node_table::Numbering;
-use crate::diff::{Diff, NodeChange};
+use crate::diff::{Diff, NODE_CLASS, NodeChange};
 use crate::model::{DumpNode, Link, Snapshot};
 
 pub fn pack(diff: Diff, previous: &Packed, new: &Snapshot, strings: &mut Numbering) -> Value {
@@ -19,10 +19,11 @@ pub fn pack(diff: Diff, previous: &Packed, new: &Snapshot, strings: &mut Numberi
 
     let mut packed_changes = Vec::new();
     for change in changes {
+        let mentions = Mentions::of(&change, old, new) as u8;
         let what = strings.number(&change.what);
         let before = change.before.map(|text| strings.number(&text));
         let after = change.after.map(|text| strings.number(&text));
-        packed_changes.push(json!([change.node, what, before, after]));
+        packed_changes.push(json!([change.node, what, before, after, mentions]));
     }
     let packed_replacements = replacements
         .iter()
@@ -34,6 +35,30 @@ pub fn pack(diff: Diff, previous: &Packed, new: &Snapshot, strings: &mut Numberi
         "changes": packed_changes,
         "replacements": packed_replacements.collect::<Value>(),
     })
+}
+
+/// Where the values of a change name nodes. `page/changes.js` knows these by their order.
+enum Mentions {
+    Nowhere,
+    /// Each number is an id.
+    Numbers,
+    /// As `%12`, in the text of an `#[edges]` field.
+    Marked,
+}
+
+impl Mentions {
+    fn of(change: &NodeChange, old: &Snapshot, new: &Snapshot) -> Self {
+        let states = [node(old, change.node), node(new, change.node)];
+        let has_property = |node: &&DumpNode| node.properties.get(&change.what).is_some();
+        let has_edges = |node: &&DumpNode| node.has_edges_in(&change.what);
+        if change.what != NODE_CLASS && !states.iter().any(has_property) {
+            Mentions::Numbers
+        } else if new.is_captured && states.iter().any(has_edges) {
+            Mentions::Marked
+        } else {
+            Mentions::Nowhere
+        }
+    }
 }
 
 /// # Panics

@@ -11,10 +11,13 @@ const STYLE: &str = include_str!("page/page.css");
 
 /// Each comes after those that it imports. They become one module, so no two may have a top-level
 /// name in common, and an import must be on one line.
-const SCRIPTS: [&str; 18] = [
+const SCRIPTS: [&str; 22] = [
     include_str!("page/dom.js"),
     include_str!("page/model.js"),
     include_str!("page/changes.js"),
+    include_str!("page/ghosts.js"),
+    include_str!("page/exits.js"),
+    include_str!("page/theme.js"),
     include_str!("page/address.js"),
     include_str!("page/search.js"),
     include_str!("page/listing.js"),
@@ -25,6 +28,7 @@ const SCRIPTS: [&str; 18] = [
     include_str!("page/draw_blocks.js"),
     include_str!("page/pictures.js"),
     include_str!("page/camera.js"),
+    include_str!("page/pinned_names.js"),
     include_str!("page/drawing.js"),
     include_str!("page/code.js"),
     include_str!("page/phases.js"),

@@ -22,6 +22,7 @@ pub fn blocks(snapshot: &Snapshot) -> Option<Found> {
             && let [branch] = schedule.cfg().predecessors(block)
         {
             blocks[block.index()].nodes.retain(|&id| id != head);
+            blocks[block.index()].projection = graph.downcast(head);
             blocks[branch.index()].nodes.extend(graph.downcast(head));
         }
     }

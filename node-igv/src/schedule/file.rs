@@ -29,6 +29,7 @@ pub fn blocks(snapshot: &Snapshot) -> Found {
             nodes,
             successors: block.successors.iter().filter_map(position_of).collect(),
             dominator: None,
+            projection: None,
         });
     }
 

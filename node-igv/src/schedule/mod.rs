@@ -49,6 +49,8 @@ pub struct ScheduledBlock {
     pub successors: Vec<usize>,
     /// Its immediate dominator. The entry and unreachable blocks have none.
     pub dominator: Option<usize>,
+    /// In computed blocks for C2, the branch's projection that leads here.
+    pub(crate) projection: Option<Id<DumpNode>>,
 }
 
 /// What one of the three sources of blocks has found.

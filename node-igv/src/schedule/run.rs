@@ -96,6 +96,7 @@ pub fn to_blocks(snapshot: &Snapshot, schedule: &Schedule) -> Vec<ScheduledBlock
                 .collect(),
             successors: successors.map(|next| next.index()).collect(),
             dominator: cfg.dominators().immediate(block).map(|above| above.index()),
+            projection: None,
         });
     }
     blocks

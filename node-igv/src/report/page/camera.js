@@ -6,10 +6,14 @@ const MARGIN = 24;
 const frame = byId("drawing");
 export const camera = { x: 0, y: 0, scale: 1, isReaders: false };
 
+/** Gets a "move" event whenever the camera has moved. */
+export const cameraMoves = new EventTarget();
+
 /** @type {(x: number, y: number, scale: number) => void} */
 function moveCamera(x, y, scale) {
   Object.assign(camera, { x, y, scale });
   byId("scene").setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+  cameraMoves.dispatchEvent(new Event("move"));
 }
 
 /** @type {(x: number, y: number) => void} */

@@ -33,12 +33,32 @@ export function removedNodes({ diff }) {
   return diff.removed.map((id) => nodeOf(previous, id));
 }
 
-/** @type {(step: Step, id: number) => [what: string, change: string][]} */
+/**
+ * By their numbers in `changes.rs`, the patterns that find ids in a changed value. A string is one
+ * piece, so that nothing in it is taken for an id.
+ */
+const MENTIONS = [null, /(-?\d+)/, /("(?:\\.|[^"\\])*"|%\d+)/];
+
+/** @typedef {string | { id: number, text: string }} Piece Text, or the mention of a node. */
+
+/** @type {(step: Step, id: number) => { what: string, pieces: Piece[] }[]} */
 export function changesOf(step, id) {
-  /** @param {number | null} number */
-  const text = (number) => (number === null ? "(none)" : report.strings[number]);
   const own = step.diff?.changes.filter(([node]) => node === id) ?? [];
-  return own.map(([, what, before, after]) => [text(what), `${text(before)} → ${text(after)}`]);
+  return own.map(([, what, before, after, mentions]) => ({
+    what: report.strings[what],
+    pieces: [...piecesOf(before, mentions), " → ", ...piecesOf(after, mentions)],
+  }));
+}
+
+/** @type {(value: number | null, mentions: number) => Piece[]} */
+function piecesOf(value, mentions) {
+  if (value === null) return ["(none)"];
+  const pattern = MENTIONS[mentions];
+  if (!pattern) return [report.strings[value]];
+  return report.strings[value].split(pattern).map((text, at) => {
+    const isId = at % 2 === 1 && !text.startsWith('"');
+    return isId ? { id: Number(text.replace("%", "")), text } : text;
+  });
 }
 
 /** The steps of the same compilation in which something happened to the node. */

@@ -14,6 +14,7 @@ const codePanel = byId("code");
 
 /**
  * @typedef {object} Code
+ * @property {View} view
  * @property {Step} step
  * @property {Graph} graph
  * @property {number | null} chosenId
@@ -26,14 +27,16 @@ let code;
 /** @type {Line[]} */
 let codeLines = [];
 let idWidth = 0;
+/** A hidden panel cannot scroll, so that waits until it is shown. */
+let isScrollDue = false;
 
 /** @param {Code} next */
 export function showCode(next) {
   const isOtherGraph = code?.step !== next.step || code.graph !== next.graph;
   const isOtherChoice = code?.chosenId !== next.chosenId || code.block?.name !== next.block?.name;
+  isScrollDue ||= isOtherChoice || isOtherGraph || code?.view !== next.view;
   if (isOtherGraph) setLines(next);
   code = next;
-  if (isOtherChoice || isOtherGraph) scrollToChoice(next);
   paintLines();
 }
 
@@ -71,22 +74,36 @@ function isChosenLine(line, { chosenId, block }) {
 function scrollToChoice(shown) {
   const top = codeLines.findIndex((line) => isChosenLine(line, shown)) * LINE_HEIGHT;
   const { scrollTop, clientHeight } = codePanel;
-  const isInSight = top >= scrollTop && top + LINE_HEIGHT <= scrollTop + clientHeight;
+  // The first line in sight may lie under the pinned heading.
+  const isInSight = top >= scrollTop + LINE_HEIGHT && top + LINE_HEIGHT <= scrollTop + clientHeight;
   if (top >= 0 && !isInSight) codePanel.scrollTop = top - clientHeight / 2;
 }
 
 export function paintLines() {
   const shown = code;
   if (!shown) return;
+  const isHidden = codePanel.clientHeight === 0;
+  if (isScrollDue && !isHidden) scrollToChoice(shown);
+  isScrollDue = isHidden;
+
   const first = Math.max(0, Math.floor(codePanel.scrollTop / LINE_HEIGHT) - SPARE_LINES);
   const elements = linesInSight(first).map((line) => lineElement(line, shown));
   const stretch = html("div", { style: `top: ${first * LINE_HEIGHT}px` }, elements);
+  byId("lines").replaceChildren(stretch, ...pinnedHeading());
   // Tab passes over the code. The keys and the details reach all that it links to.
-  for (const link of stretch.querySelectorAll("a")) {
+  for (const link of byId("lines").querySelectorAll("a")) {
     link.tabIndex = -1;
     link.classList.toggle("use", link.dataset.node === String(shown.chosenId));
   }
-  byId("lines").replaceChildren(stretch);
+}
+
+/** The heading of the block at the top, once its own line has scrolled away. */
+function pinnedHeading() {
+  const line = codeLines.at(Math.ceil(codePanel.scrollTop / LINE_HEIGHT));
+  const block = line && !line.block ? line.node?.block : undefined;
+  // A removed node's block is one of the graph before.
+  if (!block || !code?.graph.blocks.includes(block)) return [];
+  return [html("p", { class: "pinned", "data-block": block.name }, " ", blockHeading(block))];
 }
 
 /** @type {(line: Line, shown: Code) => Element} */

@@ -3,11 +3,39 @@
 import { blockLink, nodeLink, phaseLink } from "./address.js";
 import { changesOf, historyOf, removedNodes, SIGNS, statusesOf, statusOf } from "./changes.js";
 import { byId, counted, html, milliseconds } from "./dom.js";
+import { exitLabels } from "./exits.js";
 import { graphOf, loopNoteOf, nodeOf, propertiesOf, titleOf } from "./model.js";
 
-const MOST_ROWS = 200;
+/** @import { Piece } from "./changes.js" */
 
-/** @typedef {Element | string} Cell */
+const ROWS_AT_ONCE = 200;
+
+/** @typedef {Element | string | (Element | string)[]} Cell */
+
+/**
+ * Fills `list` with the first items, and gives a button that adds more if there are any.
+ * @type {<T>(list: Element, items: T[], rowOf: (item: T) => Element) => Element[]}
+ */
+function fillInParts(list, items, rowOf) {
+  const button = html("button", { type: "button", class: "more" });
+  const addPart = () => {
+    const start = list.childElementCount;
+    const rows = items.slice(start, start + ROWS_AT_ONCE).map(rowOf);
+    list.append(...rows);
+    const left = items.length - list.childElementCount;
+    button.textContent =
+      left > ROWS_AT_ONCE ? `Show ${ROWS_AT_ONCE} of ${left} more` : `Show ${left} more`;
+    if (left === 0) button.remove();
+    return rows;
+  };
+  button.addEventListener("click", () => {
+    const hadFocus = button.matches(":focus-visible");
+    const [first] = addPart();
+    if (hadFocus) first.querySelector("a")?.focus();
+  });
+  addPart();
+  return items.length > ROWS_AT_ONCE ? [button] : [];
+}
 
 /**
  * `key` names the section for the keyboard.
@@ -15,14 +43,13 @@ const MOST_ROWS = 200;
  */
 function table(heading, items, cellsOf, key = "") {
   if (items.length === 0) return [];
-  const rows = items.slice(0, MOST_ROWS).map((item) => {
+  const rows = html("table", {});
+  const more = fillInParts(rows, items, (item) => {
     const cells = cellsOf(item).map((cell) => html("td", {}, cell));
     return html("tr", {}, cells);
   });
   const title = html("h3", {}, heading, key ? html("kbd", {}, key) : []);
-  const more =
-    items.length > MOST_ROWS ? html("p", {}, `and ${items.length - MOST_ROWS} more`) : [];
-  return [html("section", { "data-key": key }, title, html("table", {}, rows), more)];
+  return [html("section", { "data-key": key }, title, rows, more)];
 }
 
 /** @type {(heading: string, rows: Cell[][]) => Element[]} */
@@ -37,7 +64,8 @@ function nodeTable(heading, nodes) {
 
 /** @type {(step: Step, graph: Graph) => void} */
 export function showStepDetails(step, graph) {
-  const faults = (step.faults ?? []).slice(0, MOST_ROWS).map(([id, message]) => {
+  const faults = html("div", {});
+  const moreFaults = fillInParts(faults, step.faults ?? [], ([id, message]) => {
     const node = graph.byId.has(id) ? nodeLink(nodeOf(graph, id)) : String(id);
     return html("p", { class: "fault" }, "! ", node, `: ${message}`);
   });
@@ -55,7 +83,8 @@ export function showStepDetails(step, graph) {
   byId("details").replaceChildren(
     html("h2", {}, step.name),
     html("p", {}, size.join(", ")),
-    ...faults,
+    faults,
+    ...moreFaults,
     ...plainTable("Statistics", statisticsOf(step)),
     ...nodeTable("+ Added", nodesThatAre("added")),
     ...nodeTable("~ Changed", nodesThatAre("changed")),
@@ -80,9 +109,12 @@ function statisticsOf({ stats }) {
 function blockTables(block) {
   /** @param {Block} other */
   const cellsOf = (other) => [blockLink(other), loopNoteOf(other)];
+  const ways = exitLabels(block);
+  /** @param {Block} next */
+  const cellsOfExit = (next) => [blockLink(next), ways.get(next) ?? loopNoteOf(next)];
   return [
     ...table("Predecessors", block.predecessors, cellsOf, "i"),
-    ...table("Successors", block.successors, cellsOf, "u"),
+    ...table("Successors", block.successors, cellsOfExit, "u"),
     ...table("Dominator", block.dominator ? [block.dominator] : [], cellsOf),
   ];
 }
@@ -124,14 +156,31 @@ export function showNodeDetails(step, graph, id) {
     ),
     ...faults.map(([, message]) => html("p", { class: "fault" }, `! ${message}`)),
     ...replacementTables(step, graph, id),
-    ...plainTable("Changes", changesOf(step, id)),
+    ...changeTable(step, graph, id),
     ...(node ? edgeTables(node) : []),
     ...history,
     ...plainTable("Fields", node ? propertiesOf(node) : []),
   );
 }
 
-/** @type {(graph: Graph, node: IrNode) => Cell[]} */
+/** @type {(step: Step, graph: Graph, id: number) => Element[]} */
+function changeTable(step, graph, id) {
+  const changes = changesOf(step, id);
+  if (!step.diff || changes.length === 0) return [];
+  const previous = graphOf(step.diff.previous, false);
+  /** @param {Piece} piece */
+  const contentOf = (piece) => {
+    if (typeof piece === "string") return piece;
+    const node = graph.byId.get(piece.id) ?? previous.byId.get(piece.id);
+    if (!node) return piece.text;
+    const link = nodeLink(node, piece.text);
+    link.setAttribute("title", titleOf(node));
+    return link;
+  };
+  return table("Changes", changes, ({ what, pieces }) => [what, pieces.map(contentOf)]);
+}
+
+/** @type {(graph: Graph, node: IrNode) => (Element | string)[]} */
 function whereabouts(graph, { block }) {
   if (block === graph.rest) return graph.blocks.length > 0 ? ["In no block."] : [];
   const loop = loopNoteOf(block);
@@ -189,12 +238,12 @@ function edgeTables(node) {
 
 /** @type {(key: string) => void} Focuses the next link in the sections with this key. */
 export function focusSection(key) {
-  focusNext([...byId("details").querySelectorAll(`[data-key="${key}"] a`)], 1);
+  focusNext([...byId("details").querySelectorAll(`[data-key="${key}"] :is(a, button)`)], 1);
 }
 
 /** @param {number} stride */
 export function focusNextDetail(stride) {
-  focusNext([...byId("details").querySelectorAll("a")], stride);
+  focusNext([...byId("details").querySelectorAll("a, button")], stride);
 }
 
 /** @type {(links: Element[], stride: number) => void} */

@@ -2,9 +2,10 @@
 
 import { SIGNS, statusOf } from "./changes.js";
 import { classes, clipped, counted, svg } from "./dom.js";
+import { exitLabels } from "./exits.js";
 import { layOut } from "./layout.js";
 import { plainLineOf } from "./listing.js";
-import { loopNoteOf } from "./model.js";
+import { isProjection, loopNoteOf } from "./model.js";
 import { emptyPicture, pathAlong, portX, textWidth } from "./shapes.js";
 
 const HEADING_HEIGHT = 20;
@@ -12,19 +13,27 @@ const ROW_HEIGHT = 17;
 const PADDING = 8;
 const LONGEST_INSTRUCTION = 56;
 const MOST_NAMED_EXITS = 5;
+const LONGEST_EXIT_LABEL = 16;
+/** In the font of the labels. */
+const EXIT_CHARACTER_WIDTH = 6.5;
+const WIDEST_EXITS = 900;
 /** @type {Spacing} */
 const BLOCK_SPACING = { rowGap: 38, columnGap: 28, widestRow: Infinity, sharedEnd: "to" };
 
 /** @param {Block} block */
-function headingOf(block) {
+export function headingOf(block) {
   return `${clipped(block.name, 24)}${block.isLoopHeader ? " ↻ loop" : ""}`;
 }
 
 /** @type {(step: Step, blocks: Block[], insideOf: (block: Block) => Picture) => Picture} */
 export function drawBlocks(step, blocks, insideOf) {
   const insides = blocks.map(insideOf);
+  const labels = blocks.map(exitLabels);
   const vertices = insides.map(({ width, height }, at) => ({
-    width: Math.max(width, textWidth(headingOf(blocks[at]))) + 2 * PADDING,
+    width: Math.max(
+      Math.max(width, textWidth(headingOf(blocks[at]))) + 2 * PADDING,
+      widthForExits(blocks[at], labels[at]),
+    ),
     height: HEADING_HEIGHT + height + (height > 0 ? PADDING : 0),
     isControl: true,
   }));
@@ -39,7 +48,7 @@ export function drawBlocks(step, blocks, insideOf) {
   const layout = layOut(vertices, arrows, BLOCK_SPACING);
 
   const picture = emptyPicture(layout);
-  const drawnExits = drawArrows(picture, blocks, arrows, layout);
+  const drawnExits = drawArrows(picture, blocks, labels, arrows, layout);
   for (const [at, block] of blocks.entries()) {
     const box = layout.boxes[at];
     const undrawn = block.successors.filter((next) => !drawnExits[at].has(next));
@@ -56,6 +65,13 @@ export function drawBlocks(step, blocks, insideOf) {
   return picture;
 }
 
+/** @type {(block: Block, labels: Map<Block, string>) => number} */
+function widthForExits({ successors }, labels) {
+  const longest = [...labels.values()].reduce((most, { length }) => Math.max(most, length), 0);
+  const each = (Math.min(longest, LONGEST_EXIT_LABEL) + 1) * EXIT_CHARACTER_WIDTH;
+  return longest > 0 ? Math.min(Math.ceil(successors.length * each) + 1, WIDEST_EXITS) : 0;
+}
+
 /** @type {(picture: Picture, part: Picture, x: number, y: number) => void} */
 function insert(picture, part, x, y) {
   part.element.setAttribute("transform", `translate(${x} ${y})`);
@@ -68,9 +84,13 @@ function insert(picture, part, x, y) {
 
 /**
  * Gives, for each block, the successors to which an arrow was drawn.
- * @type {(picture: Picture, blocks: Block[], arrows: Arrow[], layout: Layout) => Set<Block>[]}
+ * @param {Picture} picture
+ * @param {Block[]} blocks
+ * @param {Map<Block, string>[]} labels
+ * @param {Arrow[]} arrows
+ * @param {Layout} layout
  */
-function drawArrows(picture, blocks, arrows, { boxes, routes }) {
+function drawArrows(picture, blocks, labels, arrows, { boxes, routes }) {
   /** @type {{ to: number, route: Route, towards: number }[][]} */
   const exits = blocks.map(() => []);
   for (const [at, { from, to }] of arrows.entries()) {
@@ -79,7 +99,6 @@ function drawArrows(picture, blocks, arrows, { boxes, routes }) {
     if (route) exits[from].push({ to, route, towards });
   }
   for (const [from, own] of exits.entries()) {
-    const labels = exitLabels(blocks[from]);
     const box = boxes[from];
     // From left to right, so that they do not cross.
     own.sort((a, b) => a.towards - b.towards);
@@ -88,9 +107,11 @@ function drawArrows(picture, blocks, arrows, { boxes, routes }) {
       const end = { x: boxes[to].x + boxes[to].width / 2, y: boxes[to].y };
       const name = classes("edge control flow", route.isBack && "back");
       picture.element.append(svg("path", { class: name, d: pathAlong(start, route, end) }));
-      const room = Math.floor(box.width / own.length / 5.5);
-      const label = room > 3 ? clipped(labels.get(blocks[to]) ?? "", room) : "";
-      picture.element.append(svg("text", { class: "exit", x: start.x, y: start.y + 11 }, label));
+      const label = labels[from].get(blocks[to]) ?? "";
+      const room = Math.floor(box.width / own.length / EXIT_CHARACTER_WIDTH) - 1;
+      if (label === "" || room < Math.min(label.length, 4)) continue;
+      const place = { x: start.x, y: start.y + 11, "data-to": blocks[to].name };
+      picture.element.append(svg("text", { class: "exit", ...place }, clipped(label, room)));
     }
   }
   return exits.map((own) => new Set(own.map(({ to }) => blocks[to])));
@@ -100,24 +121,6 @@ function drawArrows(picture, blocks, arrows, { boxes, routes }) {
 function routeToItself({ x, y, width, height }) {
   const passes = [{ x: x + width + 10, fromY: y + height, toY: y }];
   return { isBack: true, startY: y + height, passes };
-}
-
-/** @type {(block: Block) => Map<Block, string>} Which way each successor of a branch is. */
-function exitLabels(block) {
-  const labels = new Map();
-  if (block.successors.length < 2) return labels;
-  const empty = block.successors.filter((next) => next.nodes.length === 0);
-  for (const node of block.nodes.filter((node) => node.isControl)) {
-    for (const edge of [...node.own, ...node.incoming]) {
-      if (edge.from !== node || edge.stroke !== "control") continue;
-      const label = edge.kind === "input" ? node.className : edge.label.replace(/Successor$/, "");
-      // An empty block may stand on the edge.
-      const between = empty.find((next) => next.successors.includes(edge.to.block));
-      const successor = between ?? edge.to.block;
-      if (!labels.has(successor)) labels.set(successor, label);
-    }
-  }
-  return labels;
 }
 
 /** @type {(successors: Block[], box: Box) => Element} */
@@ -162,16 +165,20 @@ export function drawInstructions(step, nodes) {
   return picture;
 }
 
-/** @type {(step: Step, block: Block) => Picture} Its size, its changes and how it ends. */
-export function drawSummary(step, block) {
+/**
+ * Its size, its changes and how it ends. `removed` are its ghosts.
+ * @type {(step: Step, block: Block, removed: IrNode[]) => Picture}
+ */
+export function drawSummary(step, block, removed) {
   let size = counted(block.nodes.length, "node");
   for (const status of /** @type {const} */ (["fault", "added", "changed"])) {
     const count = block.nodes.filter((node) => statusOf(step, node.id) === status).length;
     if (count > 0) size += ` ${SIGNS[status]}${count}`;
   }
+  if (removed.length > 0) size += ` ${SIGNS.removed}${removed.length}`;
   const control = block.nodes.filter((node) => node.isControl);
   // C2 lists a branch's projections after it.
-  const last = control.findLast((node) => !/^(IfTrue|IfFalse|\w*Proj)$/.test(node.className));
+  const last = control.findLast((node) => !isProjection(node));
   const lines = last ? [size, clipped(last.caption, 20)] : [size];
 
   const width = Math.max(...lines.map(textWidth));
@@ -179,6 +186,8 @@ export function drawSummary(step, block) {
   for (const [at, line] of lines.entries()) {
     picture.element.append(svg("text", { class: "summary", y: at * ROW_HEIGHT + 11 }, line));
   }
-  for (const { id } of block.nodes) picture.places.set(id, { x: 0, y: 0, width, height: 0 });
+  for (const { id } of [...block.nodes, ...removed]) {
+    picture.places.set(id, { x: 0, y: 0, width, height: 0 });
+  }
   return picture;
 }

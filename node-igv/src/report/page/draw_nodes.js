@@ -8,7 +8,10 @@ import { directPath, emptyPicture, pathAlong, portX, textWidth } from "./shapes.
 
 const NODE_HEIGHT = 22;
 const LONGEST_NODE_TITLE = 34;
-const PORT_WIDTH = 26;
+const LEAST_PORT_WIDTH = 26;
+/** In the font of the ports. */
+const DIGIT_WIDTH = 6.5;
+const PORT_GAP = 10;
 /** A node with more inputs has no room to name them. */
 const MOST_NAMED_PORTS = 16;
 /** Above the first row, for the names of inputs. */
@@ -71,8 +74,10 @@ function labelOf(node, showsBlock) {
 
 /** @type {(node: IrNode, label: string) => Vertex} */
 function vertexOf(node, label) {
-  const portCount = Math.min(portsOf(node).size, MOST_NAMED_PORTS);
-  const width = Math.max(textWidth(label) + 16, portCount * PORT_WIDTH);
+  const ports = [...portsOf(node).keys()].slice(0, MOST_NAMED_PORTS);
+  const digits = Math.max(0, ...ports.map(({ from }) => String(from.id).length));
+  const portWidth = Math.max(LEAST_PORT_WIDTH, digits * DIGIT_WIDTH + PORT_GAP);
+  const width = Math.max(textWidth(label) + 16, ports.length * portWidth);
   return { width, height: NODE_HEIGHT, isControl: node.isControl };
 }
 

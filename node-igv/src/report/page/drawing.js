@@ -1,9 +1,11 @@
 // The panel with the drawing: when to draw again, where to look, and what to mark.
 
-import { camera, distanceFromMiddle, fit, onScreen, putAt, reveal } from "./camera.js";
+import { camera, cameraMoves, distanceFromMiddle, fit, onScreen, putAt, reveal } from "./camera.js";
 import { byId, classes, svg } from "./dom.js";
 import { arrivalOf, departureOf, pathBetween } from "./draw_nodes.js";
+import { ghostsOf } from "./ghosts.js";
 import { drawView } from "./pictures.js";
+import { pinBlockNames } from "./pinned_names.js";
 import { emptyPicture } from "./shapes.js";
 
 const READABLE_SCALE = 0.85;
@@ -14,7 +16,8 @@ const MOST_LIT_EDGES = 100;
  * @property {View} view
  * @property {Step} step
  * @property {Graph} graph
- * @property {IrNode} [node] The chosen node, or if that is gone, what replaced it.
+ * @property {IrNode} [node] The chosen node, or if that is gone, its replacement or its ghost.
+ * @property {boolean} isNodeAbsent A node is chosen, but nothing here stands for it.
  * @property {Block} [block] The chosen block.
  * @property {Set<number>} matches
  * @property {boolean} hidesStates
@@ -24,6 +27,7 @@ const MOST_LIT_EDGES = 100;
 let drawn;
 let picture = emptyPicture({ width: 0, height: 0 });
 const overlay = svg("g", { class: "overlay" });
+cameraMoves.addEventListener("move", () => pinBlockNames(picture));
 
 /** @param {Shown} shown */
 export function showDrawing(shown) {
@@ -39,6 +43,7 @@ export function showDrawing(shown) {
   const box = placeOfChoice(shown);
   if (box && !isSameChoice) reveal(box);
   mark(shown);
+  pinBlockNames(picture);
   drawn = shown;
 }
 
@@ -81,30 +86,38 @@ function firstNodeOf(graph) {
 /** @type {(shown: Shown, isSameView: boolean) => void} */
 function redraw(shown, isSameView) {
   const { view, step, graph, hidesStates } = shown;
-  const anchor = isSameView && camera.isReaders ? anchorFor(shown) : undefined;
+  const keepsPlace = isSameView && (camera.isReaders || shown.isNodeAbsent);
+  const anchor = keepsPlace ? anchorFor(shown) : undefined;
   const node = shown.node ?? shown.block?.nodes[0] ?? anchor?.node ?? firstNodeOf(graph);
-  const focus = node && { node, block: shown.block ?? node.block, hidesStates };
+  const focus = node && { node, block: shown.block ?? blockOf(node, shown), hidesStates };
   picture = drawView(view, step, graph, focus);
   byId("scene").replaceChildren(picture.element, overlay);
   byId("note").textContent = [...new Set(picture.notes)].join(" ");
 
   const anchorBox = anchor && picture.places.get(anchor.node.id);
-  const firstBox = node && (picture.blockPlaces.get(node.block) ?? picture.places.get(node.id));
+  const firstBox = focus && (picture.blockPlaces.get(focus.block) ?? picture.places.get(node.id));
   const focusBox = placeOfChoice(shown) ?? firstBox;
   if (anchorBox) putAt(anchorBox, anchor.point);
   else if (!isSameView || !camera.isReaders) fit(picture, READABLE_SCALE, focusBox);
   else if (focusBox) reveal(focusBox);
 }
 
+/** @type {(node: IrNode, shown: Shown) => Block} The block that it is drawn in. */
+function blockOf(node, { step, graph }) {
+  return ghostsOf(step, graph).byId.get(node.id)?.home ?? node.block;
+}
+
 /** @param {Shown} shown */
-function mark({ view, graph, node, block, matches }) {
+function mark(shown) {
+  const { view, graph, node, block, matches } = shown;
   for (const shape of picture.element.querySelectorAll(".node")) {
     const id = Number(shape.getAttribute("data-node"));
     shape.classList.toggle("chosen", id === node?.id);
     shape.classList.toggle("match", matches.has(id));
   }
-  const isBlockChosen = view === "blocks" || node?.block.owner === node;
-  const chosenBlock = block ?? (isBlockChosen ? node?.block : undefined);
+  const isOwner = node !== undefined && blockOf(node, shown).owner === node;
+  const isBlockChosen = view === "blocks" || isOwner;
+  const chosenBlock = block ?? (isBlockChosen && node ? blockOf(node, shown) : undefined);
   const matchingNodes = view === "blocks" ? [...matches].map((id) => graph.byId.get(id)) : [];
   const matchingBlocks = new Set(matchingNodes.map((match) => match?.block.name));
   for (const shape of picture.element.querySelectorAll(".block")) {

@@ -55,9 +55,9 @@ export function nodesNear(all, focus, most) {
   return all.filter((node) => chosen.has(node));
 }
 
-/** @type {(list: IrNode[], focus: IrNode, most: number) => IrNode[]} Without `focus`, the end. */
+/** @type {<T>(list: T[], focus: T | undefined, most: number) => T[]} Without `focus`, the end. */
 export function stretchAround(list, focus, most) {
-  const middle = list.includes(focus) ? list.indexOf(focus) : list.length;
+  const middle = focus && list.includes(focus) ? list.indexOf(focus) : list.length;
   const start = Math.max(0, Math.min(middle - Math.floor(most / 2), list.length - most));
   return list.slice(start, start + most);
 }

@@ -2,7 +2,7 @@
 
 import { removedNodes } from "./changes.js";
 import { clipped } from "./dom.js";
-import { graphOf, propertiesOf, titleOf } from "./model.js";
+import { graphOf, propertiesOf, titleOf, topFieldOf } from "./model.js";
 
 const MOST_OPERANDS = 40;
 const LONGEST_NESTED = 1000;
@@ -96,11 +96,6 @@ function withRemovedLines(graph, previous) {
  * One field of a node on its line: edges, with the text that stands between them.
  * @typedef {{ name: string, sign: string, parts: (Edge | string)[] }} Operand
  */
-
-/** `cases[2].block` gives `cases`. */
-function topFieldOf(/** @type {Edge} */ edge) {
-  return edge.label.split(/[.[]/, 1)[0];
-}
 
 /**
  * The inputs and successors, with those of one list or `#[edges]` field together.

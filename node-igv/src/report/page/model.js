@@ -32,6 +32,16 @@ function packedGraph(number) {
   return JSON.parse(byId(`graph-${number}`).textContent);
 }
 
+/** @type {Map<number | null, Uint32Array>} */
+const nodePositions = new Map();
+
+/** Where a graph's nodes are in the report's `nodes`. It does not unpack the graph. */
+export function nodePositionsOf(/** @type {number | null} */ number) {
+  const positions = nodePositions.get(number) ?? Uint32Array.from(packedGraph(number).nodes);
+  nodePositions.set(number, positions);
+  return positions;
+}
+
 /** @type {(packed: PackedGraph, wantsStale: boolean) => Graph} */
 function unpack(packed, wantsStale) {
   const rest = emptyBlock("(no block)");
@@ -118,6 +128,7 @@ function addBlocks(graph, packedBlocks) {
     block.loopDepth = packed.loopDepth;
     block.isLoopHeader = packed.isLoopHeader;
     if (packed.dominator !== null) block.dominator = blocks[packed.dominator];
+    if (packed.projection !== null) block.projection = nodeOf(graph, packed.projection);
     if (packed.owner !== null) {
       block.owner = nodeOf(graph, packed.owner);
       block.owner.block = block;
@@ -136,6 +147,23 @@ function addBlocks(graph, packedBlocks) {
 export function propertiesOf(node) {
   const [, , , , properties] = node.packed;
   return properties.map(([name, value]) => [report.strings[name], report.strings[value]]);
+}
+
+/** @type {(node: IrNode, wanted: string) => string | undefined} */
+export function propertyOf(node, wanted) {
+  const [, , , , properties] = node.packed;
+  const found = properties.find(([name]) => report.strings[name] === wanted);
+  return found && report.strings[found[1]];
+}
+
+/** @type {(node: IrNode) => boolean} In C2, a part of a tuple or an arm of a branch. */
+export function isProjection(node) {
+  return propertyOf(node, "con") !== undefined;
+}
+
+/** `cases[2].block` gives `cases`. */
+export function topFieldOf(/** @type {Edge} */ edge) {
+  return edge.label.split(/[.[]/, 1)[0];
 }
 
 /** @type {(node: IrNode) => boolean} Graal keeps these only to deoptimize. */

@@ -8,9 +8,11 @@ import { focusNextDetail, focusSection } from "./details.js";
 import { showBlockDetails, showNodeDetails, showStepDetails } from "./details.js";
 import { byId, html } from "./dom.js";
 import { fitWholeDrawing, showDrawing } from "./drawing.js";
+import { ghostsOf } from "./ghosts.js";
 import { graphOf, isState, report } from "./model.js";
 import { listSteps, markStep } from "./phases.js";
-import { findNodes } from "./search.js";
+import { findNodes, findOtherPhase } from "./search.js";
+import { restoreTheme, switchTheme } from "./theme.js";
 
 /** @type {Step} */
 const NO_STEP = {
@@ -26,6 +28,9 @@ const PAN_STEP = 120;
 const ZOOM_STEP = 1.25;
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const help = /** @type {HTMLDialogElement} */ (byId("help"));
+
+/** @type {Place | undefined} Where the search began that is being typed. Any other move ends it. */
+let searchOrigin;
 
 function currentStep() {
   return report.steps[place.phase] ?? NO_STEP;
@@ -54,10 +59,12 @@ function show() {
   markStep(place.phase);
   showSearch(ids);
   showMessages(step, graph);
-  showCode({ step, graph, chosenId: place.node, block, matches });
+  showCode({ view, step, graph, chosenId: place.node, block, matches });
   if (view !== "code") {
     const node = nodeToDraw(step, graph);
-    showDrawing({ view, step, graph, node, block, matches, hidesStates: place.stateless });
+    const isNodeAbsent = place.node !== null && !node;
+    const hidesStates = place.stateless;
+    showDrawing({ view, step, graph, node, isNodeAbsent, block, matches, hidesStates });
   }
   byId("states").hidden = view !== "graph" || !graph.nodes.some(isState);
   byId("states").textContent = place.stateless ? "Show states" : "Hide states";
@@ -70,7 +77,8 @@ function show() {
 function nodeToDraw(step, graph) {
   if (place.node === null) return undefined;
   const replacement = step.diff?.replacements.find(([removed]) => removed === place.node);
-  return graph.byId.get(replacement ? replacement[1] : place.node);
+  const node = graph.byId.get(replacement ? replacement[1] : place.node);
+  return node ?? ghostsOf(step, graph).byId.get(place.node)?.node;
 }
 
 /** @param {number[]} ids */
@@ -79,6 +87,38 @@ function showSearch(ids) {
   const position = place.node === null ? -1 : ids.indexOf(place.node);
   const count = `${position >= 0 ? `${position + 1} of ` : ""}${ids.length} found`;
   byId("matches").textContent = place.search.trim() ? count : "";
+
+  const elsewhere = ids.length === 0 ? matchElsewhere() : undefined;
+  if (!elsewhere) return;
+  const link = html("a", { href: addressWith(elsewhere) }, report.steps[elsewhere.phase].name);
+  byId("matches").append(" here, but in ", link);
+}
+
+/** The place of the best match in the nearest other phase that has one. */
+function matchElsewhere() {
+  const phase = findOtherPhase(place.phase, place.search);
+  if (phase === undefined) return undefined;
+  const step = report.steps[phase];
+  const best = findNodes(step, graphOf(step.graph, place.stale), place.search).at(0);
+  return { phase, node: best?.id ?? null, block: null };
+}
+
+/** @param {number} stride */
+function chooseNextMatch(stride) {
+  const ids = matchingIds();
+  const elsewhere = ids.length === 0 ? matchElsewhere() : undefined;
+  if (elsewhere) go(elsewhere);
+  else chooseNext(ids, stride);
+}
+
+function followSearchBox() {
+  const search = searchBox.value;
+  const origin = searchOrigin ?? place;
+  const best = matchingIds(search).at(0);
+  const choice = best === undefined ? origin : { node: best, block: null };
+  // The keystrokes of one search make one entry in the history.
+  go({ search, node: choice.node, block: choice.block }, searchOrigin !== undefined);
+  searchOrigin = origin;
 }
 
 /** @type {(step: Step, graph: Graph) => void} */
@@ -97,6 +137,7 @@ function showMessages(step, graph) {
 /** @type {(change: Partial<Place>, amends?: boolean) => void} */
 function go(change, amends = false) {
   const hadFocus = document.activeElement?.matches("#details :focus-visible");
+  searchOrigin = undefined;
   moveTo(change, amends);
   show();
   // The link that had the focus is gone.
@@ -160,8 +201,8 @@ for (const [position, view] of VIEWS.entries()) KEYS[position + 1] = () => go({ 
 const KEYS_IN_SEARCH = {
   ArrowUp: () => goToPhase(place.phase - 1),
   ArrowDown: () => goToPhase(place.phase + 1),
-  Enter: () => chooseNext(matchingIds(), 1),
-  "Shift Enter": () => chooseNext(matchingIds(), -1),
+  Enter: () => chooseNextMatch(1),
+  "Shift Enter": () => chooseNextMatch(-1),
   Escape: () => searchBox.blur(),
 };
 
@@ -192,29 +233,28 @@ document.addEventListener("click", (event) => {
   else go({ view: VIEWS.find((name) => name === view) });
 });
 
-searchBox.addEventListener("input", () => {
-  const search = searchBox.value;
-  // The keystrokes of one search make one entry in the history.
-  go({ search, node: matchingIds(search)[0] ?? null, block: null }, place.search !== "");
+searchBox.addEventListener("beforeinput", () => {
+  const replacesAll =
+    searchBox.selectionStart === 0 && searchBox.selectionEnd === searchBox.value.length;
+  if (replacesAll && searchBox.value !== "") searchOrigin = undefined;
 });
+searchBox.addEventListener("input", followSearchBox);
+searchBox.addEventListener("blur", () => (searchOrigin = undefined));
 byId("fit").addEventListener("click", fitWholeDrawing);
 byId("states").addEventListener("click", () => go({ stateless: !place.stateless }));
 byId("keys").addEventListener("click", () => help.showModal());
-byId("theme").addEventListener("click", () => {
-  const { style } = document.documentElement;
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : prefersDark;
-  style.colorScheme = isDark ? "light" : "dark";
-});
+byId("theme").addEventListener("click", switchTheme);
 byId("code").addEventListener("scroll", paintLines);
 addEventListener("resize", paintLines);
 addEventListener("popstate", () => {
+  searchOrigin = undefined;
   followAddress();
   show();
 });
 
 document.title = report.title;
 byId("title").textContent = report.title;
+restoreTheme();
 listSteps();
 listenForPanAndZoom();
 show();

@@ -14,8 +14,9 @@ export function listSteps() {
     scope.toggleAttribute("open", report.scopes.length <= MOST_OPEN_SCOPES);
     return scope;
   });
+  const slowest = slowestStep();
   for (const [phase, step] of report.steps.entries()) {
-    let entry = stepButton(phase, step);
+    let entry = stepButton(phase, step, step === slowest);
     let scope = step.scope;
     // A scope takes its place in the list with its first step.
     while (scope !== null && !scopes[scope].isConnected) {
@@ -27,10 +28,20 @@ export function listSteps() {
   }
 }
 
-/** @type {(phase: number, step: Step) => Element} */
-function stepButton(phase, step) {
+/** By its own time, since a phase that runs others would else always be the one. */
+function slowestStep() {
+  const timed = report.steps.filter((step) => step.stats);
+  /** @param {Step} step */
+  const timeOf = (step) => step.stats?.selfTime ?? 0;
+  if (timed.length < 2) return undefined;
+  return timed.reduce((slowest, step) => (timeOf(step) > timeOf(slowest) ? step : slowest));
+}
+
+/** @type {(phase: number, step: Step, isSlowest: boolean) => Element} */
+function stepButton(phase, step, isSlowest) {
   const figures = html("small", {}, counted(step.nodes, "node"));
   if (step.stats) figures.append(`, ${milliseconds(step.stats.time)}`);
+  if (isSlowest) figures.append(" ", html("span", { class: "slowest" }, "slowest"));
   if (step.diff) {
     const counts = {
       added: step.diff.added.length,

@@ -5,12 +5,16 @@ import { drawBlocks, drawInstructions, drawSummary } from "./draw_blocks.js";
 import { drawNodes } from "./draw_nodes.js";
 import { blocksNear, MOST_FURTHER_OUT, MOST_NEIGHBOURS, neighbourhoodOf } from "./excerpt.js";
 import { nodesNear, stretchAround } from "./excerpt.js";
+import { ghostsOf, withGhosts } from "./ghosts.js";
 import { isState } from "./model.js";
 import { emptyPicture } from "./shapes.js";
+
+/** @import { Ghost } from "./ghosts.js" */
 
 const MOST_NODES = 800;
 const MOST_NODES_OF_A_BLOCK = 150;
 const MOST_BLOCKS = 400;
+const MOST_GHOSTS_OF_A_BLOCK = 24;
 /** In pixels. */
 const WIDEST_ROW = 2000;
 const WIDEST_AROUND_NODE = 900;
@@ -53,7 +57,11 @@ function drawControlFlow(step, graph, focus) {
   if (graph.blocks.length === 0) return noPicture("Nothing to draw: this graph has no blocks.");
   const centre = focus === graph.rest ? graph.blocks[0] : focus;
   const blocks = blocksNear(graph.blocks, centre, () => 1, MOST_BLOCKS);
-  const picture = drawBlocks(step, blocks, (block) => drawSummary(step, block));
+  const { byHome } = ghostsOf(step, graph);
+  const picture = drawBlocks(step, blocks, (block) => {
+    const removed = (byHome.get(block) ?? []).map(({ node }) => node);
+    return drawSummary(step, block, removed);
+  });
   if (blocks.length < graph.blocks.length) {
     picture.notes.push(partNote(blocks.length, graph, centre, counted(MOST_BLOCKS, "block")));
   }
@@ -69,14 +77,39 @@ function partNote(drawn, graph, centre, limit) {
 
 /** @type {(step: Step, graph: Graph, focus: IrNode) => Picture} */
 function drawWithoutBlocks(step, graph, focus) {
-  const nodes = nodesNear(graph.nodes, focus, MOST_NODES);
+  const centre = graph.byId.has(focus.id) ? focus : survivorNear(focus, graph);
+  const nodes = nodesNear(graph.nodes, centre, MOST_NODES);
   const widestRow = graph.isNested ? Infinity : WIDEST_ROW;
-  const picture = drawNodes(step, nodes, { widestRow, showsBlocks: false });
+  const ghosts = ghostsToDraw(step, graph, graph.rest, focus);
+  const picture = drawNodes(step, withGhosts(nodes, ghosts), { widestRow, showsBlocks: false });
+  noteUndrawnGhosts(picture, step, graph, [graph.rest]);
   if (nodes.length < graph.nodes.length) {
     const part = `Only ${nodes.length} of ${counted(graph.nodes.length, "node")} are drawn`;
     picture.notes.push(`${part}, around node ${focus.id}: a drawing holds ${MOST_NODES} nodes.`);
   }
   return picture;
+}
+
+/** @type {(ghost: IrNode, graph: Graph) => IrNode} */
+function survivorNear({ own, incoming }, graph) {
+  const neighbours = [...own.map((edge) => edge.target), ...incoming.map((edge) => edge.holder)];
+  return neighbours.flatMap(({ id }) => graph.byId.get(id) ?? []).at(0) ?? graph.nodes[0];
+}
+
+/** @type {(step: Step, graph: Graph, block: Block, focus: IrNode) => Ghost[]} */
+function ghostsToDraw(step, graph, block, focus) {
+  const { byId, byHome } = ghostsOf(step, graph);
+  return stretchAround(byHome.get(block) ?? [], byId.get(focus.id), MOST_GHOSTS_OF_A_BLOCK);
+}
+
+/** @type {(picture: Picture, step: Step, graph: Graph, blocks: Block[]) => void} */
+function noteUndrawnGhosts(picture, step, graph, blocks) {
+  const { byHome } = ghostsOf(step, graph);
+  const ghosts = blocks.flatMap((block) => byHome.get(block) ?? []);
+  const count = ghosts.filter(({ node }) => !picture.places.has(node.id)).length;
+  if (count === 0) return;
+  const limit = `a block shows ${MOST_GHOSTS_OF_A_BLOCK}`;
+  picture.notes.push(`Without ${counted(count, "removed node")}: ${limit}.`);
 }
 
 /** @param {IrNode} node */
@@ -88,16 +121,21 @@ function servesOnlyStates(node) {
 /** @type {(step: Step, graph: Graph, focus: Focus) => Picture} */
 function drawInBlocks(step, graph, focus) {
   // In an IR of blocks the rest is functions and constants, and the latter are named where used.
-  const showsRest = graph.isNested ? focus.block === graph.rest : graph.rest.nodes.length > 0;
+  /** @param {Block} block */
+  const ghostsIn = (block) => ghostsToDraw(step, graph, block, focus.node);
+  const hasRest = graph.rest.nodes.length + ghostsIn(graph.rest).length > 0;
+  const showsRest = graph.isNested ? focus.block === graph.rest : hasRest;
   const all = showsRest ? [...graph.blocks, graph.rest] : graph.blocks;
   /** @param {Block} block */
-  const costOf = (block) => Math.min(Math.max(block.nodes.length, 2), MOST_NODES_OF_A_BLOCK);
+  const costOf = (block) =>
+    Math.min(Math.max(block.nodes.length, 2), MOST_NODES_OF_A_BLOCK) + ghostsIn(block).length;
   const blocks = blocksNear(all, focus.block, costOf, MOST_NODES);
   const picture = drawBlocks(step, blocks, (block) => {
-    const wanted = block.nodes.filter((node) => {
+    const ghosts = ghostsIn(block);
+    const wanted = withGhosts(block.nodes, ghosts).filter((node) => {
       return !focus.hidesStates || node === focus.node || !servesOnlyStates(node);
     });
-    const nodes = stretchAround(wanted, focus.node, MOST_NODES_OF_A_BLOCK);
+    const nodes = stretchAround(wanted, focus.node, MOST_NODES_OF_A_BLOCK + ghosts.length);
     if (graph.isNested) return drawInstructions(step, nodes);
     if (nodes.length === 0) return emptyPicture({ width: 0, height: 0 });
     return drawNodes(step, nodes, {
@@ -106,6 +144,7 @@ function drawInBlocks(step, graph, focus) {
     });
   });
 
+  if (!focus.hidesStates) noteUndrawnGhosts(picture, step, graph, blocks);
   if (blocks.length < all.length) {
     const drawn = blocks.filter((block) => block !== graph.rest).length;
     picture.notes.push(partNote(drawn, graph, focus.block, counted(MOST_NODES, "node")));

@@ -1,24 +1,56 @@
-// Finds nodes by id, block, class, caption or value.
+// Finds nodes by id, block, class, caption or value, in this phase or in another.
 
 import { removedNodes } from "./changes.js";
-import { propertiesOf } from "./model.js";
+import { nodePositionsOf, report } from "./model.js";
 
-/** @type {WeakMap<PackedNode, { name: string, values: string }>} */
+/** How well a node matches, the best first. */
+const RANK = { id: 0, wholeName: 1, wholeWord: 2, partOfName: 3, partOfValue: 4, none: 5 };
+
+/** @typedef {{ caption: string, simpleClass: string, values: string[] }} SearchTexts */
+
+/** @type {WeakMap<PackedNode, SearchTexts>} Graphs share most of their packed nodes. */
 const searchTexts = new WeakMap();
 
-/** In lower case. Graphs share most of their packed nodes, and so these. */
-function searchTextOf(/** @type {IrNode} */ node) {
-  let texts = searchTexts.get(node.packed);
+/** In lower case and with single spaces, as the page shows it. */
+function simplified(/** @type {string} */ text) {
+  return text
+    .toLowerCase()
+    .replace(/[\s‹›]+/g, " ")
+    .trim();
+}
+
+/** @param {PackedNode} packed */
+function searchTextsOf(packed) {
+  let texts = searchTexts.get(packed);
   if (!texts) {
-    const values = propertiesOf(node).map(([, value]) => value);
-    const simpleClass = node.className.split(".").at(-1);
+    const [, caption, className, , properties] = packed;
+    const values = [className, ...properties.map(([, value]) => value)];
     texts = {
-      name: `${node.caption}\n${simpleClass}`.toLowerCase(),
-      values: [node.className, ...values].join("\n").toLowerCase(),
+      caption: simplified(report.strings[caption]),
+      simpleClass: simplified(report.strings[className].split(".").at(-1) ?? ""),
+      values: values.map((value) => simplified(report.strings[value])),
     };
-    searchTexts.set(node.packed, texts);
+    searchTexts.set(packed, texts);
   }
   return texts;
+}
+
+/** A name that was copied from the page may have been cut short there. */
+function wantedBy(/** @type {string} */ query) {
+  return simplified(query.replace(/(?<=.)…\W*$/, ""));
+}
+
+/** @type {(packed: PackedNode, wanted: string) => number} */
+function rankOf(packed, wanted) {
+  const [id] = packed;
+  const { caption, simpleClass, values } = searchTextsOf(packed);
+  const title = wanted.replace(/^%/, "");
+  if (title === String(id)) return RANK.id;
+  if (title.includes(" ") && `${id} ${caption}`.startsWith(title)) return RANK.id;
+  if (caption === wanted || simpleClass === wanted) return RANK.wholeName;
+  if (` ${caption} `.includes(` ${wanted} `) || values.includes(wanted)) return RANK.wholeWord;
+  if (caption.includes(wanted) || simpleClass.includes(wanted)) return RANK.partOfName;
+  return values.some((value) => value.includes(wanted)) ? RANK.partOfValue : RANK.none;
 }
 
 /**
@@ -27,20 +59,36 @@ function searchTextOf(/** @type {IrNode} */ node) {
  * @type {(step: Step, graph: Graph, query: string) => IrNode[]}
  */
 export function findNodes(step, graph, query) {
-  const wanted = query.trim().toLowerCase();
+  const wanted = wantedBy(query);
   if (!wanted) return [];
   const block = graph.blocks.find(({ name }) => name.toLowerCase() === wanted);
   if (block) return block.owner ? [block.owner, ...block.nodes] : block.nodes;
 
-  const wantedId = /^%?-?\d+$/.test(wanted) ? Number(wanted.replace("%", "")) : null;
-  const withId = [];
-  const withName = [];
-  const withValue = [];
+  /** @type {IrNode[][]} */
+  const byRank = Object.values(RANK).map(() => []);
   for (const node of [...graph.nodes, ...removedNodes(step)]) {
-    const { name, values } = searchTextOf(node);
-    if (node.id === wantedId) withId.push(node);
-    else if (name.includes(wanted)) withName.push(node);
-    else if (values.includes(wanted)) withValue.push(node);
+    byRank[rankOf(node.packed, wanted)].push(node);
   }
-  return [...withId, ...withName, ...withValue];
+  return byRank.slice(0, RANK.none).flat();
+}
+
+/**
+ * The nearest other phase whose graph has a match, in the same compilation if possible.
+ * @type {(current: number, query: string) => number | undefined}
+ */
+export function findOtherPhase(current, query) {
+  const wanted = wantedBy(query);
+  if (!wanted) return undefined;
+  const isMatch = report.nodes.map((packed) => rankOf(packed, wanted) !== RANK.none);
+  if (!isMatch.includes(true)) return undefined;
+
+  const { steps } = report;
+  /** @param {number} phase */
+  const distanceOf = (phase) => {
+    const isOtherSeries = steps[phase].series !== steps[current].series;
+    return Math.abs(phase - current) + (isOtherSeries ? steps.length : 0);
+  };
+  const others = [...steps.keys()].filter((phase) => phase !== current);
+  others.sort((a, b) => distanceOf(a) - distanceOf(b));
+  return others.find((phase) => nodePositionsOf(steps[phase].graph).some((at) => isMatch[at]));
 }

@@ -73,6 +73,8 @@ interface PackedBlock {
   name: string;
   /** In an IR of blocks, the node that is this block. */
   owner: number | null;
+  /** C2's projection that leads here, if that is known. */
+  projection: number | null;
   nodes: number[];
   successors: number[];
   dominator: number | null;
@@ -84,7 +86,13 @@ interface PackedDiff {
   previous: number;
   added: number[];
   removed: number[];
-  changes: [node: number, what: number, before: number | null, after: number | null][];
+  changes: [
+    node: number,
+    what: number,
+    before: number | null,
+    after: number | null,
+    mentions: number,
+  ][];
   replacements: [removed: number, successor: number, uses: number][];
 }
 
@@ -128,6 +136,7 @@ interface Edge {
 interface Block {
   name: string;
   owner?: IrNode;
+  projection?: IrNode;
   nodes: IrNode[];
   successors: Block[];
   predecessors: Block[];
