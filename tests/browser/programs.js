@@ -9,6 +9,7 @@ import { pathToFileURL } from "node:url";
 
 const target = process.env.CARGO_TARGET_DIR ?? join(import.meta.dirname, "../../target");
 const release = resolve(target, "release");
+export const optimize = join(release, "examples/optimize");
 export const folder = mkdtempSync(join(tmpdir(), "report-"));
 const file = join(folder, "out.html");
 after(() => rmSync(folder, { recursive: true }));
@@ -33,10 +34,9 @@ export function reportOnDump(input) {
 
 /** @type {(...options: string[]) => string} Gives the report's address, also after a failure. */
 export function reportOnExample(...options) {
-  const program = join(release, "examples/optimize");
   rmSync(file, { force: true });
   try {
-    execFileSync(program, [...options, "--report", file], { stdio: "ignore" });
+    execFileSync(optimize, [...options, "--report", file], { stdio: "ignore" });
   } catch (error) {
     if (!existsSync(file)) throw error;
   }

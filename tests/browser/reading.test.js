@@ -165,7 +165,9 @@ testInBoth(
     assert.deepEqual(await textsOf(page, "#matches"), ["0 found"]);
 
     await page.keyboard.type("/shift");
-    assert.deepEqual(await textsOf(page, "#matches"), ["0 found here, but in Phase 2"]);
+    assert.deepEqual(await textsOf(page, "#matches"), [
+      "0 found here; there is a match in Phase 2",
+    ]);
     await press(page, "Enter");
     assert.equal(await chosen(page), "35 Shift");
     await goBack(page);

@@ -53,10 +53,10 @@ function onlyWaysFrom(block) {
   return ways;
 }
 
-/** @param {IrNode} projection */
-function projectionLabel(projection) {
+/** The arms of a switch or of a call all have one name, so they go by their numbers. */
+function projectionLabel(/** @type {IrNode} */ projection) {
   const { className } = projection;
-  return className.startsWith("If") ? className : `${className} ${propertyOf(projection, "con")}`;
+  return className.startsWith("If") ? className : `#${propertyOf(projection, "con")}`;
 }
 
 /** @type {(branch: IrNode) => Way[]} */
@@ -74,10 +74,10 @@ function successorWays(branch) {
 function listLabels(branch, edges) {
   const field = topFieldOf(edges[0]);
   if (!edges.every((edge, at) => edge.label.startsWith(`${field}[${at}]`))) return undefined;
+  if (edges.length === 2 && isConditional(branch)) return ["true", "false"];
   const items = partsInside(propertyOf(branch, field) ?? "");
   const data = items.map(dataOf);
   const areTelling = items.length === edges.length && new Set(data).size === edges.length;
-  if (edges.length === 2 && isConditional(branch)) return ["true", "false"];
   return areTelling && data.every(Boolean) ? data : undefined;
 }
 
@@ -103,10 +103,11 @@ function partsInside(/** @type {string} */ text) {
   let start = 0;
   // A string is one token, so that nothing in it is taken for a bracket.
   for (const { 0: token, index } of text.matchAll(/"(?:\\.|[^"\\])*"|[[\](){},]/g)) {
+    const isOpening = "([{".includes(token);
     const isClosing = ")]}".includes(token);
     if (depth === 1 && (isClosing || token === ",")) parts.push(text.slice(start, index).trim());
-    if ("([{".includes(token)) depth += 1;
-    if (depth === 1 && (token === "," || "([{".includes(token))) start = index + 1;
+    if (isOpening) depth += 1;
+    if (depth === 1 && (isOpening || token === ",")) start = index + 1;
     if (isClosing) depth -= 1;
   }
   return parts;

@@ -91,7 +91,7 @@ function showSearch(ids) {
   const elsewhere = ids.length === 0 ? matchElsewhere() : undefined;
   if (!elsewhere) return;
   const link = html("a", { href: addressWith(elsewhere) }, report.steps[elsewhere.phase].name);
-  byId("matches").append(" here, but in ", link);
+  byId("matches").append(" here; there is a match in ", link);
 }
 
 /** The place of the best match in the nearest other phase that has one. */
