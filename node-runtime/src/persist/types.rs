@@ -17,7 +17,8 @@ use rustc_hash::FxHashMap;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use crate::schema::{Kind, RegisteredKind, Type, TypeCodec, TypeKind};
+use crate::phase::spelling::nearest;
+use crate::schema::{Kind, RegisteredKind, Type, TypeCodec, TypeKind, Unread};
 
 /// How many types may lie within each other.
 const MAX_DEPTH: usize = 32;
@@ -69,8 +70,21 @@ pub fn codec<T: TypeKind + Serialize + DeserializeOwned>() -> TypeCodec {
         },
         read: |text| match ron::from_str::<T>(text) {
             Ok(value) => Ok(value.into()),
-            Err(error) => Err(error.code.to_string()),
+            Err(error) => Err(why_unread(text, error.code)),
         },
+    }
+}
+
+fn why_unread(text: &str, error: ron::Error) -> Unread {
+    let first_word = &text[..word_length(text)];
+    match error {
+        ron::Error::NoSuchEnumVariant {
+            expected, found, ..
+        } if found == first_word => Unread::OtherName(expected.to_vec()),
+        ron::Error::ExpectedDifferentStructName { expected, found } if found == first_word => {
+            Unread::OtherName(vec![expected])
+        }
+        error => Unread::Cause(error.to_string()),
     }
 }
 
@@ -130,18 +144,23 @@ fn try_each_kind(text: &str) -> Result<Type, String> {
 
     let mut readings = Vec::new();
     let mut causes = Vec::new();
+    let mut names = Vec::new();
     for &RegisteredKind(kind) in inventory::iter::<RegisteredKind>() {
         let Some(codec) = (kind.codec)().filter(|_| path_of(kind).ends_with(&qualifier)) else {
             continue;
         };
         match (codec.read)(&value) {
             Ok(ty) => readings.push(ty),
-            Err(cause) => causes.push(format!("as a `{}`: {cause}", kind.name)),
+            Err(Unread::Cause(cause)) => causes.push(cause),
+            Err(Unread::OtherName(own)) => names.extend(own),
         }
     }
     match readings[..] {
         [ty] => Ok(ty),
-        [] => Err(no_reading(text, causes)),
+        [] => Err(causes
+            .into_iter()
+            .min()
+            .unwrap_or_else(|| no_such_type(text, names))),
         _ => {
             let path = |ty: &Type| format!("`{}::`", path_of(ty.kind()).join("::"));
             let mut paths: Vec<_> = readings.iter().map(path).collect();
@@ -155,16 +174,13 @@ fn try_each_kind(text: &str) -> Result<Type, String> {
 }
 
 #[cold]
-fn no_reading(text: &str, mut causes: Vec<String>) -> String {
-    // Each level would repeat all that those inside it say.
-    if DEPTH.get() > 1 {
-        let name = text.split('(').next().unwrap_or(text);
-        return format!("no kind of type reads the `{name}` inside it");
-    }
-    causes.sort();
-    causes.truncate(4);
-    let causes: String = causes.iter().map(|cause| format!("; {cause}")).collect();
-    format!("`{text}` is no type{causes}")
+fn no_such_type(text: &str, mut names: Vec<&str>) -> String {
+    let name = &text[..word_length(text)];
+    names.sort_unstable();
+    let unqualified = name.rsplit("::").next().unwrap_or(name);
+    let near = nearest(unqualified, names.into_iter());
+    let advice = near.map(|near| format!("; did you mean `{near}`?"));
+    format!("no type is named `{name}`{}", advice.unwrap_or_default())
 }
 
 /// What may stand before a value. That of a struct starts with the struct's name already.

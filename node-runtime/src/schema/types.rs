@@ -64,8 +64,8 @@ impl Type {
     }
 
     /// `Bool, but must be Int`. Two kinds may print alike, and are then named too.
-    pub(crate) fn in_place_of(self, wanted: Type) -> String {
-        let mut names = [self, wanted].map(|ty| ty.to_string());
+    pub(crate) fn in_place_of(self, wanted: Type, spell: fn(Type) -> String) -> String {
+        let mut names = [self, wanted].map(spell);
         if names[0] == names[1] {
             names = [self, wanted].map(|ty| {
                 let kind = ty.0.kind;
@@ -150,11 +150,19 @@ pub struct Kind {
     all: RwLock<FxHashMap<u64, Vec<Type>>>,
 }
 
-/// The errors are causes.
+/// The error of `write` is the cause.
 #[derive(Clone, Copy)]
 pub struct TypeCodec {
     pub write: fn(Type) -> Result<String, String>,
-    pub read: fn(&str) -> Result<Type, String>,
+    pub read: fn(&str) -> Result<Type, Unread>,
+}
+
+/// Why a text is no type of one kind.
+#[doc(hidden)]
+pub enum Unread {
+    /// It starts with none of these names.
+    OtherName(Vec<&'static str>),
+    Cause(String),
 }
 
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use crate::schema::{Constraint, Field, Id, InputKind, NodeId, Term, Type};
 use crate::ssa::form::fault;
 use crate::ssa::ir::{code_of, lists_of, parameters_of};
 use crate::ssa::standard::{BARE_SUCCESSOR, each_target};
+use crate::ssa::text::spelling::type_text;
 use crate::ssa::{Function, Ir, Joins, Pick, Target};
 
 pub struct TypeChecker<'a> {
@@ -94,7 +95,7 @@ impl<'a> TypeChecker<'a> {
     fn mismatch(&mut self, found: Term, wanted: Term) -> Option<String> {
         let found = self.resolve(found)?;
         let wanted = self.resolve(wanted)?;
-        (found != wanted).then(|| format!("is {}", found.in_place_of(wanted)))
+        (found != wanted).then(|| format!("is {}", found.in_place_of(wanted, type_text)))
     }
 
     /// Holds values to the types that they are given to. `name` gives what to call one, by position.

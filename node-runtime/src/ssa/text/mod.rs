@@ -4,7 +4,7 @@ mod fields;
 mod names;
 #[cfg(feature = "persist")]
 pub mod read;
-mod spelling;
+pub mod spelling;
 
 use std::fmt;
 

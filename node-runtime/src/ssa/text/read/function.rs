@@ -9,6 +9,7 @@ use crate::graph::Graph;
 use crate::persist::contents::Contents;
 use crate::persist::types;
 use crate::schema::{Id, Location, NodeClass, NodeId, Result, Type, typed};
+use crate::ssa::text::spelling::class_name;
 use crate::ssa::{Block, Function, Parameter, Pick};
 
 /// A value's or a block's.
@@ -185,7 +186,12 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         };
         let class = self.source.class("an instruction, a label or `}`")?;
         if is_structure(class) {
-            let message = format!("`{class}` is no instruction");
+            let advice = if class.is::<Function>() {
+                "; a `}` is missing before it"
+            } else {
+                ""
+            };
+            let message = format!("`{}` is no instruction{advice}", class_name(class));
             return Err(self.source.input.malformed(offset, message));
         }
         let first = self.contents.reserve(class.fields());
