@@ -1,8 +1,8 @@
 //! Which values are live at the start and at the end of each block.
 
 use super::Body;
-use crate::flow::BlockId;
 use crate::flow::adjacency::Adjacency;
+use crate::flow::{BlockId, Cfg};
 use crate::graph::Graph;
 use crate::schema::{Node, NodeId};
 
@@ -41,25 +41,20 @@ impl Liveness {
         // The order of one value's uses does not matter.
         distant_uses.sort_unstable_by_key(|&(value, _)| value);
 
-        let mut live_in = Sets::new(cfg.blocks().len());
-        let mut live_out = Sets::new(cfg.blocks().len());
-        let mut pending = Vec::new();
-        for (value, user) in distant_uses {
-            pending.push(user);
-            while let Some(block) = pending.pop() {
-                if block == homes[value] || !live_in.insert(block, value) {
-                    continue;
-                }
-                for &source in cfg.predecessors(block) {
-                    if live_out.insert(source, value) {
-                        pending.push(source);
-                    }
-                }
-            }
+        let block_count = cfg.blocks().len();
+        let mut live_in = Vec::with_capacity(4 * block_count);
+        let mut live_out = Vec::with_capacity(4 * block_count);
+        let mut life = Life::new(block_count);
+        for uses in distant_uses.chunk_by(|a, b| a.0 == b.0) {
+            let (value, _) = uses[0];
+            life.trace(cfg, homes[value], uses.iter().map(|&(_, user)| user));
+            let with_value = |block: &BlockId| (block.index() as u32, value);
+            live_in.extend(life.entered.members().iter().map(with_value));
+            live_out.extend(life.left.members().iter().map(with_value));
         }
         Liveness {
-            live_in: live_in.into_lists(),
-            live_out: live_out.into_lists(),
+            live_in: Adjacency::from_listed_pairs(block_count, &live_in),
+            live_out: Adjacency::from_listed_pairs(block_count, &live_out),
         }
     }
 
@@ -76,34 +71,80 @@ impl Liveness {
     }
 }
 
-/// A set of values for each block, filled one value after another.
-struct Sets {
-    members: Vec<(u32, NodeId)>,
-    /// By block.
-    newest: Vec<Option<NodeId>>,
+/// The blocks where one value is live. It serves one value after another, in the same memory.
+pub(super) struct Life {
+    /// Those that it is live into.
+    pub entered: BlockSet,
+    /// Those that it is live out of.
+    pub left: BlockSet,
 }
 
-impl Sets {
-    fn new(block_count: usize) -> Self {
-        Sets {
-            members: Vec::with_capacity(4 * block_count),
-            newest: vec![None; block_count],
+impl Life {
+    pub fn new(block_count: usize) -> Self {
+        Life {
+            entered: BlockSet::new(block_count),
+            left: BlockSet::new(block_count),
         }
     }
 
-    /// Whether the value is new to the block.
+    /// Walks back from `users` to `home`, which is not among them.
+    pub fn trace<L>(&mut self, cfg: &Cfg<L>, home: BlockId, users: impl Iterator<Item = BlockId>) {
+        self.entered.clear();
+        self.left.clear();
+        for user in users {
+            self.entered.insert(user);
+        }
+        let mut visited = 0;
+        while let Some(&block) = self.entered.members.get(visited) {
+            visited += 1;
+            for &source in cfg.predecessors(block) {
+                if self.left.insert(source) && source != home {
+                    self.entered.insert(source);
+                }
+            }
+        }
+    }
+}
+
+pub(super) struct BlockSet {
+    members: Vec<BlockId>,
+    /// By block.
+    is_member: Vec<bool>,
+}
+
+impl BlockSet {
+    fn new(block_count: usize) -> Self {
+        BlockSet {
+            members: Vec::new(),
+            is_member: vec![false; block_count],
+        }
+    }
+
+    /// In no sure order.
     #[inline]
-    fn insert(&mut self, block: BlockId, value: NodeId) -> bool {
-        let newest = self.newest[block.index()].replace(value);
-        debug_assert!(newest <= Some(value));
-        let is_new = newest != Some(value);
+    pub fn members(&self) -> &[BlockId] {
+        &self.members
+    }
+
+    /// Whether it has the block with this index, which may be past the last.
+    #[inline]
+    pub fn contains(&self, index: usize) -> bool {
+        self.is_member.get(index) == Some(&true)
+    }
+
+    /// Whether the block is new.
+    #[inline]
+    fn insert(&mut self, block: BlockId) -> bool {
+        let is_new = !std::mem::replace(&mut self.is_member[block.index()], true);
         if is_new {
-            self.members.push((block.index() as u32, value));
+            self.members.push(block);
         }
         is_new
     }
 
-    fn into_lists(self) -> Adjacency<NodeId> {
-        Adjacency::from_listed_pairs(self.newest.len(), &self.members)
+    fn clear(&mut self) {
+        for block in self.members.drain(..) {
+            self.is_member[block.index()] = false;
+        }
     }
 }

@@ -32,8 +32,8 @@ pub struct Registers<K> {
 
 impl<K: Copy + Eq + Hash> Registers<K> {
     /// `kind_of` is asked about each parameter and instruction, and gives its type or its class of
-    /// registers, or `None` if it needs no register. It costs about what
-    /// [`Liveness`](super::Liveness) does.
+    /// registers, or `None` if it needs no register. It takes about the time that
+    /// [`Liveness`](super::Liveness) does, and memory only for each gap in a value's life.
     pub fn assign<B: Node>(
         graph: &Graph,
         body: &Body<B>,
