@@ -2,25 +2,29 @@
 
 use std::fmt;
 
-use wasmparser::{HeapType, Ieee32, Ieee64, MemArg, V128, ValType};
+use wasmparser::{HeapType, Ieee32, Ieee64, MemArg, MemArgTarget, Ordering, V128, ValType};
 
 use crate::op::Type;
 
-/// The immediates of a load or a store, in the one 32-bit memory of WebAssembly 2.0.
+/// The immediates of a load or a store.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
-    offset: u32,
+    memory: u32,
+    offset: u64,
     /// The logarithm of the bytes.
     align: u8,
 }
 
 impl fmt::Debug for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.memory > 0 {
+            write!(f, "memory {} ", self.memory)?;
+        }
         write!(f, "+{}/{}", self.offset, 1 << self.align)
     }
 }
 
-/// An immediate that no `Op` has: one of structured control, or of a later version.
+/// An immediate that no `Op` has: one of structured control, or of what the IR lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Never {}
 
@@ -60,12 +64,20 @@ plain_immediates! {
     V128 => i128: i128::from;
     Ieee32 => wasm_encoder::Ieee32: |it: Ieee32| wasm_encoder::Ieee32::new(it.bits());
     Ieee64 => wasm_encoder::Ieee64: |it: Ieee64| wasm_encoder::Ieee64::new(it.bits());
+    Ordering => wasm_encoder::Ordering: |it| match it {
+        Ordering::AcqRel => wasm_encoder::Ordering::AcqRel,
+        Ordering::SeqCst => wasm_encoder::Ordering::SeqCst,
+    };
 }
 
 impl Keep<MemArg> for Access {
     fn keep(parsed: &MemArg) -> Option<Self> {
+        let (MemArgTarget::Memory(memory), None) = (parsed.target, parsed.ordering) else {
+            return None;
+        };
         Some(Access {
-            offset: parsed.offset.try_into().ok()?,
+            memory,
+            offset: parsed.offset,
             align: parsed.align,
         })
     }
@@ -74,9 +86,9 @@ impl Keep<MemArg> for Access {
 impl Encoded<wasm_encoder::MemArg> for Access {
     fn encoded(self) -> wasm_encoder::MemArg {
         wasm_encoder::MemArg {
-            offset: self.offset.into(),
+            offset: self.offset,
             align: self.align.into(),
-            target: wasm_encoder::MemArgTarget::Memory(0),
+            target: wasm_encoder::MemArgTarget::Memory(self.memory),
             ordering: None,
         }
     }
@@ -84,7 +96,7 @@ impl Encoded<wasm_encoder::MemArg> for Access {
 
 impl Keep<ValType> for Type {
     fn keep(parsed: &ValType) -> Option<Self> {
-        Some(Type::from(*parsed))
+        Type::of(*parsed)
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Parameter {
     pub ty: Type,
 }
 
-/// It floats outside the blocks, and is written out again at each use.
+/// It floats outside the blocks.
 #[derive(Node)]
 #[node(value_number)]
 pub struct Constant {
@@ -64,7 +64,8 @@ pub struct Commutative {
     pub y: NodeId,
 }
 
-/// A direct or an indirect call. It is its own value if it has one result.
+/// A call, or another operator that the passes must leave where it is, such as a load from shared
+/// memory. It is its own value if it has one result.
 #[derive(Node)]
 #[node(implements(Instruction))]
 pub struct Call {
@@ -149,9 +150,14 @@ pub struct Return {
     pub results: Vec<NodeId>,
 }
 
+/// Any other way out of the function: a trap, a throw or a tail call.
 #[derive(Node)]
 #[node(implements(Instruction))]
-pub struct Trap;
+pub struct Exit {
+    pub op: Op,
+    #[input]
+    pub operands: Vec<NodeId>,
+}
 
 impl Instruction for Operation {}
 impl Instruction for Commutative {}
@@ -159,7 +165,7 @@ impl Instruction for Call {}
 impl Instruction for Pick {}
 impl Instruction for Branch {}
 impl Instruction for Return {}
-impl Instruction for Trap {}
+impl Instruction for Exit {}
 
 /// Every value and instruction, for a `match` that forgets none.
 #[derive(OneOf)]
@@ -172,7 +178,7 @@ pub enum Kind<'a> {
     Pick(&'a Pick),
     Branch(&'a Branch),
     Return(&'a Return),
-    Trap(&'a Trap),
+    Exit(&'a Exit),
 }
 
 impl Branch {
@@ -202,7 +208,7 @@ pub fn type_of(graph: &Graph, node: NodeId) -> Option<Type> {
         Kind::Operation(&Operation { results, .. }) | Kind::Call(&Call { results, .. }) => {
             results.ty()
         }
-        Kind::Branch(_) | Kind::Return(_) | Kind::Trap(_) => None,
+        Kind::Branch(_) | Kind::Return(_) | Kind::Exit(_) => None,
     }
 }
 
@@ -213,7 +219,7 @@ pub fn op_of(graph: &Graph, node: NodeId) -> Option<Op> {
         | Kind::Operation(&Operation { op, .. })
         | Kind::Commutative(&Commutative { op, .. })
         | Kind::Call(&Call { op, .. }) => Some(op),
-        Kind::Parameter(_) | Kind::Pick(_) | Kind::Branch(_) | Kind::Return(_) | Kind::Trap(_) => {
+        Kind::Parameter(_) | Kind::Pick(_) | Kind::Branch(_) | Kind::Return(_) | Kind::Exit(_) => {
             None
         }
     }

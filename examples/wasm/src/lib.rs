@@ -1,4 +1,4 @@
-//! An optimiser for WebAssembly 2.0, on node-runtime's public API.
+//! An optimiser for WebAssembly, on node-runtime's public API.
 //!
 //! To start a compiler of your own from it, read in this order:
 //!
@@ -7,54 +7,51 @@
 //! | `ir`, `op`, `immediate` | the node classes, and the operators that they carry |
 //! | `describe` | what the toolkit's passes need to know about them |
 //! | `rules`, `integer` | the only passes of its own: folding and identities |
-//! | this one | the pipeline, and the run over a module's functions |
+//! | `function` | one function's pipeline |
+//! | this one | the run over a module's functions |
 //! | `read`, `write` | a function's way into SSA form, and back |
+//! | `survey`, `budget`, `keep` | which functions are kept as they were |
 //! | `module`, `names` | the other sections |
 
+mod budget;
 mod describe;
+mod function;
 mod immediate;
 mod integer;
 mod ir;
+mod keep;
 mod module;
 mod names;
 mod op;
 mod read;
 mod rules;
+mod survey;
 mod write;
 
-use std::cell::RefCell;
 use std::error::Error;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::Mutex;
 
 use indicatif::ProgressBar;
 use node_igv::Dump;
 use node_runtime::prelude::*;
-use node_runtime::{BatchError, PhaseCatalog, PhaseError, Report, Runner, ssa};
+use node_runtime::{BatchError, Report, Runner, ssa};
 
 use crate::describe::Wasm;
+use crate::function::Callees;
+use crate::keep::{Kept, Outcome};
 use crate::module::{Module, Source};
-use crate::read::Read;
-use crate::write::Write;
+use crate::survey::Survey;
 
 pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,simplify,gvn,licm,dce,cleanup";
-
-/// A callee stays in the module, so only one that is about as small as a call pays.
-const MAX_INLINED_NODES: usize = 8;
-
-/// No function with a longer body is likely to get that small.
-const MAX_INLINED_BYTES: usize = 128;
-
-thread_local! {
-    /// A graph that is cleared keeps its memory, so each thread has one for all its functions.
-    static SCRATCH: RefCell<Graph> = RefCell::default();
-}
 
 pub struct Options {
     pub passes: String,
     /// 0 for as many as there are cores.
     pub threads: usize,
     pub verify_each: bool,
+    /// Takes a function's new body however much larger it is, as a test of the passes should.
+    pub may_grow: bool,
     pub dump: Option<DumpRequest>,
     /// Counts the bytes of code that are done.
     pub progress: ProgressBar,
@@ -73,6 +70,7 @@ impl Default for Options {
             passes: DEFAULT_PASSES.to_owned(),
             threads: 1,
             verify_each: false,
+            may_grow: false,
             dump: None,
             progress: ProgressBar::hidden(),
         }
@@ -85,122 +83,131 @@ pub struct Optimized {
     pub warnings: Vec<String>,
 }
 
-struct Compiled {
-    body: Vec<u8>,
-    /// Kept only if it is small enough to be inlined.
-    graph: Option<Graph>,
-}
+/// A function's survey, or why it gets no graph.
+type Surveyed = Result<Survey, Kept>;
 
-/// Optimises every function of a module. The output is the same for any number of threads.
+/// Optimises the functions of a module. The output is the same for any number of threads.
 pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     let module = Module::parse(bytes)?;
-    let sizes = module.functions.iter().map(|it| it.body.as_bytes().len());
-    options.progress.set_length(sizes.sum::<usize>() as u64);
-
-    let calls = call_graph(&module);
-    let runner = runner(&module, options)?;
-    let work = |source, finished: &ssa::Outputs<Compiled>, cx: &mut Context| {
-        let callees = |index| finished.get(module.position_of(index)?)?.graph.as_ref();
-        SCRATCH.with_borrow_mut(|graph| compile(source, &callees, options, graph, cx))
-    };
-    let batch = calls.compile(&runner, &module.functions, work);
-    let batch = batch.map_err(|error| blame(&module, error))?;
+    let surveys = survey_all(&module, options)?;
+    let recorded = find_recorded(&module, &surveys, options)?;
+    let (mut outcomes, mut report) = compile_all(&module, &surveys, recorded, options)?;
+    if !options.may_grow {
+        keep::refuse_growth(&module.functions, &mut outcomes);
+    }
+    keep::count(&outcomes, &mut report);
 
     let mut warnings = Vec::new();
-    let bodies = batch.outputs.iter().map(|compiled| &compiled.body[..]);
+    if let Some(Err(reason)) = recorded.map(|position| &outcomes[position]) {
+        warnings.push(format!("the recorded function is kept as it was: {reason}"));
+    }
     Ok(Optimized {
-        bytes: module.encode(bodies, &mut warnings),
-        report: batch.report,
+        bytes: module.encode(&outcomes, &mut warnings),
+        report,
         warnings,
     })
 }
 
 /// Fails if `passes` names one that there is not.
 pub fn check_passes(passes: &str) -> PhaseResult {
-    catalog(&|_| None).pipeline("Optimize", passes)?;
+    function::catalog(&Callees::default()).pipeline("Optimize", passes)?;
     Ok(())
 }
 
-/// Gives the graph of a function that may be inlined, by its index.
-type Callees<'a> = dyn Fn(usize) -> Option<&'a Graph> + Sync + 'a;
-
-fn catalog<'a>(callees: &'a Callees<'a>) -> PhaseCatalog<'a> {
-    let inlining = move || ssa::Inlining::new(Wasm, callees).max_callee_size(MAX_INLINED_NODES);
-    ssa::catalog(Wasm)
-        .with("inline", inlining)
-        .with("simplify", rules::simplifier)
+/// So no phase runs, and no report is begun, unless the whole module is valid.
+fn survey_all(module: &Module<'_>, options: &Options) -> PhaseResult<Vec<Surveyed>> {
+    let runner = Runner::new().threads(options.threads);
+    let batch = runner.run(&module.functions, |source, _| Ok(survey::survey(source)?));
+    Ok(batch.map_err(|error| blame(module, error))?.outputs)
 }
 
-fn compile<'a>(
-    source: &Source<'_>,
-    callees: &'a Callees<'a>,
+/// The position of the function whose phases are to be recorded.
+fn find_recorded(
+    module: &Module<'_>,
+    surveys: &[Surveyed],
     options: &Options,
-    graph: &mut Graph,
-    cx: &mut Context,
-) -> PhaseResult<Compiled> {
-    // The passes lengthen the lives of values, which can take more locals than are allowed.
-    for passes in [&options.passes, "dce"] {
-        let file = options
-            .dump
-            .as_ref()
-            .map(|_| format!("f{}", source.index()));
-        let file = file.map(Arc::from);
-        let mut write = Write {
-            has_results: !source.signature().results().is_empty(),
-            output: None,
-        };
-        graph.clear();
-        cx.run(&mut Read { source, file }, graph)?;
-        cx.run(&mut catalog(callees).pipeline("Optimize", passes)?, graph)?;
-        cx.run(&mut write, graph)?;
-
-        if let Some(body) = write.output {
-            options.progress.inc(source.body.as_bytes().len() as u64);
-            let graph = (graph.len() <= MAX_INLINED_NODES).then(|| graph.clone());
-            return Ok(Compiled { body, graph });
-        }
+) -> PhaseResult<Option<usize>> {
+    let Some(DumpRequest { function, .. }) = &options.dump else {
+        return Ok(None);
+    };
+    let missing = || format!("it defines no function with the name or index {function:?}");
+    let position = module.find_function(function).ok_or_else(missing)?;
+    if let Err(reason) = surveys[position] {
+        return Err(format!("function {function:?} has no graph to record: {reason}").into());
     }
-    Err("it would need more locals or bytes than a function may have".into())
+    Ok(Some(position))
+}
+
+fn compile_all(
+    module: &Module<'_>,
+    surveys: &[Surveyed],
+    recorded: Option<usize>,
+    options: &Options,
+) -> PhaseResult<(Vec<Outcome>, Report)> {
+    let sizes = module.functions.iter().map(|it| it.bytes().len());
+    options.progress.set_length(sizes.sum::<usize>() as u64);
+
+    let total = Mutex::new(Report::default());
+    let work = |position: usize, finished: &ssa::Outputs<Outcome>, _: &mut Context| {
+        let source = &module.functions[position];
+        options.progress.inc(source.bytes().len() as u64);
+        let survey = match &surveys[position] {
+            Ok(survey) => survey,
+            Err(reason) => return Ok(Err(*reason)),
+        };
+        let callees = Callees::read(small_callees(module, survey, finished))?;
+        // The runner would hold the report of its own context, some kilobytes, until the end.
+        let mut cx = context(options, recorded == Some(position))?;
+        let outcome = function::compile(source, survey, &callees, options, &mut cx)?;
+        let report = cx.finish()?;
+        total.lock().expect("a merge never panics").merge(&report);
+        Ok(outcome)
+    };
+    let runner = Runner::new().threads(options.threads);
+    let batch = call_graph(module, surveys).compile(&runner, 0..surveys.len(), work);
+    let batch = batch.map_err(|error| blame(module, error))?;
+    Ok((batch.outputs, total.into_inner()?))
 }
 
 /// Only short functions are inlined, so only they need an order.
-fn call_graph(module: &Module<'_>) -> ssa::CallGraph {
-    let is_long = |source: &Source<'_>| source.body.as_bytes().len() > MAX_INLINED_BYTES;
-    let callees_of = |source: &Source<'_>| -> Vec<usize> {
-        if is_long(source) {
-            return Vec::new();
-        }
-        let callees = source.callees();
-        callees.filter_map(|it| module.position_of(it)).collect()
+fn call_graph(module: &Module<'_>, surveys: &[Surveyed]) -> ssa::CallGraph {
+    let is_long = |position: usize| function::is_too_long_to_inline(&module.functions[position]);
+    let callees_of = |position: usize| {
+        let survey = surveys[position].iter().filter(move |_| !is_long(position));
+        let indices = survey.flat_map(|it| &it.callees);
+        indices.filter_map(|&index| module.position_of(index as usize))
     };
-    let calls = ssa::CallGraph::new(module.functions.iter().map(callees_of));
-    calls.postpone(|function| is_long(&module.functions[function]))
+    ssa::CallGraph::new((0..surveys.len()).map(callees_of)).postpone(is_long)
 }
 
-fn runner<'a>(module: &Module<'_>, options: &'a Options) -> PhaseResult<Runner<'a>> {
-    let mut dumped = None;
-    if let Some(DumpRequest { function, path }) = &options.dump {
-        let missing = || format!("it defines no function with the name or index {function:?}");
-        dumped = Some((module.find_function(function).ok_or_else(missing)?, path));
+/// Those that a function may inline, with their new bodies.
+fn small_callees<'a>(
+    module: &Module<'_>,
+    caller: &Survey,
+    finished: &ssa::Outputs<'a, Outcome>,
+) -> impl Iterator<Item = Source<'a>> {
+    caller.callees.iter().filter_map(|&index| {
+        let position = module.position_of(index as usize)?;
+        let callee = finished.get(position)?.as_ref().ok()?;
+        let with_new_body = || module.functions[position].with_body(&callee.body);
+        callee.may_be_inlined.then(with_new_body)
+    })
+}
+
+fn context(options: &Options, is_recorded: bool) -> PhaseResult<Context> {
+    let mut cx = Context::new();
+    if options.verify_each {
+        cx = cx.verify_each(true);
+        cx = cx.with_check(|graph| Ok(ssa::check(&Wasm, graph)?));
     }
-    let runner = Runner::new().threads(options.threads);
-    Ok(runner.contexts(move |position| {
-        let cx = Context::new().verify_each(options.verify_each);
-        let cx = cx.with_check(|graph| Ok(ssa::check(&Wasm, graph)?));
-        match dumped {
-            Some((wanted, path)) if wanted == position => Ok(cx.observe(Dump::create(path)?)),
-            _ => Ok(cx),
-        }
-    }))
+    if is_recorded && let Some(request) = &options.dump {
+        cx = cx.observe(Dump::create(&request.path)?);
+    }
+    Ok(cx)
 }
 
-/// Names the function that failed. A fault of the input is told without the phase that found it.
+/// Names the function that failed.
 fn blame(module: &Module<'_>, error: BatchError) -> Box<dyn Error + Send + Sync> {
     let index = module.functions[error.index()].index();
-    let cause = error.into_cause();
-    let of_phase = cause.downcast_ref::<PhaseError>();
-    match of_phase.and_then(PhaseError::downcast_ref::<wasmparser::Error>) {
-        Some(fault) => format!("function {index}: {fault}").into(),
-        None => format!("function {index}: {cause}").into(),
-    }
+    format!("function {index}: {}", error.into_cause()).into()
 }

@@ -15,7 +15,7 @@ use wasm_optimizer::{DEFAULT_PASSES, DumpRequest, Options, check_passes, optimiz
 /// Below this size the work is over before a bar could be read.
 const LONG_INPUT: usize = 1 << 20;
 
-/// Optimises a WebAssembly 2.0 module.
+/// Optimises a WebAssembly module.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -71,6 +71,7 @@ fn run(arguments: Arguments) -> PhaseResult {
         passes: arguments.passes,
         threads: arguments.threads,
         verify_each: arguments.verify_each,
+        may_grow: false,
         dump: wanted.map(|(function, path)| DumpRequest { function, path }),
         progress: progress_bar(bytes.len())?,
     };

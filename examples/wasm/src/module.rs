@@ -1,26 +1,34 @@
 //! A module's sections, which pass through but for the code.
 
 use node_runtime::PhaseResult;
+use node_runtime::ssa::Effects;
 use wasm_encoder::{CodeSection, RawSection};
 use wasmparser::{
-    CustomSectionReader, ExternalKind, FuncToValidate, FuncType, FuncValidator, FunctionBody,
-    Operator, Parser, Payload, ValidPayload, Validator, ValidatorResources, WasmFeatures,
+    BinaryReader, CustomSectionReader, ExternalKind, FuncToValidate, FuncType, FuncValidator,
+    FunctionBody, Parser, Payload, ValidPayload, Validator, ValidatorResources, WasmFeatures,
     WasmModuleResources,
 };
 
+use crate::keep::Outcome;
 use crate::names;
+use crate::op::Op;
 
-/// Custom sections that hold offsets into the code, by the start of their names.
-const STALE_SECTIONS: [&str; 6] = [
-    ".debug_",
+/// Every proposal that wasmparser knows. A function that uses too much is kept as it was.
+const FEATURES: WasmFeatures = WasmFeatures::all();
+
+/// Custom sections that hold offsets into the old code, or vouch for its bytes.
+const STALE_SECTIONS: [&str; 5] = [
+    "build_id",
     "external_debug_info",
+    "signature",
+    "signature_delimiter",
     "sourceMappingURL",
-    "metadata.code.",
-    "reloc.",
-    "linking",
 ];
 
-/// A module that is valid as far as its sections go. A body is validated as it is read.
+/// Likewise, by the start of their names.
+const STALE_FAMILIES: [&str; 3] = [".debug_", "metadata.code.", "reloc."];
+
+/// A module that is valid as far as its sections go. A body is validated by its survey.
 pub struct Module<'a> {
     sections: Vec<Section<'a>>,
     /// Those that it defines. Imported ones come before them in the index space.
@@ -39,6 +47,7 @@ enum Section<'a> {
 pub struct Source<'a> {
     pub body: FunctionBody<'a>,
     context: FuncToValidate<ValidatorResources>,
+    has_shared_memory: bool,
 }
 
 impl<'a> Module<'a> {
@@ -46,9 +55,13 @@ impl<'a> Module<'a> {
         if !bytes.starts_with(b"\0asm") {
             return Err("it is no WebAssembly module in the binary format".into());
         }
+        if Parser::is_component(bytes) {
+            return Err("it is a component; optimise its modules before you compose it".into());
+        }
         let mut parser = Parser::new(0);
-        parser.set_features(WasmFeatures::WASM2);
-        let mut validator = Validator::new_with_features(WasmFeatures::WASM2);
+        parser.set_features(FEATURES);
+        let mut validator = Validator::new_with_features(FEATURES);
+        let mut has_shared_memory = None;
         let mut module = Module {
             sections: Vec::new(),
             functions: Vec::new(),
@@ -57,7 +70,13 @@ impl<'a> Module<'a> {
         for payload in parser.parse_all(bytes) {
             let payload = payload?;
             if let ValidPayload::Func(context, body) = validator.payload(&payload)? {
-                module.functions.push(Source { body, context });
+                let find_out = || any_memory_is_shared(&context.resources);
+                let has_shared_memory = *has_shared_memory.get_or_insert_with(find_out);
+                module.functions.push(Source {
+                    body,
+                    context,
+                    has_shared_memory,
+                });
             }
             module.note(payload, bytes)?;
         }
@@ -78,6 +97,12 @@ impl<'a> Module<'a> {
         };
         self.sections.push(match payload {
             Payload::CodeSectionStart { .. } => Section::Code,
+            // Its relocations point into the code, at numbers that are not final.
+            Payload::CustomSection(custom) if custom.name() == "linking" => {
+                return Err("it is an object file, which would no longer link; \
+                            optimise the linked module"
+                    .into());
+            }
             Payload::CustomSection(custom) => Section::Custom(custom),
             _ => Section::Other(RawSection {
                 id,
@@ -106,16 +131,18 @@ impl<'a> Module<'a> {
         self.position_of(index as usize)
     }
 
-    /// The module with these function bodies. What had to be dropped is told in `warnings`.
-    pub fn encode<'b>(
-        &self,
-        bodies: impl Iterator<Item = &'b [u8]>,
-        warnings: &mut Vec<String>,
-    ) -> Vec<u8> {
+    /// The module with what became of each function. What had to be dropped is told in `warnings`.
+    pub fn encode(&self, outcomes: &[Outcome], warnings: &mut Vec<String>) -> Vec<u8> {
         let mut code = CodeSection::new();
-        for body in bodies {
-            code.raw(body);
+        for (source, outcome) in self.functions.iter().zip(outcomes) {
+            code.raw(outcome.as_ref().map_or(source.bytes(), |it| &it.body));
         }
+        let rewritten = |index: u32| {
+            let position = self.position_of(index as usize)?;
+            outcomes[position]
+                .is_ok()
+                .then(|| &self.functions[position])
+        };
         let mut output = wasm_encoder::Module::new();
         let mut dropped = Vec::new();
         for section in &self.sections {
@@ -126,7 +153,7 @@ impl<'a> Module<'a> {
                     dropped.push(format!("{:?}", custom.name()));
                 }
                 Section::Custom(custom) => {
-                    let data = names::without_stale(custom, self, warnings);
+                    let data = names::without_stale(custom, &rewritten, warnings);
                     output.section(&wasm_encoder::CustomSection {
                         name: custom.name().into(),
                         data,
@@ -145,7 +172,12 @@ impl<'a> Module<'a> {
 }
 
 fn is_stale(name: &str) -> bool {
-    STALE_SECTIONS.iter().any(|start| name.starts_with(start))
+    STALE_SECTIONS.contains(&name) || STALE_FAMILIES.iter().any(|start| name.starts_with(start))
+}
+
+fn any_memory_is_shared(resources: &ValidatorResources) -> bool {
+    let mut memories = (0..).map_while(|index| resources.memory_at(index));
+    memories.any(|memory| memory.shared)
 }
 
 impl Source<'_> {
@@ -153,14 +185,31 @@ impl Source<'_> {
         self.context.index
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        self.body.as_bytes()
+    }
+
+    /// The same function with another body.
+    pub fn with_body<'b>(&self, bytes: &'b [u8]) -> Source<'b> {
+        Source {
+            body: FunctionBody::new(BinaryReader::new_features(bytes, 0, FEATURES)),
+            context: self.context_with(self.context.resources.clone()),
+            has_shared_memory: self.has_shared_memory,
+        }
+    }
+
     pub fn validator(&self) -> FuncValidator<&ValidatorResources> {
-        let borrowed = FuncToValidate {
-            resources: &self.context.resources,
+        let borrowed = self.context_with(&self.context.resources);
+        borrowed.into_validator(Default::default())
+    }
+
+    fn context_with<R>(&self, resources: R) -> FuncToValidate<R> {
+        FuncToValidate {
+            resources,
             index: self.context.index,
             ty: self.context.ty,
             features: self.context.features,
-        };
-        borrowed.into_validator(Default::default())
+        }
     }
 
     pub fn signature(&self) -> &FuncType {
@@ -179,14 +228,24 @@ impl Source<'_> {
         ty.expect("it was validated").unwrap_func()
     }
 
-    /// The index of each function that it calls directly, up to any fault in its bytes.
-    pub fn callees(&self) -> impl Iterator<Item = usize> {
-        let operators = self.body.get_operators_reader().into_iter().flatten();
-        operators
-            .map_while(Result::ok)
-            .filter_map(|operator| match operator {
-                Operator::Call { function_index } => Some(function_index as usize),
-                _ => None,
-            })
+    /// For an index that has been validated.
+    pub fn tag_at(&self, index: u32) -> &FuncType {
+        let tag = self.context.resources.tag_at(index);
+        tag.expect("it was validated")
+    }
+
+    /// Whether the operator reads what another thread may write. A plain load counts, since C's
+    /// `volatile` becomes one, and a loop may wait on it.
+    pub fn may_see_other_threads(&self, op: Op) -> bool {
+        let resources = &self.context.resources;
+        match op {
+            Op::GlobalGet { global_index } => resources
+                .global_at(global_index)
+                .is_some_and(|it| it.shared),
+            Op::TableGet { table } | Op::TableSize { table } => {
+                resources.table_at(table).is_some_and(|it| it.shared)
+            }
+            _ => self.has_shared_memory && op.effects().has_any(Effects::READS),
+        }
     }
 }

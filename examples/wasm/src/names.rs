@@ -1,14 +1,18 @@
-//! The name section. Locals and labels are made anew, so only parameters keep their names.
+//! The name section. A function that is rewritten has new locals and labels, so only its
+//! parameters keep their names.
 
 use std::borrow::Cow;
 
 use wasm_encoder::{IndirectNameMap, NameMap, NameSection};
 use wasmparser::{BinaryReader, CustomSectionReader, KnownCustom, Name};
 
-use crate::module::Module;
+use crate::module::Source;
 
 const LOCALS: u8 = 2;
 const LABELS: u8 = 3;
+
+/// Gives the function with an index, if it has a new body.
+type Rewritten<'a> = dyn Fn(u32) -> Option<&'a Source<'a>> + 'a;
 
 /// Each function's name with its index, if this is a name section.
 pub fn of_functions<'a>(section: &CustomSectionReader<'a>) -> Vec<(&'a str, u32)> {
@@ -28,11 +32,11 @@ pub fn of_functions<'a>(section: &CustomSectionReader<'a>) -> Vec<(&'a str, u32)
 /// of the module, and passes through as any other does.
 pub fn without_stale<'a>(
     section: &CustomSectionReader<'a>,
-    module: &Module<'_>,
+    rewritten: &Rewritten<'_>,
     warnings: &mut Vec<String>,
 ) -> Cow<'a, [u8]> {
     if section.name() == "name"
-        && let Ok((names, 1..)) = filter(section.data_reader(), module)
+        && let Ok((names, 1..)) = filter(section.data_reader(), rewritten)
     {
         warnings.push("dropped the names of labels, and of locals but parameters".to_owned());
         return Cow::Owned(names.as_custom().data.into_owned());
@@ -43,7 +47,7 @@ pub fn without_stale<'a>(
 /// Also counts what it drops.
 fn filter(
     mut reader: BinaryReader<'_>,
-    module: &Module<'_>,
+    rewritten: &Rewritten<'_>,
 ) -> wasmparser::Result<(NameSection, usize)> {
     let mut names = NameSection::new();
     let mut dropped = 0;
@@ -51,34 +55,46 @@ fn filter(
         let id = reader.read_u8()?;
         let mut content = reader.read_reader()?;
         match id {
-            LABELS => dropped += 1,
-            LOCALS => names.locals(&of_parameters(content, module, &mut dropped)?),
+            LABELS => names.labels(&lasting_names(content, rewritten, |_| 0, &mut dropped)?),
+            LOCALS => {
+                let parameters = |source: &Source<'_>| source.signature().params().len();
+                names.locals(&lasting_names(
+                    content,
+                    rewritten,
+                    parameters,
+                    &mut dropped,
+                )?);
+            }
             _ => names.raw(id, content.read_bytes(content.bytes_remaining())?),
         }
     }
     Ok((names, dropped))
 }
 
-fn of_parameters(
+/// The names that still hold, of a subsection that has some for each function. `count_lasting`
+/// tells how many of the first things in a rewritten function are the same as before.
+fn lasting_names(
     reader: BinaryReader<'_>,
-    module: &Module<'_>,
+    rewritten: &Rewritten<'_>,
+    count_lasting: fn(&Source<'_>) -> usize,
     dropped: &mut usize,
 ) -> wasmparser::Result<IndirectNameMap> {
     let mut by_function = IndirectNameMap::new();
     for function in wasmparser::IndirectNameMap::new(reader)? {
         let function = function?;
-        let position = module.position_of(function.index as usize);
-        let signature = position.map(|position| module.functions[position].signature());
+        let lasting = rewritten(function.index).map_or(usize::MAX, count_lasting);
         let mut kept = NameMap::new();
-        for local in function.names {
-            let local = local?;
-            if signature.is_none_or(|it| (local.index as usize) < it.params().len()) {
-                kept.append(local.index, local.name);
+        for naming in function.names {
+            let naming = naming?;
+            if (naming.index as usize) < lasting {
+                kept.append(naming.index, naming.name);
             } else {
                 *dropped += 1;
             }
         }
-        by_function.append(function.index, &kept);
+        if !kept.is_empty() {
+            by_function.append(function.index, &kept);
+        }
     }
     Ok(by_function)
 }

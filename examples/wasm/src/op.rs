@@ -21,6 +21,20 @@ pub enum Type {
 }
 
 impl Type {
+    /// `None` for any other reference, since the IR knows nothing of subtypes.
+    pub fn of(parsed: ValType) -> Option<Type> {
+        Some(match parsed {
+            ValType::I32 => Type::I32,
+            ValType::I64 => Type::I64,
+            ValType::F32 => Type::F32,
+            ValType::F64 => Type::F64,
+            ValType::V128 => Type::V128,
+            ValType::FUNCREF => Type::FuncRef,
+            ValType::EXTERNREF => Type::ExternRef,
+            ValType::Ref(_) => return None,
+        })
+    }
+
     /// The constant that a local starts with.
     pub fn zero(self) -> Op {
         match self {
@@ -36,18 +50,10 @@ impl Type {
     }
 }
 
-impl From<ValType> for Type {
-    fn from(parsed: ValType) -> Type {
-        match parsed {
-            ValType::I32 => Type::I32,
-            ValType::I64 => Type::I64,
-            ValType::F32 => Type::F32,
-            ValType::F64 => Type::F64,
-            ValType::V128 => Type::V128,
-            ValType::EXTERNREF => Type::ExternRef,
-            ValType::Ref(_) => Type::FuncRef,
-        }
-    }
+/// All that an operator can do but end its block. To throw is one way to trap, as no function that
+/// has a graph can catch.
+pub fn any_effect() -> Effects {
+    Effects::READS | Effects::WRITES | Effects::MAY_TRAP
 }
 
 /// The type in which an immediate is kept, by its name in the table.
@@ -61,7 +67,6 @@ macro_rules! kept {
     (tys $parsed:ty) => { Never };
     (from_ref_type $parsed:ty) => { Never };
     (to_ref_type $parsed:ty) => { Never };
-    (ordering $parsed:ty) => { Never };
     (try_table $parsed:ty) => { Never };
     (resume_table $parsed:ty) => { Never };
     ($name:ident $parsed:ty) => { $parsed };
@@ -99,6 +104,33 @@ macro_rules! shape {
     (arity $in:tt -> $out:tt) => { Shape::Plain { operands: $in, results: $out } };
 }
 
+/// What the IR makes of the operators of one proposal.
+#[derive(Clone, Copy, PartialEq)]
+enum Support {
+    /// Their effects follow from their shapes, or are listed.
+    Known,
+    /// They may do anything, so no access to memory is merged with another or moved across them.
+    Opaque,
+    Lacking,
+}
+
+#[rustfmt::skip]
+macro_rules! support {
+    (mvp) => { Support::Known };
+    (sign_extension) => { Support::Known };
+    (saturating_float_to_int) => { Support::Known };
+    (bulk_memory) => { Support::Known };
+    (reference_types) => { Support::Known };
+    (simd) => { Support::Known };
+    (relaxed_simd) => { Support::Known };
+    (threads) => { Support::Opaque };
+    (acquire_release_atomics) => { Support::Opaque };
+    (tail_call) => { Support::Opaque };
+    (wide_arithmetic) => { Support::Opaque };
+    (memory_control) => { Support::Opaque };
+    ($other:ident) => { Support::Lacking };
+}
+
 macro_rules! define_op {
     ($(@$group:ident $op:ident $({ $($name:ident: $ty:ty),* })? => $visit:ident ($($arity:tt)*))*) => {
         /// An operator with its immediates. Unlike wasmparser's, it is small, `Copy` and `Hash`.
@@ -127,6 +159,12 @@ macro_rules! define_op {
             fn name_and_immediates(&self) -> (&'static str, Vec<&dyn fmt::Debug>) {
                 match self {
                     $(Op::$op $({ $($name),* })? => (stringify!($op), vec![$($($name),*)?]),)*
+                }
+            }
+
+            fn support(self) -> Support {
+                match self {
+                    $(Op::$op { .. } => support!($group),)*
                 }
             }
 
@@ -159,12 +197,17 @@ impl fmt::Debug for Op {
 }
 
 impl Op {
-    /// How many operands it takes, and whether it has a result, unless that depends on a type.
-    pub fn arity(self) -> Option<(usize, bool)> {
+    /// A `throw` only leaves the function, since one that has a handler is not supported.
+    pub fn is_supported(self) -> bool {
+        self.support() != Support::Lacking || matches!(self, Op::Throw { .. })
+    }
+
+    /// How many operands it takes and how many results it gives, unless that depends on a type.
+    pub fn arity(self) -> Option<(usize, usize)> {
         match self.shape() {
             Shape::Custom => None,
             Shape::Plain { operands, results } | Shape::Memory { operands, results } => {
-                Some((operands.into(), results == 1))
+                Some((operands.into(), results.into()))
             }
         }
     }
@@ -179,10 +222,10 @@ impl Op {
             GlobalGet { .. } | MemorySize { .. } | TableSize { .. } => Effects::READS,
             TableGet { .. } => load,
             MemoryGrow { .. } | TableGrow { .. } => Effects::READS | Effects::WRITES,
-            _ => match self.shape() {
-                Shape::Plain { results: 1, .. } => Effects::PURE,
-                Shape::Memory { results: 1, .. } => load,
-                _ => load | Effects::WRITES,
+            _ => match (self.support(), self.shape()) {
+                (Support::Known, Shape::Plain { results: 1, .. }) => Effects::PURE,
+                (Support::Known, Shape::Memory { results: 1, .. }) => load,
+                _ => any_effect(),
             },
         }
     }

@@ -4,9 +4,8 @@ use node_runtime::prelude::*;
 use node_runtime::ssa::Variable;
 use wasmparser::{BlockType, BrTable, FuncType, ValType};
 
-use super::Reader;
+use super::{Reader, surveyed};
 use crate::ir::{self, Block, Branch, Choice, Function, Return};
-use crate::op::Type;
 
 /// A `block`, a `loop`, an `if` or the function, from its start to its `end`.
 pub struct Frame<'a> {
@@ -209,7 +208,7 @@ impl<'a> Reader<'a> {
     fn new_label(&mut self, carried: Types<'_>) -> PhaseResult<Label> {
         let mut variables = Vec::new();
         for &ty in carried.as_slice() {
-            let zero = ir::constant(self.graph, Type::from(ty).zero())?;
+            let zero = ir::constant(self.graph, surveyed(ty).zero())?;
             variables.push(self.builder.variable(zero));
         }
         let block = self.graph.add(Block::default())?;

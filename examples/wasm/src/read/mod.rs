@@ -10,17 +10,19 @@ use std::sync::Arc;
 use node_runtime::prelude::*;
 use node_runtime::ssa::{self, Variable};
 use node_runtime::{Implements, Location};
-use wasmparser::{FuncType, FuncValidator, Operator, OperatorsReader, ValidatorResources};
+use wasmparser::{Operator, OperatorsReader, ValType};
 
 use self::control::Frame;
 use crate::describe::Wasm;
-use crate::ir::{self, Block, Call, Function, Instruction, Parameter, Pick, Results};
+use crate::ir::{self, Block, Call, Exit, Function, Instruction, Parameter, Pick, Results};
 use crate::module::Source;
 use crate::op::{Op, Type};
+use crate::survey::Survey;
 
-/// Validates a function, and builds it in an empty graph.
+/// Builds a function in an empty graph.
 pub struct Read<'a> {
     pub source: &'a Source<'a>,
+    pub survey: &'a Survey,
     /// If given, each instruction gets a location in this file, whose line is its byte offset.
     pub file: Option<Arc<str>>,
 }
@@ -28,6 +30,12 @@ pub struct Read<'a> {
 #[phase(required)]
 impl Phase for Read<'_> {
     fn run(&mut self, graph: &mut Graph, _: &mut Context) -> PhaseResult {
+        self.build(graph)
+    }
+}
+
+impl Read<'_> {
+    pub fn build(&self, graph: &mut Graph) -> PhaseResult {
         let entry = graph.add(Block::default())?;
         let function = graph.add(Function {
             blocks: [entry].into(),
@@ -35,7 +43,6 @@ impl Phase for Read<'_> {
         let mut reader = Reader {
             graph,
             source: self.source,
-            validator: self.source.validator(),
             builder: ssa::Builder::new(Wasm),
             function,
             current: Some(entry),
@@ -45,24 +52,29 @@ impl Phase for Read<'_> {
             location: None,
         };
         let mut operators = reader.read_locals(entry)?;
-        while !operators.eof() {
+        for &on_top in &self.survey.top_types {
             let (operator, offset) = operators.read_with_offset()?;
-            reader.validator.op(offset, &operator)?;
             if let Some(file) = &self.file {
                 reader.location = Some(Location::new(file.clone(), offset as u32, 0));
             }
-            reader.read_operator(&operator)?;
+            reader.read_operator(&operator, on_top)?;
         }
-        operators.finish()?;
         reader.builder.finish(reader.graph)
     }
+}
+
+/// For a type that the survey has let through.
+fn surveyed(ty: ValType) -> Type {
+    Type::of(ty).expect("it was surveyed")
+}
+
+fn types(parsed: &[ValType]) -> impl ExactSizeIterator<Item = Type> {
+    parsed.iter().copied().map(surveyed)
 }
 
 struct Reader<'a> {
     graph: &'a mut Graph,
     source: &'a Source<'a>,
-    /// It has seen the operator that is being read, so its stack has the types of the results.
-    validator: FuncValidator<&'a ValidatorResources>,
     builder: ssa::Builder<Wasm>,
     function: Id<Function>,
     /// `None` in code that cannot be reached.
@@ -76,17 +88,15 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn read_locals(&mut self, entry: Id<Block>) -> PhaseResult<OperatorsReader<'a>> {
         self.builder.seal(self.graph, entry);
-        for &ty in self.source.signature().params() {
-            let parameter = self.graph.add(Parameter { ty: ty.into() })?;
+        for ty in types(self.source.signature().params()) {
+            let parameter = self.graph.add(Parameter { ty })?;
             self.graph.push(entry, Block::PARAMETERS, parameter)?;
             self.locals.push(self.builder.variable(parameter));
         }
         let mut groups = self.source.body.get_locals_reader()?;
         for _ in 0..groups.get_count() {
-            let offset = groups.original_position();
             let (count, ty) = groups.read()?;
-            self.validator.define_locals(offset, count, ty)?;
-            let zero = ir::constant(self.graph, Type::from(ty).zero())?;
+            let zero = ir::constant(self.graph, surveyed(ty).zero())?;
             for _ in 0..count {
                 self.locals.push(self.builder.variable(zero));
             }
@@ -94,7 +104,7 @@ impl<'a> Reader<'a> {
         Ok(OperatorsReader::new(groups.get_binary_reader()))
     }
 
-    fn read_operator(&mut self, operator: &Operator<'_>) -> PhaseResult {
+    fn read_operator(&mut self, operator: &Operator<'_>, on_top: Option<Type>) -> PhaseResult {
         match (operator, self.current) {
             (&Operator::Block { blockty }, _) => self.open_block(blockty),
             (&Operator::Loop { blockty }, _) => self.open_loop(blockty)?,
@@ -106,7 +116,6 @@ impl<'a> Reader<'a> {
             (&Operator::BrIf { relative_depth }, _) => self.branch_if(relative_depth)?,
             (Operator::BrTable { targets }, _) => self.branch_by_table(targets)?,
             (Operator::Return, _) => self.leave()?,
-            (Operator::Unreachable, _) => self.terminate(ir::Trap)?,
             (Operator::Drop, _) => _ = self.pop(),
             (&Operator::LocalGet { local_index }, Some(block)) => {
                 let local = self.locals[local_index as usize];
@@ -123,44 +132,68 @@ impl<'a> Reader<'a> {
                 let local = self.locals[local_index as usize];
                 self.builder.write(block, local, value);
             }
-            _ => self.read_op(Op::parse(operator).ok_or("an operator is not supported")?)?,
+            _ => self.read_op(Op::parse(operator).expect("it was surveyed"), on_top)?,
         }
         Ok(())
     }
 
-    fn read_op(&mut self, op: Op) -> PhaseResult {
+    /// `on_top` is the type on top of the stack after it.
+    fn read_op(&mut self, op: Op, on_top: Option<Type>) -> PhaseResult {
         if op.constant_type().is_some() {
             self.stack.push(ir::constant(self.graph, op)?);
             return Ok(());
         }
+        let source = self.source;
         match op {
             Op::Call { function_index } => {
-                return self.call(op, self.source.signature_of(function_index), 0);
+                let signature = source.signature_of(function_index);
+                self.call(op, signature.params().len(), types(signature.results()))
             }
             Op::CallIndirect { type_index, .. } => {
-                return self.call(op, self.source.type_at(type_index), 1);
+                let signature = source.type_at(type_index);
+                self.call(op, signature.params().len() + 1, types(signature.results()))
             }
-            _ => {}
+            Op::ReturnCall { function_index } => {
+                self.exit(op, source.signature_of(function_index).params().len())
+            }
+            Op::ReturnCallIndirect { type_index, .. } => {
+                self.exit(op, source.type_at(type_index).params().len() + 1)
+            }
+            Op::Throw { tag_index } => self.exit(op, source.tag_at(tag_index).params().len()),
+            Op::Unreachable => self.exit(op, 0),
+            _ => self.read_plain(op, on_top),
         }
-        let (count, has_result) = op.arity().ok_or("an operator is not supported")?;
-        let on_top = self.validator.get_operand_type(0).flatten();
-        let ty = on_top.filter(|_| has_result).map(Type::from);
-        let first = self.stack.len() - count;
+    }
+
+    /// For an operator of a fixed arity. If it has several results, they are of one type.
+    fn read_plain(&mut self, op: Op, on_top: Option<Type>) -> PhaseResult {
+        let (operand_count, result_count) = op.arity().expect("it was surveyed");
+        let result_type = || on_top.expect("it was surveyed");
+        if result_count > 1 || self.source.may_see_other_threads(op) {
+            let results = (0..result_count).map(|_| result_type());
+            return self.call(op, operand_count, results);
+        }
+        let ty = (result_count == 1).then(result_type);
+        let first = self.stack.len() - operand_count;
         let operation = ir::operation(self.graph, op, ty, &self.stack[first..])?;
         self.append(operation)?;
         self.stack.truncate(first);
-        if has_result {
+        if ty.is_some() {
             self.stack.push(operation.into());
         }
         Ok(())
     }
 
-    /// `extra` operands follow the arguments.
-    fn call(&mut self, op: Op, signature: &FuncType, extra: usize) -> PhaseResult {
-        let arguments = self.pop_many(signature.params().len() + extra);
-        let results = match *signature.results() {
-            [ty] => Results::One(ty.into()),
-            ref types => Results::Count(types.len() as u16),
+    fn call(
+        &mut self,
+        op: Op,
+        operand_count: usize,
+        mut types: impl ExactSizeIterator<Item = Type>,
+    ) -> PhaseResult {
+        let arguments = self.pop_many(operand_count);
+        let results = match types.len() {
+            1 => Results::One(types.next().expect("there is one")),
+            count => Results::Count(count as u16),
         };
         let call = self.emit(Call {
             op,
@@ -169,14 +202,17 @@ impl<'a> Reader<'a> {
         })?;
         if let Results::One(_) = results {
             self.stack.push(call);
-            return Ok(());
         }
-        for (index, &ty) in (0..).zip(signature.results()) {
-            let ty = ty.into();
+        for (index, ty) in (0..).zip(types) {
             let pick = self.emit(Pick { call, index, ty })?;
             self.stack.push(pick);
         }
         Ok(())
+    }
+
+    fn exit(&mut self, op: Op, operand_count: usize) -> PhaseResult {
+        let operands = self.pop_many(operand_count);
+        self.terminate(Exit { op, operands })
     }
 
     fn emit(

@@ -130,12 +130,19 @@ impl Writer<'_> {
         match ir::kind_of(self.graph, self.body.terminator(block)) {
             Kind::Branch(branch) => self.write_branching(block, &branch.choice, next),
             Kind::Return(_) if next == Next::Return => {
-                self.instructions.write_block(block, &mut self.code);
+                self.write_straight_code(block);
                 self.runs_off = true;
             }
             Kind::Return(_) => self.write_final(block, Op::Return),
-            _ => self.write_final(block, Op::Unreachable),
+            Kind::Exit(exit) => self.write_final(block, exit.op),
+            _ => unreachable!("a block ends in a terminator"),
         }
+    }
+
+    fn write_straight_code(&mut self, block: BlockId) {
+        let is_inside_loop = self.open_loops > 0;
+        self.instructions
+            .write_block(block, is_inside_loop, &mut self.code);
     }
 
     fn end_loop(&mut self, label: Label) {
@@ -156,7 +163,7 @@ impl Writer<'_> {
     }
 
     fn write_final(&mut self, block: BlockId, terminator: Op) {
-        self.instructions.write_block(block, &mut self.code);
+        self.write_straight_code(block);
         self.code.op(terminator);
         self.runs_off = false;
     }
@@ -165,7 +172,7 @@ impl Writer<'_> {
         if let Choice::Table { cases, .. } = choice {
             return self.write_table(block, cases, next);
         }
-        self.instructions.write_block(block, &mut self.code);
+        self.write_straight_code(block);
         let mut edges = self.body.edges(block);
         let first = self.way(edges.next().expect("a branch has a target"));
         match edges.next() {
@@ -179,7 +186,7 @@ impl Writer<'_> {
         let edges: Vec<_> = self.body.edges(block).collect();
         let open = |_| self.code.open(Construct::Block);
         let mut labels: Vec<_> = edges.iter().map(open).collect();
-        self.instructions.write_block(block, &mut self.code);
+        self.write_straight_code(block);
         for edge in edges {
             let way = self.way(edge);
             let own = labels[edge.index];

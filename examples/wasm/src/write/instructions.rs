@@ -4,8 +4,10 @@ use node_runtime::flow::{BlockId, CfgEdge};
 use node_runtime::prelude::*;
 use node_runtime::ssa::Body;
 
+use super::Layout;
 use super::code::Code;
 use super::locals::Locals;
+use super::presets::Presets;
 use super::stack::{Action, Stacking};
 use crate::ir::{self, Block, Call, Pick, Results};
 use crate::op::Op;
@@ -22,17 +24,18 @@ pub struct Instructions<'a> {
     body: &'a Body<Block>,
     stacking: &'a Stacking,
     locals: &'a Locals,
+    presets: &'a Presets,
     /// By local: whether no code so far gives it a value other than its initial zero.
     is_untouched: Vec<bool>,
 }
 
 impl<'a> Instructions<'a> {
-    pub fn new(
-        graph: &'a Graph,
-        body: &'a Body<Block>,
-        stacking: &'a Stacking,
-        locals: &'a Locals,
-    ) -> Self {
+    pub fn new(graph: &'a Graph, layout: &'a Layout, presets: &'a Presets) -> Self {
+        let Layout {
+            body,
+            stacking,
+            locals,
+        } = layout;
         let parameter_count = body.parameters(body.cfg().entry()).len();
         let is_untouched = (0..locals.count())
             .map(|it| it >= parameter_count)
@@ -42,31 +45,56 @@ impl<'a> Instructions<'a> {
             body,
             stacking,
             locals,
+            presets,
             is_untouched,
         }
     }
 
     /// Writes the block up to its terminator, and leaves the operands of that on the stack.
-    pub fn write_block(&mut self, block: BlockId, code: &mut Code) {
+    pub fn write_block(&mut self, block: BlockId, is_inside_loop: bool, code: &mut Code) {
         for &action in self.stacking.actions(block) {
             match action {
                 Action::Fetch(value) => self.fetch(value, code),
-                Action::Run(node) => code.op(ir::op_of(self.graph, node).expect("it is an op")),
+                Action::Run(node) => match ir::op_of(self.graph, node).expect("it is an op") {
+                    // A copy leaves its operand on the stack.
+                    Op::Nop => {}
+                    op => code.op(op),
+                },
                 Action::Tee(value) => {
                     let local_index = self.locals.get(value).expect("it has other uses");
                     self.is_untouched[local_index as usize] = false;
                     code.op(Op::LocalTee { local_index });
                 }
                 Action::Store(node) => self.store_results(node, code),
+                Action::Set(constant) => self.set(constant, is_inside_loop, code),
             }
         }
     }
 
     fn fetch(&self, value: NodeId, code: &mut Code) {
-        code.op(match self.locals.get(value) {
+        code.op(match self.local_of(value) {
             Some(local_index) => Op::LocalGet { local_index },
-            None => ir::constant_of(self.graph, value).expect("only a constant floats"),
+            None => ir::op_of(self.graph, value).expect("it is a constant"),
         });
+    }
+
+    /// A preset that did not get the local of its parameter saves nothing, so it gets none.
+    fn local_of(&self, value: NodeId) -> Option<u32> {
+        let local = self.locals.get(value);
+        match self.presets.parameter_of(value) {
+            Some(parameter) if self.locals.get(parameter) != local => None,
+            _ => local,
+        }
+    }
+
+    fn set(&mut self, constant: NodeId, is_inside_loop: bool, code: &mut Code) {
+        let Some(local_index) = self.local_of(constant) else {
+            return;
+        };
+        if !self.starts_as(local_index, constant, is_inside_loop) {
+            code.op(ir::op_of(self.graph, constant).expect("it is a constant"));
+            self.store(Some(local_index), code);
+        }
     }
 
     fn store_results(&mut self, node: NodeId, code: &mut Code) {
@@ -95,16 +123,14 @@ impl<'a> Instructions<'a> {
         code.op(Op::LocalSet { local_index });
     }
 
-    /// What the edge has to copy. Ask once its source has been written. Only outside any `loop` has
-    /// all code that can run earlier been written earlier. A way out of a loop may stand inside it.
+    /// What the edge has to copy. Ask once its source has been written.
     pub fn transfers(&self, edge: CfgEdge, is_inside_loop: bool) -> Vec<Transfer> {
         let parameters = self.body.parameters(edge.to).iter();
         let mut transfers = Vec::new();
         for (&parameter, &argument) in parameters.zip(self.body.arguments(edge)) {
             let local_index = self.locals.get(parameter).expect("a parameter has a local");
-            let is_still_zero = !is_inside_loop && self.is_untouched[local_index as usize];
-            let is_there = self.locals.get(argument) == Some(local_index)
-                || (is_still_zero && self.is_zero(argument));
+            let is_there = self.local_of(argument) == Some(local_index)
+                || self.starts_as(local_index, argument, is_inside_loop);
             if !is_there {
                 transfers.push(Transfer {
                     argument,
@@ -115,9 +141,13 @@ impl<'a> Instructions<'a> {
         transfers
     }
 
-    fn is_zero(&self, value: NodeId) -> bool {
-        let constant = ir::constant_of(self.graph, value);
-        constant.is_some_and(|op| op.constant_type().is_some_and(|ty| ty.zero() == op))
+    /// Whether the value is a zero, and the local still holds its initial one. Only outside any
+    /// `loop` has all code that can run earlier been written earlier. A way out of a loop may stand
+    /// inside it.
+    fn starts_as(&self, local_index: u32, value: NodeId, is_inside_loop: bool) -> bool {
+        let is_zero = |op: Op| op.constant_type().is_some_and(|ty| ty.zero() == op);
+        let is_still_zero = !is_inside_loop && self.is_untouched[local_index as usize];
+        is_still_zero && ir::op_of(self.graph, value).is_some_and(is_zero)
     }
 
     /// All are read before any is written, since one may overwrite the source of another.

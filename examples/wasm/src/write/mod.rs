@@ -1,17 +1,24 @@
 //! From a graph back to a function's bytes.
 //!
 //! 1. [`stack`] finds the values that can stay on the operand stack.
-//! 2. [`locals`] gives the others locals.
-//! 3. [`nesting`] decides where each block goes, and [`control`] writes the structured code
+//! 2. [`locals`] gives the others locals, unless [`lives`] finds that too costly.
+//! 3. [`presets`] and [`constants`] add instructions that do once what would be done in many
+//!    places. If they add any, the first two steps are taken again.
+//! 4. [`nesting`] decides where each block goes, and [`control`] writes the structured code
 //!    around what [`instructions`] writes.
-//! 4. [`code`] resolves the labels, and encodes it.
+//! 5. [`code`] resolves the labels, and encodes it.
 
 mod code;
+mod constants;
 mod control;
 mod instructions;
+mod lives;
 mod locals;
 mod nesting;
+mod presets;
 mod stack;
+
+use std::sync::Arc;
 
 use node_runtime::prelude::*;
 use node_runtime::ssa::Body;
@@ -19,33 +26,77 @@ use wasm_encoder::Function;
 
 use self::instructions::Instructions;
 use self::locals::Locals;
+use self::presets::Presets;
 use self::stack::Stacking;
+use crate::budget::Budget;
 use crate::describe::Wasm;
+use crate::ir::Block;
+use crate::keep::Kept;
 
 /// The limits that engines agree on, and that wasmparser holds a module to.
 const MAX_LOCALS: usize = 50_000;
 const MAX_BYTES: usize = 7_654_321;
 
-/// Encodes a function, and leaves its graph as it is.
+/// Encodes a function. It adds instructions that no pass knows, so it comes last.
 pub struct Write {
     pub has_results: bool,
-    /// The function's body, unless that would pass a limit.
-    pub output: Option<Vec<u8>>,
+    pub budget: Budget,
+    /// The function's body, once the phase has run.
+    pub output: Option<Result<Vec<u8>, Kept>>,
+}
+
+/// Where each value of a function is held.
+struct Layout {
+    body: Arc<Body<Block>>,
+    stacking: Stacking,
+    locals: Locals,
 }
 
 #[phase(required)]
 impl Phase for Write {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        self.output = Some(Err(Kept::TooCostly));
+        let Some(mut layout) = self.lay_out(graph, cx)? else {
+            return Ok(());
+        };
+        let size_before = graph.len();
+        let presets = Presets::add(graph, &layout)?;
+        constants::share_wide(graph, &layout)?;
+        if graph.len() > size_before {
+            let Some(new_layout) = self.lay_out(graph, cx)? else {
+                return Ok(());
+            };
+            layout = new_layout;
+        }
+        self.output = Some(self.encode(graph, &layout, &presets));
+        Ok(())
+    }
+}
+
+impl Write {
+    /// `None` if it would cost too much. The passes may have made values live far longer.
+    fn lay_out(&self, graph: &Graph, cx: &mut Context) -> PhaseResult<Option<Layout>> {
         let body = Body::read(&Wasm, graph, cx)?;
+        if !lives::are_within(self.budget, graph, &body) {
+            return Ok(None);
+        }
         let stacking = Stacking::new(graph, &body);
         let locals = Locals::new(graph, &body, &stacking);
-        let instructions = Instructions::new(graph, &body, &stacking, &locals);
-        let code = control::structure(graph, &body, instructions, self.has_results);
+        Ok(Some(Layout {
+            body,
+            stacking,
+            locals,
+        }))
+    }
 
-        let mut function = Function::new_with_locals_types(locals.declared());
+    fn encode(&self, graph: &Graph, layout: &Layout, presets: &Presets) -> Result<Vec<u8>, Kept> {
+        let instructions = Instructions::new(graph, layout, presets);
+        let code = control::structure(graph, &layout.body, instructions, self.has_results);
+        let mut function = Function::new_with_locals_types(layout.locals.declared());
         code.encode(&mut function);
-        let fits = locals.count() <= MAX_LOCALS && function.byte_len() <= MAX_BYTES;
-        self.output = fits.then(|| function.into_raw_body());
-        Ok(())
+        if layout.locals.count() > MAX_LOCALS || function.byte_len() > MAX_BYTES {
+            return Err(Kept::OverLimit);
+        }
+        Ok(function.into_raw_body())
     }
 }

@@ -22,6 +22,8 @@ pub enum Action {
     Tee(NodeId),
     /// Take an instruction's results, if it has any, off the stack.
     Store(NodeId),
+    /// Put a constant that has a place in the code into its local.
+    Set(NodeId),
 }
 
 pub struct Stacking {
@@ -31,6 +33,8 @@ pub struct Stacking {
     ranges: Vec<Range<usize>>,
     /// The values that need no local.
     pub only_on_stack: NodeSet,
+    /// By instruction.
+    statement_starts: NodeMap<NodeId>,
 }
 
 impl Stacking {
@@ -39,6 +43,7 @@ impl Stacking {
             actions: Vec::with_capacity(2 * graph.len()),
             ranges: Vec::with_capacity(body.cfg().blocks().len()),
             only_on_stack: NodeSet::new(),
+            statement_starts: NodeMap::with_capacity(graph.id_bound()),
         };
         let mut operands = Operands {
             values: Vec::new(),
@@ -49,12 +54,36 @@ impl Stacking {
             stacking.cover_backwards(graph, body.code(block), &mut operands);
             stacking.actions[start..].reverse();
             stacking.ranges.push(start..stacking.actions.len());
+            stacking.note_statements(block, body.terminator(block));
         }
         stacking
     }
 
     pub fn actions(&self, block: BlockId) -> &[Action] {
         &self.actions[self.ranges[block.index()].clone()]
+    }
+
+    /// The first instruction of the expression that this one is part of. The stack is empty there,
+    /// so code that is put before it takes no value off the stack. Any other node is its own.
+    pub fn statement_start(&self, instruction: NodeId) -> NodeId {
+        let start = self.statement_starts.get(instruction);
+        start.copied().unwrap_or(instruction)
+    }
+
+    fn note_statements(&mut self, block: BlockId, terminator: NodeId) {
+        let mut start = None;
+        for &action in &self.actions[self.ranges[block.index()].clone()] {
+            match action {
+                Action::Run(node) => {
+                    let start = *start.get_or_insert(node);
+                    self.statement_starts.insert(node, start);
+                }
+                Action::Store(_) => start = None,
+                Action::Fetch(_) | Action::Tee(_) | Action::Set(_) => {}
+            }
+        }
+        let start = start.unwrap_or(terminator);
+        self.statement_starts.insert(terminator, start);
     }
 
     fn cover_backwards(&mut self, graph: &Graph, code: &[NodeId], operands: &mut Operands) {
@@ -81,6 +110,10 @@ impl Stacking {
             let Some(statement) = uncovered.find(is_statement) else {
                 return;
             };
+            if ir::op_of(graph, statement).is_some_and(|op| op.constant_type().is_some()) {
+                self.actions.push(Action::Set(statement));
+                continue;
+            }
             self.actions.push(Action::Store(statement));
             self.actions.push(Action::Run(statement));
             operands.extend(graph.inputs(statement));

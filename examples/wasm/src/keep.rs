@@ -1,0 +1,120 @@
+//! Which functions are kept as they were, and why.
+
+use std::fmt;
+
+use node_runtime::Report;
+
+use crate::module::Source;
+
+/// About what it takes to inline a small callee, or to hold a hoisted value in a local.
+const BYTES_PER_SPEED_UP: usize = 12;
+
+/// Why a function is kept as it was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kept {
+    Unsupported,
+    TooCostly,
+    OverLimit,
+    WouldGrow,
+    GrowthUnpaid,
+}
+
+/// A function's new body.
+pub struct Rewritten {
+    pub body: Vec<u8>,
+    /// How many calls were inlined and instructions hoisted. It is counted only if the body grew.
+    pub speed_ups: usize,
+    pub may_be_inlined: bool,
+}
+
+pub type Outcome = Result<Rewritten, Kept>;
+
+impl Kept {
+    const ALL: [Kept; 5] = [
+        Kept::Unsupported,
+        Kept::TooCostly,
+        Kept::OverLimit,
+        Kept::WouldGrow,
+        Kept::GrowthUnpaid,
+    ];
+
+    fn counter(self) -> &'static str {
+        match self {
+            Kept::Unsupported => "wasm.kept.unsupported",
+            Kept::TooCostly => "wasm.kept.too_costly",
+            Kept::OverLimit => "wasm.kept.over_limit",
+            Kept::WouldGrow => "wasm.kept.would_grow",
+            Kept::GrowthUnpaid => "wasm.kept.growth_unpaid",
+        }
+    }
+}
+
+impl fmt::Display for Kept {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Kept::Unsupported => "it uses an operator or a type that the IR lacks",
+            Kept::TooCostly => "it would cost more than the budget for its size",
+            Kept::OverLimit => "it would need more locals or bytes than a function may have",
+            Kept::WouldGrow => "it would only grow",
+            Kept::GrowthUnpaid => "the other functions save too little to pay for its growth",
+        })
+    }
+}
+
+/// A function that got larger and faster.
+struct Bid {
+    position: usize,
+    growth: usize,
+    speed_ups: usize,
+}
+
+/// Keeps the functions that grew, but for those that got faster for it. These may spend half of
+/// what the others save, the cheapest speed-ups first, so the module never grows.
+pub fn refuse_growth(sources: &[Source<'_>], outcomes: &mut [Outcome]) {
+    let mut saved = 0;
+    let mut bids = Vec::new();
+    for (position, (source, outcome)) in sources.iter().zip(&mut *outcomes).enumerate() {
+        let Ok(rewritten) = outcome else { continue };
+        let before = size_in_section(source.bytes());
+        let after = size_in_section(&rewritten.body);
+        if after <= before {
+            saved += before - after;
+        } else if after - before <= rewritten.speed_ups * BYTES_PER_SPEED_UP {
+            bids.push(Bid {
+                position,
+                growth: after - before,
+                speed_ups: rewritten.speed_ups,
+            });
+        } else {
+            *outcome = Err(Kept::WouldGrow);
+        }
+    }
+
+    bids.sort_by_key(|bid| bid.growth.div_ceil(bid.speed_ups));
+    let mut budget = saved / 2;
+    for bid in bids {
+        match budget.checked_sub(bid.growth) {
+            Some(rest) => budget = rest,
+            None => outcomes[bid.position] = Err(Kept::GrowthUnpaid),
+        }
+    }
+}
+
+/// With the length that comes before it, at seven bits to a byte.
+fn size_in_section(body: &[u8]) -> usize {
+    let length_bytes = body.len().ilog(128) as usize + 1;
+    length_bytes + body.len()
+}
+
+/// Adds a counter for each reason, and one for the other functions.
+pub fn count(outcomes: &[Outcome], report: &mut Report) {
+    let mut add = |name: &str, reason: Option<&Kept>| {
+        let alike = outcomes.iter().filter(|it| it.as_ref().err() == reason);
+        let count = alike.count() as u64;
+        report.counters.insert(name.to_owned(), count);
+    };
+    add("wasm.optimized", None);
+    for reason in &Kept::ALL {
+        add(reason.counter(), Some(reason));
+    }
+}
