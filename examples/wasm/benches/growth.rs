@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
-const SIZES: [usize; 2] = [5_000, 50_000];
+const SIZES: [usize; 2] = [3_000, 30_000];
 const MAX_RATIO: f64 = 25.0;
 
 fn main() -> ExitCode {
@@ -36,10 +36,17 @@ fn main() -> ExitCode {
 
 fn time(input: &Path, output: &Path) -> Duration {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wasm-optimizer"));
-    command.arg(input).arg("-o").arg(output);
+    command.arg(input).arg("-o").arg(output).arg("--stats");
     let start = Instant::now();
     // Its output is held back, as it warns of the labels' names at each run.
     let run = command.output().expect("it starts");
+    let time = start.elapsed();
     assert!(run.status.success(), "{run:?}");
-    start.elapsed()
+    let stats = String::from_utf8_lossy(&run.stdout);
+    let has_line = |words: [&str; 2]| stats.lines().any(|it| it.split_whitespace().eq(words));
+    assert!(
+        has_line(["wasm.kept.too_costly", "0"]),
+        "it skipped the work:\n{stats}"
+    );
+    time
 }

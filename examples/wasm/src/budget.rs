@@ -4,8 +4,8 @@
 //! local. The unit is a *step*, about the time and memory of one node or argument.
 
 const STEPS_FOR_ANY: u64 = 256;
-const STEPS_PER_BYTE: u64 = 24;
-const MAX_STEPS: u64 = 1_500_000;
+const STEPS_PER_BYTE: u64 = 20;
+const MAX_STEPS: u64 = 1_000_000;
 
 /// To follow one value along one edge makes no node, and is this much cheaper than a step.
 const VISITS_PER_STEP: u64 = 16;

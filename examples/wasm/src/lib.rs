@@ -147,6 +147,9 @@ fn compile_all(
     let sizes = module.functions.iter().map(|it| it.bytes().len());
     options.progress.set_length(sizes.sum::<usize>() as u64);
 
+    // Made first, so that a name that will not do is told of at once.
+    let dump = options.dump.as_ref().map(|it| Dump::create(&it.path));
+    let dump = Mutex::new(dump.transpose()?);
     let total = Mutex::new(Report::default());
     let work = |position: usize, finished: &ssa::Outputs<Outcome>, _: &mut Context| {
         let source = &module.functions[position];
@@ -157,7 +160,11 @@ fn compile_all(
         };
         let callees = Callees::read(small_callees(module, survey, finished))?;
         // The runner would hold the report of its own context, some kilobytes, until the end.
-        let mut cx = context(options, recorded == Some(position))?;
+        let mut cx = context(options);
+        if recorded == Some(position) {
+            let dump = dump.lock().expect("only this function locks it").take();
+            cx = cx.observe(dump.expect("a function is compiled once"));
+        }
         let outcome = function::compile(source, survey, &callees, options, &mut cx)?;
         let report = cx.finish()?;
         total.lock().expect("a merge never panics").merge(&report);
@@ -194,16 +201,12 @@ fn small_callees<'a>(
     })
 }
 
-fn context(options: &Options, is_recorded: bool) -> PhaseResult<Context> {
-    let mut cx = Context::new();
-    if options.verify_each {
-        cx = cx.verify_each(true);
-        cx = cx.with_check(|graph| Ok(ssa::check(&Wasm, graph)?));
+fn context(options: &Options) -> Context {
+    if !options.verify_each {
+        return Context::new();
     }
-    if is_recorded && let Some(request) = &options.dump {
-        cx = cx.observe(Dump::create(&request.path)?);
-    }
-    Ok(cx)
+    let cx = Context::new().verify_each(true);
+    cx.with_check(|graph| Ok(ssa::check(&Wasm, graph)?))
 }
 
 /// Names the function that failed.

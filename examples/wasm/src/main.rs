@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -19,10 +19,10 @@ const LONG_INPUT: usize = 1 << 20;
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
-    /// The module, in the binary format
+    /// The module, in the binary format, or - for standard input
     #[arg(value_name = "IN.wasm")]
     input: PathBuf,
-    /// Where to write the result, which appears whole or not at all
+    /// Where to write the result, which appears whole or not at all; - is standard output
     #[arg(short, long, value_name = "OUT.wasm")]
     output: PathBuf,
     /// The passes, in order: cleanup, dce, gvn, inline, licm, sccp, simplify or split-edges
@@ -31,7 +31,7 @@ struct Arguments {
     /// How many functions to work on at once; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
-    /// Print each phase's time and nodes, and the counters
+    /// Print each phase's time and nodes, the counters, and how many functions were kept and why
     #[arg(long)]
     stats: bool,
     /// Record one function after each phase: a page (.html), or a dump for IGV (.xml or .bgv)
@@ -54,18 +54,21 @@ fn main() -> ExitCode {
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            tell(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
     }
 }
 
 fn run(arguments: Arguments) -> PhaseResult {
+    check_distinct(&arguments)?;
     let input = &arguments.input;
     let output = &arguments.output;
-    let bytes = fs::read(input).map_err(about(input))?;
+    let bytes = read(input).map_err(about(input))?;
     // Made first, so that a folder that cannot be written to is told of at once.
     let mut file = OutputFile::create(output).map_err(about(output))?;
+    let is_stdout_taken = OutputFile::is_standard_output(output)
+        || arguments.report.iter().any(OutputFile::is_standard_output);
     let wanted = arguments.function.zip(arguments.report);
     let options = Options {
         passes: arguments.passes,
@@ -81,12 +84,48 @@ fn run(arguments: Arguments) -> PhaseResult {
     file.write_all(&optimized.bytes).map_err(about(output))?;
     file.commit().map_err(about(output))?;
     for warning in &optimized.warnings {
-        eprintln!("warning: {}: {warning}", input.display());
+        tell(format_args!("warning: {}: {warning}", input.display()));
     }
-    if arguments.stats {
-        writeln!(io::stdout(), "{}", optimized.report)?;
+    if arguments.stats && is_stdout_taken {
+        tell(&optimized.report);
+    } else if arguments.stats {
+        print(&optimized.report).map_err(|error| format!("standard output: {error}"))?;
     }
     Ok(())
+}
+
+/// The new module may replace the old one, but not be appended to it. A report may replace neither.
+fn check_distinct(arguments: &Arguments) -> io::Result<()> {
+    let Arguments {
+        input,
+        output,
+        report,
+        ..
+    } = arguments;
+    OutputFile::check_distinct([input], report)?;
+    let appended_to = Some(input).filter(|_| OutputFile::is_standard_output(output));
+    OutputFile::check_distinct(appended_to, [output].into_iter().chain(report))
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if path != "-" {
+        return fs::read(path);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Unlike `println!`, it is content if the reader has left.
+fn print(text: impl Display) -> io::Result<()> {
+    let mut out = OutputFile::create("-")?;
+    writeln!(out, "{text}")?;
+    out.commit()
+}
+
+/// Unlike `eprintln!`, it does not panic if standard error is closed.
+fn tell(text: impl Display) {
+    _ = writeln!(io::stderr(), "{text}");
 }
 
 /// Puts a file's name before an error.

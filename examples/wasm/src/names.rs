@@ -54,32 +54,32 @@ fn filter(
     while !reader.eof() {
         let id = reader.read_u8()?;
         let mut content = reader.read_reader()?;
-        match id {
-            LABELS => names.labels(&lasting_names(content, rewritten, |_| 0, &mut dropped)?),
-            LOCALS => {
-                let parameters = |source: &Source<'_>| source.signature().params().len();
-                names.locals(&lasting_names(
-                    content,
-                    rewritten,
-                    parameters,
-                    &mut dropped,
-                )?);
+        let count_lasting: fn(&Source<'_>) -> usize = match id {
+            LOCALS => |source| source.signature().params().len(),
+            LABELS => |_| 0,
+            _ => {
+                names.raw(id, content.read_bytes(content.bytes_remaining())?);
+                continue;
             }
-            _ => names.raw(id, content.read_bytes(content.bytes_remaining())?),
+        };
+        match lasting_names(content, rewritten, count_lasting, &mut dropped)? {
+            Some(lasting) if id == LOCALS => names.locals(&lasting),
+            Some(lasting) => names.labels(&lasting),
+            None => {}
         }
     }
     Ok((names, dropped))
 }
 
-/// The names that still hold, of a subsection that has some for each function. `count_lasting`
+/// Any names that still hold, of a subsection that has some for each function. `count_lasting`
 /// tells how many of the first things in a rewritten function are the same as before.
 fn lasting_names(
     reader: BinaryReader<'_>,
     rewritten: &Rewritten<'_>,
     count_lasting: fn(&Source<'_>) -> usize,
     dropped: &mut usize,
-) -> wasmparser::Result<IndirectNameMap> {
-    let mut by_function = IndirectNameMap::new();
+) -> wasmparser::Result<Option<IndirectNameMap>> {
+    let mut by_function = None;
     for function in wasmparser::IndirectNameMap::new(reader)? {
         let function = function?;
         let lasting = rewritten(function.index).map_or(usize::MAX, count_lasting);
@@ -93,7 +93,8 @@ fn lasting_names(
             }
         }
         if !kept.is_empty() {
-            by_function.append(function.index, &kept);
+            let all: &mut IndirectNameMap = by_function.get_or_insert_default();
+            all.append(function.index, &kept);
         }
     }
     Ok(by_function)

@@ -9,6 +9,9 @@ use wasmparser::{BlockType, BrTable, Operator};
 use crate::budget::Cost;
 use crate::module::Source;
 
+/// For a block and its terminator.
+const STEPS_PER_EDGE: u64 = 2;
+
 pub struct Estimate<'a> {
     source: &'a Source<'a>,
     cost: Cost,
@@ -67,7 +70,7 @@ impl<'a> Estimate<'a> {
 
     /// For an operator that is valid and supported, with the height of the stack after it.
     pub fn note(&mut self, operator: &Operator<'_>, height: u32) -> wasmparser::Result<()> {
-        self.cost.steps += 1;
+        self.cost.steps += u64::from(!is_variable_access(operator));
         let edges_before = self.edges;
         match *operator {
             Operator::Block { blockty } => self.open_label(self.arity_of(blockty)),
@@ -105,7 +108,7 @@ impl<'a> Estimate<'a> {
         let new_edges = self.edges - edges_before;
         if new_edges > 0 {
             self.stretch += 1;
-            self.cost.steps += new_edges;
+            self.cost.steps += new_edges * STEPS_PER_EDGE;
             self.cost.visits += new_edges * u64::from(height);
         }
         Ok(())
@@ -190,4 +193,13 @@ impl<'a> Estimate<'a> {
         }
         &mut self.locals[index]
     }
+}
+
+/// These make no node.
+fn is_variable_access(operator: &Operator<'_>) -> bool {
+    use Operator::{LocalGet, LocalSet, LocalTee};
+    matches!(
+        operator,
+        LocalGet { .. } | LocalSet { .. } | LocalTee { .. }
+    )
 }

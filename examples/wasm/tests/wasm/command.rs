@@ -1,6 +1,6 @@
 //! The command, as a user meets it.
 
-use std::fs;
+use std::fs::{self, File};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -15,15 +15,27 @@ struct Run {
     err: String,
 }
 
-/// Runs on `in.wasm`, beside an `out.wasm` that holds "old".
-fn run(input: &[u8], flags: &[&str]) -> Run {
+/// A folder with `in.wasm`, and an `out.wasm` that holds "old".
+fn folder_with(input: &[u8]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.wasm"), input).unwrap();
     fs::write(folder.path().join("out.wasm"), "old").unwrap();
+    folder
+}
+
+fn command(folder: &TempDir, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wasm-optimizer"));
-    command.current_dir(&folder);
-    command.args(["in.wasm", "-o", "out.wasm"]).args(flags);
-    let output = command.output().unwrap();
+    command.current_dir(folder).args(arguments);
+    command
+}
+
+fn run(input: &[u8], flags: &[&str]) -> Run {
+    run_in(folder_with(input), flags)
+}
+
+fn run_in(folder: TempDir, flags: &[&str]) -> Run {
+    let mut command = command(&folder, &["in.wasm", "-o", "out.wasm"]);
+    let output = command.args(flags).output().unwrap();
     Run {
         folder,
         code: output.status.code(),
@@ -59,8 +71,15 @@ fn a_bad_module_is_refused_with_its_name_and_the_cause() {
     run(&good[..good.len() - 3], &[]).assert_refused("unexpected end");
     let invalid = module("(module (func) (func (result i32) (i64.const 0)))");
     run(&invalid, &[]).assert_refused("function 1: type mismatch");
-    run(&module("(module (func (return_call 0)))"), &[]).assert_refused("tail calls");
-    run(&module("(module (memory i64 1))"), &[]).assert_refused("memory64");
+    let invalid_and_unsupported = module("(module (func (try_table) (i32.const 0)))");
+    run(&invalid_and_unsupported, &[]).assert_refused("function 0: type mismatch");
+}
+
+#[test]
+fn an_object_file_and_a_component_are_refused() {
+    let object = module(r#"(module (func) (@custom "linking" "\02"))"#);
+    run(&object, &[]).assert_refused("object file");
+    run(b"\0asm\x0d\0\x01\0", &[]).assert_refused("it is a component");
 }
 
 #[test]
@@ -68,6 +87,7 @@ fn statistics_name_the_passes_that_were_asked_for() {
     let run = run(&module(GOOD), &["--stats", "--passes", "simplify,gvn"]);
     assert_eq!((run.code, run.err.as_str()), (Some(0), ""));
     assert!(run.out.contains("GlobalValueNumbering") && !run.out.contains("Inlining"));
+    assert!(run.out.contains("wasm.kept.would_grow"));
     assert!(run.file("out.wasm").len() < run.file("in.wasm").len());
 }
 
@@ -90,4 +110,103 @@ fn a_function_is_reported_by_its_name_its_export_or_its_index() {
     }
     let flags = ["--report", "page.html", "--function", "absent"];
     run(&module(GOOD), &flags).assert_refused("\"absent\"");
+}
+
+#[test]
+fn a_function_that_gets_no_graph_cannot_be_reported() {
+    let flags = ["--report", "page.html", "--function", "0"];
+    run(&module("(module (func (try_table)))"), &flags).assert_refused("the IR lacks");
+}
+
+#[test]
+fn an_invalid_module_leaves_an_earlier_report() {
+    let invalid = module("(module (func) (func (i32.const 0)))");
+    for name in ["page.HTML", "dump.Xml", "dump.BGV"] {
+        let flags = ["--report", name, "--function", "0"];
+        let first = run(&module(GOOD), &flags);
+        let earlier = first.file(name);
+        fs::write(first.folder.path().join("in.wasm"), &invalid).unwrap();
+        let second = run_in(first.folder, &flags);
+        assert_eq!(second.code, Some(1));
+        assert_eq!(second.file(name), earlier);
+    }
+}
+
+#[test]
+fn a_report_replaces_neither_module() {
+    for name in ["in.wasm", "out.wasm"] {
+        let folder = folder_with(&module(GOOD));
+        fs::hard_link(folder.path().join(name), folder.path().join("page.html")).unwrap();
+        let run = run_in(folder, &["--report", "./page.html", "--function", "0"]);
+        assert_eq!(run.code, Some(1));
+        assert!(run.err.contains("same file") && run.err.contains(name));
+        assert_eq!(run.file("page.html"), run.file(name));
+        assert_eq!(run.file("out.wasm"), b"old");
+    }
+}
+
+#[test]
+fn the_output_may_replace_the_input_but_not_be_appended_to_it() {
+    let folder = folder_with(&module(GOOD));
+    let path = folder.path().join("in.wasm");
+    let mut appending = command(&folder, &["in.wasm", "-o", "-"]);
+    appending.stdout(File::options().append(true).open(&path).unwrap());
+    assert_eq!(appending.output().unwrap().status.code(), Some(1));
+    assert_eq!(fs::read(&path).unwrap(), module(GOOD));
+
+    let mut replacing = command(&folder, &["in.wasm", "-o", "./in.wasm"]);
+    assert!(replacing.status().unwrap().success());
+    assert_eq!(fs::read(&path).unwrap(), optimized_good());
+}
+
+fn optimized_good() -> Vec<u8> {
+    run(&module(GOOD), &[]).file("out.wasm")
+}
+
+#[test]
+fn a_dash_is_a_standard_stream_and_statistics_keep_out_of_the_module() {
+    let folder = folder_with(&module(GOOD));
+    let mut command = command(&folder, &["-", "-o", "-", "--stats"]);
+    command.stdin(File::open(folder.path().join("in.wasm")).unwrap());
+    let output = command.output().unwrap();
+    assert_eq!(output.stdout, optimized_good());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Simplify"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_log_behind_standard_output_is_appended_to() {
+    let folder = folder_with(&module(GOOD));
+    let log = folder.path().join("out.wasm");
+    let mut command = command(&folder, &["in.wasm", "-o", "/dev/stdout"]);
+    command.stdout(File::options().append(true).open(&log).unwrap());
+    assert!(command.status().unwrap().success());
+    assert_eq!(
+        fs::read(log).unwrap(),
+        [b"old", &*optimized_good()].concat()
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_is_followed() {
+    let folder = folder_with(&module(GOOD));
+    let link = folder.path().join("out.wasm");
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("target.wasm", &link).unwrap();
+    let run = run_in(folder, &[]);
+    assert_eq!(run.file("target.wasm"), optimized_good());
+    assert!(link.is_symlink());
+}
+
+#[test]
+fn streams_that_nobody_reads_change_no_exit_code() {
+    let unread = || std::io::pipe().unwrap().1;
+    let with_warning = module(r#"(module (@custom "build_id" ""))"#);
+    for (input, code) in [(&with_warning[..], 0), (b"bad", 1)] {
+        let folder = folder_with(input);
+        let mut command = command(&folder, &["in.wasm", "-o", "out.wasm", "--stats"]);
+        command.stdout(unread()).stderr(unread());
+        assert_eq!(command.status().unwrap().code(), Some(code));
+    }
 }

@@ -3,12 +3,12 @@
 //! `WASM_MODULES` says how many of each kind to try.
 
 use arbitrary::Unstructured;
-use node_runtime::{Report, Runner};
-use wasm_optimizer::{DEFAULT_PASSES, Options, optimize};
+use node_runtime::{PhaseResult, Report, Runner};
+use wasm_optimizer::{DEFAULT_PASSES, Optimized, Options, optimize};
 use wasm_smith::{Config, InstructionKind, InstructionKinds};
 
 use crate::interpreter::{Event, observe};
-use crate::programs;
+use crate::{inspect, programs};
 
 const PASSES: [&str; 8] = [
     "cleanup",
@@ -21,12 +21,9 @@ const PASSES: [&str; 8] = [
     "split-edges",
 ];
 
-fn from_wasm_smith(seed: u64) -> Vec<u8> {
-    use InstructionKind::{Control, MemoryInt, NumericInt, Parametric, Variable};
-    let mut random = fastrand::Rng::with_seed(seed);
-    let integers = [Control, MemoryInt, NumericInt, Parametric, Variable];
-    let config = Config {
-        // WebAssembly 2.0.
+/// WebAssembly 2.0.
+fn early_features() -> Config {
+    Config {
         compact_imports_enabled: false,
         exceptions_enabled: false,
         extended_const_enabled: false,
@@ -36,10 +33,46 @@ fn from_wasm_smith(seed: u64) -> Vec<u8> {
         tail_call_enabled: false,
         threads_enabled: false,
         wide_arithmetic_enabled: false,
+        ..Config::default()
+    }
+}
+
+/// All that wasmi can run.
+fn later_features() -> Config {
+    Config {
+        custom_page_sizes_enabled: true,
+        extended_const_enabled: true,
+        max_memories: 3,
+        memory64_enabled: true,
+        relaxed_simd_enabled: true,
+        tail_call_enabled: true,
+        wide_arithmetic_enabled: true,
+        ..early_features()
+    }
+}
+
+/// Any, with those that make most functions unsupported in only some modules.
+fn any_features(seed: u64) -> Config {
+    Config {
+        acquire_release_atomics_enabled: true,
+        exceptions_enabled: seed & 1 != 0,
+        gc_enabled: seed & 2 != 0,
+        shared_everything_threads_enabled: seed & 12 == 0,
+        threads_enabled: true,
+        ..later_features()
+    }
+}
+
+fn from_wasm_smith(features: Config, seed: u64) -> Vec<u8> {
+    use InstructionKind::{Control, MemoryInt, NumericInt, Parametric, Variable};
+    let mut random = fastrand::Rng::with_seed(seed);
+    let can_run = !features.threads_enabled;
+    let integers = [Control, MemoryInt, NumericInt, Parametric, Variable];
+    let config = Config {
         // The specification leaves the bits of a computed NaN open.
         canonicalize_nans: true,
         // Otherwise most functions end at an early trap.
-        disallow_traps: random.bool(),
+        disallow_traps: can_run && random.bool(),
         allowed_instructions: match random.u8(..3) {
             0 => InstructionKinds::new(&integers),
             _ => InstructionKinds::all(),
@@ -57,8 +90,9 @@ fn from_wasm_smith(seed: u64) -> Vec<u8> {
         max_table_elements: 50,
         table_max_size_required: true,
         max_memory32_bytes: 2 << 16,
+        max_memory64_bytes: 2 << 16,
         memory_max_size_required: true,
-        ..Config::default()
+        ..features
     };
     let dice: Vec<_> = (0..8_000).map(|_| random.u8(..)).collect();
     let mut module = wasm_smith::Module::new(config, &mut Unstructured::new(&dice)).unwrap();
@@ -76,19 +110,36 @@ fn passes_for(seed: u64) -> String {
     names.collect::<Vec<_>>().join(",")
 }
 
+/// A function that is kept tests nothing, so most modules may grow.
+fn optimize_somehow(before: &[u8], seed: u64) -> PhaseResult<Optimized> {
+    let options = Options {
+        passes: passes_for(seed),
+        verify_each: true,
+        may_grow: !seed.is_multiple_of(5),
+        ..Options::default()
+    };
+    let after = optimize(before, &options)?;
+    assert!(options.may_grow || after.bytes.len() <= before.len());
+    Ok(after)
+}
+
+fn module_count(default: u64) -> u64 {
+    std::env::var("WASM_MODULES").map_or(default, |it| it.parse().unwrap())
+}
+
 /// Returns the merged report, and the share of the modules in which some call returned.
 fn compare(generate: fn(u64) -> Vec<u8>, default_count: u64) -> (Report, f64) {
-    let count = std::env::var("WASM_MODULES").map_or(default_count, |it| it.parse().unwrap());
+    let count = module_count(default_count);
     let batch = Runner::new().run(0..count, |seed, _| {
         let before = generate(seed);
-        let options = Options {
-            passes: passes_for(seed),
-            verify_each: true,
-            ..Options::default()
-        };
-        let after = optimize(&before, &options)?;
+        let after = optimize_somehow(&before, seed)?;
         let expected = observe(&before, seed);
-        assert_eq!(observe(&after.bytes, seed), expected, "{}", options.passes);
+        assert_eq!(
+            observe(&after.bytes, seed),
+            expected,
+            "{}",
+            passes_for(seed)
+        );
         let has_returned = expected.iter().any(|it| matches!(it, Event::Returned(_)));
         Ok((after.report, has_returned))
     });
@@ -103,9 +154,32 @@ fn compare(generate: fn(u64) -> Vec<u8>, default_count: u64) -> (Report, f64) {
 
 #[test]
 fn modules_from_wasm_smith_do_the_same() {
-    let (report, returning) = compare(from_wasm_smith, 300);
+    let (report, returning) = compare(|seed| from_wasm_smith(early_features(), seed), 300);
     assert!(returning > 0.5, "only {returning} of the modules got far");
     assert!(report.counters["ssa.folded_values"] > 0);
+}
+
+#[test]
+fn modules_with_later_features_do_the_same_and_all_fit_the_ir() {
+    let (report, returning) = compare(|seed| from_wasm_smith(later_features(), seed), 300);
+    assert!(returning > 0.4, "only {returning} of the modules got far");
+    assert_eq!(report.counters["wasm.kept.unsupported"], 0);
+}
+
+/// wasmi has no threads, exceptions or typed references.
+#[test]
+fn modules_with_any_features_stay_valid() {
+    let batch = Runner::new().run(0..module_count(400), |seed, _| {
+        let before = from_wasm_smith(any_features(seed), seed);
+        let after = optimize_somehow(&before, seed)?;
+        inspect::validate(&after.bytes);
+        Ok(after.report)
+    });
+    let reports = batch.unwrap_or_else(|error| panic!("{error}")).outputs;
+    for counter in ["wasm.optimized", "wasm.kept.unsupported"] {
+        let counted = reports.iter().filter(|it| it.counters[counter] > 0);
+        assert!(counted.count() > reports.len() / 10, "{counter}");
+    }
 }
 
 #[test]
@@ -113,7 +187,10 @@ fn programs_of_loops_and_locals_do_the_same() {
     let (report, returning) = compare(programs::generate, 150);
     assert!(returning > 0.5, "only {returning} of the programs got far");
     for (name, &count) in report.counters.iter().chain(&report.rule_hits) {
-        assert!(count > 0, "no program led to {name}");
+        assert!(
+            count > 0 || name.starts_with("wasm.kept"),
+            "no program led to {name}"
+        );
     }
     assert_eq!(report.rule_hits.len(), 3);
 }

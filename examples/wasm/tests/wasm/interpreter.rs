@@ -20,6 +20,8 @@ pub enum Event {
 pub fn observe(bytes: &[u8], seed: u64) -> Vec<Event> {
     let mut config = Config::default();
     config.compilation_mode(CompilationMode::Eager);
+    config.wasm_custom_page_sizes(true);
+    config.wasm_wide_arithmetic(true);
     // So that a module's own fuel runs out first, whatever has been inlined.
     config.set_max_recursion_depth(10_000);
     config.set_max_stack_height(1 << 28);

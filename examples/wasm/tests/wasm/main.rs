@@ -2,7 +2,10 @@
 
 mod command;
 mod differential;
+mod features;
+mod inspect;
 mod interpreter;
+mod kept;
 mod output;
 mod programs;
 #[path = "../../benches/shapes.rs"]

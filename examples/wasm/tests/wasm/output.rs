@@ -1,34 +1,11 @@
 //! What the optimiser makes of given functions and sections.
 
-use wasm_optimizer::{Optimized, Options, optimize};
+use wasm_optimizer::{Options, optimize};
 use wasmparser::{KnownCustom, Name, Parser, Payload};
 
+use crate::inspect::{each, last_function, optimized, rewritten};
 use crate::interpreter::observe;
 use crate::shapes;
-
-fn optimized(text: &str) -> Optimized {
-    let before = wat::parse_str(text).unwrap();
-    let after = optimize(&before, &Options::default()).unwrap();
-    assert_eq!(observe(&after.bytes, 1), observe(&before, 1));
-    after
-}
-
-/// The operators of the last function, without their immediates, and how many locals it declares.
-fn last_function(bytes: &[u8]) -> (String, u32) {
-    let payloads = Parser::new(0).parse_all(bytes).map(Result::unwrap);
-    let bodies = payloads.filter_map(|payload| match payload {
-        Payload::CodeSectionEntry(body) => Some(body),
-        _ => None,
-    });
-    let body = bodies.last().unwrap();
-    let mut names = Vec::new();
-    for operator in body.get_operators_reader().unwrap() {
-        let text = format!("{:?}", operator.unwrap());
-        names.push(text.split(' ').next().unwrap().to_owned());
-    }
-    let locals = body.get_locals_reader().unwrap().into_iter();
-    (names.join(" "), locals.map(|group| group.unwrap().0).sum())
-}
 
 fn function(body: &str) -> (String, u32) {
     let text = format!(
@@ -36,7 +13,7 @@ fn function(body: &str) -> (String, u32) {
           (func $double (param i32) (result i32) (i32.add (local.get 0) (local.get 0)))
           (func (export "f") (param i32 i32) (result i32) (local i32 i32 i32) {body}))"#
     );
-    last_function(&optimized(&text).bytes)
+    last_function(&rewritten(&text).bytes)
 }
 
 #[test]
@@ -69,7 +46,7 @@ fn a_small_callee_is_inlined_and_folded() {
 
 #[test]
 fn a_callee_of_one_block_goes_between_the_effects_around_its_call() {
-    let output = optimized(
+    let output = rewritten(
         r#"(module (memory (export "memory") 1)
           (func $swap (param i32 i32) (result i32 i32)
             (i32.store8 (local.get 0) (local.get 1)) (local.get 1) (local.get 0))
@@ -133,15 +110,63 @@ fn names_and_other_sections_stay_and_stale_ones_go_with_a_warning() {
 }
 
 #[test]
-fn a_function_that_would_get_too_many_locals_gets_fewer_passes() {
-    let term = |number| {
-        format!("local.get $sum local.get $x i32.const {number} i32.mul i32.xor local.set $sum ")
-    };
-    let half: String = (2..50_100).map(term).collect();
-    let before = shapes::module(&half.repeat(2));
-    let after = optimize(&before, &Options::default()).unwrap();
-    assert_eq!(after.report.phase("Write").unwrap().runs, 3);
-    assert_eq!(last_function(&after.bytes).1, 0);
+fn sections_that_vouch_for_the_old_bytes_go() {
+    let output = optimized(
+        r#"(module (@custom "build_id" "\01a") (@custom "signature" "s")
+          (@custom "signature_delimiter" "d") (@custom "signatures_of_mine" "stays") (func nop))"#,
+    );
+    let expected = wat::parse_str(r#"(module (@custom "signatures_of_mine" "stays") (func))"#);
+    assert_eq!(output.bytes, expected.unwrap());
+    assert!(output.warnings[0].ends_with(r#""build_id", "signature", "signature_delimiter""#));
+}
+
+/// Forty locals get a default, which forty branches pass to one label.
+fn defaults_before_exits(default: &str) -> String {
+    let defaults = each(40, |it| format!("(local.set {} {default})", it + 1));
+    let exits = each(40, |it| {
+        format!("(br_if 0 (i32.eq (local.get 0) (i32.const {it})))")
+    });
+    let others = each(40, |it| {
+        format!("(local.set {} (i32.load (i32.const {it})))", it + 1)
+    });
+    let sum = each(40, |it| format!("(i32.add (local.get {}))", it + 1));
+    format!(
+        r#"(module (memory 1) (func (export "f") (param i32) (result i32) (local {})
+          {defaults} (block {exits} {others}) (local.get 0) {sum}))"#,
+        "i32 ".repeat(40)
+    )
+}
+
+#[test]
+fn values_that_meet_at_an_exit_are_set_once() {
+    for (default, stores) in [
+        ("(i32.const 1)", 80),
+        ("(local.get 0)", 80),
+        ("(i32.const 0)", 40),
+    ] {
+        let (code, _) = last_function(&rewritten(&defaults_before_exits(default)).bytes);
+        assert_eq!(code.matches("LocalSet").count(), stores, "{default}");
+    }
+}
+
+#[test]
+fn a_wide_constant_is_written_once_and_a_narrow_one_at_each_use() {
+    let constants = [
+        ("v128", "i64x2 1 2", "V128Const", 1),
+        ("f64", "1.5", "F64Const", 1),
+        ("i64", "0x1234567890", "I64Const", 1),
+        ("i64", "1000", "I64Const", 10),
+    ];
+    for (ty, value, name, expected) in constants {
+        let set = format!("(global.set $g ({ty}.const {value}))");
+        let text = format!(
+            r#"(module (global $g (export "g") (mut {ty}) ({ty}.const {value}))
+              (func (export "f") (param i32) (if (local.get 0) (then {0}) (else {0}))))"#,
+            set.repeat(5)
+        );
+        let (code, _) = last_function(&rewritten(&text).bytes);
+        assert_eq!(code.matches(name).count(), expected, "{code}");
+    }
 }
 
 #[test]
@@ -150,8 +175,13 @@ fn nothing_recurses_on_the_size_or_the_depth_of_a_function() {
         let before = shapes::module(&code(3_000));
         let small_stack = std::thread::Builder::new().stack_size(256 << 10);
         let input = before.clone();
-        let thread = small_stack.spawn(move || optimize(&input, &Options::default()));
+        let options = Options {
+            may_grow: true,
+            ..Options::default()
+        };
+        let thread = small_stack.spawn(move || optimize(&input, &options));
         let after = thread.unwrap().join().unwrap().unwrap();
+        assert_eq!(after.report.counters["wasm.optimized"], 2, "{name}");
         assert_eq!(observe(&after.bytes, 2), observe(&before, 2), "{name}");
     }
 }
@@ -159,7 +189,7 @@ fn nothing_recurses_on_the_size_or_the_depth_of_a_function() {
 /// The exit is in no loop of the graph, but is written inside the `loop`, before the increment.
 #[test]
 fn a_zero_is_stored_on_the_way_out_of_a_loop() {
-    optimized(
+    rewritten(
         r#"(module (global $found (export "found") (mut i32) (i32.const 0))
           (func (export "search") (result i32) (local $i i32)
             (block $out (result i32)

@@ -29,6 +29,7 @@ pub fn generate(seed: u64) -> Vec<u8> {
           (global $state (export "state") (mut i32) (i32.const 0))
           (func $mix (param i32 i32) (result i32) (i32.sub (local.get 1) (local.get 0)))
           (func $swap (param i32 i32) (result i32 i32) (local.get 1) (local.get 0))
+          (func $forward (param i32) (result i32) (return_call $mix (local.get 0) (i32.const 3)))
           (func $poke (param i32) (i32.store (i32.const 4) (local.get 0)))
           (func (export "main") (param i32 i32) (result {types}) (local {locals}) (local $n i32)
             {body} {results}))"#
@@ -51,7 +52,7 @@ impl Writer {
     fn statement(&mut self, depth: u32) -> String {
         let [a, b] = [self.local(), self.local()];
         let [x, y] = [self.narrow(2), self.narrow(2)];
-        match self.random.u32(..if depth == 0 { 9 } else { 18 }) {
+        match self.random.u32(..if depth == 0 { 9 } else { 20 }) {
             0..=2 => format!("(local.set {a} {x})"),
             3 => format!("(local.get {a}) (local.get {b}) (local.set {a}) (local.set {b})"),
             4 => format!("(call $swap {x} {y}) (local.set {a}) (local.set {b})"),
@@ -75,8 +76,26 @@ impl Writer {
                 let ending = format!("(call $poke {y}) (local.set {a} {result})");
                 format!("(if {x} (then {ending} (br {})))", self.label())
             }
+            16 | 17 => self.early_exits(depth),
             _ => self.repetition(depth),
         }
+    }
+
+    /// Locals get defaults, which branches to one label pass on unless the block runs to its end.
+    fn early_exits(&mut self, depth: u32) -> String {
+        let label = format!("$l{}", self.labels.len());
+        self.labels.push(label.clone());
+        let [a, b] = [self.local(), self.local()];
+        let mut code = format!("(local.set {a} {})", self.narrow(0));
+        for _ in 0..self.random.u8(2..7) {
+            code += &match self.random.u8(..8) {
+                0 => format!("(local.set {b} {})", self.narrow(0)),
+                1 => self.statement(depth - 1),
+                _ => format!("(br_if {label} {})", self.narrow(1)),
+            };
+        }
+        self.labels.pop();
+        format!("(block {label} {code} (local.set {a} {}))", self.narrow(1))
     }
 
     fn block(&mut self, depth: u32) -> String {
@@ -128,6 +147,7 @@ impl Writer {
             9 => format!("(local.tee {} {x})", self.local()),
             10 => format!("(select {x} {y} {})", self.narrow(0)),
             11 => format!("(i32.load (i32.and {x} (i32.const 12)))"),
+            12 if self.random.bool() => format!("(call $forward {x})"),
             12 => format!("(call $mix {x} (global.get $state))"),
             13 => format!("(if (result i32) {} (then {x}) (else {y}))", self.narrow(0)),
             14 => format!("(i32.wrap_i64 {})", self.wide(2)),
