@@ -30,12 +30,13 @@ pub struct Instructions<'a> {
 }
 
 impl<'a> Instructions<'a> {
-    pub fn new(graph: &'a Graph, layout: &'a Layout, presets: &'a Presets) -> Self {
-        let Layout {
-            body,
-            stacking,
-            locals,
-        } = layout;
+    pub fn new(
+        graph: &'a Graph,
+        layout: &'a Layout,
+        locals: &'a Locals,
+        presets: &'a Presets,
+    ) -> Self {
+        let Layout { body, stacking } = layout;
         let parameter_count = body.parameters(body.cfg().entry()).len();
         let is_untouched = (0..locals.count())
             .map(|it| it >= parameter_count)

@@ -1,12 +1,12 @@
 //! Giving locals to the values that do not stay on the stack.
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::{Body, Registers};
+use node_runtime::ssa::Registers;
 use wasm_encoder::ValType;
 
-use super::stack::Stacking;
+use super::Layout;
 use crate::immediate::Encoded;
-use crate::ir::{self, Block};
+use crate::ir;
 use crate::op::Type;
 
 pub struct Locals {
@@ -18,7 +18,8 @@ pub struct Locals {
 }
 
 impl Locals {
-    pub fn new(graph: &Graph, body: &Body<Block>, stacking: &Stacking) -> Self {
+    pub fn new(graph: &Graph, layout: &Layout) -> Self {
+        let Layout { body, stacking } = layout;
         let parameters = body.parameters(body.cfg().entry());
         let registers = Registers::assign(graph, body, |value| {
             let is_stored = graph.use_count(value) > 0 && !stacking.only_on_stack.contains(value);

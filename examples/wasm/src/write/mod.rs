@@ -1,9 +1,9 @@
 //! From a graph back to a function's bytes.
 //!
 //! 1. [`stack`] finds the values that can stay on the operand stack.
-//! 2. [`locals`] gives the others locals, unless [`lives`] finds that too costly.
-//! 3. [`presets`] and [`constants`] add instructions that do once what would be done in many
-//!    places. If they add any, the first two steps are taken again.
+//! 2. [`presets`] and [`constants`] add instructions that do once what would be done in many
+//!    places. If they add any, the first step is taken again.
+//! 3. [`locals`] gives the other values locals, unless [`lives`] finds that too costly.
 //! 4. [`nesting`] decides where each block goes, and [`control`] writes the structured code
 //!    around what [`instructions`] writes.
 //! 5. [`code`] resolves the labels, and encodes it.
@@ -45,56 +45,59 @@ pub struct Write {
     pub output: Option<Result<Vec<u8>, Kept>>,
 }
 
-/// Where each value of a function is held.
+/// A function's blocks, and the order in which their values are pushed.
 struct Layout {
     body: Arc<Body<Block>>,
     stacking: Stacking,
-    locals: Locals,
 }
 
 #[phase(required)]
 impl Phase for Write {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
-        self.output = Some(Err(Kept::TooCostly));
-        let Some(mut layout) = self.lay_out(graph, cx)? else {
-            return Ok(());
-        };
-        let size_before = graph.len();
-        let presets = Presets::add(graph, &layout)?;
-        constants::share_wide(graph, &layout)?;
-        if graph.len() > size_before {
-            let Some(new_layout) = self.lay_out(graph, cx)? else {
-                return Ok(());
-            };
-            layout = new_layout;
-        }
-        self.output = Some(self.encode(graph, &layout, &presets));
+        self.output = Some(match self.prepare(graph, cx)? {
+            Some((layout, presets)) => self.encode(graph, &layout, &presets),
+            None => Err(Kept::TooCostly),
+        });
         Ok(())
     }
 }
 
 impl Write {
-    /// `None` if it would cost too much. The passes may have made values live far longer.
+    /// `None` if the locals would cost too much.
+    fn prepare(
+        &self,
+        graph: &mut Graph,
+        cx: &mut Context,
+    ) -> PhaseResult<Option<(Layout, Presets)>> {
+        let Some(layout) = self.lay_out(graph, cx)? else {
+            return Ok(None);
+        };
+        let size_before = graph.len();
+        let presets = Presets::add(graph, &layout)?;
+        constants::share_wide(graph, &layout)?;
+        if graph.len() == size_before {
+            return Ok(Some((layout, presets)));
+        }
+        Ok(self.lay_out(graph, cx)?.map(|layout| (layout, presets)))
+    }
+
+    /// The passes may have made values live far longer than the survey saw.
     fn lay_out(&self, graph: &Graph, cx: &mut Context) -> PhaseResult<Option<Layout>> {
         let body = Body::read(&Wasm, graph, cx)?;
         if !lives::are_within(self.budget, graph, &body) {
             return Ok(None);
         }
         let stacking = Stacking::new(graph, &body);
-        let locals = Locals::new(graph, &body, &stacking);
-        Ok(Some(Layout {
-            body,
-            stacking,
-            locals,
-        }))
+        Ok(Some(Layout { body, stacking }))
     }
 
     fn encode(&self, graph: &Graph, layout: &Layout, presets: &Presets) -> Result<Vec<u8>, Kept> {
-        let instructions = Instructions::new(graph, layout, presets);
+        let locals = Locals::new(graph, layout);
+        let instructions = Instructions::new(graph, layout, &locals, presets);
         let code = control::structure(graph, &layout.body, instructions, self.has_results);
-        let mut function = Function::new_with_locals_types(layout.locals.declared());
+        let mut function = Function::new_with_locals_types(locals.declared());
         code.encode(&mut function);
-        if layout.locals.count() > MAX_LOCALS || function.byte_len() > MAX_BYTES {
+        if locals.count() > MAX_LOCALS || function.byte_len() > MAX_BYTES {
             return Err(Kept::OverLimit);
         }
         Ok(function.into_raw_body())

@@ -4,21 +4,33 @@
 //! need code to store it. A *preset* is an instruction that gives the value before the first
 //! branch. It is passed instead, and so can have the local of the parameter.
 
+use std::cell::LazyCell;
+
 use node_runtime::NodeMap;
-use node_runtime::flow::{BlockId, CfgEdge};
+use node_runtime::flow::CfgEdge;
 use node_runtime::prelude::*;
 use node_runtime::ssa::Body;
 
 use super::Layout;
+use super::locals::Locals;
 use crate::ir::{self, Block, Branch};
 use crate::op::Op;
 
-/// A copy stays even if it does not get the parameter's local, so it must promise to save more.
-const MIN_EDGES_FOR_COPY: usize = 3;
+/// To tell whether a value that is no constant needs a preset takes a trial assignment of locals,
+/// and such a copy stays even if it does not get the parameter's. So it must promise to save more.
+const MIN_EDGES_FOR_COPY: usize = 6;
 
 pub struct Presets {
     /// By preset of a constant: its parameter.
     parameters: NodeMap<NodeId>,
+}
+
+/// Edges into one block, one after the other, that pass one value to a parameter.
+struct Run<'a> {
+    edges: &'a [CfgEdge],
+    position: usize,
+    parameter: NodeId,
+    argument: NodeId,
 }
 
 /// An argument that a preset takes the place of.
@@ -35,24 +47,15 @@ impl Presets {
             parameters: NodeMap::new(),
         };
         let mut replacements = Vec::new();
-        for entries in edges_with_arguments(body).chunk_by(|a, b| a.to == b.to) {
-            for (position, &parameter) in body.parameters(entries[0].to).iter().enumerate() {
-                let argument_of = |edge: &CfgEdge| body.arguments(*edge)[position];
-                for run in entries.chunk_by(|a, b| argument_of(a) == argument_of(b)) {
-                    let argument = argument_of(&run[0]);
-                    if !pays(graph, layout, run, argument, parameter) {
-                        continue;
-                    }
-                    let preset = presets.make(graph, argument, parameter)?;
-                    let terminator = body.terminator(common_source(body, run));
-                    graph.insert_before(layout.stacking.statement_start(terminator), preset)?;
-                    replacements.extend(run.iter().map(|&edge| Replacement {
-                        edge,
-                        position,
-                        preset,
-                    }));
-                }
-            }
+        let edges = edges_with_arguments(body);
+        for run in runs_that_pay(graph, layout, &edges) {
+            let preset = presets.make(graph, &run)?;
+            graph.insert_before(run.place(layout), preset)?;
+            replacements.extend(run.edges.iter().map(|&edge| Replacement {
+                edge,
+                position: run.position,
+                preset,
+            }));
         }
         replace_arguments(graph, body, replacements)?;
         Ok(presets)
@@ -63,18 +66,13 @@ impl Presets {
         self.parameters.get(value).copied()
     }
 
-    fn make(
-        &mut self,
-        graph: &mut Graph,
-        argument: NodeId,
-        parameter: NodeId,
-    ) -> PhaseResult<NodeId> {
-        let ty = ir::type_of(graph, parameter);
-        let Some(constant) = ir::constant_of(graph, argument) else {
-            return Ok(ir::operation(graph, Op::Nop, ty, &[argument])?.into());
+    fn make(&mut self, graph: &mut Graph, run: &Run<'_>) -> PhaseResult<NodeId> {
+        let ty = ir::type_of(graph, run.parameter);
+        let Some(constant) = ir::constant_of(graph, run.argument) else {
+            return Ok(ir::operation(graph, Op::Nop, ty, &[run.argument])?.into());
         };
         let preset = ir::operation(graph, constant, ty, &[])?.into();
-        self.parameters.insert(preset, parameter);
+        self.parameters.insert(preset, run.parameter);
         Ok(preset)
     }
 }
@@ -89,41 +87,56 @@ fn edges_with_arguments(body: &Body<Block>) -> Vec<CfgEdge> {
     edges
 }
 
-fn pays(
-    graph: &Graph,
-    layout: &Layout,
-    run: &[CfgEdge],
-    argument: NodeId,
-    parameter: NodeId,
-) -> bool {
+fn runs_that_pay<'a>(graph: &Graph, layout: &Layout, edges: &'a [CfgEdge]) -> Vec<Run<'a>> {
     let body = &*layout.body;
-    if ir::constant_of(graph, argument).is_none() {
-        let is_copied = layout.locals.get(argument) != layout.locals.get(parameter);
-        return is_copied
-            && run.len() >= MIN_EDGES_FOR_COPY
-            && is_ready(layout, argument, common_source(body, run));
+    let locals_without_presets = LazyCell::new(|| Locals::new(graph, layout));
+    let pays = |run: &Run<'_>| match ir::constant_of(graph, run.argument) {
+        Some(_) => run.edges.len() > 1 || saves_an_if(body, run.edges[0]),
+        None => run.suits_copy(layout) && run.needs_stores(&locals_without_presets),
+    };
+    let mut runs = Vec::new();
+    for entries in edges.chunk_by(|a, b| a.to == b.to) {
+        for (position, &parameter) in body.parameters(entries[0].to).iter().enumerate() {
+            let argument_of = |edge: &CfgEdge| body.arguments(*edge)[position];
+            let alike = entries.chunk_by(|a, b| argument_of(a) == argument_of(b));
+            let own = alike.map(|edges| Run {
+                edges,
+                position,
+                parameter,
+                argument: argument_of(&edges[0]),
+            });
+            runs.extend(own.filter(pays));
+        }
     }
-    let &[edge] = run else { return true };
-    // It lets `br_if` stand for `if`, which is not worth a store in each round of a loop.
+    runs
+}
+
+/// An edge with no store can be a `br_if`. That is not worth a store in each round of a loop.
+fn saves_an_if(body: &Body<Block>, edge: CfgEdge) -> bool {
     let is_conditional = body.edges(edge.from).len() > 1;
     let left_loop = body.cfg().loops().outermost_without(edge.from, edge.to);
     is_conditional && left_loop.is_none()
 }
 
-/// Whether the value is there before the last statement of a block that it is passed from.
-fn is_ready(layout: &Layout, value: NodeId, block: BlockId) -> bool {
-    let last_start = layout
-        .stacking
-        .statement_start(layout.body.terminator(block));
-    layout.stacking.statement_start(value) != last_start
-}
+impl Run<'_> {
+    /// The instruction that its preset goes before: the last statement that all its edges follow.
+    fn place(&self, layout: &Layout) -> NodeId {
+        let dominators = layout.body.cfg().dominators();
+        let sources = self.edges.iter().map(|edge| edge.from);
+        let common = sources.reduce(|a, b| dominators.common(a, b).expect("both are reachable"));
+        let terminator = layout.body.terminator(common.expect("a run has an edge"));
+        layout.stacking.statement_start(terminator)
+    }
 
-/// The last block that comes before all the edges.
-fn common_source(body: &Body<Block>, edges: &[CfgEdge]) -> BlockId {
-    let dominators = body.cfg().dominators();
-    let sources = edges.iter().map(|edge| edge.from);
-    let common = sources.reduce(|a, b| dominators.common(a, b).expect("both are reachable"));
-    common.expect("a run has an edge")
+    /// A value that the last statement itself computes comes too late.
+    fn suits_copy(&self, layout: &Layout) -> bool {
+        self.edges.len() >= MIN_EDGES_FOR_COPY
+            && layout.stacking.statement_start(self.argument) != self.place(layout)
+    }
+
+    fn needs_stores(&self, locals: &Locals) -> bool {
+        locals.get(self.argument) != locals.get(self.parameter)
+    }
 }
 
 /// Each branch is updated once, since an update costs all its arguments.

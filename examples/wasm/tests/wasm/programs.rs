@@ -87,7 +87,7 @@ impl Writer {
         self.labels.push(label.clone());
         let [a, b] = [self.local(), self.local()];
         let mut code = format!("(local.set {a} {})", self.narrow(0));
-        for _ in 0..self.random.u8(2..7) {
+        for _ in 0..self.random.u8(2..12) {
             code += &match self.random.u8(..8) {
                 0 => format!("(local.set {b} {})", self.narrow(0)),
                 1 => self.statement(depth - 1),
