@@ -6,7 +6,7 @@ use node_runtime::{EdgeList, Key};
 
 use crate::integer;
 use crate::ir::{self, Block, Branch, Call, Choice, Function, Kind, Parameter, Pick, Return};
-use crate::op::{self, Op};
+use crate::op::Op;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Wasm;
@@ -36,8 +36,9 @@ impl ssa::Ir for Wasm {
                     effects == Effects::MAY_TRAP && divisor().is_some_and(integer::is_safe_divisor);
                 if is_safe { Effects::PURE } else { effects }
             }
-            Kind::Call(_) => op::any_effect(),
-            Kind::Exit(_) => op::any_effect() | Effects::TERMINATOR,
+            // To throw is one way to trap, as no function that has a graph can catch.
+            Kind::Call(_) => Effects::UNKNOWN,
+            Kind::Exit(_) => Effects::UNKNOWN | Effects::TERMINATOR,
             Kind::Branch(_) | Kind::Return(_) => Effects::TERMINATOR,
             Kind::Parameter(_) | Kind::Constant(_) | Kind::Commutative(_) | Kind::Pick(_) => {
                 Effects::PURE

@@ -50,12 +50,6 @@ impl Type {
     }
 }
 
-/// All that an operator can do but end its block. To throw is one way to trap, as no function that
-/// has a graph can catch.
-pub fn any_effect() -> Effects {
-    Effects::READS | Effects::WRITES | Effects::MAY_TRAP
-}
-
 /// The type in which an immediate is kept, by its name in the table.
 #[rustfmt::skip]
 macro_rules! kept {
@@ -225,7 +219,7 @@ impl Op {
             _ => match (self.support(), self.shape()) {
                 (Support::Known, Shape::Plain { results: 1, .. }) => Effects::PURE,
                 (Support::Known, Shape::Memory { results: 1, .. }) => load,
-                _ => any_effect(),
+                _ => Effects::UNKNOWN,
             },
         }
     }

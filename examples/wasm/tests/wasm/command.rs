@@ -210,3 +210,25 @@ fn streams_that_nobody_reads_change_no_exit_code() {
         assert_eq!(command.status().unwrap().code(), Some(code));
     }
 }
+
+/// Returns the statistics.
+#[cfg(target_os = "linux")]
+fn run_within(megabytes: u32, text: &str) -> String {
+    let folder = folder_with(&module(text));
+    let limit = format!("ulimit -d {}", megabytes * 1024);
+    let script = format!("{limit} && exec \"$0\" in.wasm -o out.wasm --threads 1 --stats");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_wasm-optimizer")]);
+    let output = shell.current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let stats = String::from_utf8(output.stdout).unwrap();
+    stats.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_tiny_function_takes_little_memory() {
+    let functions = "(func (result i32) i32.const 1)".repeat(10_000);
+    let stats = run_within(20, &format!("(module {functions})"));
+    assert!(stats.contains("wasm.optimized 10000"), "{stats}");
+}
