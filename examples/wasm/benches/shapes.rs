@@ -69,9 +69,10 @@ fn nested_ifs(size: usize) -> String {
     opening + &format!("end {}", step(3)).repeat(size)
 }
 
+/// Each distinct product is live in all the loops, so many would pass the budget.
 fn nested_loops(size: usize) -> String {
     let opening: String = (0..size)
-        .map(|it| format!("loop {}", step(it % 1000)))
+        .map(|it| format!("loop {}", step(it % 100)))
         .collect();
     format!(
         "local.get $x local.set $n {opening} {}",

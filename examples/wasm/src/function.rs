@@ -8,7 +8,7 @@ use node_runtime::prelude::*;
 use node_runtime::{PhaseCatalog, ssa};
 
 use crate::Options;
-use crate::budget::Budget;
+use crate::budget;
 use crate::describe::Wasm;
 use crate::keep::{Outcome, Rewritten};
 use crate::module::Source;
@@ -86,7 +86,7 @@ pub fn compile(
     let mut passes = catalog(callees).pipeline("Optimize", &options.passes)?;
     let mut write = Write {
         has_results: !source.signature().results().is_empty(),
-        budget: Budget::for_body(source.bytes()),
+        max_visits: budget::max_visits_to_write(source),
         output: None,
     };
     let node_count = SCRATCH.with_borrow_mut(|graph| -> PhaseResult<usize> {

@@ -53,7 +53,7 @@ impl fmt::Display for Kept {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Kept::Unsupported => "it uses an operator or a type that the IR lacks",
-            Kept::TooCostly => "it would cost more than the budget for its size",
+            Kept::TooCostly => "it would cost more than the budget allows",
             Kept::OverLimit => "it would need more locals or bytes than a function may have",
             Kept::WouldGrow => "it would only grow",
             Kept::GrowthUnpaid => "the other functions save too little to pay for its growth",

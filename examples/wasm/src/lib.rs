@@ -39,9 +39,9 @@ use node_runtime::{BatchError, Report, Runner, ssa};
 
 use crate::describe::Wasm;
 use crate::function::Callees;
-use crate::keep::{Kept, Outcome};
+use crate::keep::Outcome;
 use crate::module::{Module, Source};
-use crate::survey::Survey;
+use crate::survey::{Survey, Surveyed};
 
 pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,simplify,gvn,licm,dce,cleanup";
 
@@ -83,13 +83,11 @@ pub struct Optimized {
     pub warnings: Vec<String>,
 }
 
-/// A function's survey, or why it gets no graph.
-type Surveyed = Result<Survey, Kept>;
-
 /// Optimises the functions of a module. The output is the same for any number of threads.
 pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     let module = Module::parse(bytes)?;
-    let surveys = survey_all(&module, options)?;
+    let mut surveys = survey_all(&module, options)?;
+    budget::refuse_costliest(&module.functions, &mut surveys);
     let recorded = find_recorded(&module, &surveys, options)?;
     let (mut outcomes, mut report) = compile_all(&module, &surveys, recorded, options)?;
     if !options.may_grow {

@@ -1,4 +1,4 @@
-//! A first look at a function's bytes: whether it is valid, fits the IR and is within the budget.
+//! A first look at a function's bytes: whether it is valid and fits the IR, and what it will cost.
 
 mod estimate;
 
@@ -6,7 +6,7 @@ use wasmparser::{BlockType, FuncValidator, Operator, OperatorsReader, ValType};
 use wasmparser::{ValidatorResources, WasmModuleResources};
 
 use self::estimate::Estimate;
-use crate::budget::Budget;
+use crate::budget::Cost;
 use crate::keep::Kept;
 use crate::module::Source;
 use crate::op::{Op, Type};
@@ -21,18 +21,22 @@ pub struct Survey {
     /// The index of each function that it calls directly, once and in order.
     pub callees: Vec<u32>,
     pub has_tail_call: bool,
+    pub cost: Cost,
 }
 
+/// A function's survey, or why it gets no graph.
+pub type Surveyed = Result<Survey, Kept>;
+
 /// Fails if the function is not valid.
-pub fn survey(source: &Source<'_>) -> wasmparser::Result<Result<Survey, Kept>> {
+pub fn survey(source: &Source<'_>) -> wasmparser::Result<Surveyed> {
     let outcome = survey_while_supported(source)?;
-    if matches!(outcome, Err(Kept::Unsupported)) {
+    if outcome.is_err() {
         source.validator().validate(&source.body)?;
     }
     Ok(outcome)
 }
 
-fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Result<Survey, Kept>> {
+fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Surveyed> {
     let signature = source.signature();
     let mut validator = source.validator();
     let mut has_known_types = are_known(signature.params()) && are_known(signature.results());
@@ -61,9 +65,7 @@ fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Result<Surv
     }
     operators.finish()?;
 
-    if !Budget::for_body(source.bytes()).covers(estimate.finish()) {
-        return Ok(Err(Kept::TooCostly));
-    }
+    survey.cost = estimate.finish();
     survey.callees.sort_unstable();
     survey.callees.dedup();
     Ok(Ok(survey))

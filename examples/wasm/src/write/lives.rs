@@ -8,11 +8,9 @@ use node_runtime::flow::BlockId;
 use node_runtime::prelude::*;
 use node_runtime::ssa::Body;
 
-use crate::budget::{Budget, Cost};
 use crate::ir::Block;
 
-pub fn are_within(budget: Budget, graph: &Graph, body: &Body<Block>) -> bool {
-    let covers = |visits| budget.covers(Cost { steps: 0, visits });
+pub fn are_within(max_visits: u64, graph: &Graph, body: &Body<Block>) -> bool {
     let cfg = body.cfg();
     // By block: the edges into it and into all earlier ones.
     let mut edges_up_to = Vec::with_capacity(cfg.blocks().len());
@@ -21,12 +19,13 @@ pub fn are_within(budget: Budget, graph: &Graph, body: &Body<Block>) -> bool {
         edge_count += cfg.predecessors(block).len() as u64;
         edges_up_to.push(edge_count);
     }
-    if covers(edge_count * graph.len() as u64) {
+    if edge_count * graph.len() as u64 <= max_visits {
         return true;
     }
     let edges_in = |life: &Life| edges_up_to[life.last.index()] - edges_up_to[life.first.index()];
     let lives = lives(graph, body);
-    covers(lives.iter().map(|(_, life)| edges_in(life)).sum())
+    let visits: u64 = lives.iter().map(|(_, life)| edges_in(life)).sum();
+    visits <= max_visits
 }
 
 struct Life {

@@ -28,7 +28,6 @@ use self::instructions::Instructions;
 use self::locals::Locals;
 use self::presets::Presets;
 use self::stack::Stacking;
-use crate::budget::Budget;
 use crate::describe::Wasm;
 use crate::ir::Block;
 use crate::keep::Kept;
@@ -40,7 +39,7 @@ const MAX_BYTES: usize = 7_654_321;
 /// Encodes a function. It adds instructions that no pass knows, so it comes last.
 pub struct Write {
     pub has_results: bool,
-    pub budget: Budget,
+    pub max_visits: u64,
     /// The function's body, once the phase has run.
     pub output: Option<Result<Vec<u8>, Kept>>,
 }
@@ -84,7 +83,7 @@ impl Write {
     /// The passes may have made values live far longer than the survey saw.
     fn lay_out(&self, graph: &Graph, cx: &mut Context) -> PhaseResult<Option<Layout>> {
         let body = Body::read(&Wasm, graph, cx)?;
-        if !lives::are_within(self.budget, graph, &body) {
+        if !lives::are_within(self.max_visits, graph, &body) {
             return Ok(None);
         }
         let stacking = Stacking::new(graph, &body);

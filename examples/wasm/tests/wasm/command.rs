@@ -232,3 +232,22 @@ fn a_tiny_function_takes_little_memory() {
     let stats = run_within(20, &format!("(module {functions})"));
     assert!(stats.contains("wasm.optimized 10000"), "{stats}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn locals_that_are_live_across_many_blocks_take_little_memory() {
+    use crate::inspect::each;
+
+    let writes = each(800, |it| {
+        format!("(local.set {it} (i32.load (i32.const {it})))")
+    });
+    let branches = "(if (global.get 0) (then (global.set 0 (i32.const 1))))".repeat(800);
+    let reads = each(800, |it| format!("(global.set 0 (local.get {it}))"));
+    let text = format!(
+        "(module (memory 1) (global (mut i32) (i32.const 0))
+          (func (local {}) {writes} {branches} {reads}))",
+        "i32 ".repeat(800)
+    );
+    let stats = run_within(20, &text);
+    assert!(stats.contains("wasm.kept.too_costly 0"), "{stats}");
+}

@@ -1,6 +1,7 @@
 //! The functions that are kept as they were, for each reason.
 
-use wasm_optimizer::Optimized;
+use wasm_encoder::{CodeSection, Function, FunctionSection, Module, TypeSection, ValType};
+use wasm_optimizer::{Optimized, Options, optimize};
 
 use crate::inspect::{each, last_body, last_function, only_validated, optimized};
 
@@ -56,7 +57,7 @@ fn a_kept_function_keeps_the_names_of_its_locals_and_labels() {
 }
 
 #[test]
-fn a_function_whose_graph_would_be_far_larger_than_its_bytes_is_not_read() {
+fn a_function_whose_graph_would_be_huge_is_not_read() {
     let wide = "i32 ".repeat(1_000);
     let locals = format!("(local {wide})");
     let exits = "(br_if 0 (global.get $g))".repeat(1_000);
@@ -64,10 +65,9 @@ fn a_function_whose_graph_would_be_far_larger_than_its_bytes_is_not_read() {
     let reads = each(1_000, |it| format!("(global.set $g (local.get {it}))"));
     let values = "(global.get $g)".repeat(1_000);
     let functions = [
-        format!("(func {})", "(call 1 (call 0))".repeat(100)),
+        format!("(func {})", "(call 1 (call 0))".repeat(1_000)),
         format!("(func {locals} (block {exits} {writes}) {reads})"),
         format!("(func (result {wide}) {values} {exits})"),
-        format!("(func (param {wide}))"),
     ];
     let imports = format!(
         r#"(import "a" "make" (func (result {wide}))) (import "a" "take" (func (param {wide})))"#
@@ -78,6 +78,27 @@ fn a_function_whose_graph_would_be_far_larger_than_its_bytes_is_not_read() {
         assert_eq!(output.report.counters["wasm.kept.too_costly"], 1);
         assert!(output.report.phase("Read").is_none());
     }
+}
+
+#[test]
+fn the_functions_that_cost_most_for_their_size_are_kept_until_the_rest_fit_the_budget() {
+    let mut types = TypeSection::new();
+    types.ty().function([], []);
+    let mut functions = FunctionSection::new();
+    let mut code = CodeSection::new();
+    for local_count in std::iter::repeat_n(50_000, 400).chain([1]) {
+        let mut function = Function::new([(local_count, ValType::I32)]);
+        function.instructions().nop().end();
+        functions.function(0);
+        code.function(&function);
+    }
+    let mut module = Module::new();
+    module.section(&types).section(&functions).section(&code);
+
+    let output = optimize(&module.finish(), &Options::default()).unwrap();
+    let kept = output.report.counters["wasm.kept.too_costly"];
+    assert!((50..100).contains(&kept), "{kept}");
+    assert_eq!(last_function(&output.bytes), ("End".to_owned(), 0));
 }
 
 /// Value numbering makes each product live from the first half to the second.
