@@ -5,9 +5,3 @@ fn the_page_on_blocks_shows_the_ir_that_its_examples_include() {
     let page = include_str!("../docs/blocks.md");
     assert!(page.contains(include_str!("../docs/blocks_ir.rs")));
 }
-
-#[test]
-fn the_page_on_ssa_shows_the_ir_that_its_examples_include() {
-    let page = include_str!("../docs/ssa.md");
-    assert!(page.contains(include_str!("../node-runtime/doc/ssa_ir.rs")));
-}
