@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::Graph;
+use super::{Graph, Printed};
 use crate::schema::{Field, Location, NodeClass, NodeId};
 
 /// One thing that is wrong with one node.
@@ -38,6 +38,8 @@ pub struct Shown {
 #[node_derive::interface(crate = crate)]
 pub trait Explains {
     fn explain(&self, graph: &Graph, faults: &mut [Fault]);
+
+    fn printed(&self, graph: &Graph) -> Option<Printed>;
 }
 
 /// The check that a [`Fault`] comes from.

@@ -37,6 +37,7 @@ mod transaction;
 mod changes;
 mod locations;
 mod print;
+mod printed;
 mod verify;
 
 mod check;
@@ -60,6 +61,7 @@ pub use self::meaning::run_update;
 pub use self::numbering::run_merge;
 #[cfg(feature = "persist")]
 pub(crate) use self::print::FieldWriter;
+pub use self::printed::{Printed, PrintedLine, printed};
 pub use self::splice::Spot;
 pub use self::verify::run_rule;
 pub use self::version::{ControlVersion, Version};

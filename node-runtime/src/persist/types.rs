@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use crate::phase::spelling::nearest;
+use crate::phase::spelling::{nearest, quoted_len};
 use crate::schema::{Kind, RegisteredKind, Type, TypeCodec, TypeKind, Unread};
 
 /// How many types may lie within each other.
@@ -213,7 +213,7 @@ fn map_words(text: &str, replace: impl Fn(&str) -> Option<String>) -> String {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let length = match first {
-            '"' | '\'' => quoted_length(rest, first),
+            '"' | '\'' => quoted_len(rest),
             _ => word_length(rest).max(first.len_utf8()),
         };
         let (piece, later) = rest.split_at(length);
@@ -236,18 +236,6 @@ fn word_length(text: &str) -> usize {
             None => return text.len() - rest.len(),
         }
     }
-}
-
-fn quoted_length(text: &str, quote: char) -> usize {
-    let mut characters = text.char_indices().skip(1);
-    while let Some((at, c)) = characters.next() {
-        if c == quote {
-            return at + 1;
-        } else if c == '\\' {
-            characters.next();
-        }
-    }
-    text.len()
 }
 
 /// A string such as `"Scalar::Int"`.

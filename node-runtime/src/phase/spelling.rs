@@ -1,14 +1,20 @@
-//! Guessing which name was meant.
+//! Guessing which name was meant, and passing over one in quotes.
+
+/// Comparing two names costs the product of their lengths.
+const MAX_LETTERS: usize = 200;
 
 /// The first of the candidates that are nearest to `name`, unless it is too far to be a slip. Case
 /// does not count.
 pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let name = lowercase(name);
+    if name.len() > MAX_LETTERS {
+        return None;
+    }
     let mut best = None;
     let mut too_far = name.len().div_ceil(3) + 1;
     for candidate in candidates {
         let letters = lowercase(candidate);
-        // The lengths alone rule out most, and spare a very long name the table.
+        // The lengths alone rule out most.
         if letters.len().abs_diff(name.len()) >= too_far {
             continue;
         }
@@ -19,6 +25,21 @@ pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
         }
     }
     best
+}
+
+/// The length of the string or character that starts `text`, or of all if it is not closed.
+#[cfg(any(feature = "persist", feature = "ssa"))]
+pub fn quoted_len(text: &str) -> usize {
+    let mut bytes = text.bytes().enumerate();
+    let quote = bytes.next().map(|(_, quote)| quote);
+    while let Some((at, byte)) = bytes.next() {
+        if Some(byte) == quote {
+            return at + 1;
+        } else if byte == b'\\' {
+            bytes.next();
+        }
+    }
+    text.len()
 }
 
 fn lowercase(text: &str) -> Vec<char> {

@@ -20,7 +20,9 @@ pub use inventory;
 pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
-pub use crate::graph::{run_effects, run_merge, run_rule, run_update};
+pub use crate::graph::{
+    Printed, PrintedLine, printed, run_effects, run_merge, run_rule, run_update,
+};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
     Codec, Content, LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,

@@ -6,6 +6,7 @@ use std::fmt;
 use super::check::types::{TypeChecker, values_of};
 use super::form::fault;
 use super::text::faults_of_function;
+use super::text::spelling::quoted;
 use super::{CallGraph, Function, Inlining, Ir, Outputs, Standard, Text};
 use crate::graph::{Fault, Faults, Graph};
 use crate::phase::spelling::nearest;
@@ -41,7 +42,7 @@ impl Module {
             ));
         };
         if self.positions.contains_key(name) {
-            let message = format!("the module has a function @{name} already");
+            let message = format!("the module has a function @{} already", quoted(name));
             return Err(Error::new(ErrorKind::InUse, message));
         }
         self.positions.insert(name.clone(), self.graphs.len());
@@ -122,6 +123,7 @@ impl Module {
                     .push(fault(graph, call, self.no_such_function(callee)));
                 continue;
             };
+            let name = &quoted(name);
             checker.check_against_signature(
                 call,
                 &values_of(graph, call),
@@ -150,7 +152,8 @@ impl Module {
             }
         };
         let near = nearest(name, self.positions.keys().map(String::as_str));
-        let advice = near.map(|near| format!("; did you mean @{near}?"));
+        let advice = near.map(|near| format!("; did you mean @{}?", quoted(near)));
+        let name = quoted(name);
         format!(
             "calls @{name}, which the module lacks{}",
             advice.unwrap_or_default()
@@ -282,7 +285,7 @@ struct FunctionError {
 
 impl fmt::Display for FunctionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "in @{}: {}", self.name, self.cause)
+        write!(f, "in @{}: {}", quoted(&self.name), self.cause)
     }
 }
 

@@ -1,14 +1,15 @@
 //! Parses what stands in the parentheses of a node: edges, data and `#[edges]` values.
 
+use super::nesting::ReadsNesting;
 use super::scanner::Scanner;
 use super::syntax::{NodeSyntax, Syntax};
 use crate::persist::codec::Value;
-use crate::persist::contents::Entry;
+use crate::persist::contents::{Contents, Entry};
 use crate::persist::names::saved_fields;
 use crate::persist::path::Path;
 use crate::persist::{MAX_DEPTH, too_deep};
 use crate::phase::spelling::nearest;
-use crate::schema::{Arity, EdgesType, EdgesVariant, Error, Field, Nesting, Result};
+use crate::schema::{EdgesType, EdgesVariant, Error, Field, Nesting, Result};
 
 pub struct FieldParser<'a, 'b> {
     pub input: &'b mut Scanner<'a>,
@@ -128,49 +129,22 @@ impl<'a> FieldParser<'a, '_> {
         let span = self.input.value()?;
         Ok(Entry::Value(Value::Ron(&self.input.text()[span])))
     }
+}
 
-    fn nested(&mut self, nesting: &Nesting) -> Result<Entry<'a>> {
-        match *nesting {
-            Nesting::Type(ty) => self.record(ty),
-            Nesting::Optional(inner) => self.optional(inner),
-            Nesting::List(inner) => self.list(inner, None),
-            Nesting::Array(inner, len) => self.list(inner, Some(len)),
-        }
+impl<'a> ReadsNesting<'a> for FieldParser<'a, '_> {
+    fn input(&mut self) -> &mut Scanner<'a> {
+        self.input
     }
 
-    fn optional(&mut self, inner: &Nesting) -> Result<Entry<'a>> {
-        if self.input.eat_word("_") {
-            return Ok(Entry::Optional(None));
-        }
-        // Only an `Option` in an `Option` says that the outer one is filled.
-        let is_marked = matches!(inner, Nesting::Optional(_));
-        if is_marked && !(self.input.eat_word("Some") && self.input.eat('(')) {
-            return Err(self.input.expected("`_` or `Some(..)`"));
-        }
-        let element = self.nested(inner)?;
-        if is_marked {
-            self.input.eat(',');
-            self.input.expect(')')?;
-        }
-        Ok(self.syntax.contents.some(element))
+    fn contents(&mut self) -> &mut Contents<'a> {
+        &mut self.syntax.contents
     }
 
-    /// An array has a fixed `len`.
-    fn list(&mut self, inner: &Nesting, len: Option<usize>) -> Result<Entry<'a>> {
-        let offset = self.input.offset();
-        self.input.expect('[')?;
-        let mut elements = Vec::new();
-        while !self.input.eat(']') {
-            self.path.push_index(elements.len());
-            elements.push(self.nested(inner)?);
-            self.path.pop();
-            self.input.end_item(']')?;
-        }
-        if let Some(len) = len.filter(|&len| len != elements.len()) {
-            let message = format!("expected {len} elements, found {}", elements.len());
-            return Err(self.input.mismatch(offset, message));
-        }
-        Ok(self.syntax.contents.list(elements))
+    fn element(&mut self, nesting: &Nesting, index: usize) -> Result<Entry<'a>> {
+        self.path.push_index(index);
+        let element = self.nested(nesting)?;
+        self.path.pop();
+        Ok(element)
     }
 
     fn record(&mut self, ty: &EdgesType) -> Result<Entry<'a>> {
@@ -191,28 +165,6 @@ impl<'a> FieldParser<'a, '_> {
         self.depth -= 1;
         owner.check_complete(self.syntax, self.input, offset)?;
         Ok(Entry::Fields { variant, first })
-    }
-
-    fn edges(&mut self, field: &Field) -> Result<Entry<'a>> {
-        let offset = self.input.offset();
-        let first = self.syntax.contents.targets.len();
-        if field.is_bracketed() {
-            self.input.expect('[')?;
-            while !self.input.eat(']') {
-                self.edge(field)?;
-                self.input.end_item(']')?;
-            }
-        } else {
-            self.edge(field)?;
-        }
-        let slots = first..self.syntax.contents.targets.len();
-        if let Arity::Array(len) = field.arity()
-            && len != slots.len()
-        {
-            let message = format!("expected {len} edges, found {}", slots.len());
-            return Err(self.input.mismatch(offset, message));
-        }
-        Ok(Entry::Targets(slots))
     }
 
     fn edge(&mut self, field: &Field) -> Result<()> {

@@ -8,6 +8,7 @@ mod build;
 pub mod fields;
 mod locations;
 mod name_table;
+pub mod nesting;
 mod node_writer;
 mod numbering;
 pub mod outline;

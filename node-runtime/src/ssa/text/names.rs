@@ -11,10 +11,12 @@ use crate::maps::NodeMap;
 use crate::schema::{Id, LocationKind, NodeId};
 use crate::ssa::{Block, Function, Parameter, Pick};
 
+#[derive(Default)]
 pub struct Names {
-    by_node: NodeMap<String>,
-    /// By instruction and number of its result: the first pick, whose name the others share.
-    picks: FxHashMap<(NodeId, usize), NodeId>,
+    /// Each with its sigil.
+    pub by_node: NodeMap<String>,
+    /// By instruction: the picks that stand before its `=`.
+    picks: FxHashMap<NodeId, Vec<Id<Pick>>>,
 }
 
 impl Names {
@@ -24,59 +26,57 @@ impl Names {
         blocks: &[Id<Block>],
         strays: &[NodeId],
     ) -> Names {
-        let placed = blocks.iter().flat_map(|&block| graph.children(block));
-        let nodes: Vec<_> = placed.chain(strays.iter().copied()).collect();
-        let mut picks = FxHashMap::default();
-        for &node in &nodes {
-            if let Some(result) = picked(graph, node) {
-                picks.entry(result).or_insert(node);
-            }
-        }
+        let mut names = Names {
+            by_node: NodeMap::with_capacity(graph.id_bound()),
+            picks: FxHashMap::default(),
+        };
         let mut values = Vec::new();
-        for &node in nodes.iter().filter(|&&node| picked(graph, node).is_none()) {
-            let count = graph.results(node).count();
-            let is_used_whole = || graph.users(node).any(|it| picked(graph, it).is_none());
-            if count == 1 || is_used_whole() {
+        let is_value = |node| graph.results(node).count() == 1 || graph.use_count(node) > 0;
+        for node in blocks.iter().flat_map(|&block| graph.children(block)) {
+            if let Some(picks) = picks_after(graph, node) {
+                names.picks.insert(node, picks);
+            } else if is_value(node) {
                 values.push(node);
             }
-            values.extend((0..count).filter_map(|index| picks.get(&(node, index))));
         }
-
-        let mut by_node = NodeMap::with_capacity(graph.id_bound());
+        values.extend(strays.iter().filter(|&&stray| is_value(stray)));
         let labels: Vec<NodeId> = blocks.iter().map(|&block| block.into()).collect();
+
         for (sigil, nodes) in [('%', values), ('^', labels)] {
             let wishes = nodes.iter().map(|&node| given_name(graph, function, node));
-            let names = distinct(&wishes.collect::<Vec<_>>());
-            by_node.extend(
-                nodes
-                    .into_iter()
-                    .zip(names.iter().map(|it| with_sigil(sigil, it))),
-            );
-        }
-        for node in nodes {
-            let first = picked(graph, node).and_then(|result| picks.get(&result));
-            if let Some(name) = first.and_then(|&first| by_node.get(first)).cloned() {
-                by_node.insert(node, name);
+            let wishes: Vec<_> = wishes.collect();
+            for (node, name) in nodes.into_iter().zip(distinct(&wishes)) {
+                names.by_node.insert(node, with_sigil(sigil, &name));
             }
         }
-        Names { by_node, picks }
+        names
     }
 
-    pub fn get(&self, id: NodeId) -> Option<&str> {
-        self.by_node.get(id).map(String::as_str)
-    }
-
-    /// That of one of several results, if it is picked.
-    pub fn of_result(&self, instruction: NodeId, index: usize) -> Option<&str> {
-        self.get(*self.picks.get(&(instruction, index))?)
+    /// The instructions right after this one that have no lines of their own.
+    pub fn picks_of(&self, instruction: NodeId) -> &[Id<Pick>] {
+        self.picks.get(&instruction).map_or(&[], Vec::as_slice)
     }
 }
 
-/// The instruction and the number of its result, if the node is a pick that the text hides.
-pub fn picked(graph: &Graph, id: NodeId) -> Option<(NodeId, usize)> {
-    let &Pick { of, index } = graph.get(id)?;
-    let count = graph.results(of).count();
-    (count > 1 && (index as usize) < count).then_some((of, index as usize))
+/// The picks of an instruction with several results, if `%a, %b = ..` would read back as them: they
+/// follow it in order, and nothing else uses it.
+fn picks_after(graph: &Graph, instruction: NodeId) -> Option<Vec<Id<Pick>>> {
+    let count = graph.results(instruction).count();
+    if count < 2 {
+        return None;
+    }
+    let mut picks = Vec::new();
+    let mut free_indexes = 0..count;
+    let mut last = instruction;
+    while let Some(next) = graph.next_sibling(last)
+        && let Some(pick) = graph.downcast::<Pick>(next)
+        && graph[pick].of == instruction
+        && free_indexes.any(|index| index == graph[pick].index as usize)
+    {
+        picks.push(pick);
+        last = next;
+    }
+    (picks.len() == graph.use_count(instruction)).then_some(picks)
 }
 
 /// Whether the node is written where it is used, as a constant is.

@@ -14,16 +14,19 @@ pub const READY: &str = "ssa.";
 /// Names are stricter here than where they are read, so that what is printed always reads back.
 fn is_plain(name: &str) -> bool {
     let is_allowed = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
-    !name.is_empty() && name != "_" && name.chars().all(is_allowed)
+    !name.is_empty() && name.chars().all(is_allowed)
 }
 
 /// In quotes, unless it is a plain word.
-pub fn with_sigil(sigil: char, name: &str) -> String {
-    if is_plain(name) || name == "_" {
-        format!("{sigil}{name}")
-    } else {
-        format!("{sigil}{name:?}")
+pub fn quoted(name: &str) -> Cow<'_, str> {
+    if is_plain(name) {
+        return name.into();
     }
+    format!("{name:?}").into()
+}
+
+pub fn with_sigil(sigil: char, name: &str) -> String {
+    format!("{sigil}{}", quoted(name))
 }
 
 /// The name in the registry, or else the Rust name if that one is shared or there is none.
@@ -34,10 +37,11 @@ pub fn class_name(class: &NodeClass) -> Cow<'static, str> {
         .get(class)
         .copied()
         .unwrap_or_else(|| class.type_name());
-    if is_plain(name) {
-        return name.into();
+    // With no sigil, these would read as an absent operand and as a number.
+    if name == "_" || name.starts_with(|c: char| c.is_ascii_digit()) {
+        return format!("{name:?}").into();
     }
-    format!("{name:?}").into()
+    quoted(name)
 }
 
 fn unambiguous_names() -> FxHashMap<&'static NodeClass, &'static str> {

@@ -1,8 +1,10 @@
 //! Making a graph of a function that has been read.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use super::function::{FunctionReader, Name, Pending, What};
+use super::values::Respelled;
 use crate::graph::{Graph, Spot};
 use crate::persist::codec::Value;
 use crate::persist::contents::{Contents, Entry};
@@ -10,7 +12,8 @@ use crate::persist::names::codec_of;
 use crate::persist::text::scanner::Scanner;
 use crate::phase::spelling::nearest;
 use crate::schema::{Error, ErrorKind, Location, Node, NodeClass, NodeId, Result, typed};
-use crate::ssa::text::spelling::class_name;
+use crate::ssa::text::names::is_inline;
+use crate::ssa::text::spelling::{class_name, type_text, with_sigil};
 use crate::ssa::{Block, Function, Parameter, Pick};
 
 impl FunctionReader<'_, '_> {
@@ -20,18 +23,20 @@ impl FunctionReader<'_, '_> {
             self.contents.targets[slot] = Some(self.resolve(&name)?);
         }
         let mut contents: Contents<'_> = self.contents;
-        for (entry, text, _) in &self.respelled {
-            contents.entries[*entry] = Entry::Value(Value::Ron(text));
+        for (&entry, value) in &self.respelled {
+            contents.entries[entry] = Entry::Value(Value::Ron(&value.text));
         }
         let mut maker = Maker {
-            input: self.source.input,
+            input: *self.input,
             contents: &contents,
             respelled: &self.respelled,
             nodes: &self.nodes,
             graph: self.graph,
         };
         maker.add_nodes()?;
+        maker.check_result_types()?;
         maker.arrange(self.function, location)?;
+        maker.tidy_constants()?;
         Ok(maker.graph)
     }
 
@@ -47,25 +52,19 @@ impl FunctionReader<'_, '_> {
         let alike = self.defined.keys().filter(|(other, _)| other == sigil);
         let mut known: Vec<&str> = alike.map(|(_, text)| text.as_ref()).collect();
         known.sort_unstable();
-        let near = nearest(text, known.into_iter());
-        let advice = near.map(|near| format!("; did you mean `{sigil}{near}`?"));
         let noun = if *sigil == '^' { "block" } else { "value" };
-        let text = text.escape_debug();
-        let message = format!(
-            "no {noun} is named `{sigil}{text}`{}",
-            advice.unwrap_or_default()
-        );
-        Err(self
-            .source
-            .input
-            .error_at(*offset, ErrorKind::DeadNode, message))
+        let mut message = format!("no {noun} is named `{}`", with_sigil(*sigil, text));
+        if let Some(near) = nearest(text, known.into_iter()) {
+            message += &format!("; did you mean `{}`?", with_sigil(*sigil, near));
+        }
+        Err(self.input.error_at(*offset, ErrorKind::DeadNode, message))
     }
 }
 
 struct Maker<'a> {
     input: Scanner<'a>,
     contents: &'a Contents<'a>,
-    respelled: &'a [(usize, String, usize)],
+    respelled: &'a BTreeMap<usize, Respelled>,
     nodes: &'a [Pending],
     graph: Graph,
 }
@@ -104,9 +103,9 @@ impl Maker<'_> {
         let Err((entry, cause)) = pushed else {
             return Ok(());
         };
-        let respelled = self.respelled.iter().find(|it| it.0 == entry);
+        let respelled = self.respelled.get(&entry);
         let offset = match (respelled, &self.contents.entries[entry]) {
-            (Some(&(_, _, offset)), _) => offset,
+            (Some(value), _) => value.offset,
             (None, Entry::Value(Value::Ron(value))) => self.input.offset_of(value),
             _ => unreachable!("only a value can fail to load"),
         };
@@ -115,7 +114,24 @@ impl Maker<'_> {
         Err(self.input.mismatch(offset, message))
     }
 
-    /// Puts each node in its place, and shares the constants that are equal.
+    /// A field of one kind of type would take another kind's value that is spelled alike.
+    fn check_result_types(&self) -> Result<()> {
+        for (id, node) in self.graph.nodes().zip(self.nodes) {
+            if let What::Loaded { class, first } = node.what
+                && let Some(field) = class.meaning.result_field
+                && let Some(value) = self.respelled.get(&(first + field))
+                && let Some(written) = value.result_type
+                && self.graph.type_within(id, 0) != Some(written)
+            {
+                let class = class_name(class);
+                let message = format!("`{class}` cannot give the type `{}`", type_text(written));
+                return Err(self.input.mismatch(value.offset, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts each node in its place.
     fn arrange(&mut self, function: Function, location: Location) -> Result<()> {
         let graph = &mut self.graph;
         let ids: Vec<_> = graph.nodes().collect();
@@ -132,11 +148,18 @@ impl Maker<'_> {
                 (_, None) => {}
             }
         }
+        Ok(())
+    }
+
+    /// Shares those that are equal, and drops those that the text would not print.
+    fn tidy_constants(&mut self) -> Result<()> {
+        let graph = &mut self.graph;
+        let constants: Vec<_> = graph.nodes().filter(|&id| is_inline(graph, id)).collect();
         // From the last, so that each goes straight to the first of its like.
-        for &id in ids.iter().rev() {
-            if graph.parent(id).is_none()
-                && let Some(twin) = graph.find_equal(id)
-            {
+        for id in constants.into_iter().rev() {
+            if graph.use_count(id) == 0 {
+                graph.remove(id)?;
+            } else if let Some(twin) = graph.find_equal(id) {
                 graph.merge_twins(id, twin)?;
             }
         }

@@ -1,15 +1,17 @@
 //! Reading one function: its header, its labels, and the start of each instruction.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::Source;
+use super::values::Respelled;
 use crate::graph::Graph;
 use crate::persist::contents::Contents;
-use crate::persist::types;
+use crate::persist::text::scanner::Scanner;
 use crate::schema::{Id, Location, NodeClass, NodeId, Result, Type, typed};
-use crate::ssa::text::spelling::class_name;
+use crate::ssa::text::spelling::{class_name, with_sigil};
 use crate::ssa::{Block, Function, Parameter, Pick};
 
 /// A value's or a block's.
@@ -41,58 +43,63 @@ pub enum What {
 }
 
 pub struct FunctionReader<'a, 'b> {
+    pub input: &'b mut Scanner<'a>,
     pub source: &'b mut Source<'a>,
     /// Empty until all is read. It is there to give ids.
     pub graph: Graph,
     pub function: Function,
     pub nodes: Vec<Pending>,
     pub contents: Contents<'a>,
-    /// Values as the loader is to see them, each with its entry and its place in the text.
-    pub respelled: Vec<(usize, String, usize)>,
+    /// By entry.
+    pub respelled: BTreeMap<usize, Respelled>,
     pub defined: FxHashMap<(char, Cow<'a, str>), NodeId>,
     /// Each use of a name that was not yet defined, with its place among the targets.
     pub forward: Vec<(usize, Name<'a>)>,
     /// The constants so far, by their text.
     pub constants: FxHashMap<&'a str, NodeId>,
+    /// How many structs and enums the part that is being read is in.
+    pub depth: usize,
 }
 
 impl<'a, 'b> FunctionReader<'a, 'b> {
-    pub fn new(source: &'b mut Source<'a>) -> Self {
+    pub fn new(input: &'b mut Scanner<'a>, source: &'b mut Source<'a>) -> Self {
         FunctionReader {
+            input,
             source,
             graph: Graph::new(),
             function: Function::default(),
             nodes: Vec::new(),
             contents: Contents::default(),
-            respelled: Vec::new(),
+            respelled: BTreeMap::new(),
             defined: FxHashMap::default(),
             forward: Vec::new(),
             constants: FxHashMap::default(),
+            depth: 0,
         }
     }
 
     pub fn read(mut self) -> Result<Graph> {
-        let offset = self.source.input.offset();
-        if !self.source.input.eat_word("function") {
-            return Err(self.source.input.expected("`function`"));
+        let offset = self.input.offset();
+        if !self.input.eat_word("function") {
+            return Err(self.input.expected("`function`"));
         }
         let location = self.source.location(offset);
         self.function.name = self.name('@', "a name such as `@main`")?.text.into_owned();
-        let entry = typed(self.add(What::Block, self.source.input.offset(), None));
-        self.source.input.expect('(')?;
-        let is_declaration = !self.source.input.is_at('%') && !self.source.input.is_at(')');
+        let entry = typed(self.add(What::Block, self.input.offset(), None));
+        self.input.expect('(')?;
+        let is_declaration = !self.input.is_at('%') && !self.input.is_at(')');
         self.function.parameters = self.parameters(Some(entry).filter(|_| !is_declaration))?;
-        if self.source.input.eat('-') {
-            self.source.input.expect('>')?;
+        if self.input.eat('-') {
+            self.input.expect('>')?;
             self.function.results = self.types()?;
         }
 
-        if !self.source.input.is_at('{') {
+        if !self.input.is_at('{') {
             self.nodes.clear();
             self.function.names.clear();
         } else if is_declaration {
             let message = "a function with a body names its parameters, as in `(%x: Int)`";
-            return Err(self.source.input.malformed(offset, message));
+            return Err(self.input.malformed(offset, message));
         } else {
             self.body(entry)?;
         }
@@ -102,11 +109,11 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
     /// Reads up to the closing parenthesis. Without a block, they are types alone.
     fn parameters(&mut self, block: Option<Id<Block>>) -> Result<Vec<Type>> {
         let mut types = Vec::new();
-        while !self.source.input.eat(')') {
+        while !self.input.eat(')') {
             let mut name = None;
             if block.is_some() {
                 name = Some(self.name('%', "a parameter such as `%x: Int`")?);
-                self.source.input.expect(':')?;
+                self.input.expect(':')?;
             }
             let ty = self.ty()?;
             if let Some(name) = name {
@@ -114,41 +121,25 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
                 self.define(name, id)?;
             }
             types.push(ty);
-            self.source.input.end_item(')')?;
-        }
-        Ok(types)
-    }
-
-    pub fn ty(&mut self) -> Result<Type> {
-        let input = &mut self.source.input;
-        let span = input.value_in_line("a type")?;
-        let read = types::read(&input.text()[span.clone()]);
-        read.map_err(|cause| input.malformed(span.start, cause))
-    }
-
-    /// One or more.
-    pub fn types(&mut self) -> Result<Vec<Type>> {
-        let mut types = vec![self.ty()?];
-        while self.source.input.eat(',') {
-            types.push(self.ty()?);
+            self.input.end_item(')')?;
         }
         Ok(types)
     }
 
     fn body(&mut self, entry: Id<Block>) -> Result<()> {
-        self.source.input.expect('{')?;
-        if self.source.input.is_at('^') {
+        self.input.expect('{')?;
+        if self.input.is_at('^') {
             let name = self.name('^', "a label")?;
-            if self.source.input.is_at('(') {
+            if self.input.is_at('(') {
                 let message = "the first block has the function's parameters, and none of its own";
-                return Err(self.source.input.malformed(name.offset, message));
+                return Err(self.input.malformed(name.offset, message));
             }
-            self.source.input.expect(':')?;
+            self.input.expect(':')?;
             self.define(name, entry.into())?;
         }
         let mut block = entry;
-        while !self.source.input.eat('}') {
-            if self.source.input.is_at('^') {
+        while !self.input.eat('}') {
+            if self.input.is_at('^') {
                 block = self.label()?;
             } else {
                 self.instruction(block)?;
@@ -161,54 +152,41 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         let name = self.name('^', "a label")?;
         let block = self.add(What::Block, name.offset, None);
         self.define(name, block)?;
-        if self.source.input.eat('(') {
+        if self.input.eat('(') {
             self.parameters(Some(typed(block)))?;
         }
-        self.source.input.expect(':')?;
+        self.input.expect(':')?;
         Ok(typed(block))
     }
 
     fn instruction(&mut self, block: Id<Block>) -> Result<()> {
-        let offset = self.source.input.offset();
+        let start = self.input.offset();
         let mut results = self.results()?;
-        let has_several = results.len() > 1;
-        let mut picks = Vec::new();
-        if has_several {
-            for (name, index) in results.drain(..).zip(0..) {
-                picks.extend(name.map(|name| (self.source.location(name.offset), name, index)));
-            }
+        if results.len() > 1 {
+            return self.instruction_with_picks(results, block);
         }
-        // With several results, each name has the location of its own pick.
-        let offset = if has_several {
-            self.source.input.offset()
-        } else {
-            offset
-        };
-        let class = self.source.class("an instruction, a label or `}`")?;
-        if is_structure(class) {
-            let advice = if class.is::<Function>() {
-                "; a `}` is missing before it"
-            } else {
-                ""
-            };
-            let message = format!("`{}` is no instruction{advice}", class_name(class));
-            return Err(self.source.input.malformed(offset, message));
+        let id = self.operation(start, block)?;
+        match results.pop().flatten() {
+            Some(name) => self.define(name, id),
+            None => Ok(()),
         }
-        let first = self.contents.reserve(class.fields());
-        let home = Some(block).filter(|_| !class.is_constant());
-        let id = self.add(What::Loaded { class, first }, offset, home);
-        self.instruction_fields(class, first)?;
-        if !self.is_at_end_of_instruction() {
-            return Err(self.source.input.expected("the end of the line"));
-        }
+    }
 
-        if let Some(name) = results.pop().flatten() {
-            self.define(name, id)?;
+    /// Each name is that of a pick, and is its location.
+    fn instruction_with_picks(
+        &mut self,
+        results: Vec<Option<Name<'a>>>,
+        block: Id<Block>,
+    ) -> Result<()> {
+        let mut picks = Vec::new();
+        for (name, index) in results.into_iter().zip(0..) {
+            picks.extend(name.map(|name| (self.source.location(name.offset), name, index)));
         }
+        let of = self.operation(self.input.offset(), block)?;
         for (location, name, index) in picks {
             let pick = self.next_id();
             self.nodes.push(Pending {
-                what: What::Pick(Pick { of: id, index }),
+                what: What::Pick(Pick { of, index }),
                 offset: name.offset,
                 location,
                 home: Some(block),
@@ -218,31 +196,53 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         Ok(())
     }
 
+    /// Reads an instruction from its class on. Its location is at `offset`.
+    fn operation(&mut self, offset: usize, block: Id<Block>) -> Result<NodeId> {
+        let class = self
+            .source
+            .class(self.input, "an instruction, a label or `}`")?;
+        if is_structure(class) {
+            let mut message = format!("`{}` is no instruction", class_name(class));
+            if class.is::<Function>() {
+                message.push_str("; a `}` is missing before it");
+            }
+            return Err(self.input.malformed(offset, message));
+        }
+        let first = self.contents.reserve(class.fields());
+        let home = Some(block).filter(|_| !class.is_constant());
+        let id = self.add(What::Loaded { class, first }, offset, home);
+        self.instruction_fields(class, first)?;
+        if !self.is_at_end_of_instruction() {
+            return Err(self.input.expected("the end of the line"));
+        }
+        Ok(id)
+    }
+
     /// What stands before `=`, if anything does. `_` is a result with no name.
     fn results(&mut self) -> Result<Vec<Option<Name<'a>>>> {
         let mut names = Vec::new();
         loop {
-            if self.source.input.eat_word("_") {
+            if self.input.eat_word("_") {
                 names.push(None);
-            } else if self.source.input.is_at('%') || !names.is_empty() {
+            } else if self.input.is_at('%') || !names.is_empty() {
                 names.push(Some(self.name('%', "a name such as `%x`")?));
             } else {
                 return Ok(names);
             }
-            if !self.source.input.eat(',') {
-                self.source.input.expect('=')?;
+            if !self.input.eat(',') {
+                self.input.expect('=')?;
                 return Ok(names);
             }
         }
     }
 
     pub fn is_at_end_of_instruction(&self) -> bool {
-        let input = &self.source.input;
+        let input = &self.input;
         input.is_on_new_line() || input.is_at('}') || input.is_at_end()
     }
 
     pub fn name(&mut self, sigil: char, what: &str) -> Result<Name<'a>> {
-        let input = &mut self.source.input;
+        let input = &mut *self.input;
         let offset = input.offset();
         if !input.eat(sigil) {
             return Err(input.expected(what));
@@ -287,11 +287,9 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
             return Ok(());
         };
         let line = self.nodes[earlier.index()].location.line;
-        let message = format!(
-            "`{sigil}{}` is defined already, on line {line}",
-            text.escape_debug()
-        );
-        Err(self.source.input.malformed(offset, message))
+        let name = with_sigil(sigil, &text);
+        let message = format!("`{name}` is defined already, on line {line}");
+        Err(self.input.malformed(offset, message))
     }
 }
 

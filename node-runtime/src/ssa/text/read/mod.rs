@@ -6,6 +6,7 @@
 mod build;
 mod fields;
 mod function;
+mod values;
 
 use std::any::type_name;
 use std::borrow::Cow;
@@ -37,16 +38,21 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<Module> {
 }
 
 fn read_module(file: &str, text: &str) -> Result<Module> {
+    let mut input = Scanner::new(text);
     let mut source = Source {
-        input: Scanner::new(text),
+        text,
         file: file.into(),
         classes: FxHashMap::default(),
-        counted: (0, 1, 1),
+        counted: Place {
+            offset: 0,
+            line: 1,
+            column: 1,
+        },
     };
     let mut module = Module::new();
-    while !source.input.is_at_end() {
-        let start = source.input;
-        let graph = FunctionReader::new(&mut source).read()?;
+    while !input.is_at_end() {
+        let start = input;
+        let graph = FunctionReader::new(&mut input, &mut source).read()?;
         let added = module.add(graph);
         added.map_err(|error| start.error_at(start.offset(), error.kind(), error.to_string()))?;
     }
@@ -70,37 +76,44 @@ fn with_its_line(error: Error, text: &str) -> Error {
 
 /// The whole text, and what all its functions share.
 struct Source<'a> {
-    input: Scanner<'a>,
+    text: &'a str,
     file: Arc<str>,
     /// Those named so far.
     classes: FxHashMap<Cow<'a, str>, &'static NodeClass>,
-    /// An offset, with its line and column.
-    counted: (usize, u32, u32),
+    /// How far lines and columns have been counted.
+    counted: Place,
 }
 
-impl Source<'_> {
+struct Place {
+    offset: usize,
+    line: u32,
+    column: u32,
+}
+
+impl<'a> Source<'a> {
     /// Offsets must come in rising order.
     fn location(&mut self, offset: usize) -> Location {
-        let (from, mut line, mut column) = self.counted;
-        for c in self.input.text()[from..offset].chars() {
-            (line, column) = if c == '\n' {
-                (line + 1, 1)
+        let place = &mut self.counted;
+        for c in self.text[place.offset..offset].chars() {
+            if c == '\n' {
+                place.line += 1;
+                place.column = 1;
             } else {
-                (line, column + 1)
-            };
+                place.column += 1;
+            }
         }
-        self.counted = (offset, line, column);
-        Location::new(self.file.clone(), line, column)
+        place.offset = offset;
+        Location::new(self.file.clone(), place.line, place.column)
     }
 
     /// Reads the name of a class that can be loaded.
-    fn class(&mut self, what: &str) -> Result<&'static NodeClass> {
-        let offset = self.input.offset();
-        let name = self.input.word_or_string(what)?;
+    fn class(&mut self, input: &mut Scanner<'a>, what: &str) -> Result<&'static NodeClass> {
+        let offset = input.offset();
+        let name = input.word_or_string(what)?;
         if let Some(&class) = self.classes.get(&name) {
             return Ok(class);
         }
-        let at_name = |error: Error| self.input.error_at(offset, error.kind(), error.to_string());
+        let at_name = |error: Error| input.error_at(offset, error.kind(), error.to_string());
         let class = find_class(&name).map_err(at_name)?;
         codec_of(class).map_err(at_name)?;
         self.classes.insert(name, class);
