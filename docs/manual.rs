@@ -28,3 +28,8 @@ pages! {
 pages! {
     ssa "ssa.md"
 }
+
+#[cfg(feature = "opt")]
+pages! {
+    text "text.md"
+}

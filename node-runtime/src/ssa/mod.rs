@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | [`Module`] | holds functions by name, and compiles them on threads | the ready classes |
 //! | [`Text`] | prints a function, in the form that a module reads | the ready classes |
+//! | `Opt` | runs passes on text, in a test or as a command | the feature `opt` |
 //! | [`check()`] | finds faults of form and of types | |
 //! | [`Builder`] | emits code, and turns variables into values | [`MakeParameter`] |
 //! | [`GlobalValueNumbering`] | merges equal instructions and loads | |
@@ -36,6 +37,8 @@ mod ir;
 mod listing;
 mod liveness;
 mod module;
+#[cfg(feature = "opt")]
+mod opt;
 mod passes;
 mod passing;
 mod redundant;
@@ -53,6 +56,8 @@ pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, P
 pub use self::listing::{End, ListedBlock, Listing, Step};
 pub use self::liveness::Liveness;
 pub use self::module::{Callees, Module};
+#[cfg(feature = "opt")]
+pub use self::opt::Opt;
 pub use self::passes::{
     ConditionalConstants, ControlFlowCleanUp, DeadCodeElimination, GlobalValueNumbering, Inlining,
     LoopInvariantCodeMotion, SplitCriticalEdges, catalog, simplify,

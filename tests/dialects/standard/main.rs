@@ -4,6 +4,7 @@ mod edits;
 mod listing;
 mod meaning;
 mod modules;
+mod opt;
 mod text;
 
 use memory_dialect as _;
@@ -30,13 +31,6 @@ fn optimize(module: &mut Module, passes: &str, threads: usize) {
         .run_passes(&ssa::catalog(Standard), passes, &runner)
         .unwrap();
     module.verify().unwrap();
-}
-
-#[track_caller]
-fn after(passes: &str, text: &str) -> String {
-    let mut module = parse(text);
-    optimize(&mut module, passes, 1);
-    module.to_string()
 }
 
 /// The faults of a text that reads.

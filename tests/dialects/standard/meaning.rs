@@ -5,70 +5,7 @@ use insta::assert_snapshot;
 use node_runtime::ssa::{self, Standard, Type};
 use node_runtime::{AnyConstant, ErrorKind, FaultKind, prelude::*};
 
-use crate::{after, faults, parse};
-
-#[test]
-fn two_dialects_pass_through_every_pass_together() {
-    let text = "
-        function @bump(%cell: Pointer(Int), %by: Int) -> Int {
-          %old = mem.load %cell : Int
-          %new = add %old, %by
-          mem.store %cell, %new
-          return %old
-        }
-        function @main(%n: Int, %limit: Pointer(Int)) -> Int {
-          %cell = mem.new Int, int(0)
-          %unused = mem.new Bool, bool(true)
-          %two = add int(1), int(1)
-          %never = less %two, int(0)
-          branch %never, ^done(int(-1)), ^warm(int(0))
-        ^warm(%j: Int):
-          %top = mem.load %limit : Int
-          %again = mem.load %limit : Int
-          %span = mul %top, %again
-          %k = add %j, %two
-          %is_cold = less %k, %span
-          branch %is_cold, ^warm(%k), ^loop(%k)
-        ^loop(%i: Int):
-          %square = mul %n, %n
-          %before = call @bump(%cell, %square) : Int
-          %more = less %before, %n
-          branch %more, ^loop(%i), ^done(%before)
-        ^done(%result: Int):
-          return %result
-        }";
-    let passes = "inline,sccp,simplify,split-edges,gvn,licm,dce,cleanup";
-    assert_snapshot!(after(passes, text));
-}
-
-#[test]
-fn one_fold_serves_sccp_and_simplify() {
-    let text = "function @f(%x: Int) {
-        %zero = mul %x, int(0)
-        %six = sum int(1), int(2), int(3), %zero
-        %five = binary Sub, %six, int(1)
-        %yes = binary Equal, %five, int(5)
-        %traps = binary Div, %five, %zero
-        %goes = binary Div, %six, int(2)
-        %open = sum %x, int(1)
-        print %yes, %open
-        return
-    }";
-    assert_eq!(after("sccp", text), after("simplify", text));
-    assert_snapshot!(after("simplify", text));
-}
-
-#[test]
-fn taken_picks_a_target_at_any_depth_and_the_zeros_stay_apart() {
-    let text = "function @f(%c: Bool) -> Int, Scalar::Float {
-        switch int(7), [Case(3, ^join(int(30))), Case(7, ^join(int(70)))], ^join(int(0))
-      ^join(%x: Int):
-        branch %c, ^end(float(0.0)), ^end(float(-0.0))
-      ^end(%zero: Scalar::Float):
-        return %x, %zero
-    }";
-    assert_snapshot!(after("sccp,cleanup", text));
-}
+use crate::{faults, parse};
 
 #[test]
 fn the_checker_names_the_class_the_field_both_types_and_the_place() {

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use node_runtime::Runner;
 use node_runtime::ssa::{self, Module, Standard};
 
-use crate::{after, faults, optimize, parse};
+use crate::{faults, optimize, parse};
 
 const PAIRS: &str = "
     function @outside(Int, Pointer(Pointer(Cell::Float))) -> Int
@@ -21,11 +21,6 @@ const PAIRS: &str = "
       %w = call @outside(%z, mem.null(: Pointer(Pointer(Cell::Float)))) : Int
       return %w
     }";
-
-#[test]
-fn inlining_takes_several_results_and_leaves_a_declared_function() {
-    assert_snapshot!(after("inline,sccp,cleanup,dce", PAIRS));
-}
 
 #[test]
 fn calls_are_held_to_signatures() {

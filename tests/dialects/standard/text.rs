@@ -63,6 +63,19 @@ struct OwnPick {
     ty: arith_dialect::Scalar,
 }
 
+#[derive(Node)]
+#[node(name = "0", persist, constant, result = arith_dialect::Scalar::Int, verify = Zero::verify)]
+struct Zero(u8);
+
+impl Zero {
+    fn verify(graph: &Graph, id: Id<Zero>) -> Result<(), String> {
+        match graph[id].0 {
+            0 => Ok(()),
+            _ => Err("is not \"%0\"".to_owned()),
+        }
+    }
+}
+
 #[track_caller]
 fn assert_prints_back(text: &str) {
     let module = parse(text);
@@ -93,6 +106,7 @@ function @f(%x: Int) {
 }
 
 function @g() {
+  print "0"(0)
   tail _()
 }
 "#,
@@ -172,6 +186,8 @@ fn errors_give_the_place_show_the_line_and_suggest_a_name() {
         ("add %i, int(1)", "add %i, int(1) : Int"),
         ("add %i, int(1)", "add %i, less(%i, %i)"),
         ("%total : Int", "%total"),
+        ("add %i, int(1)", "pick : Cell::Float"),
+        ("add %i, int(1)", "tail @double()"),
         ("%n: Int", "%n: Itn"),
         ("%n: Int", "%n: Float"),
         ("%n: Int", "%n: Pointer(Pointer(Itn))"),
@@ -210,4 +226,91 @@ fn every_cut_of_a_text_is_read_or_refused() {
     let readable = (0..SUM.len()).filter_map(|end| Module::parse(&SUM[..end]).ok());
     let counts: Vec<_> = readable.map(|module| module.functions().len()).collect();
     assert!(counts.is_sorted() && counts.last() == Some(&2));
+}
+
+#[test]
+fn picks_have_lines_of_their_own_unless_they_follow_their_instruction_in_order() {
+    assert_prints_back(
+        "function @f() {
+  _, %a = call @pair() : Int, Int
+  %swapped = call @pair() : Int, Int
+  %b = ssa.pick %swapped, 1
+  %c = ssa.pick %swapped, 0
+  %twice = call @pair() : Int, Int
+  %d = ssa.pick %twice, 0
+  jump ^later
+^later:
+  %e = ssa.pick %twice, 0
+  call @pair() : Int, Int
+  return
+}
+
+function @pair() -> Int, Int
+",
+    );
+}
+
+#[test]
+fn a_fault_is_on_the_line_of_its_node_and_leaves_quoted_names_alone() {
+    let module = Module::parse(
+        r#"function @f(%x: Int) {
+        ^start:
+          %a, %b, %c = call @"%1"(%x) : Int, Int
+          print "0"(0)
+        }
+        function @g() {
+          print int(1)
+          print "0"(1)
+          return
+        }"#,
+    );
+    let text = module.unwrap().to_string();
+    assert_eq!(Module::parse(&text).unwrap().to_string(), text);
+    assert_snapshot!(text);
+}
+
+#[test]
+fn a_parameter_of_the_entry_is_defined_in_the_header_and_an_unused_constant_nowhere() {
+    let text = "function @f(%x: Int) {\n^again:\n %unused = int(1)\n jump ^again(%x) }";
+    let module = Module::parse(text).unwrap();
+    let graph = &module.functions()[0];
+    assert_eq!(graph.nodes_of::<arith_dialect::Int>().count(), 0);
+    let x = graph.nodes_of::<ssa::Parameter>().next().unwrap();
+    let text = ssa::Text::of(graph).unwrap();
+    assert_eq!(text.line_of(x), Some("function @f(%x: Int) {"));
+}
+
+#[test]
+fn any_node_in_any_wrong_place_still_prints() -> PhaseResult {
+    let sum = parse(SUM).functions()[0].clone();
+    let mut marked = 0;
+    for node in sum.nodes() {
+        for anchor in sum.nodes() {
+            let [mut moved, mut replaced] = [sum.clone(), sum.clone()];
+            _ = moved.detach(node);
+            _ = moved.insert_before(anchor, node);
+            _ = replaced.replace_uses(node, anchor);
+            for graph in [moved, replaced] {
+                let text = ssa::Text::of(&graph).unwrap().to_string();
+                let is_sound = graph.verify().is_ok() && ssa::check(&ssa::Standard, &graph).is_ok();
+                assert_eq!(text.contains("// error: "), !is_sound, "{text}");
+                marked += usize::from(!is_sound);
+            }
+        }
+    }
+    assert!(marked > 100);
+    Ok(())
+}
+
+#[test]
+fn faults_on_a_long_line_and_a_slip_in_a_long_name_give_short_work() {
+    let operands = vec!["%c"; 5_000].join(", ");
+    let text = format!("function @f(%c: Bool) {{\n sum {operands}\n return }}");
+    let faults = Module::parse(text).unwrap().verify().unwrap_err();
+    assert!(faults.iter().all(|fault| fault.to_string().len() < 400));
+
+    let name = "n".repeat(1_000_000);
+    let text = format!("function @f(%{name}a: Int) {{ return %{name}b }}");
+    let error = Module::parse(text).unwrap_err().to_string();
+    assert!(error.contains("no value is named") && !error.contains("did you mean"));
 }
