@@ -88,7 +88,10 @@ impl Dump {
             Some(schedule) if graph.verify().is_ok() => schedule(graph),
             _ => None,
         };
-        Snapshot::capture(name, graph, schedule.as_ref())
+        if self.is_page() {
+            return Snapshot::capture(name, graph, schedule.as_ref());
+        }
+        Snapshot::capture_for_file(name, graph, schedule.as_ref())
     }
 
     fn is_page(&self) -> bool {

@@ -53,3 +53,10 @@ export function reportOnWasm(text) {
   execFileSync(join(release, "wasm-optimizer"), options);
   return pathToFileURL(file).href;
 }
+
+/** @type {(passes: string, input: string) => { address: string, output: string }} */
+export function reportOnText(passes, input) {
+  const program = join(release, "dialect-report");
+  const output = execFileSync(program, [passes, file], { input, encoding: "utf8" });
+  return { address: pathToFileURL(file).href, output };
+}

@@ -2,6 +2,9 @@
 
 mod ports;
 
+use std::sync::Arc;
+
+use node_runtime::__private::printed;
 use node_runtime::flow::Schedule;
 use node_runtime::{Field, FieldKind, Graph, NodeId};
 use rustc_hash::FxHashMap;
@@ -24,9 +27,22 @@ impl Snapshot {
     /// An edge inside an `#[edges]` field is named by its path, and the whole field is also a
     /// property, as the graph prints it.
     ///
+    /// If the graph holds an `ssa::Function`, a [report](crate::HtmlReport) shows its text.
+    ///
     /// # Panics
     /// If the graph has given out 2^31 ids or more.
     pub fn capture(
+        name: impl Into<String>,
+        graph: &Graph,
+        schedule: Option<&Schedule>,
+    ) -> Snapshot {
+        let mut snapshot = Snapshot::capture_for_file(name, graph, schedule);
+        snapshot.printed = printed(graph).map(Arc::new);
+        snapshot
+    }
+
+    /// Without the text, which only a report shows.
+    pub(crate) fn capture_for_file(
         name: impl Into<String>,
         graph: &Graph,
         schedule: Option<&Schedule>,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use node_runtime::__private::Printed;
 use node_runtime::{Graph, Id, NodeId};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +25,9 @@ pub struct Snapshot {
     /// Whether it is of a user's own graph. A node's properties are then its data, and so worth
     /// showing beside its name.
     pub(crate) is_captured: bool,
+    /// The text of a captured graph that holds a function of the ready classes. Its ids are the
+    /// captured graph's, and no file holds it.
+    pub(crate) printed: Option<Arc<Printed>>,
     /// No node is ever removed, so the nodes' indexes are `0..len`.
     pub(super) graph: Graph,
     pub(super) by_file_id: FxHashMap<i32, Id<DumpNode>>,

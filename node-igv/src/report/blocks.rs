@@ -5,6 +5,7 @@ use node_runtime::{FieldKind, Id, NodeMap, NodeSet};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
+use super::printed;
 use crate::appearance::block_title;
 use crate::error::{Error, ErrorKind};
 use crate::model::{DumpNode, Snapshot};
@@ -116,15 +117,19 @@ fn block_nodes(snapshot: &Snapshot) -> Vec<Id<DumpNode>> {
 
 /// Each holds its descendants in order, short of the blocks among them.
 fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
-    let owners = block_nodes(snapshot);
+    let owners = printed::blocks(snapshot).unwrap_or_else(|| {
+        let name = |owner| format!("B{}", snapshot.at(owner).id);
+        let owners = block_nodes(snapshot).into_iter();
+        owners.map(|owner| (owner, name(owner))).collect()
+    });
     let mut positions = NodeMap::new();
-    for (position, &owner) in owners.iter().enumerate() {
+    for (position, &(owner, _)) in owners.iter().enumerate() {
         positions.insert(owner, position);
     }
 
-    let mut taken: NodeSet = owners.iter().copied().collect();
+    let mut taken: NodeSet = owners.iter().map(|&(owner, _)| owner).collect();
     let mut blocks = Vec::new();
-    for owner in owners {
+    for (owner, name) in owners {
         let mut members = Vec::new();
         let mut pending = vec![owner];
         while let Some(id) = pending.pop() {
@@ -140,7 +145,7 @@ fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
             .filter_map(|target| positions.get(target).copied())
             .collect();
         blocks.push(Block {
-            name: format!("B{}", snapshot.at(owner).id),
+            name,
             owner: Some(owner),
             projection: None,
             nodes: members.split_off(1),

@@ -6,6 +6,7 @@ mod changes;
 mod node_table;
 mod page;
 mod phases;
+mod printed;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -147,6 +148,7 @@ impl HtmlReport {
             "nodes": self.nodes.add_all(&snapshot),
             "blocks": blocks.shown,
             "staleBlocks": blocks.stale,
+            "lines": snapshot.printed.as_deref().map(printed::pack_lines),
             "isCaptured": snapshot.is_captured,
         });
         self.graphs.push(graph.to_string());

@@ -3,7 +3,9 @@
 
 use node_runtime::{FieldKind, Id};
 use rustc_hash::FxHashMap;
+use serde_json::{Value, to_string};
 
+use super::printed::PrintedNodes;
 use crate::appearance::Appearance;
 use crate::model::{DumpNode, Snapshot};
 
@@ -44,8 +46,10 @@ impl NodeTable {
     pub fn add_all(&mut self, snapshot: &Snapshot) -> Vec<usize> {
         let appearance = Appearance::new(snapshot);
         let mut numbers = Vec::new();
-        for (id, _) in snapshot.nodes() {
-            let packed = self.pack(snapshot, &appearance, id);
+        let mut printed = snapshot.printed.as_deref().map(PrintedNodes::new);
+        for (id, node) in snapshot.nodes() {
+            let text = printed.as_mut().map(|printed| printed.take(node.id));
+            let packed = self.pack(snapshot, &appearance, id, text);
             numbers.push(self.packed.number(&packed));
         }
         numbers
@@ -56,6 +60,7 @@ impl NodeTable {
         snapshot: &Snapshot,
         appearance: &Appearance<'_>,
         id: Id<DumpNode>,
+        text: Option<Value>,
     ) -> String {
         let strings = &mut self.strings;
         let node = snapshot.at(id);
@@ -80,7 +85,11 @@ impl NodeTable {
             let type_name = strings.number(link.type_name);
             edges.push((target, kind, stroke, label, type_name));
         }
-        let packed = (node.id, caption, class, is_control, properties, edges);
-        serde_json::to_string(&packed).expect("it holds only numbers")
+        let id = node.id;
+        let packed = match text {
+            Some(text) => to_string(&(id, caption, class, is_control, properties, edges, text)),
+            None => to_string(&(id, caption, class, is_control, properties, edges)),
+        };
+        packed.expect("it holds only numbers and JSON")
     }
 }

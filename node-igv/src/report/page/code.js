@@ -4,12 +4,14 @@ import { blockLink, nodeLink } from "./address.js";
 import { SIGNS, statusOf } from "./changes.js";
 import { byId, classes, clipped, html } from "./dom.js";
 import { linesOf, operandsOf, operandTextOf, remarksOf } from "./listing.js";
+import { graphOf, nodeOf } from "./model.js";
 
 /** @import { Line } from "./listing.js" */
 
 const LINE_HEIGHT = 20;
 const SPARE_LINES = 10;
 const MOST_LISTED_BLOCKS = 6;
+const MOST_PIECES = 400;
 const codePanel = byId("code");
 
 /**
@@ -27,6 +29,8 @@ let code;
 /** @type {Line[]} */
 let codeLines = [];
 let idWidth = 0;
+/** @type {Set<number>} The nodes whose lines hold a match. */
+let matchingLines = new Set();
 /** A hidden panel cannot scroll, so that waits until it is shown. */
 let isScrollDue = false;
 
@@ -37,6 +41,7 @@ export function showCode(next) {
   isScrollDue ||= isOtherChoice || isOtherGraph || code?.view !== next.view;
   if (isOtherGraph) setLines(next);
   code = next;
+  matchingLines = new Set([...next.matches].map((id) => homeOf(next.graph, id)));
   paintLines();
 }
 
@@ -65,9 +70,16 @@ function linesInSight(first) {
   return codeLines.slice(first, first + count);
 }
 
+/** @type {(graph: Graph, id: number) => number} In a text, some nodes are on another's line. */
+function homeOf(graph, id) {
+  return graph.byId.get(id)?.printed?.home ?? id;
+}
+
 /** @type {(line: Line, code: Code) => boolean} */
-function isChosenLine(line, { chosenId, block }) {
-  return block ? line.block === block : line.node?.id === chosenId;
+function isChosenLine(line, { graph, chosenId, block }) {
+  if (block && !block.owner) return line.block === block;
+  const id = block?.owner?.id ?? chosenId;
+  return id !== null && line.node?.id === homeOf(graph, id);
 }
 
 /** @param {Code} shown */
@@ -110,18 +122,20 @@ function pinnedHeading() {
 function lineElement(line, shown) {
   const { node, block, title, depth } = line;
   const status = node ? statusOf(shown.step, node.id) : "";
+  const isHeading = node ? block !== undefined : !shown.graph.lines;
   const name = classes(
     "line",
     status,
-    !node || block ? "heading" : node.isControl && "control",
+    isHeading ? "heading" : node?.isControl === true && "control",
     isChosenLine(line, shown) && "chosen",
-    node !== undefined && shown.matches.has(node.id) && "match",
+    node !== undefined && matchingLines.has(node.id) && "match",
   );
   const element = html("div", { class: name }, (SIGNS[status] || " ") + "  ".repeat(depth));
   if (node) element.setAttribute("data-node", String(node.id));
   else if (block) element.setAttribute("data-block", block.name);
 
-  if (block) element.append(...blockHeading(block));
+  if (node?.printed?.line) element.append(...printedText(node, node.printed.line, shown));
+  else if (block) element.append(...blockHeading(block));
   else if (node) element.append(...nodeText(node));
   else element.append(title ?? "");
   return element;
@@ -134,6 +148,13 @@ function withCommas(items) {
 
 /** @param {Block} block */
 function blockHeading(block) {
+  const { name, owner } = block;
+  const caption = owner && !owner.printed ? ` ${clipped(owner.caption, 60)}` : "";
+  return [html("b", {}, name), html("i", {}, caption), ...blockRemarks(block)];
+}
+
+/** @param {Block} block */
+function blockRemarks(block) {
   /** @type {(arrow: string, blocks: Block[]) => (Element | string)[]} */
   const list = (arrow, blocks) => {
     const links = withCommas(blocks.slice(0, MOST_LISTED_BLOCKS).map(blockLink));
@@ -141,13 +162,30 @@ function blockHeading(block) {
     return blocks.length > 0 ? [html("i", {}, arrow), ...links, end] : [];
   };
   return [
-    html("b", {}, block.name),
-    ...(block.owner ? [html("i", {}, ` ${clipped(block.owner.caption, 60)}`)] : []),
     html("i", { class: "loop" }, block.isLoopHeader ? " ↻ loop" : ""),
     ...list("  ← ", block.predecessors),
     ...list("  → ", block.successors),
     html("i", {}, block.loopDepth > 0 ? `  loop depth ${block.loopDepth}` : ""),
   ];
+}
+
+/**
+ * The line as `ssa::Text` prints it, with a link for each name.
+ * @type {(node: IrNode, line: PrintedLine, shown: Code) => Element[]}
+ */
+function printedText(node, { pieces, faults }, { step, graph }) {
+  const isRemoved = graph.byId.get(node.id)?.packed !== node.packed;
+  const own = isRemoved && step.diff ? graphOf(step.diff.previous, false) : graph;
+  const parts = pieces.slice(0, MOST_PIECES).map((piece) => {
+    if (typeof piece === "string") return html("b", {}, piece);
+    const [text, id] = piece;
+    return nodeLink(nodeOf(own, id), text);
+  });
+  const end = pieces.length > MOST_PIECES ? " …" : "";
+  const errors = faults.map((fault) => `  // error: ${fault}`).join("");
+  const text = html("span", { class: "printed" }, parts, end, html("em", {}, errors));
+  const isLabel = !isRemoved && node.block.owner === node;
+  return isLabel ? [text, html("span", {}, blockRemarks(node.block))] : [text];
 }
 
 /** @param {IrNode} node */

@@ -63,6 +63,11 @@ function projectionLabel(/** @type {IrNode} */ projection) {
 function successorWays(branch) {
   const edges = branch.own.filter((edge) => edge.kind === "successor");
   if (edges.length < 2) return [];
+  const printed = branch.printed?.line;
+  if (printed) {
+    const blocks = new Map(edges.map(({ to }) => [to.id, to.block]));
+    return printed.ways.map(([successor, label]) => ({ to: blocks.get(successor), label }));
+  }
   const labels = listLabels(branch, edges) ?? distinctParts(edges.map((edge) => edge.label));
   return edges.map((edge, at) => ({ to: edge.to.block, label: labels[at] }));
 }

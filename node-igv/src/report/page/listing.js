@@ -2,7 +2,7 @@
 
 import { removedNodes } from "./changes.js";
 import { clipped } from "./dom.js";
-import { graphOf, propertiesOf, titleOf, topFieldOf } from "./model.js";
+import { graphOf, nodeOf, printedTitleOf, propertiesOf, titleOf, topFieldOf } from "./model.js";
 
 const MOST_OPERANDS = 40;
 const LONGEST_NESTED = 1000;
@@ -18,10 +18,11 @@ const REMARKS = ["reg", "dump_spec", "stamp", "location"];
 /** @type {(step: Step, graph: Graph) => Line[]} */
 export function linesOf(step, graph) {
   const removed = removedNodes(step);
-  if (graph.isNested && step.diff && removed.length > 0) {
+  const isInOwnOrder = graph.isNested || graph.lines !== null;
+  if (isInOwnOrder && step.diff && removed.length > 0) {
     return withRemovedLines(graph, graphOf(step.diff.previous, false));
   }
-  const lines = graph.isNested ? nestedLines(graph) : scheduledLines(graph);
+  const lines = isInOwnOrder ? ownLines(graph) : scheduledLines(graph);
   return [...lines, ...section("Removed", removed)];
 }
 
@@ -40,6 +41,16 @@ function scheduledLines({ blocks, rest }) {
     for (const node of block.nodes) lines.push({ depth: 1, node });
   }
   return [...lines, ...section(blocks.length > 0 ? rest.name : "Nodes", rest.nodes)];
+}
+
+/** @type {(graph: Graph) => Line[]} Those of its text, if it has one. */
+function ownLines(graph) {
+  if (!graph.lines) return nestedLines(graph);
+  return graph.lines.map(([depth, content]) => {
+    if (typeof content === "string") return { depth, title: content };
+    const node = nodeOf(graph, content);
+    return { depth, node, block: node.block.owner === node ? node.block : undefined };
+  });
 }
 
 /** @param {IrNode} node */
@@ -75,7 +86,7 @@ function withRemovedLines(graph, previous) {
   /** @type {Map<number | undefined, Line[]>} */
   const removedAfter = new Map();
   let lastKept;
-  for (const { node, depth } of nestedLines(previous)) {
+  for (const { node, depth } of ownLines(previous)) {
     if (!node) continue;
     const survivor = graph.byId.get(node.id);
     if (!survivor) {
@@ -85,7 +96,7 @@ function withRemovedLines(graph, previous) {
       lastKept = node.id;
     }
   }
-  const merged = nestedLines(graph).flatMap((line) => {
+  const merged = ownLines(graph).flatMap((line) => {
     const removed = line.node && removedAfter.get(line.node.id);
     return removed ? [line, ...removed] : line;
   });
@@ -161,6 +172,8 @@ export function operandTextOf(/** @type {Edge} */ { holder, target }) {
 
 /** @type {(node: IrNode) => string} Without the names of its fields, for where room is short. */
 export function plainLineOf(node) {
+  const printed = printedTitleOf(node.packed);
+  if (printed) return printed;
   const operands = operandsOf(node).operands.map(({ parts }) => {
     return parts.map((part) => (typeof part === "string" ? part : operandTextOf(part))).join("");
   });

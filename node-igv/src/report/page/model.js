@@ -1,6 +1,6 @@
 // The report's graphs. Each is unpacked when it is first shown.
 
-import { byId } from "./dom.js";
+import { byId, clipped } from "./dom.js";
 
 /** @type {PackedReport} */
 export const report = JSON.parse(byId("index").textContent);
@@ -9,6 +9,7 @@ export const report = JSON.parse(byId("index").textContent);
 const KINDS = ["input", "successor", "child"];
 const STROKES = ["data", "control", "child", "memory", "guard", "other"];
 const GRAPHS_KEPT = 8;
+const LONGEST_TITLE = 200;
 
 /** @type {Map<string, Graph>} The most recently used is last. */
 const unpacked = new Map();
@@ -28,7 +29,9 @@ export function graphOf(number, wantsStale) {
 
 /** @type {(number: number | null) => PackedGraph} */
 function packedGraph(number) {
-  if (number === null) return { nodes: [], blocks: [], staleBlocks: null, isCaptured: false };
+  if (number === null) {
+    return { nodes: [], blocks: [], staleBlocks: null, lines: null, isCaptured: false };
+  }
   return JSON.parse(byId(`graph-${number}`).textContent);
 }
 
@@ -57,6 +60,7 @@ function unpack(packed, wantsStale) {
     rest,
     isNested: false,
     hasStaleBlocks: packed.staleBlocks !== null,
+    lines: packed.lines,
   };
   for (const node of nodes) {
     linkEdges(graph, node);
@@ -70,7 +74,7 @@ function unpack(packed, wantsStale) {
 
 /** @type {(packed: PackedNode, block: Block, isCaptured: boolean) => IrNode} */
 function unpackNode(packed, block, isCaptured) {
-  const [id, caption, className, isControl] = packed;
+  const [id, caption, className, isControl, , , printed] = packed;
   return {
     id,
     caption: report.strings[caption],
@@ -78,6 +82,7 @@ function unpackNode(packed, block, isCaptured) {
     isControl: isControl === 1,
     isC2Root: !isCaptured && report.strings[className] === "Root",
     packed,
+    printed,
     own: [],
     incoming: [],
     block,
@@ -173,7 +178,18 @@ export function isState(node) {
 
 /** @param {IrNode} node */
 export function titleOf(node) {
-  return `${node.id} ${node.caption}`;
+  return `${node.id} ${printedTitleOf(node.packed) ?? node.caption}`;
+}
+
+/** @type {(line: PrintedLine) => string} */
+export function printedTextOf({ pieces }) {
+  return pieces.map((piece) => (typeof piece === "string" ? piece : piece[0])).join("");
+}
+
+/** @type {(packed: PackedNode) => string | undefined} An instruction's line, or else a name. */
+export function printedTitleOf([, , , , , , printed]) {
+  if (!printed?.line || printed.name?.startsWith("^")) return printed?.name;
+  return clipped(printedTextOf(printed.line), LONGEST_TITLE);
 }
 
 /** @param {Block} block */

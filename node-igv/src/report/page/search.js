@@ -1,12 +1,20 @@
 // Finds nodes by id, block, class, caption or value, in this phase or in another.
 
 import { removedNodes } from "./changes.js";
-import { nodePositionsOf, report } from "./model.js";
+import { nodePositionsOf, printedTitleOf, report } from "./model.js";
 
 /** How well a node matches, the best first. */
-const RANK = { id: 0, wholeName: 1, wholeWord: 2, partOfName: 3, partOfValue: 4, none: 5 };
+const RANK = {
+  printedName: 0,
+  id: 1,
+  wholeName: 2,
+  wholeWord: 3,
+  partOfName: 4,
+  partOfValue: 5,
+  none: 6,
+};
 
-/** @typedef {{ caption: string, simpleClass: string, values: string[] }} SearchTexts */
+/** @typedef {{ name: string, caption: string, simpleClass: string, values: string[] }} SearchTexts */
 
 /** @type {WeakMap<PackedNode, SearchTexts>} Graphs share most of their packed nodes. */
 const searchTexts = new WeakMap();
@@ -23,10 +31,11 @@ function simplified(/** @type {string} */ text) {
 function searchTextsOf(packed) {
   let texts = searchTexts.get(packed);
   if (!texts) {
-    const [, caption, className, , properties] = packed;
+    const [, caption, className, , properties, , printed] = packed;
     const values = [className, ...properties.map(([, value]) => value)];
     texts = {
-      caption: simplified(report.strings[caption]),
+      name: simplified(printed?.name ?? ""),
+      caption: simplified(printedTitleOf(packed) ?? report.strings[caption]),
       simpleClass: simplified(report.strings[className].split(".").at(-1) ?? ""),
       values: values.map((value) => simplified(report.strings[value])),
     };
@@ -42,9 +51,11 @@ function wantedBy(/** @type {string} */ query) {
 
 /** @type {(packed: PackedNode, wanted: string) => number} */
 function rankOf(packed, wanted) {
-  const [id] = packed;
-  const { caption, simpleClass, values } = searchTextsOf(packed);
-  const title = wanted.replace(/^%/, "");
+  const [id, , , , , , printed] = packed;
+  const { name, caption, simpleClass, values } = searchTextsOf(packed);
+  if (name === wanted) return RANK.printedName;
+  // In a function's text, `%3` is a name and no id.
+  const title = printed ? wanted : wanted.replace(/^%/, "");
   if (title === String(id)) return RANK.id;
   if (title.includes(" ") && `${id} ${caption}`.startsWith(title)) return RANK.id;
   if (caption === wanted || simpleClass === wanted) return RANK.wholeName;

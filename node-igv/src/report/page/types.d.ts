@@ -57,7 +57,23 @@ type PackedNode = [
   isControl: 0 | 1,
   properties: [name: number, value: number][],
   edges: [target: number, kind: number, stroke: number, label: number, type: number][],
+  printed?: PrintedNode,
 ];
+
+/** What the text of a function of the ready classes says of a node. */
+interface PrintedNode {
+  /** Such as `%next`, `^loop` or `int(1)`. */
+  name?: string;
+  /** The node whose line defines it, or first spells it out. */
+  home?: number;
+  line?: PrintedLine;
+}
+
+interface PrintedLine {
+  pieces: (string | [text: string, node: number])[];
+  ways: [successor: number, label: string][];
+  faults: string[];
+}
 
 interface PackedGraph {
   /** Positions in the report's `nodes`. */
@@ -65,6 +81,8 @@ interface PackedGraph {
   blocks: PackedBlock[];
   /** The file's blocks, if they are out of date and `blocks` were computed in their place. */
   staleBlocks: PackedBlock[] | null;
+  /** If it has a text: for each line, the node that holds it or else the line itself. */
+  lines: [depth: number, content: number | string][] | null;
   /** Whether it is a user's own graph, where no class's name has a meaning. */
   isCaptured: boolean;
 }
@@ -106,6 +124,7 @@ interface Graph {
   /** Whether nodes are listed under their parents, and not by a schedule. */
   isNested: boolean;
   hasStaleBlocks: boolean;
+  lines: PackedGraph["lines"];
 }
 
 interface IrNode {
@@ -115,6 +134,7 @@ interface IrNode {
   isControl: boolean;
   isC2Root: boolean;
   packed: PackedNode;
+  printed?: PrintedNode;
   own: Edge[];
   incoming: Edge[];
   block: Block;
