@@ -303,7 +303,9 @@ fn a_removed_node_keeps_no_more_than_the_readme_says() -> PhaseResult {
         graph.remove_subtree(wide)?;
     }
     let kept = before.elapsed().net_bytes() as usize / COUNT;
-    assert!(kept <= 50, "{kept} bytes");
+    // With debug assertions, the id in its parent link is twice as large.
+    let most = if cfg!(debug_assertions) { 54 } else { 50 };
+    assert!(kept <= most, "{kept} bytes");
     Ok(())
 }
 

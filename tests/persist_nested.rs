@@ -359,7 +359,8 @@ fn the_largest_locations_load_and_larger_ones_are_refused() -> Result<()> {
     for location in [inlined, fused] {
         graph.set_location(id, location.clone())?;
         for loaded in reloaded(&graph, &classes)? {
-            assert_eq!(loaded.location(id), Some(&location));
+            let block = loaded.nodes().next().unwrap();
+            assert_eq!(loaded.location(block), Some(&location));
         }
     }
 
