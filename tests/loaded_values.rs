@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Debug;
 
 use node_runtime::prelude::*;
-use node_runtime::{ClassMap, ErrorKind, Result, persist};
+use node_runtime::{ClassMap, ErrorKind, Result, Type, persist};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -180,5 +180,20 @@ fn a_value_may_hold_any_comment() -> Result<()> {
     let error = load::<Vec<u8>>("[1,\n /* /* */ 2]").unwrap_err();
     assert!(error.to_string().ends_with("this comment is not closed"));
     assert_eq!(error.line_and_column(), Some((2, 2)));
+    Ok(())
+}
+
+#[test]
+fn an_unknown_field_of_a_type_is_refused() -> Result<()> {
+    #[derive(Type, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    struct Vector {
+        lanes: u8,
+    }
+    #[derive(Type, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    struct Pointer(Type);
+
+    let pointer = Pointer(Vector { lanes: 4 }.into());
+    assert_eq!(load::<Type>(r#""Pointer(Vector(lanes: 4))""#)?, pointer);
+    assert_refused::<Type>(r#""Vector(lanes: 4, width: 8)""#, "no field `width`");
     Ok(())
 }

@@ -10,7 +10,7 @@ use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor,
 };
 
-use crate::schema::is_standard;
+use crate::schema::foreign_parts;
 
 const MAX_ATTEMPTS: usize = 16;
 // These two end a recursive type.
@@ -39,7 +39,7 @@ impl Shape {
     /// gives a sample, the text ends there.
     pub(crate) fn of<T: DeserializeOwned>() -> Shape {
         let mut shape = Shape::UNKNOWN;
-        shape.is_standard = is_standard(std::any::type_name::<T>());
+        shape.is_standard = foreign_parts(std::any::type_name::<T>()).next().is_none();
         for variant in 0..MAX_ATTEMPTS {
             let mut trace = Trace::new(variant);
             let sample = T::deserialize(Tracer(&mut trace));

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
+use super::value::load_known_fields;
 use crate::schema::{Kind, RegisteredKind, Type, TypeCodec, TypeKind};
 
 /// How many types may lie within each other.
@@ -67,10 +68,7 @@ pub fn codec<T: TypeKind + Serialize + DeserializeOwned>() -> TypeCodec {
             let config = PrettyConfig::new().depth_limit(0).struct_names(true);
             ron::ser::to_string_pretty(value, config).map_err(|error| error.to_string())
         },
-        read: |text| match ron::from_str::<T>(text) {
-            Ok(value) => Ok(value.into()),
-            Err(error) => Err(error.code.to_string()),
-        },
+        read: |text| load_known_fields::<T>(text).map(Type::from),
     }
 }
 

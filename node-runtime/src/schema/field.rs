@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Nesting, NodeClass, is_standard};
+use super::{Nesting, NodeClass, may_hold_ids};
 
 /// What a field is to the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -285,7 +285,7 @@ impl Field {
 
     /// Whether the verifier must look for ids in this data field.
     pub(crate) fn may_hide_ids(&self) -> bool {
-        self.is_unchecked && !is_standard(self.type_name())
+        self.is_unchecked && may_hold_ids(self.type_name())
     }
 
     #[inline]

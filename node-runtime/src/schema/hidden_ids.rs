@@ -4,10 +4,11 @@
 //! see behind a `Box` or into a type parameter. There the verifier prints the value, and an id
 //! notes that it was printed.
 
+use std::any::type_name;
 use std::cell::Cell;
 use std::fmt::{self, Debug, Write};
 
-use super::NodeId;
+use super::{NodeId, Type};
 
 /// How much of a value is printed. Every node may share one that is huge, or that has a cycle.
 const MAX_PRINTED_BYTES: usize = 4096;
@@ -50,11 +51,16 @@ impl Write for Sink {
     }
 }
 
-/// Whether a Rust type's name tells that it is made of the standard library's types alone.
-pub(crate) fn is_standard(type_name: &str) -> bool {
-    let mut words = type_name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
-    words.all(|word| match word.split_once("::") {
-        Some((library, _)) => matches!(library, "core" | "alloc" | "std"),
-        None => word != "dyn",
+/// Whether a Rust type's name leaves room for an id. A [`Type`] belongs to no graph.
+pub(super) fn may_hold_ids(name: &str) -> bool {
+    foreign_parts(name).any(|part| part != type_name::<Type>())
+}
+
+/// The parts of a Rust type's name that may stand for more than the standard library's types.
+pub(crate) fn foreign_parts(type_name: &str) -> impl Iterator<Item = &str> {
+    let words = type_name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
+    words.filter(|&word| match word.split_once("::") {
+        Some((library, _)) => !matches!(library, "core" | "alloc" | "std"),
+        None => word == "dyn",
     })
 }

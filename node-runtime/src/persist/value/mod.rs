@@ -80,6 +80,12 @@ pub fn load<T: Serialize + DeserializeOwned>(value: Value<'_>) -> Result<T, Stri
     }
 }
 
+/// Refuses only a field that the type says it lacks. It is for a [`Type`](crate::Type), which cannot
+/// be saved again while it is being read.
+pub fn load_known_fields<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    from_ron(text, &Reading::default())
+}
+
 fn to_postcard(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), String> {
     postcard::to_io(value, bytes).map_err(|error| error.to_string())?;
     Ok(())
