@@ -32,9 +32,12 @@
 mod error;
 mod limits;
 
+mod budget;
+mod gzip;
+
 mod format;
 mod model;
-mod output_file;
+mod output;
 mod source;
 
 mod appearance;
@@ -60,7 +63,7 @@ pub use crate::dump::Dump;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::format::Format;
 pub use crate::model::{DumpEdge, DumpNode, Properties, Snapshot, Value};
-pub use crate::output_file::OutputFile;
+pub use crate::output::OutputFile;
 pub use crate::reader::Reader;
 pub use crate::report::HtmlReport;
 pub use crate::schedule::{BlockSource, DumpSchedule, ScheduledBlock};

@@ -6,7 +6,6 @@ use node_igv::{BlockSource, ErrorKind, Format, HtmlReport, OutputFile, Writer};
 
 use crate::arguments::{Command, Common, Convert, Diff, Report, Schedule, Show};
 use crate::input::{Entry, Input, Printing};
-use crate::text::Summary;
 use crate::{Failure, json, named, text};
 
 pub fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
@@ -21,30 +20,31 @@ pub fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 fn list(common: &Common, out: &mut impl Write) -> Result<(), Failure> {
-    let mut summaries = Vec::new();
-    let result = summarize(common, &mut summaries);
-    // The graphs before an error are still worth listing.
-    if result.is_err() && summaries.is_empty() {
-        return result;
-    }
+    let mut input = Input::open(&common.file, Printing::WhileReading)?;
     if common.json {
-        let mut array = json::Array::default();
-        for summary in &summaries {
-            array.push(out, &json::summary(summary))?;
-        }
-        array.close(out)?;
-    } else {
-        text::write_summaries(out, &summaries)?;
+        return list_as_json(&mut input, out);
     }
-    result
+    let mut table = text::Table::default();
+    while let Some(entry) = input.next()? {
+        table.push(out, entry.index, &entry.snapshot)?;
+    }
+    Ok(table.close(out)?)
 }
 
-fn summarize(common: &Common, summaries: &mut Vec<Summary>) -> Result<(), Failure> {
-    let mut input = Input::open(&common.file, Printing::Afterwards)?;
-    while let Some(entry) = input.next()? {
-        summaries.push(Summary::of(entry.index, &entry.snapshot));
+fn list_as_json(input: &mut Input, out: &mut impl Write) -> Result<(), Failure> {
+    let mut array = json::Array::default();
+    loop {
+        match input.next() {
+            Ok(Some(entry)) => array.push(out, &json::summary(entry.index, &entry.snapshot))?,
+            Ok(None) => return Ok(array.close(out)?),
+            Err(error) if array.is_empty() => return Err(error),
+            Err(error) => {
+                // The graphs before the error still make a whole array.
+                array.close(out)?;
+                return Err(error);
+            }
+        }
     }
-    Ok(())
 }
 
 fn show(arguments: &Show, out: &mut impl Write) -> Result<(), Failure> {
@@ -127,8 +127,17 @@ fn diff(arguments: &Diff, out: &mut impl Write) -> Result<(), Failure> {
 
 fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
     let name = output.display();
-    let format = Format::of_path(output).map_err(|error| named(&name, error))?;
-    let mut input = Input::open(file, Printing::Afterwards)?;
+    let distinct = OutputFile::check_distinct([file], [output]);
+    let is_in_place = distinct.is_err();
+    let (format, printing) = if OutputFile::is_standard_output(output) {
+        // Appended to its own input, the copy would be read again without end.
+        distinct?;
+        (Format::Xml, Printing::WhileReading)
+    } else {
+        let format = Format::of_path(output).map_err(|error| named(&name, error))?;
+        (format, Printing::Afterwards)
+    };
+    let mut input = Input::open(file, printing)?;
     let staged = OutputFile::create(output).map_err(|error| named(&name, error))?;
 
     let mut writer = Writer::new(staged, format);
@@ -142,7 +151,7 @@ fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
             _ => named(&input.name, error),
         })?;
     if let Some(loss) = writer.first_loss()
-        && input.may_be(output)
+        && (is_in_place || input.may_be_piped_from(output))
     {
         let message = format!(
             "left as it is, since it may be the input and the copy holds less ({loss}); \
@@ -156,11 +165,12 @@ fn convert(Convert { file, output }: &Convert) -> Result<(), Failure> {
 
 fn report(arguments: &Report) -> Result<(), Failure> {
     let name = arguments.output.display();
+    OutputFile::check_distinct([&arguments.file], [&arguments.output])?;
     let mut input = Input::open(&arguments.file, Printing::Afterwards)?;
-    if input.may_be(&arguments.output) {
+    if input.may_be_piped_from(&arguments.output) {
         return Err(named(
             &name,
-            "the report would replace the dump; give it another name",
+            "this may be the dump that is piped in; give the report another name",
         ));
     }
     let mut page = OutputFile::create(&arguments.output).map_err(|error| named(&name, error))?;
@@ -176,6 +186,8 @@ fn report(arguments: &Report) -> Result<(), Failure> {
     for warning in input.last_warnings() {
         report.warn(&warning);
     }
+    // This clears the progress bar.
+    drop(input);
     report
         .write(&mut page)
         .map_err(|error| named(&name, error))?;
