@@ -32,8 +32,8 @@ impl Graph {
     /// # Errors
     /// As [`set`](Self::set) for each edge. Then, or if the closure panics, the copy is put back,
     /// with its data and its `skip` fields. A `skip` field that is not `Clone` stays as the closure
-    /// left it, or is reset if the `#[edges]` value around it was reshaped. Outside a transaction, a
-    /// class without edges keeps what the closure did before it panicked.
+    /// left it, or is reset if the `#[edges]` value around it was reshaped. Outside a transaction,
+    /// a class without edges keeps what the closure did before it panicked.
     #[inline]
     pub fn update<N: Node, R>(&mut self, id: Id<N>, change: impl FnOnce(&mut N) -> R) -> Result<R> {
         let id = id.into();

@@ -80,8 +80,8 @@ pub fn load<T: Serialize + DeserializeOwned>(value: Value<'_>) -> Result<T, Stri
     }
 }
 
-/// Refuses only a field that the type says it lacks. It is for a [`Type`](crate::Type), which cannot
-/// be saved again while it is being read.
+/// Refuses only a field that the type says it lacks. It is for a [`Type`](crate::Type), which
+/// cannot be saved again while it is being read.
 pub fn load_known_fields<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     from_ron(text, &Reading::default())
 }

@@ -15,8 +15,8 @@ use super::{AnyId, NodeId, Port};
 /// of a block.
 ///
 /// It works wherever a `Vec` of children does, and is saved alike. There is one difference:
-/// [`Edge::index`](crate::Edge::index) is no position. The edits that take a position refuse it, and
-/// cost the way from the nearer end.
+/// [`Edge::index`](crate::Edge::index) is no position. The edits that take a position refuse it,
+/// and cost the way from the nearer end.
 ///
 /// ```
 /// use node_runtime::{Sequence, prelude::*};

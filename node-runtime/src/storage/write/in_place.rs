@@ -1,7 +1,7 @@
 //! Editing a struct in place, as `Graph::update` does.
 //!
-//! It starts with `back_up` and `struct_mut`. Either `restore` follows, or else `accept` and, if the
-//! data may have changed, `note_data_change`.
+//! It starts with `back_up` and `struct_mut`. Either `restore` follows, or else `accept` and, if
+//! the data may have changed, `note_data_change`.
 
 use crate::schema::{
     Field, FieldKind, Handover, Leaf, Node, NodeId, Parts, hand_over_skipped, port_slots,
@@ -87,7 +87,7 @@ impl Storage {
         self.note_change(id, Event::EdgeChanged(id));
     }
 
-    /// The successors in a struct of this node, and those of its children that have successor slots.
+    /// The successors in a struct of this node, and its children that have successor slots.
     fn control_of(&self, id: NodeId, value: &dyn Parts) -> Vec<ControlEdge> {
         let is_branch = |child| !self.slots(child, FieldKind::Successor).is_empty();
         let mut edges = Vec::new();
