@@ -36,8 +36,10 @@ impl ssa::Ir for Wasm {
                     effects == Effects::MAY_TRAP && divisor().is_some_and(integer::is_safe_divisor);
                 if is_safe { Effects::PURE } else { effects }
             }
-            Kind::Call(call) => call.op.effects(),
-            Kind::Branch(_) | Kind::Return(_) | Kind::Trap(_) => Effects::TERMINATOR,
+            // To throw is one way to trap, as no function that has a graph can catch.
+            Kind::Call(_) => Effects::UNKNOWN,
+            Kind::Exit(_) => Effects::UNKNOWN | Effects::TERMINATOR,
+            Kind::Branch(_) | Kind::Return(_) => Effects::TERMINATOR,
             Kind::Parameter(_) | Kind::Constant(_) | Kind::Commutative(_) | Kind::Pick(_) => {
                 Effects::PURE
             }

@@ -59,7 +59,7 @@ where
         ValueWriter::Ron(text) => {
             let start = text.len();
             to_ron(value, text)?;
-            from_ron(&text[start..], &reading).map_err(unloadable)?
+            from_ron(&text[start..], &reading).map_err(|error| unloadable(error.to_string()))?
         }
     };
     check_copy(value, &copy, &reading, equality)
@@ -71,7 +71,7 @@ pub fn load<T: Serialize + DeserializeOwned>(value: Value<'_>) -> Result<T, Stri
         Value::Postcard(bytes) => from_postcard(bytes),
         Value::Ron(text) => {
             let reading = Reading::default();
-            let value = from_ron(text, &reading)?;
+            let value = from_ron(text, &reading).map_err(|error| error.to_string())?;
             if reading.may_have_dropped() {
                 check_holds_all(&value, text)?;
             }
@@ -82,7 +82,7 @@ pub fn load<T: Serialize + DeserializeOwned>(value: Value<'_>) -> Result<T, Stri
 
 /// Refuses only a field that the type says it lacks. It is for a [`Type`](crate::Type), which
 /// cannot be saved again while it is being read.
-pub fn load_known_fields<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub fn load_known_fields<T: DeserializeOwned>(text: &str) -> ron::Result<T> {
     from_ron(text, &Reading::default())
 }
 
@@ -107,12 +107,12 @@ fn to_ron(value: &impl Serialize, text: &mut String) -> Result<(), String> {
 }
 
 /// Unlike serde's default, a field that the type no longer has is an error, not dropped.
-fn from_ron<T: DeserializeOwned>(text: &str, reading: &Reading) -> Result<T, String> {
+fn from_ron<T: DeserializeOwned>(text: &str, reading: &Reading) -> ron::Result<T> {
     let value = read_watched(text, reading)?;
     if reading.has_ignored_item() {
         let items = items_of::<T>(text)?;
         if let Some(ignored) = items.iter().position(|item| item.is_ignored) {
-            return Err(unknown_field(&items, ignored));
+            return Err(ron::Error::Message(unknown_field(&items, ignored)));
         }
     }
     Ok(value)
@@ -126,25 +126,26 @@ fn check_holds_all<T: Serialize + DeserializeOwned>(value: &T, text: &str) -> Re
         return Ok(());
     }
     // A type need not load what it saves. Then each field is a suspect.
-    let kept = saving.and_then(|()| items_of::<T>(&saved_again));
+    let kept = saving.ok().and_then(|()| items_of::<T>(&saved_again).ok());
     let trace = Trace::of(value, Order::Sorted);
     let is_read = |item| match read_watched::<T>(text, &Reading::spoiling(item)) {
         Ok(other) => Trace::of(&other, Order::Sorted) != trace,
         Err(_) => true,
     };
-    check_nothing_lost(&items_of::<T>(text)?, &kept.unwrap_or_default(), &is_read)
+    let given = items_of::<T>(text).map_err(|error| error.to_string())?;
+    check_nothing_lost(&given, &kept.unwrap_or_default(), &is_read)
 }
 
-fn items_of<T: DeserializeOwned>(text: &str) -> Result<Vec<Item>, String> {
+fn items_of<T: DeserializeOwned>(text: &str) -> ron::Result<Vec<Item>> {
     let reading = Reading::with_items();
     read_watched::<T>(text, &reading)?;
     Ok(reading.into_items())
 }
 
-fn read_watched<T: DeserializeOwned>(text: &str, reading: &Reading) -> Result<T, String> {
-    let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code.to_string())?;
+fn read_watched<T: DeserializeOwned>(text: &str, reading: &Reading) -> ron::Result<T> {
+    let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code)?;
     let watched = Watched::new(&mut reader, reading);
-    let value = T::deserialize(watched).map_err(|error| error.to_string())?;
-    reader.end().map_err(|error| error.to_string())?;
+    let value = T::deserialize(watched)?;
+    reader.end()?;
     Ok(value)
 }
