@@ -9,6 +9,7 @@ mod model;
 mod one_of;
 mod options;
 mod phase;
+mod rules;
 #[cfg(test)]
 mod tests;
 mod type_kind;
@@ -57,6 +58,11 @@ pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn phase(options: TokenStream, item: TokenStream) -> TokenStream {
     phase::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn rules(options: TokenStream, item: TokenStream) -> TokenStream {
+    rules::expand(options.into(), item.into()).into()
 }
 
 /// Expands whatever could be understood even when there are errors, so that uses of the type still

@@ -25,6 +25,7 @@ pub enum Site {
     Interface,
     InterfaceImpl,
     Phase,
+    Rules,
 }
 
 impl Site {
@@ -39,6 +40,7 @@ impl Site {
             Site::OneOf => "one_of",
             Site::Interface | Site::InterfaceImpl => "interface",
             Site::Phase => "phase",
+            Site::Rules => "rules",
         }
     }
 
@@ -47,6 +49,7 @@ impl Site {
             Site::Node | Site::EdgesStruct => "the struct",
             Site::EdgesEnum | Site::OneOf => "the enum",
             Site::Type => "a type",
+            Site::Rules => "the function",
             Site::EdgesVariant => "a variant",
             Site::Interface => "the trait",
             Site::InterfaceImpl | Site::Phase => "the impl",
@@ -76,6 +79,7 @@ const KEYS: &[Key] = {
         Interface,
         InterfaceImpl,
         Phase,
+        Rules,
     ];
     &[
         key("name", "name = \"..\"", &[Node, Phase]),

@@ -28,7 +28,8 @@
 //! | declare classes | [`Node`](macro@Node), [`Edges`], [`Sequence`], [`NodeClass`] |
 //! | tell classes apart | [`interface`], [`OneOf`](macro@OneOf) |
 //! | build, query and edit | [`Graph`], [`NodeMap`], [`NodeSet`] |
-//! | write and run passes | [`Phase`], [`Context`], [`Pipeline`], [`Rewriter`] |
+//! | write and run passes | [`Phase`], [`Context`], [`Pipeline`] |
+//! | rewrite | [`rules`], [`Rewriter`], [`RuleTester`] |
 //! | find blocks, dominators and loops, and schedule | [`flow`] |
 //! | build, check and optimise an IR of blocks | the module `ssa`, with the feature of that name |
 //! | save and load | the module `persist`, with the feature of that name |
@@ -78,6 +79,8 @@ pub use node_derive::Type;
 pub use node_derive::interface;
 #[doc = include_str!("macros/phase.md")]
 pub use node_derive::phase;
+#[doc = include_str!("macros/rules.md")]
+pub use node_derive::rules;
 
 pub use crate::algo::{Along, Walk};
 pub use crate::graph::iter;
@@ -92,7 +95,7 @@ pub use crate::phase::{
     PipelineError, Report, ReportRow, Runner, Unit,
 };
 pub use crate::registry::class_map::ClassMap;
-pub use crate::rewrite::{PartialRewrite, Rewriter, ValueNumbering};
+pub use crate::rewrite::{PartialRewrite, Rewriter, RuleTester, ValueNumbering};
 pub use crate::schema::{
     AnyConstant, AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Effects,
     Error, ErrorKind, Field, FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key,

@@ -6,7 +6,7 @@ use syn::Generics;
 
 use super::{as_data, as_edge, as_nested, implement, pointing_at, value};
 use crate::attr::Kind;
-use crate::model::{Derive, Field, Item, Record};
+use crate::model::{Derive, Field, Item, Record, member_name};
 use crate::types;
 
 pub fn implementation(item: &Item, generics: &Generics) -> TokenStream {
@@ -16,6 +16,7 @@ pub fn implementation(item: &Item, generics: &Generics) -> TokenStream {
         part_mut(item),
         same_data(item),
         hand_over_skipped(item),
+        commuting(item),
     ];
     let body = methods.into_iter().collect();
     implement(item, generics, Some(quote!(__rt::Parts)), body)
@@ -33,6 +34,35 @@ fn form(item: &Item) -> TokenStream {
         Derive::Edges => quote!(match *self { #(#arms)* }),
     };
     quote!(#[inline] fn __form(&self) -> __rt::Form { #form })
+}
+
+fn commuting(item: &Item) -> TokenStream {
+    let arms = item.records.iter().filter_map(|record| {
+        let (_, members) = record.commutative.as_ref()?;
+        let is_named = |field: &&Field| members.iter().any(|it| member_name(it) == field.name);
+        let fields: Vec<_> = record.fields.iter().filter(is_named).collect();
+        let pattern = record.pattern("own", fields.iter().copied());
+        let bindings = fields.iter().map(|field| field.binding("own"));
+        let pair = match fields[..] {
+            [array] => {
+                let ty = array.ty();
+                quote!(<#ty as __rt::Operands>::slots(#(#bindings)*))
+            }
+            _ => quote!([#(#bindings),*]),
+        };
+        Some(quote!(#pattern => __rt::Some(#pair),))
+    });
+    let arms: Vec<_> = arms.collect();
+    if arms.is_empty() {
+        return quote!();
+    }
+    let otherwise = (arms.len() < item.records.len()).then(|| quote!(_ => __rt::None));
+    quote! {
+        #[inline]
+        fn __commuting(&self) -> __rt::Option<[&dyn __rt::Any; 2]> {
+            match self { #(#arms)* #otherwise }
+        }
+    }
 }
 
 /// An arm for each field for which `arm` has one. It is given the field's binding.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::Graph;
 use crate::schema::{
-    AnyConstant, Constant, ErasedConstant, Node, NodeClass, NodeId, Parts, Result, Results, Term,
-    Type, typed,
+    AnyConstant, Constant, Constraint, ErasedConstant, Node, NodeClass, NodeId, Parts, Result,
+    Results, Term, Type, typed,
 };
 
 /// # Types
@@ -51,6 +51,28 @@ impl Graph {
         let node = self.node(id);
         let hook = node.class().meaning.results;
         hook.map_or(Results::NONE, |hook| hook(node.struct_ref()))
+    }
+
+    /// Each `field = wanted` of the node's `types(..)`.
+    pub(crate) fn constraints(&self, id: NodeId) -> Vec<Constraint> {
+        let node = self.node(id);
+        let mut constraints = Vec::new();
+        if let Some(hook) = node.class().meaning.types {
+            hook(node.struct_ref(), &mut constraints);
+        }
+        constraints
+    }
+
+    pub(crate) fn has_wanted_types(&self, id: NodeId) -> bool {
+        let resolve = |term: &Term| match self.simplify_term(*term)? {
+            Ok(known) => Some(known),
+            Err(node) => self.type_of(node),
+        };
+        let holds = |constraint: &Constraint| {
+            let found = constraint.found.iter().map(resolve);
+            found.eq(constraint.wanted.iter().map(resolve))
+        };
+        self.constraints(id).iter().all(holds)
     }
 
     /// The function that the node calls, if its class declares that and the call is direct.

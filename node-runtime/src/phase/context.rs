@@ -378,7 +378,10 @@ impl Context {
     }
 
     pub(crate) fn count_rule_hits(&mut self, rule: &str, hits: u64) {
-        *self.rule_hits.entry(rule.to_owned()).or_default() += hits;
+        match self.rule_hits.get_mut(rule) {
+            Some(total) => *total += hits,
+            None => _ = self.rule_hits.insert(rule.to_owned(), hits),
+        }
     }
 
     /// The figures of the runs that have ended so far.

@@ -2,8 +2,10 @@
 
 #![allow(missing_docs, reason = "reachable only through this hidden module")]
 
+mod building;
 mod data;
 mod marking;
+mod matching;
 mod method;
 mod probe;
 mod skeleton;
@@ -17,9 +19,12 @@ pub use std::result::Result::Ok;
 
 pub use inventory;
 
+pub use self::building::{Fit, Outcome, replacement};
 pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
+pub use self::matching::{Commuting, Look, Repeated, as_list, by_value, is_class, is_text};
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
+pub use crate::graph::Graph;
 pub use crate::graph::{run_effects, run_merge, run_rule, run_update};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
@@ -46,6 +51,7 @@ pub use crate::schema::{
 pub mod fallbacks {
     pub use super::data::fallbacks::*;
     pub use super::marking::fallbacks::*;
+    pub use super::matching::fallbacks::*;
     pub use super::method::__OtherGraph;
     pub use super::skeleton::__NoSkeleton;
     pub use super::types::__NoTypeCodec;

@@ -44,11 +44,16 @@ pub struct Agenda<'run> {
 }
 
 impl<'run> Agenda<'run> {
-    pub fn new(graph: &Graph, instructions: &'run Instructions, scope: Scope) -> Self {
-        let mut worklist = Worklist::default();
+    pub fn new(
+        graph: &Graph,
+        instructions: &'run Instructions,
+        scope: Scope,
+        reach: usize,
+    ) -> Self {
+        let mut worklist = Worklist::with_reach(reach);
         Agenda {
             instructions,
-            sweeps: Sweeps::start(graph, &scope, instructions.are_declared(), &mut worklist),
+            sweeps: Sweeps::start(graph, &scope, instructions.are_named(), &mut worklist),
             scope,
             worklist,
             twins: Twins::unknown(),
@@ -59,7 +64,12 @@ impl<'run> Agenda<'run> {
     }
 
     fn start_over(&mut self, graph: &Graph) {
-        *self = Agenda::new(graph, self.instructions, Scope::Whole);
+        *self = Agenda::new(
+            graph,
+            self.instructions,
+            Scope::Whole,
+            self.worklist.reach(),
+        );
     }
 
     /// A live node, or `None` if only another sweep could find more to do.
@@ -184,8 +194,8 @@ impl<'run> Agenda<'run> {
     /// As `erase`, but leaves the changes to be followed.
     #[inline]
     fn remove(&mut self, graph: &mut Graph, ids: &[NodeId]) {
-        if self.instructions.are_declared() {
-            for &id in ids {
+        for &id in ids {
+            if graph.parent(id).is_some() {
                 self.take_from_list(graph, id);
             }
         }

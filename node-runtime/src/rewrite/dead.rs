@@ -102,8 +102,11 @@ fn only_used_by_each_other(
 
 /// The droppable nodes that no other kind of node needs, and that are on a cycle or use one.
 fn dead_cycles(graph: &Graph, instructions: &Instructions) -> Vec<NodeId> {
-    // Results are held in an unused node that is not value-numbered, such as a return.
-    let holds_result = |id| graph.use_count(id) == 0 && !graph.class_of(id).is_value_numbered();
+    // Results are held in an unused node such as a return, or in a tree.
+    let holds_result = |id| {
+        let is_in_tree = graph.parent(id).is_some() && !instructions.are_named();
+        graph.use_count(id) == 0 && (is_in_tree || !graph.class_of(id).is_value_numbered())
+    };
     let is_root = |&id: &NodeId| holds_result(id) || !instructions.is_droppable(graph, id);
     let needed = graph.reachable(graph.nodes().filter(is_root), Along::Inputs);
     let is_unneeded = |id: &NodeId| !needed.contains(*id);

@@ -11,13 +11,16 @@ pub struct Instructions<'a> {
     pub classes: Vec<fn(&NodeClass) -> bool>,
     /// The list of a block's instructions, if all that is in it counts, whatever its class.
     pub code: Option<&'static Field>,
+    /// There are arms, so an instruction that loses its last use goes though nobody has named its
+    /// class. One that never had a use may be a node of a tree.
+    pub drops_by_effects: bool,
     /// Without one, a node's class is asked.
     pub purity: Option<Test<'a>>,
 }
 
 impl Instructions<'_> {
     #[inline]
-    pub fn are_declared(&self) -> bool {
+    pub fn are_named(&self) -> bool {
         !self.classes.is_empty() || self.code.is_some()
     }
 
@@ -33,7 +36,7 @@ impl Instructions<'_> {
     /// Whether the node is an instruction in a list of children.
     #[inline]
     pub fn is_listed(&self, graph: &Graph, id: NodeId) -> bool {
-        self.are_declared() && self.include(graph.class_of(id)) && self.is_in_code(graph, id)
+        self.are_named() && self.include(graph.class_of(id)) && self.is_in_code(graph, id)
     }
 
     /// A block's parameters are in a list too.
@@ -58,7 +61,12 @@ impl Instructions<'_> {
     #[inline]
     pub fn is_droppable(&self, graph: &Graph, id: NodeId) -> bool {
         if graph.parent(id).is_some() {
-            return self.is_listed(graph, id) && self.is_pure(graph, id);
+            let has_inputs = || graph.inputs(id).next().is_some();
+            let is_instruction = match self.are_named() {
+                true => self.is_listed(graph, id),
+                false => self.drops_by_effects && has_inputs() && is_in_list(graph, id),
+            };
+            return is_instruction && self.is_pure(graph, id);
         }
         let has_no_effect = match &self.purity {
             Some(test) => test(graph, id),

@@ -12,10 +12,13 @@
 //! | `period` | whether a stretch of the run has changed anything for good |
 //! | `twins` | whether a visit must look for an equal node |
 //! | `instructions` | which nodes are instructions, and which nodes may be dropped |
-//! | `site` | puts new instructions at the place of the one that was rewritten |
+//! | `building` | builds the right side of an arm, and puts it in its place |
+//! | `site` | puts the instructions that a closure made at the place of the one that was rewritten |
 //! | `dead` | finds dead cycles |
+//! | `tester` | tries rules on random expressions |
 
 mod agenda;
+mod building;
 mod dead;
 mod instructions;
 mod order;
@@ -29,10 +32,13 @@ mod scope;
 mod site;
 mod surroundings;
 mod sweeps;
+mod tester;
 mod twins;
 mod value_numbering;
 mod worklist;
 
+pub use self::building::{Building, Replacement};
 pub use self::partial::PartialRewrite;
 pub use self::rewriter::Rewriter;
+pub use self::tester::RuleTester;
 pub use self::value_numbering::ValueNumbering;

@@ -99,7 +99,7 @@ mod tests {
     struct Load;
 
     fn rule_on<T: Node>() -> Rule<'static> {
-        Rule::new(String::new(), |_, _: Id<T>| Ok(()))
+        Rule::of_closure(String::new(), |_, _: Id<T>| Ok(()))
     }
 
     #[test]

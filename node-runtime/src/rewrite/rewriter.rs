@@ -3,14 +3,17 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::rule::Rule;
+use super::building::Replacement;
+use super::rule::{Action, Arm, Rule};
 use super::run::{Run, Settings};
 use super::scope::Start;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::{AnyId, NodeId, View};
+use crate::schema::{AnyId, NodeClass, NodeId, View};
 
 /// A phase that applies rules until none changes the graph, whatever part of the graph they read.
+/// [`rules`](macro@crate::rules) makes one from the arms of a `match`, and [`rule`](Self::rule) adds
+/// a closure.
 ///
 /// It visits inputs before users. After a change it comes back to the changed node and all that
 /// point at it, and to new nodes first. It ends only when every node has been visited since the
@@ -55,7 +58,7 @@ use crate::schema::{AnyId, NodeId, View};
 /// ```
 pub struct Rewriter<'a> {
     settings: Settings<'a>,
-    rules: Vec<Rule<'a>>,
+    pub(super) rules: Vec<Rule<'a>>,
 }
 
 impl<'a> Rewriter<'a> {
@@ -78,8 +81,42 @@ impl<'a> Rewriter<'a> {
         name: impl Into<String>,
         rule: impl FnMut(&mut Graph, I) -> PhaseResult + 'a,
     ) -> Self {
-        self.rules.push(Rule::new(name.into(), rule));
+        self.rules.push(Rule::of_closure(name.into(), rule));
         self
+    }
+
+    /// Appends the rules of another rewriter, such as one that [`rules`](macro@crate::rules) gave in
+    /// another crate. The name and the options stay those of this one.
+    #[must_use]
+    pub fn join(mut self, other: Rewriter<'a>) -> Self {
+        let settings = &mut self.settings;
+        settings.reach = settings.reach.max(other.settings.reach);
+        settings.instructions.drops_by_effects |= other.settings.instructions.drops_by_effects;
+        self.rules.extend(other.rules);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn __expect_arms(&mut self) {
+        self.settings.instructions.drops_by_effects = true;
+    }
+
+    /// `depth` counts the node that the pattern starts at.
+    #[doc(hidden)]
+    pub fn __add_arm(
+        &mut self,
+        name: &'static str,
+        accepts: fn(&NodeClass) -> bool,
+        depth: usize,
+        may_build_effects: bool,
+        matcher: fn(&Graph, NodeId) -> Option<Replacement>,
+    ) {
+        self.settings.reach = self.settings.reach.max(depth.saturating_sub(2));
+        let arm = Arm {
+            matcher,
+            may_build_effects,
+        };
+        self.rules.push(Rule::new(name, accepts, Action::Arm(arm)));
     }
 
     /// After more hits than this, a run fails with [`StepLimit`](crate::ErrorKind::StepLimit) and
@@ -151,14 +188,12 @@ impl<'a> Rewriter<'a> {
     #[cfg(feature = "ssa")]
     pub(crate) fn rule_on(
         mut self,
-        name: &str,
-        accepts: fn(&crate::schema::NodeClass) -> bool,
+        name: &'static str,
+        accepts: fn(&NodeClass) -> bool,
         rule: impl FnMut(&mut Graph, NodeId) -> PhaseResult + 'a,
     ) -> Self {
-        self.rules.push(Rule {
-            accepts,
-            ..Rule::new(name.to_owned(), rule)
-        });
+        self.rules
+            .push(Rule::new(name, accepts, Action::Closure(Box::new(rule))));
         self
     }
 

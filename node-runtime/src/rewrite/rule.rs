@@ -1,32 +1,91 @@
 //! One rewrite rule, and its hits in the current run.
 
+use std::borrow::Cow;
+
+use super::building::{Building, Replacement, Setting};
+use super::instructions::Instructions;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
-use crate::schema::{AnyId, NodeClass, NodeId};
-
-type Apply<'a> = Box<dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a>;
+use crate::schema::{AnyId, Effects, NodeClass, NodeId};
 
 pub struct Rule<'a> {
-    pub name: String,
+    pub name: Cow<'static, str>,
     pub accepts: fn(&NodeClass) -> bool,
-    /// Takes only a node of a class that the rule accepts.
-    pub apply: Apply<'a>,
+    /// It takes only a node of a class that the rule accepts.
+    pub action: Action<'a>,
     pub hits: u64,
     /// The step of the run at which it last had a hit, from 1.
     pub last_hit: u64,
 }
 
+pub enum Action<'a> {
+    Closure(Box<dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a>),
+    Arm(Arm),
+}
+
+/// An arm of `#[rules]`.
+#[derive(Clone, Copy)]
+pub struct Arm {
+    pub matcher: fn(&Graph, NodeId) -> Option<Replacement>,
+    pub may_build_effects: bool,
+}
+
 impl<'a> Rule<'a> {
-    pub fn new<I: AnyId>(
-        name: String,
-        mut apply: impl FnMut(&mut Graph, I) -> PhaseResult + 'a,
+    pub fn new(
+        name: impl Into<Cow<'static, str>>,
+        accepts: fn(&NodeClass) -> bool,
+        action: Action<'a>,
     ) -> Self {
         Rule {
-            name,
-            accepts: I::__accepts,
-            apply: Box::new(move |graph, id| apply(graph, I::__from_node(id))),
+            name: name.into(),
+            accepts,
+            action,
             hits: 0,
             last_hit: 0,
         }
+    }
+
+    pub fn of_closure<I: AnyId>(
+        name: String,
+        mut apply: impl FnMut(&mut Graph, I) -> PhaseResult + 'a,
+    ) -> Self {
+        let apply = move |graph: &mut Graph, id| apply(graph, I::__from_node(id));
+        Rule::new(name, I::__accepts, Action::Closure(Box::new(apply)))
+    }
+}
+
+impl Arm {
+    /// Puts what the arm gave in the place of the node that it matched.
+    pub fn apply(
+        self,
+        replacement: Replacement,
+        graph: &mut Graph,
+        id: NodeId,
+        instructions: &Instructions<'_>,
+    ) -> PhaseResult {
+        let replace = |graph: &mut Graph, setting| {
+            Building::new(graph, id, setting, self.may_build_effects).replace(replacement)
+        };
+        let Some(place) = graph.parent_edge(id) else {
+            return graph.transaction(|graph| replace(graph, Setting::Floating));
+        };
+        let is_in_tree = !place.field.is_list() || graph.children(id).next().is_some();
+        if is_in_tree {
+            return graph.transaction(|graph| replace(graph, Setting::Tree));
+        }
+        let last = graph
+            .targets(place.source, place.field)
+            .flatten()
+            .next_back();
+        let is_code = instructions.are_named()
+            || graph.use_count(id) > 0
+            || !graph.effects(id).is_removable()
+            || last.is_some_and(|last| graph.effects(last).has_any(Effects::TERMINATOR));
+        if is_code {
+            return graph.transaction(|graph| replace(graph, Setting::Code));
+        }
+        // It is a dead instruction, or a leaf of a tree. Either way, its list must not shrink.
+        _ = graph.transaction(|graph| replace(graph, Setting::Tree));
+        Ok(())
     }
 }

@@ -2,14 +2,14 @@
 
 use std::error::Error as StdError;
 
-use super::agenda::{Agenda, Effect, heir_of};
+use super::agenda::{Agenda, Effect};
 use super::dead::CycleFinder;
 use super::instructions::Instructions;
 use super::plans::{Plan, Plans};
-use super::rule::Rule;
+use super::rule::{Action, Rule};
 use super::scope::{Scope, Start};
 use super::site::Site;
-use crate::graph::{Change, Graph};
+use crate::graph::Graph;
 use crate::phase::{Context, PhaseError, PhaseResult};
 use crate::schema::{Error, ErrorKind, NodeClass, NodeId};
 
@@ -24,6 +24,8 @@ pub struct Settings<'a> {
     pub verifies: bool,
     pub is_one_pass: bool,
     pub fuses_locations: bool,
+    /// How many levels below its operands the deepest arm looks.
+    pub reach: usize,
     pub instructions: Instructions<'a>,
 }
 
@@ -55,14 +57,14 @@ impl<'run, 'rule> Run<'run, 'rule> {
         let default_limit = 10_000 + 20 * graph.len() as u64;
         let step_limit = settings.step_limit.unwrap_or(default_limit);
         let instructions = &settings.instructions;
-        let scope = Scope::new(graph, start, settings.is_one_pass);
+        let scope = Scope::new(graph, start, settings.is_one_pass, settings.reach);
         Run {
             settings,
             start,
             rules,
             plans: Plans::default(),
-            may_start_over: scope.may_widen() && !instructions.are_declared(),
-            agenda: Agenda::new(graph, instructions, scope),
+            may_start_over: scope.may_widen() && !instructions.are_named(),
+            agenda: Agenda::new(graph, instructions, scope, settings.reach),
             cycles: CycleFinder::new(graph, instructions, step_limit),
             steps: 0,
             step_limit,
@@ -75,7 +77,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         }
         self.follow_changes(graph, cx)?;
         // A merge depends only on a node's own fields, so with merges alone nothing can be missed.
-        let only_merges = self.rules.is_empty() && !self.settings.instructions.are_declared();
+        let only_merges = self.rules.is_empty() && !self.settings.instructions.are_named();
         if only_merges || self.settings.is_one_pass {
             return Ok(());
         }
@@ -153,17 +155,26 @@ impl<'run, 'rule> Run<'run, 'rule> {
         while let Some(index) = self.plans.next_rule(&mut plan, first_untried) {
             first_untried = index + 1;
             let class = graph.class_of(id);
-            if site.is_none()
-                && plan.is_instruction
-                && self.settings.instructions.is_in_code(graph, id)
-            {
-                site = Site::of(graph, id);
-            }
-            let (result, effect) = if let Some(site) = &site {
-                self.try_on_instruction(graph, index, id, site)
-            } else {
-                let rule = &mut self.rules[index];
-                self.agenda.edit(graph, id, |it| (rule.apply)(it, id))
+            let instructions = &self.settings.instructions;
+            let (result, effect) = match &mut self.rules[index].action {
+                &mut Action::Arm(arm) => {
+                    let Some(replacement) = (arm.matcher)(graph, id) else {
+                        continue;
+                    };
+                    let apply = |graph: &mut Graph| arm.apply(replacement, graph, id, instructions);
+                    self.agenda.edit(graph, id, apply)
+                }
+                Action::Closure(apply) => {
+                    if site.is_none() && plan.is_instruction && instructions.is_in_code(graph, id) {
+                        site = Site::of(graph, id);
+                    }
+                    match &site {
+                        Some(site) => {
+                            site.try_closure(graph, &mut self.agenda, instructions, apply)
+                        }
+                        None => self.agenda.edit(graph, id, |graph| apply(graph, id)),
+                    }
+                }
             };
             let attempt = Attempt { index, id, class };
             result.map_err(|cause| self.blame(attempt, "failed", cause))?;
@@ -198,37 +209,6 @@ impl<'run, 'rule> Run<'run, 'rule> {
     fn plan_of(&mut self, graph: &Graph, id: NodeId) -> Plan {
         self.plans
             .of(graph, id, self.rules, &self.settings.instructions)
-    }
-
-    /// Tries a rule on an instruction in a list, and places the instructions that it makes.
-    #[inline(never)]
-    fn try_on_instruction(
-        &mut self,
-        graph: &mut Graph,
-        index: usize,
-        id: NodeId,
-        site: &Site,
-    ) -> (PhaseResult, Effect) {
-        let rule = &mut self.rules[index];
-        let (result, effect) = self.agenda.edit(graph, id, |graph| {
-            let identity = graph.version().graph;
-            let start = graph.tracked().len();
-            (rule.apply)(graph, id)?;
-            let changes = graph.tracked().get(start..).unwrap_or_default();
-            let has_new_ids =
-                graph.version().graph != identity || changes.contains(&Change::Compacted);
-            if !changes.is_empty() && !has_new_ids {
-                let heir = heir_of(id, changes);
-                site.place_loose(graph, &self.settings.instructions, heir)?;
-            }
-            Ok(())
-        });
-        // A rule that has left the stretch as it was must not set its neighbours off, in turns.
-        if matches!(effect, Effect::Edited { .. }) && site.has_changed(graph) {
-            let neighbours = site.neighbours(graph);
-            self.agenda.revisit_neighbours(graph, neighbours);
-        }
-        (result, effect)
     }
 
     fn count_hit(&mut self, graph: &Graph, cx: &mut Context, attempt: Attempt) -> PhaseResult {

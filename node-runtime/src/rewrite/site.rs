@@ -15,9 +15,11 @@ use std::iter::successors;
 
 use rustc_hash::FxHashMap;
 
+use super::agenda::{Agenda, Effect, heir_of};
 use super::instructions::{Instructions, is_in_list};
 use super::order::inputs_first_among;
-use crate::graph::{Edge, Graph, Mark, Spot};
+use crate::graph::{Change, Edge, Graph, Mark, Spot};
+use crate::phase::PhaseResult;
 use crate::schema::{Error, ErrorKind, Location, NodeId, Result};
 
 /// Where an instruction was before a rule was tried on it.
@@ -59,8 +61,38 @@ impl Site {
         })
     }
 
+    /// Tries a closure on the instruction, and places the instructions that it makes.
+    #[inline(never)]
+    pub fn try_closure(
+        &self,
+        graph: &mut Graph,
+        agenda: &mut Agenda<'_>,
+        instructions: &Instructions,
+        apply: &mut dyn FnMut(&mut Graph, NodeId) -> PhaseResult,
+    ) -> (PhaseResult, Effect) {
+        let id = self.edge.target;
+        let (result, effect) = agenda.edit(graph, id, |graph| {
+            let identity = graph.version().graph;
+            let start = graph.tracked().len();
+            apply(graph, id)?;
+            let changes = graph.tracked().get(start..).unwrap_or_default();
+            let has_new_ids =
+                graph.version().graph != identity || changes.contains(&Change::Compacted);
+            if !changes.is_empty() && !has_new_ids {
+                let heir = heir_of(id, changes);
+                self.place_loose(graph, instructions, heir)?;
+            }
+            Ok(())
+        });
+        // A rule that has left the stretch as it was must not set its neighbours off, in turns.
+        if matches!(effect, Effect::Edited { .. }) && self.has_changed(graph) {
+            agenda.revisit_neighbours(graph, self.neighbours(graph));
+        }
+        (result, effect)
+    }
+
     /// Whether the visited instruction is gone, or has another neighbour.
-    pub fn has_changed(&self, graph: &Graph) -> bool {
+    fn has_changed(&self, graph: &Graph) -> bool {
         let visited = self.edge.target;
         !graph.contains(visited)
             || graph.previous_sibling(visited) != self.previous
@@ -68,7 +100,7 @@ impl Site {
     }
 
     /// The live instructions at both sides of both ends of the stretch, as far as they are known.
-    pub fn neighbours(&self, graph: &Graph) -> Vec<NodeId> {
+    fn neighbours(&self, graph: &Graph) -> Vec<NodeId> {
         let mut neighbours = Vec::new();
         if let Some(previous) = self.previous.filter(|&id| graph.contains(id)) {
             neighbours.push(previous);
@@ -83,7 +115,7 @@ impl Site {
 
     /// Puts each loose instruction into the stretch: after its operands, and otherwise in the order
     /// in which they were made, before the visited one.
-    pub fn place_loose(
+    fn place_loose(
         &self,
         graph: &mut Graph,
         instructions: &Instructions,

@@ -16,7 +16,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::Graph;
 use crate::maps::NodeSet;
@@ -31,6 +31,10 @@ pub struct Worklist {
     queued: NodeSet,
     /// Nodes whose holders are due for a visit once the rules leave the node itself alone.
     changed: NodeSet,
+    /// How many levels of users, beyond its holders, a change is passed on to.
+    reach: usize,
+    /// By node of `changed` that has only been told of a change: how many levels below it that was.
+    levels: FxHashMap<NodeId, usize>,
     postponed: BinaryHeap<Reverse<Postponed>>,
     postponed_tasks: FxHashSet<Task>,
 }
@@ -49,6 +53,17 @@ enum Task {
 }
 
 impl Worklist {
+    pub fn with_reach(reach: usize) -> Self {
+        Worklist {
+            reach,
+            ..Worklist::default()
+        }
+    }
+
+    pub fn reach(&self) -> usize {
+        self.reach
+    }
+
     /// Queues distinct nodes, when the queue is empty.
     pub fn fill(&mut self, nodes: Vec<NodeId>) {
         debug_assert!(self.queue.is_empty());
@@ -73,6 +88,9 @@ impl Worklist {
     #[inline]
     pub fn push_changed(&mut self, graph: &Graph, id: NodeId) {
         self.changed.insert(id);
+        if !self.levels.is_empty() {
+            self.levels.remove(&id);
+        }
         self.push_or_postpone(graph, id);
     }
 
@@ -126,6 +144,16 @@ impl Worklist {
     }
 
     fn queue_holders(&mut self, graph: &Graph, id: NodeId) {
+        let level = self.levels.remove(&id).unwrap_or(0);
+        if level < self.reach {
+            for user in graph.users(id) {
+                if self.changed.insert(user) {
+                    self.levels.insert(user, level + 1);
+                } else if let Some(known) = self.levels.get_mut(&user) {
+                    *known = (level + 1).min(*known);
+                }
+            }
+        }
         for holder in holders(graph, id) {
             self.push_or_postpone(graph, holder);
         }

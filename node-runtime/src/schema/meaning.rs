@@ -97,8 +97,6 @@ pub struct Constraint {
     pub(crate) field: usize,
     pub(crate) found: Vec<Term>,
     pub(crate) wanted: Vec<Term>,
-    /// `wanted` is one type, and stands for that of each element of the field.
-    pub(crate) is_for_each: bool,
 }
 
 impl Constraint {
@@ -107,10 +105,13 @@ impl Constraint {
             field,
             found: Vec::new(),
             wanted: Vec::new(),
-            is_for_each: !B::IS_LIST,
         };
         found.push_terms(&mut constraint.found);
         wanted.push_terms(&mut constraint.wanted);
+        // One type beside a list holds for each element.
+        if !B::IS_LIST {
+            constraint.wanted = constraint.wanted.repeat(constraint.found.len());
+        }
         constraint
     }
 }

@@ -127,6 +127,16 @@ pub trait Parts: AsAny + Send + Sync + 'static {
         PartMut::Hidden
     }
 
+    /// The two inputs that count in either order.
+    #[doc(hidden)]
+    #[inline]
+    fn __commuting(&self) -> Option<[&dyn Any; 2]>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
     /// Compares a data field with that of `other`, a `Self` of the same form. `None` if the field's
     /// type has no equality.
     #[doc(hidden)]

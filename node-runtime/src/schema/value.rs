@@ -95,6 +95,9 @@ impl<S: EdgeSlot> Operand for S {
 pub trait Operands: EdgeField {
     /// The two targets.
     fn pair(&self) -> Pair;
+
+    /// The two elements.
+    fn slots(&self) -> [&dyn std::any::Any; 2];
 }
 
 #[diagnostic::do_not_recommend]
@@ -102,6 +105,11 @@ impl<S: EdgeSlot> Operands for [S; 2] {
     #[inline]
     fn pair(&self) -> Pair {
         Pair::new(self[0].__get(), self[1].__get())
+    }
+
+    #[inline]
+    fn slots(&self) -> [&dyn std::any::Any; 2] {
+        [&self[0], &self[1]]
     }
 }
 

@@ -72,7 +72,7 @@ pub struct Parameter {
 }
 
 /// Where a branch may lead. A terminator of your own holds each in an `#[edges]` field.
-#[derive(Edges)]
+#[derive(Edges, Clone, Debug, PartialEq)]
 #[edges(crate = crate)]
 #[cfg_attr(feature = "persist", edges(persist))]
 pub struct Target {

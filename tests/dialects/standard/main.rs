@@ -4,6 +4,7 @@ mod edits;
 mod listing;
 mod meaning;
 mod modules;
+mod rules;
 mod text;
 
 use memory_dialect as _;

@@ -38,7 +38,9 @@ impl<'a> TypeChecker<'a> {
             self.check_function(ir, function, entry);
         }
         for node in typed.iter() {
-            self.check_constraints(node);
+            for constraint in graph.constraints(node) {
+                self.check_constraint(node, constraint);
+            }
         }
         for block in graph.nodes_of::<I::Block>() {
             for instruction in code_of(ir, graph, block) {
@@ -170,29 +172,10 @@ impl<'a> TypeChecker<'a> {
         }
     }
 
-    fn check_constraints(&mut self, node: NodeId) {
-        let stored = self.graph.node(node);
-        let Some(hook) = stored.class().meaning.types else {
-            return;
-        };
-        let mut constraints = Vec::new();
-        hook(stored.struct_ref(), &mut constraints);
-        for constraint in constraints {
-            self.check_constraint(node, &stored.class().fields()[constraint.field], constraint);
-        }
-    }
-
-    fn check_constraint(
-        &mut self,
-        node: NodeId,
-        field: &'static Field,
-        mut constraint: Constraint,
-    ) {
+    fn check_constraint(&mut self, node: NodeId, constraint: Constraint) {
+        let field = &self.graph.class_of(node).fields()[constraint.field];
         let name = field.name();
         let count = constraint.found.len();
-        if constraint.is_for_each {
-            constraint.wanted = constraint.wanted.repeat(count);
-        }
         if count != constraint.wanted.len() {
             let count = counted(count, "value");
             let message = format!(

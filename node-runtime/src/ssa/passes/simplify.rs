@@ -13,15 +13,15 @@ use crate::ssa::Fold;
 ///
 /// ```
 /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/dialect.rs"));
-/// fn plus_zero(graph: &mut Graph, id: Id<Add>) -> PhaseResult {
-///     if let Some(Int(0)) = graph.get(graph[id].y) {
-///         graph.supersede(id, graph[id].x)?;
+/// #[node_runtime::rules]
+/// fn algebra(node: NodeId) {
+///     match node {
+///         Add { x, y: Int(0) } => x,
 ///     }
-///     Ok(())
 /// }
 ///
 /// # fn main() {
-/// let simplify = || ssa::simplify(ssa::Standard).rule("x + 0", plus_zero);
+/// let simplify = || ssa::simplify(ssa::Standard).join(algebra());
 /// let catalog = ssa::catalog(ssa::Standard).with("simplify", simplify);
 /// # assert!(catalog.pipeline("Optimize", "simplify").is_ok()) }
 /// ```

@@ -1,0 +1,87 @@
+//! `#[rules]` on the ready classes.
+
+use arith_dialect::{Add, Binary, Bool, Branch, Int, Mul, Op, Print, Select};
+use node_runtime::ssa::{self, Call, Jump, Standard};
+use node_runtime::{Runner, prelude::*};
+
+use crate::{checking, parse};
+
+#[node_runtime::rules]
+fn simplify(node: NodeId, graph: &Graph) {
+    match node {
+        /// x + 0
+        Add { x, y: Int(0) } => x,
+        Add {
+            x: Add { x, y: Int(a) },
+            y: Int(b),
+        } => Add {
+            x,
+            y: Int(a.wrapping_add(b)),
+        },
+        Select { x, y: x, .. } => x,
+        Add {
+            x: left @ Mul { x, y },
+            y: Mul { x, y: z },
+        } if graph.use_count(left) == 1 => Mul {
+            x,
+            y: Add { x: y, y: z },
+        },
+        Binary {
+            op: Op::Sub,
+            x,
+            y: x,
+        } => Int(0),
+        Call {
+            callee: "swap",
+            arguments: [x, y],
+            ..
+        } => (y, Add { x, y: Int(0) }),
+        Print([]) => (),
+        Branch {
+            on: Bool(true),
+            then,
+            ..
+        } => Jump { target: then },
+    }
+}
+
+const BEFORE: &str = "
+function @swap(Int, Int) -> Int, Int
+function @f(%a: Int, %b: Int, %c: Bool) -> Int {
+  %x, %y = call @swap(%a, %b) : Int, Int
+  %ab = mul %x, %y
+  %a3 = mul %a, int(3)
+  %sum = add %ab, %a3
+  print
+  %none = binary Sub, %sum, %sum
+  %same = select %c, %none, %none : Int
+  %two = add %same, int(2)
+  %more = add %two, %sum
+  %most = add int(5), %more
+  %yes = less %none, int(1)
+  branch %yes, ^done(%most), ^done(%a)
+^done(%result: Int):
+  return %result
+}";
+
+#[test]
+fn arms_join_folding_give_several_results_and_replace_a_terminator() -> PhaseResult {
+    let mut module = parse(BEFORE);
+    let catalog =
+        ssa::catalog(Standard).with("simplify", || ssa::simplify(Standard).join(simplify()));
+    module.run_passes(
+        &catalog,
+        "simplify",
+        &Runner::new().contexts(|_| Ok(checking())),
+    )?;
+    insta::assert_snapshot!(module.to_string());
+    Ok(())
+}
+
+#[test]
+fn arms_alone_need_no_options() -> PhaseResult {
+    let mut module = parse(BEFORE);
+    checking().run(&mut simplify(), module.function_mut("f").unwrap())?;
+    insta::assert_snapshot!(module.to_string());
+    Ok(())
+}

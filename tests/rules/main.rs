@@ -1,0 +1,7 @@
+//! `#[rules]`, on a sea of nodes, on blocks of one's own and on trees.
+
+mod classes;
+mod patterns;
+mod random;
+mod results;
+mod tester;
