@@ -287,23 +287,29 @@ fn the_checker_finds_each_kind_of_fault() {
             .unwrap_err()
             .to_string()
     };
-    let edited = |from: &str, to: &str| {
-        good.check(
-            &common::parse(&LOOP.replace(from, to)).graph,
-            &Flow::default(),
-        )
-        .unwrap_err()
-        .to_string()
+    let edited = |name: &str, edit: &dyn Fn(&mut Graph, NodeId) -> node_runtime::Result<()>| {
+        let mut graph = loaded.graph.clone();
+        edit(&mut graph, loaded.names[name]).unwrap();
+        good.check(&graph, &Flow::default())
+            .unwrap_err()
+            .to_string()
     };
+    let [zero, exit, unused] = ["zero", "exit", "unused"].map(|name| loaded.names[name]);
     let faults = [
         moved("next", 3, 0),
         moved("zero", 0, 2),
         moved("i", 1, 1),
         moved("i", 0, 0),
         moved("test", 1, 1),
-        edited("[%zero, %next]", "[%zero, %next, %zero]"),
-        edited("[%enter, %back]", "[%enter, %exit]"),
-        edited("uses: [%result]", "uses: [%unused]"),
+        edited("i", &|graph, id| {
+            graph.push(graph.downcast(id).unwrap(), Phi::USES, zero)
+        }),
+        edited("head", &|graph, id| {
+            graph.set_at(graph.downcast(id).unwrap(), After::FROM, 1, exit)
+        }),
+        edited("exit", &|graph, id| {
+            graph.set_at(graph.downcast(id).unwrap(), After::USES, 0, unused)
+        }),
     ];
     insta::assert_snapshot!(faults.join("\n\n"));
 }

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
+use super::value::load_known_fields;
 use crate::phase::spelling::{nearest, quoted_len};
 use crate::schema::{Kind, RegisteredKind, Type, TypeCodec, TypeKind, Unread};
 
@@ -68,9 +69,9 @@ pub fn codec<T: TypeKind + Serialize + DeserializeOwned>() -> TypeCodec {
             let config = PrettyConfig::new().depth_limit(0).struct_names(true);
             ron::ser::to_string_pretty(value, config).map_err(|error| error.to_string())
         },
-        read: |text| match ron::from_str::<T>(text) {
+        read: |text| match load_known_fields::<T>(text) {
             Ok(value) => Ok(value.into()),
-            Err(error) => Err(why_unread(text, error.code)),
+            Err(error) => Err(why_unread(text, error)),
         },
     }
 }

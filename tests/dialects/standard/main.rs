@@ -5,6 +5,7 @@ mod listing;
 mod meaning;
 mod modules;
 mod opt;
+mod rules;
 mod text;
 
 use memory_dialect as _;
