@@ -52,6 +52,8 @@ testInBoth("the code is the text, before and after a pass", reportOn("sccp", SUM
   assert.equal(await codeOf(page), output);
   assert.deepEqual(await textsOf(page, ".line.removed"), ["− %two = add int(1), int(1)"]);
   assert.deepEqual(await textsOf(page, ".line.changed"), ["~ %next = add %i, int(2)"]);
+  await press(page, "n n");
+  assert.match((await textsOf(page, "#details"))[0], /input y ?%two → int\(2\)/);
 });
 
 testInBoth("a name links to its line, and search finds it", reportOn("", SUM), async (page) => {

@@ -1,6 +1,6 @@
 //! Functions by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::check::types::{TypeChecker, values_of};
@@ -12,6 +12,12 @@ use crate::graph::{Fault, Faults, Graph};
 use crate::phase::spelling::nearest;
 use crate::phase::{Context, PhaseCatalog, PhaseResult, Report, Runner};
 use crate::schema::{Callee, Error, ErrorKind, NodeId, Result, Results, Term};
+
+/// How many unknown callees get a suggestion. Each costs a look at every function's name.
+const MAX_SUGGESTIONS: usize = 20;
+
+/// By unknown callee: the name that was likely meant.
+type Suggestions<'a> = BTreeMap<&'a str, &'a str>;
 
 /// Named functions, each a graph of the ready classes. It checks them against each other, compiles
 /// them on threads, saves and prints them.
@@ -81,18 +87,33 @@ impl Module {
     /// # Errors
     /// All the faults found, function by function.
     pub fn verify(&self) -> Result<(), Faults> {
+        let suggestions = self.suggestions();
         let mut faults = Vec::new();
         for (position, graph) in self.graphs.iter().enumerate() {
-            let own = graph.explained(self.faults_in(position));
+            let own = graph.explained(self.faults_in(position, &suggestions));
             faults.extend(own.err().into_iter().flatten());
         }
         Faults::in_order(faults)
     }
 
-    fn faults_in(&self, position: usize) -> Vec<Fault> {
+    fn suggestions(&self) -> Suggestions<'_> {
+        let mut unknown = BTreeSet::new();
+        for (_, callee) in self.graphs.iter().flat_map(calls_in) {
+            if let Callee::Name(name) = callee
+                && !self.positions.contains_key(name)
+            {
+                unknown.insert(name);
+            }
+        }
+        let near = |name| nearest(name, self.positions.keys().map(String::as_str));
+        let first = unknown.into_iter().take(MAX_SUGGESTIONS);
+        first.filter_map(|name| Some((name, near(name)?))).collect()
+    }
+
+    fn faults_in(&self, position: usize, suggestions: &Suggestions<'_>) -> Vec<Fault> {
         let graph = &self.graphs[position];
         let mut faults = faults_of_function(graph);
-        faults.extend(self.check_calls(graph));
+        faults.extend(self.check_calls(graph, suggestions));
         faults.extend(self.check_name(graph, position));
         faults
     }
@@ -106,7 +127,7 @@ impl Module {
         is_renamed.then(|| fault(graph, id, "was added to the module under another name"))
     }
 
-    fn check_calls(&self, graph: &Graph) -> Vec<Fault> {
+    fn check_calls(&self, graph: &Graph, suggestions: &Suggestions<'_>) -> Vec<Fault> {
         let mut checker = TypeChecker::new(graph);
         for (call, callee) in calls_in(graph) {
             let position = position_of(&self.positions, callee);
@@ -120,7 +141,7 @@ impl Module {
             else {
                 checker
                     .faults
-                    .push(fault(graph, call, self.no_such_function(callee)));
+                    .push(fault(graph, call, no_such_function(callee, suggestions)));
                 continue;
             };
             let name = &quoted(name);
@@ -142,22 +163,6 @@ impl Module {
             checker.check_against_signature(call, &given, results, "result", name);
         }
         checker.faults
-    }
-
-    fn no_such_function(&self, callee: Callee<'_>) -> String {
-        let name = match callee {
-            Callee::Name(name) => name,
-            Callee::Number(number) => {
-                return format!("calls function {number}, which the module lacks");
-            }
-        };
-        let near = nearest(name, self.positions.keys().map(String::as_str));
-        let advice = near.map(|near| format!("; did you mean @{}?", quoted(near)));
-        let name = quoted(name);
-        format!(
-            "calls @{name}, which the module lacks{}",
-            advice.unwrap_or_default()
-        )
     }
 
     /// Runs the passes of a [pipeline's text](PhaseCatalog::pipeline) on each function that has a
@@ -223,11 +228,12 @@ impl Module {
 /// Each function's [`Text`], with an empty line between them.
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suggestions = self.suggestions();
         for (position, graph) in self.graphs.iter().enumerate() {
             if position > 0 {
                 writeln!(f)?;
             }
-            if let Some(text) = Text::marking(graph, &self.faults_in(position)) {
+            if let Some(text) = Text::marking(graph, &self.faults_in(position, &suggestions)) {
                 write!(f, "{text}")?;
             }
         }
@@ -247,6 +253,20 @@ fn calls_in(graph: &Graph) -> impl Iterator<Item = (NodeId, Callee<'_>)> {
     calls
         .into_iter()
         .filter_map(|call| Some((call, graph.callee(call)?)))
+}
+
+fn no_such_function(callee: Callee<'_>, suggestions: &Suggestions<'_>) -> String {
+    let name = match callee {
+        Callee::Name(name) => name,
+        Callee::Number(number) => {
+            return format!("calls function {number}, which the module lacks");
+        }
+    };
+    let mut message = format!("calls @{}, which the module lacks", quoted(name));
+    if let Some(near) = suggestions.get(name) {
+        message += &format!("; did you mean @{}?", quoted(near));
+    }
+    message
 }
 
 fn position_of(positions: &BTreeMap<String, usize>, callee: Callee<'_>) -> Option<usize> {

@@ -173,7 +173,7 @@ function changeTable(step, graph, id) {
     if (typeof piece === "string") return piece;
     const node = graph.byId.get(piece.id) ?? previous.byId.get(piece.id);
     if (!node) return piece.text;
-    const link = nodeLink(node, piece.text);
+    const link = nodeLink(node, node.printed?.name ?? piece.text);
     link.setAttribute("title", titleOf(node));
     return link;
   };
