@@ -16,6 +16,7 @@ pages! {
     effects "effects.md"
     edges "edges.md"
     passes "passes.md"
+    rewriting "rewriting.md"
     trees "trees.md"
     blocks "blocks.md"
     control_flow "control-flow.md"

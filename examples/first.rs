@@ -1,45 +1,39 @@
 use node_runtime::prelude::*;
 
 #[derive(Node)]
-#[node(pure)]
-struct Const(i64);
+#[node(constant)]
+struct Int(i64);
 
 #[derive(Node)]
-#[node(pure)]
-struct Add {
-    #[input]
-    x: NodeId,
-    #[input]
-    y: NodeId,
-}
+#[node(pure, commutative(0, 1))]
+struct Add(#[input] NodeId, #[input] NodeId);
 
-struct Fold;
+#[derive(Node)]
+struct Arg;
 
-#[phase]
-impl Phase for Fold {
-    fn run(&mut self, graph: &mut Graph, _: &mut Context) -> PhaseResult {
-        let mut cursor = graph.cursor();
-        while let Some(id) = cursor.next(graph) {
-            if let Some(&Add { x, y }) = graph.get(id)
-                && let Some(&Const(a)) = graph.get(x)
-                && let Some(&Const(b)) = graph.get(y)
-            {
-                let sum = graph.unique(Const(a.wrapping_add(b)))?;
-                graph.replace(id, sum)?;
-            }
-        }
-        Ok(())
+#[derive(Node)]
+struct Return(#[input] NodeId);
+
+#[node_runtime::rules]
+fn simplify(node: NodeId) {
+    match node {
+        Add(x, Int(0)) => x,
+        Add(Add(x, Int(a)), Int(b)) => Add(x, Int(a.wrapping_add(b))),
     }
 }
 
 fn main() -> PhaseResult {
     let mut graph = Graph::new();
-    let half = graph.add(Const(21))?.into();
-    graph.add(Add { x: half, y: half })?;
+    let mut sum = graph.add(Arg)?.into();
+    for step in [5, -5] {
+        let step = graph.unique(Int(step))?.into();
+        sum = graph.unique(Add(step, sum))?.into();
+    }
+    graph.add(Return(sum))?;
 
     let mut cx = Context::new().verify_each(true);
-    cx.run(&mut Fold, &mut graph)?;
-    assert_eq!(graph.to_string(), "%0 = Const(0: 21)\n%2 = Const(0: 42)\n");
+    cx.run(&mut simplify(), &mut graph)?;
+    assert_eq!(graph.to_string(), "%0 = Arg\n%5 = Return(0: %0)\n");
     println!("{graph}\n{}", cx.report());
     Ok(())
 }

@@ -1,15 +1,15 @@
-//! The optimiser. The rewriter offers a rule each node of the class or interface that it takes.
+//! The optimiser. Its rules on values are match arms, and those that edit control flow are
+//! functions, each of which is offered the nodes of the class that it takes.
 
 use node_runtime::prelude::*;
-use node_runtime::{Along, DeadCode, Pipeline, Result, Rewriter, ValueNumbering};
+use node_runtime::{Along, DeadCode, Pipeline, Result, Rewriter, ValueNumbering, rules};
 
-use crate::ir::{Binary, Const, If, Jump, Merge, Op, Phi, Start, ValueId, phis_of};
+use crate::ir::Op::{Add, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Sub};
+use crate::ir::{Binary, Const, If, Jump, Merge, Phi, Start, ValueId, phis_of};
 
 pub fn optimizer() -> Pipeline<'static> {
     let simplify = Rewriter::new("Simplify")
-        .rule("constant folding", fold)
-        .rule("algebraic identity", identity)
-        .rule("reassociation", reassociate)
+        .join(arithmetic())
         .rule("trivial phi", trivial_phi)
         .rule("dead branch", dead_branch)
         .rule("trivial merge", trivial_merge);
@@ -22,70 +22,36 @@ pub fn optimizer() -> Pipeline<'static> {
         .then(cleanup)
 }
 
-fn constant(graph: &Graph, id: ValueId) -> Option<i64> {
-    graph.get::<Const>(id).map(|node| node.value)
-}
-
-fn replace_by_constant(graph: &mut Graph, id: impl Into<NodeId>, value: i64) -> Result<()> {
-    let result = graph.unique(Const { value })?;
-    graph.replace(id, result)
-}
-
-fn fold(graph: &mut Graph, id: ValueId) -> PhaseResult {
-    if graph.class_of(id).is::<Const>() {
-        return Ok(());
-    }
-    if let Some(value) = graph[id].compute(&|operand| constant(graph, operand)) {
-        replace_by_constant(graph, id, value)?;
-    }
-    Ok(())
-}
-
 /// There is no rule for `x / x`, since `0 / 0` is 0.
-fn identity(graph: &mut Graph, id: Id<Binary>) -> PhaseResult {
-    let Binary { op, x, y } = graph[id];
-    match (constant(graph, x), op, constant(graph, y)) {
-        (_, Op::Add | Op::Sub, Some(0)) => graph.replace(id, x)?,
-        (_, Op::Mul | Op::Div, Some(1)) => graph.replace(id, x)?,
-        (_, Op::Mul | Op::Div, Some(0)) => replace_by_constant(graph, id, 0)?,
-        (Some(0), Op::Div, _) => replace_by_constant(graph, id, 0)?,
-        (_, Op::Sub | Op::Ne | Op::Lt | Op::Gt, _) if x == y => replace_by_constant(graph, id, 0)?,
-        (_, Op::Eq | Op::Le | Op::Ge, _) if x == y => replace_by_constant(graph, id, 1)?,
-        _ => {}
+#[rustfmt::skip] // It would give each field a line of its own.
+#[rules]
+fn arithmetic(node: NodeId) {
+    match node {
+        /// constant folding
+        Binary { op, x: Const { value: a }, y: Const { value: b } } => number(op.apply(a, b)),
+        /// x + 0
+        Binary { op: Add | Sub, x, y: Const { value: 0 } } => x,
+        /// x * 1
+        Binary { op: Mul | Div, x, y: Const { value: 1 } } => x,
+        /// x * 0
+        Binary { op: Mul | Div, y: Const { value: 0 }, .. } => number(0),
+        /// 0 / x
+        Binary { op: Div, x: Const { value: 0 }, .. } => number(0),
+        /// equal operands
+        Binary { op: op @ (Sub | Eq | Ne | Lt | Le | Gt | Ge), x, y: x } => number(op.apply(0, 0)),
+        /// constant to the right
+        Binary { op: op @ (Add | Mul | Eq | Ne), x: x @ Const { .. }, y } => Binary { op, x: y, y: x },
+        /// x - 3 is x + -3
+        Binary { op: Sub, x, y: Const { value } } => Binary { op: Add, x, y: number(value.wrapping_neg()) },
+        /// (x + 1) + 2 is x + 3
+        Binary { op: op @ (Add | Mul), x: Binary { op, x, y: Const { value: a } }, y: Const { value: b } } => {
+            Binary { op, x, y: number(op.apply(a, b)) }
+        }
     }
-    Ok(())
 }
 
-/// Moves constants to the right and gathers them: `(1 + x) - 3` becomes `x + -2`.
-fn reassociate(graph: &mut Graph, id: Id<Binary>) -> PhaseResult {
-    let Binary { op, x, y } = graph[id];
-    match (constant(graph, x), op, constant(graph, y)) {
-        // `1 + y` is `y + 1`.
-        (Some(left), Op::Add | Op::Mul | Op::Eq | Op::Ne, None) => {
-            set_operation(graph, id, y, op, left)?;
-        }
-        // `x - 3` is `x + -3`.
-        (None, Op::Sub, Some(right)) => {
-            set_operation(graph, id, x, Op::Add, right.wrapping_neg())?;
-        }
-        // `(z + 1) + 2` is `z + 3`.
-        (None, Op::Add | Op::Mul, Some(right)) => {
-            if let Some(inner) = graph.get::<Binary>(x)
-                && inner.op == op
-                && let Some(middle) = constant(graph, inner.y)
-            {
-                set_operation(graph, id, inner.x, op, op.apply(middle, right))?;
-            }
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
-/// Makes the node compute `x op value`.
-fn set_operation(graph: &mut Graph, id: Id<Binary>, x: ValueId, op: Op, value: i64) -> Result<()> {
-    let y = graph.unique(Const { value })?.upcast();
-    graph.update(id, |node| *node = Binary { op, x, y })
+fn number(value: i64) -> Const {
+    Const { value }
 }
 
 /// A phi that only ever sees one value, apart from itself, is that value.
@@ -117,11 +83,11 @@ fn trivial_merge(graph: &mut Graph, id: Id<Merge>) -> PhaseResult {
 /// Replaces a branch on a constant by the side that it takes.
 fn dead_branch(graph: &mut Graph, id: Id<If>) -> PhaseResult {
     let branch = &graph[id];
-    if let Some(condition) = constant(graph, branch.condition)
+    if let Some(&Const { value }) = graph.get(branch.condition)
         && let Some(mut taken) = branch.then
         && let Some(mut untaken) = branch.otherwise
     {
-        if condition == 0 {
+        if value == 0 {
             std::mem::swap(&mut taken, &mut untaken);
         }
         graph.replace(id, taken)?;

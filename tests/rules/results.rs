@@ -203,3 +203,27 @@ fn in_a_tree_the_result_takes_the_place_and_no_list_shrinks() -> PhaseResult {
     assert_eq!(graph.display_tree(list).to_string(), tree);
     Ok(())
 }
+
+#[rules]
+fn gathering(node: NodeId) {
+    match node {
+        Sub(Sub(x, Int(a)), Int(b)) => Sub(x, Int(a + b)),
+    }
+}
+
+#[test]
+fn an_arm_that_would_bind_the_node_itself_around_a_cycle_does_not_apply() -> PhaseResult {
+    for length in 2..6 {
+        let mut graph = Graph::new();
+        let one = add(&mut graph, Int(1));
+        let first = graph.add(Sub(one, one))?;
+        let mut last = first.into();
+        for _ in 1..length {
+            last = graph.add(Sub(last, one))?.into();
+        }
+        graph.update(first, |it| it.0 = last)?;
+        let result = rewrite(&mut graph, gathering(), last)?;
+        assert!(graph.get::<Sub>(result).is_some());
+    }
+    Ok(())
+}

@@ -6,6 +6,7 @@
 mod ir;
 mod json;
 mod read;
+mod rules;
 mod write;
 
 use node_runtime::prelude::*;
@@ -38,7 +39,8 @@ impl Program {
                 cx
             })
         });
-        let catalog = ssa::catalog(ssa::Standard);
+        let simplify = || ssa::simplify(ssa::Standard).join(rules::algebra());
+        let catalog = ssa::catalog(ssa::Standard).with("simplify", simplify);
         self.module.run_passes(&catalog, passes, &runner)
     }
 

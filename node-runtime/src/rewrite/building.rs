@@ -1,8 +1,12 @@
 //! Building the right side of an arm, and putting it in the place of the node that matched.
 
+use std::fmt;
+
 use crate::graph::{Graph, Spot};
 use crate::phase::PhaseResult;
-use crate::schema::{AnyConstant, Effects, FieldKind, Node, NodeId, Results, Term, Type};
+use crate::schema::{
+    AnyConstant, Effects, FieldKind, Node, NodeClass, NodeId, Results, Term, Type,
+};
 
 /// What an arm gives when it fits.
 pub type Replacement = Box<dyn FnOnce(&mut Building<'_>) -> PhaseResult>;
@@ -21,6 +25,22 @@ pub enum Setting {
     /// It is in a tree, so the result takes its place.
     Tree,
 }
+
+/// An arm has built a node of this class on the one that it replaces.
+#[derive(Debug)]
+pub(super) struct UsesTheOldNode(&'static NodeClass);
+
+impl fmt::Display for UsesTheOldNode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let UsesTheOldNode(class) = self;
+        write!(
+            f,
+            "it builds a `{class}` that uses the node which it replaces"
+        )
+    }
+}
+
+impl std::error::Error for UsesTheOldNode {}
 
 #[doc(hidden)]
 pub struct Building<'a> {
@@ -86,9 +106,7 @@ impl<'a> Building<'a> {
             return Err(format!("it builds a `{class}`, which has effects; {advice}").into());
         }
         if graph.inputs(id).any(|input| input == self.old) {
-            return Err(
-                format!("it builds a `{class}` that uses the node which it replaces").into(),
-            );
+            return Err(UsesTheOldNode(class).into());
         }
         if self.setting == Setting::Code {
             graph.move_to(id, Spot::before(self.old))?;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::building::{Building, Replacement, Setting};
+use super::building::{Building, Replacement, Setting, UsesTheOldNode};
 use super::instructions::Instructions;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
@@ -63,6 +63,20 @@ impl Arm {
         id: NodeId,
         instructions: &Instructions<'_>,
     ) -> PhaseResult {
+        match self.replace(replacement, graph, id, instructions) {
+            // In `x = x + 1`, which is left of a dead loop, a sound arm binds the node itself.
+            Err(error) if error.is::<UsesTheOldNode>() && is_on_short_cycle(graph, id) => Ok(()),
+            result => result,
+        }
+    }
+
+    fn replace(
+        self,
+        replacement: Replacement,
+        graph: &mut Graph,
+        id: NodeId,
+        instructions: &Instructions<'_>,
+    ) -> PhaseResult {
         let replace = |graph: &mut Graph, setting| {
             Building::new(graph, id, setting, self.may_build_effects).replace(replacement)
         };
@@ -88,4 +102,16 @@ impl Arm {
         _ = graph.transaction(|graph| replace(graph, Setting::Tree));
         Ok(())
     }
+}
+
+/// Whether the node is among those of its transitive inputs that a pattern could reach.
+fn is_on_short_cycle(graph: &Graph, id: NodeId) -> bool {
+    const MAX_NODES: usize = 1024;
+    let mut nearest_first: Vec<_> = graph.inputs(id).collect();
+    let mut next = 0;
+    while next < nearest_first.len() && nearest_first.len() < MAX_NODES {
+        nearest_first.extend(graph.inputs(nearest_first[next]).take(MAX_NODES));
+        next += 1;
+    }
+    nearest_first.contains(&id)
 }

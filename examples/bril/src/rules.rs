@@ -1,0 +1,40 @@
+//! Algebra. Folding needs no rule, since each class declares its own.
+
+use node_runtime::prelude::*;
+
+use crate::ir::{Add, And, Bool, Div, Eq, Int, Mul, Not, Or, Sub};
+
+#[node_runtime::rules]
+pub fn algebra(node: NodeId) {
+    match node {
+        Add { x, y: Int(0) } | Sub { x, y: Int(0) } => x,
+        Mul { x, y: Int(1) } | Div { x, y: Int(1) } => x,
+        Mul { y: Int(0), .. } => Int(0),
+        Sub { x, y: x } => Int(0),
+        Eq { x, y: x } => Bool(true),
+        And { x, y: x } | Or { x, y: x } | Not(Not(x)) => x,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_agrees_with_folding() -> PhaseResult {
+        let tester = node_runtime::RuleTester::new(algebra())
+            .constants([0, 1, -1, 7, i64::MIN].map(Int))
+            .constants([false, true].map(Bool))
+            .operation(|[x, y]| Add { x, y })
+            .operation(|[x, y]| Sub { x, y })
+            .operation(|[x, y]| Mul { x, y })
+            .operation(|[x, y]| Div { x, y })
+            .operation(|[x, y]| Eq { x, y })
+            .operation(|[x, y]| And { x, y })
+            .operation(|[x, y]| Or { x, y })
+            .operation(|[x]| Not(x));
+        let compared = tester.cases(2_000).run()?;
+        assert!(compared.values().all(|&count| count > 0), "{compared:?}");
+        Ok(())
+    }
+}
