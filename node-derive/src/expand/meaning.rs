@@ -77,14 +77,14 @@ fn constant(item: &Item) -> Option<TokenStream> {
 }
 
 fn results(item: &Item) -> Option<TokenStream> {
-    let node = node();
     let (body, member) = if let Some((_, member)) = &item.options.results {
-        let body = quote_spanned!(pointing_at(member)=> __rt::ResultList::results(&#node.#member));
+        let body = quote_spanned!(pointing_at(member)=> __rt::ResultList::results(&__node.#member));
         (body, Some(member.clone()))
     } else {
         let (_, ty) = item.options.result.as_ref()?;
         let value = over_fields(item, ty);
-        let body = quote_spanned!(pointing_at(ty)=> __rt::one_result(&#value));
+        let body =
+            quote_spanned!(pointing_at(ty)=> { let __type = &#value; __rt::one_result(__type) });
         (body, named_member(ty))
     };
     let results = hook(quote!(), body);
@@ -140,12 +140,22 @@ fn on_constants(item: &Item, function: &Expr, convert: TokenStream) -> TokenStre
             closure.inputs[0] = Pat::Type(typed);
         }
     }
-    let rooms: Vec<_> = item.inputs().map(|field| field.binding("room")).collect();
-    let inputs = item.inputs().zip(&rooms).zip(spans);
-    let arguments = inputs.map(|((field, room), span)| {
-        let member = &field.member;
-        quote_spanned!(span=> __rt::FoldOperand::take(&#node.#member, #known, &mut #room)?)
-    });
+    // All that is about one parameter has its span, so that a wrong type is one error.
+    let mut rooms = Vec::new();
+    let mut arguments = Vec::new();
+    for (field, span) in item.inputs().zip(spans) {
+        let mut member = field.member.clone();
+        match &mut member {
+            Member::Named(name) => name.set_span(name.span().located_at(span)),
+            Member::Unnamed(index) => index.span = span,
+        }
+        let mut room = field.binding("room");
+        room.set_span(span);
+        rooms.push(quote_spanned!(span=> let mut #room = __rt::Default::default();));
+        arguments.push(
+            quote_spanned!(span=> __rt::FoldOperand::take(&__node.#member, __known, &mut #room)?),
+        );
+    }
     let convert = convert.into_iter().map(|mut token| {
         token.set_span(pointing_at(&function));
         token
@@ -153,7 +163,7 @@ fn on_constants(item: &Item, function: &Expr, convert: TokenStream) -> TokenStre
     let call = quote_spanned!(pointing_at(&function)=> __rt::#(#convert)*(__function(#node, #(#arguments),*)));
     let body = quote! {
         let __function = #function;
-        #(let mut #rooms = __rt::Default::default();)*
+        #(#rooms)*
         #call
     };
     hook(quote!(#known), body)
@@ -161,10 +171,9 @@ fn on_constants(item: &Item, function: &Expr, convert: TokenStream) -> TokenStre
 
 fn control(item: &Item) -> Vec<TokenStream> {
     let options = &item.options;
-    let node = node();
     let mut entries = Vec::new();
     if let Some((_, member)) = &options.calls {
-        let body = quote_spanned!(pointing_at(member)=> __rt::NamesCallee::callee(&#node.#member));
+        let body = quote_spanned!(pointing_at(member)=> __rt::NamesCallee::callee(&__node.#member));
         let callee = hook(quote!(), body);
         let index = item.field(member).map(|field| field.index_literal());
         entries.push(quote!(callee: #callee, callee_field: __rt::Some(#index)));

@@ -246,8 +246,9 @@ impl<'e> Matcher<'e> {
             None => quote!(#swaps #rest),
         };
 
-        let place = &goal.place;
         let span = Span::call_site().located_at(goal.pattern.span());
+        let mut place = goal.place.clone();
+        place.set_span(span);
         let viewed = match goal.pattern {
             Pat::Slice(_) => quote_spanned!(span=> __rt::as_list(#place)),
             _ => quote_spanned!(span=> __rt::Look::look(#place, __graph)),

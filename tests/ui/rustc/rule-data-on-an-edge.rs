@@ -1,0 +1,25 @@
+use node_runtime::{prelude::*, rules};
+
+#[derive(Node)]
+#[node(constant)]
+struct Int(i64);
+
+#[derive(Node)]
+#[node(pure)]
+struct Shift {
+    #[input]
+    x: NodeId,
+    by: u8,
+}
+
+#[rules]
+fn simplify(node: NodeId) {
+    match node {
+        Shift { x: 0, .. } => Int(0),
+        Shift { x: Some(x), by: 1 } => x,
+    }
+}
+
+fn main() {
+    simplify();
+}
