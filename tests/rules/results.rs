@@ -213,7 +213,7 @@ fn gathering(node: NodeId) {
 
 #[test]
 fn an_arm_that_would_bind_the_node_itself_around_a_cycle_does_not_apply() -> PhaseResult {
-    for length in 2..6 {
+    for length in 1..6 {
         let mut graph = Graph::new();
         let one = add(&mut graph, Int(1));
         let first = graph.add(Sub(one, one))?;
@@ -222,8 +222,8 @@ fn an_arm_that_would_bind_the_node_itself_around_a_cycle_does_not_apply() -> Pha
             last = graph.add(Sub(last, one))?.into();
         }
         graph.update(first, |it| it.0 = last)?;
-        let result = rewrite(&mut graph, gathering(), last)?;
-        assert!(graph.get::<Sub>(result).is_some());
+        Context::new().run(&mut gathering(), &mut graph)?;
+        assert!(graph.nodes_of::<Sub>().len() <= 2);
     }
     Ok(())
 }

@@ -174,7 +174,8 @@ fn assert_refused(graph: &mut Graph, cause: &str) {
     assert!(faults.contains(cause), "{faults}");
     let catalog = ssa::catalog(Lang).with("inline", || Inlining::new(Lang, |_| None));
     let version = graph.version();
-    for name in catalog.names() {
+    // `simplify` only ever looks at one instruction and its operands, so it needs no such form.
+    for name in catalog.names().filter(|&name| name != "simplify") {
         let mut pass = catalog.pipeline("Test", name).unwrap();
         let error = Context::new().run(&mut pass, graph).unwrap_err();
         assert!(error.to_string().contains(cause), "{name}: {error}");

@@ -11,19 +11,19 @@
 //! use node_runtime::{ClassMap, persist, prelude::*};
 //!
 //! #[derive(Node)]
-//! #[node(persist, name = "int")]
+//! #[node(persist, name = "number")]
 //! struct Const { value: i64 }
 //! #[derive(Node)]
 //! #[node(persist, name = "neg")]
 //! struct Neg { #[input] x: NodeId }
 //!
 //! let classes = ClassMap::from_registry();
-//! let source = "%minus = neg(x: %one)\n%one = int(value: 1)\nroots %minus";
+//! let source = "%minus = neg(x: %one)\n%one = number(value: 1)\nroots %minus";
 //! let typed = persist::from_text(source, &classes)?;
 //! let bytes = persist::to_bytes(&typed.graph, &typed.roots)?;
 //! let loaded = persist::from_bytes(&bytes, &classes)?;
 //! let text = persist::to_text(&loaded.graph, &loaded.roots)?;
-//! assert_eq!(text, "graph v2\n%0 = int(value: 1)\n%1 = neg(x: %0)\nroots %1\nend\n");
+//! assert_eq!(text, "graph v2\n%0 = number(value: 1)\n%1 = neg(x: %0)\nroots %1\nend\n");
 //! # Ok::<(), node_runtime::Error>(())
 //! ```
 

@@ -18,8 +18,10 @@ pub struct Rule<'a> {
     pub last_hit: u64,
 }
 
+type Closure<'a> = Box<dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a>;
+
 pub enum Action<'a> {
-    Closure(Box<dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a>),
+    Closure(Closure<'a>),
     Arm(Arm),
 }
 

@@ -94,6 +94,10 @@ impl Results<'_> {
 
 /// One `field = wanted` of `types(..)`.
 pub struct Constraint {
+    #[cfg_attr(
+        not(feature = "ssa"),
+        expect(dead_code, reason = "only the checker names it")
+    )]
     pub(crate) field: usize,
     pub(crate) found: Vec<Term>,
     pub(crate) wanted: Vec<Term>,
@@ -240,7 +244,8 @@ macro_rules! names_callee {
 }
 
 names_callee!(String, Box<str>, Arc<str>, &str => |name| Some(Callee::Name(name)));
-names_callee!(u16, u32, u64 => |number| usize::try_from(*number).ok().map(Callee::Number));
+names_callee!(u16 => |number| Some(Callee::Number(usize::from(*number))));
+names_callee!(u32, u64 => |number| usize::try_from(*number).ok().map(Callee::Number));
 names_callee!(usize => |number| Some(Callee::Number(*number)));
 
 #[diagnostic::do_not_recommend]

@@ -53,7 +53,7 @@ fn a_refused_edit_changes_nothing() -> PhaseResult {
     let graph = module.function_mut("f").unwrap();
     let version = graph.version();
     let blocks: Vec<Id<ssa::Block>> = graph.nodes_of().collect();
-    let sum = graph.nodes_of::<Add>().last().unwrap();
+    let sum = graph.nodes_of::<Add>().next_back().unwrap();
     let Add { x, y } = graph[sum];
     let end = graph.next_sibling(sum).unwrap();
     for value in [x, y, end] {

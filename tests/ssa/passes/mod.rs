@@ -14,7 +14,15 @@ use crate::ir::Style;
 #[test]
 fn the_catalog_names_each_pass_and_suggests_the_nearest() {
     let catalog = ssa::catalog(Style::Phis);
-    let names = ["cleanup", "dce", "gvn", "licm", "sccp", "split-edges"];
+    let names = [
+        "cleanup",
+        "dce",
+        "gvn",
+        "licm",
+        "sccp",
+        "simplify",
+        "split-edges",
+    ];
     assert!(catalog.names().eq(names));
     let error = catalog.pipeline("Optimize", "gvn,scpp,dce").unwrap_err();
     assert_eq!(

@@ -33,11 +33,13 @@ crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 pub struct Inlining<'a, I> {
     ir: I,
     callees: Box<dyn Fn(usize) -> Option<&'a Graph> + 'a>,
-    /// Gives the number of a function that is called by name.
-    numbers: Box<dyn Fn(&str) -> Option<usize> + 'a>,
+    numbers: NumberByName<'a>,
     max_callee_size: usize,
     max_growth: Option<usize>,
 }
+
+/// Gives the number of a function that is called by name.
+type NumberByName<'a> = Box<dyn Fn(&str) -> Option<usize> + 'a>;
 
 impl<'a, I: Calls> Inlining<'a, I> {
     /// `callees` gives the graph of a function by its number, if that may be inlined.
