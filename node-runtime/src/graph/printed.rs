@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::{Explains, Graph};
+use super::Graph;
+use super::faults::Explains;
 use crate::maps::NodeMap;
 use crate::schema::NodeId;
 
