@@ -29,6 +29,9 @@ LOSS = 0.995
 TOO_SLOW_TO_REPEAT = 1e5
 # How many structs the compile times are for.
 CLASSES = 200
+# Likewise how many rules, and on how many classes.
+RULES = 1000
+RULE_CLASSES = 10
 # The fields of those structs, in turn: each one's attribute, name, type and value.
 SHAPES = (
     (("#[input]", "x", "Edge", "x"), ("#[input]", "y", "Edge", "x")),
@@ -141,6 +144,39 @@ def many_classes(is_ours: bool) -> str:
     return "\n".join(lines)
 
 
+def many_rules(as_arms: bool) -> str:
+    """A program of rules on two levels of commutative nodes, as arms or as closures."""
+    lines = ["use node_runtime::prelude::*;", "#[derive(Node)] #[node(constant)] struct Int(i64);"]
+    for number in range(RULE_CLASSES):
+        lines.append("#[derive(Node)] #[node(pure, commutative(0, 1))]")
+        lines.append(f"struct S{number}(#[input] NodeId, #[input] NodeId);")
+    if as_arms:
+        lines.append("#[node_runtime::rules] fn rules(node: NodeId) { match node {")
+    else:
+        lines.append("fn rules() -> node_runtime::Rewriter<'static> {")
+        lines.append('let mut rules = node_runtime::Rewriter::new("rules");')
+    for number in range(RULES):
+        outer = f"S{number % RULE_CLASSES}"
+        inner = f"S{number // RULE_CLASSES % RULE_CLASSES}"
+        arm = f"{outer}({inner}(x, Int({number})), Int(b)) => {inner}(x, Int(b + {number})),"
+        closure = f"""rules = rules.rule("{number}", |graph, id: Id<{outer}>| {{
+            let {outer}(p, q) = graph[id];
+            for (p, q) in [(p, q), (q, p)] {{
+                let (Some(&{inner}(x, y)), Some(&Int(b))) = (graph.get(p), graph.get(q))
+                else {{ continue }};
+                for (x, y) in [(x, y), (y, x)] {{
+                    if let Some(Int({number})) = graph.get(y) {{
+                        let y = graph.unique(Int(b + {number}))?.into();
+                        let new = graph.unique({inner}(x, y))?;
+                        return Ok(graph.replace(id, new)?);
+            }} }} }}
+            Ok(()) }});"""
+        lines.append(arm if as_arms else closure)
+    lines.append("} }" if as_arms else "rules }")
+    lines.append("fn main() { Context::new().run(&mut rules(), &mut Graph::new()).unwrap(); }")
+    return "\n".join(lines)
+
+
 def cpu_seconds() -> float:
     """What the finished child processes have used."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -163,18 +199,23 @@ def build_seconds(crate: Path, source: str, command: str) -> float:
 def print_build_times() -> None:
     package = '[package]\nname = "many"\nedition = "2024"\n[workspace]\n[dependencies]\n'
     dependency = f"node-runtime = {{ path = '{ROOT / 'node-runtime'}' }}"
-    print()
-    print_cells([f"{CLASSES} classes", "Node, s", "five standard derives, s", "ratio"])
-    print("|---" * 4 + "|")
+    tables = (
+        (many_classes, [f"{CLASSES} classes", "Node, s", "five standard derives, s"]),
+        (many_rules, [f"{RULES:,} rules", "arms, s", "closures, s"]),
+    )
     with tempfile.TemporaryDirectory() as folder:
         crate = Path(folder)
         (crate / "src").mkdir()
         (crate / "Cargo.toml").write_text(package + dependency)
-        for command in ("check", "build", "build --release"):
-            ours = build_seconds(crate, many_classes(is_ours=True), command)
-            theirs = build_seconds(crate, many_classes(is_ours=False), command)
-            figures = [f"{ours:.2f}", f"{theirs:.2f}", show_ratio(theirs / ours)]
-            print_cells([f"`cargo {command}`", *figures])
+        for program, heading in tables:
+            print()
+            print_cells([*heading, "ratio"])
+            print("|---" * 4 + "|")
+            for command in ("check", "build", "build --release"):
+                ours = build_seconds(crate, program(True), command)
+                theirs = build_seconds(crate, program(False), command)
+                figures = [f"{ours:.2f}", f"{theirs:.2f}", show_ratio(theirs / ours)]
+                print_cells([f"`cargo {command}`", *figures])
 
 
 def show_size(n: int) -> str:

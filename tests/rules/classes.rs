@@ -76,6 +76,7 @@ pub struct Wide {
 }
 
 #[derive(Node)]
+#[node(terminator)]
 pub struct Return(#[input] pub NodeId);
 
 #[derive(Node)]

@@ -4,4 +4,5 @@ mod classes;
 mod patterns;
 mod random;
 mod results;
+mod safety;
 mod tester;

@@ -40,8 +40,13 @@ struct Branch(#[input] Option<NodeId>, #[edges] Vec<Target>);
 struct Return(#[input] Vec<NodeId>);
 
 #[derive(Node)]
-#[node(terminator)]
+#[node(terminator, effects(may_trap))]
 struct Trap;
+
+/// It may be a return that does not say so.
+#[derive(Node)]
+#[node(terminator)]
+struct Leave;
 
 #[derive(Node)]
 struct Call(usize, #[input] Vec<NodeId>);
@@ -302,6 +307,7 @@ fn a_callee_with_a_tail_call_or_with_returns_that_disagree_is_left() {
     assert_eq!(inlined(with_second_exit(|x| TailCall(None, vec![x]))), 0);
     assert_eq!(inlined(with_second_exit(|_| Return(vec![]))), 0);
     assert_eq!(inlined(with_second_exit(|_| Trap)), 1);
+    assert_eq!(inlined(with_second_exit(|_| Leave)), 0);
 }
 
 #[test]

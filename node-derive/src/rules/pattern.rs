@@ -107,6 +107,16 @@ impl<'e> Matcher<'e> {
                 let rest = self.solve(goals, bindings, then);
                 quote!(if __rt::is_text(#place, #text) { #rest })
             }
+            Pat::Lit(ExprLit {
+                lit: Lit::Float(number),
+                ..
+            }) => {
+                // To Rust's own patterns, 0.0 is -0.0.
+                let is_negative = number.base10_digits().starts_with('-');
+                let has_sign = quote!(#place.is_sign_negative() == #is_negative);
+                let rest = self.solve(goals, bindings, then);
+                quote!(if let #pattern = *#place { if #has_sign { #rest } })
+            }
             Pat::Lit(_) | Pat::Range(_) => {
                 let rest = self.solve(goals, bindings, then);
                 quote!(if let #pattern = *#place { #rest })

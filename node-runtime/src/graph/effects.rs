@@ -78,9 +78,11 @@ impl Graph {
     #[inline]
     pub(crate) fn is_like_a_constant(&self, id: NodeId) -> bool {
         let class = self.class_of(id);
-        class.is_value_numbered()
-            && self.inputs(id).next().is_none()
-            && (class.effects.is_none() || self.effects(id) == Effects::PURE)
+        let is_pure = || match class.effects {
+            Some(_) => self.effects(id) == Effects::PURE,
+            None => self.storage.parent(id).is_none(),
+        };
+        class.is_value_numbered() && self.inputs(id).next().is_none() && is_pure()
     }
 }
 

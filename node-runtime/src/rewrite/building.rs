@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
+use super::instructions::Setting;
 use crate::graph::{Graph, Spot};
 use crate::phase::PhaseResult;
 use crate::schema::{
@@ -15,32 +18,41 @@ pub type Replacement = Box<dyn FnOnce(&mut Building<'_>) -> PhaseResult>;
 /// chain would cost its square. The checker has none.
 const MAX_CHAIN: usize = 64;
 
-/// Where the matched node is, and so where new nodes go.
+/// What is to become of the later rules.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Setting {
-    /// They float too, and are shared.
-    Floating,
-    /// They come before it in its list, but for constants.
-    Code,
-    /// It is in a tree, so the result takes its place.
-    Tree,
+pub enum Verdict {
+    GoOn,
+    /// The arm gave the node itself, and so shields it from them.
+    LeaveAlone,
 }
 
-/// An arm has built a node of this class on the one that it replaces.
+/// Why a right side cannot be put in, though its arm may be sound.
 #[derive(Debug)]
-pub(super) struct UsesTheOldNode(&'static NodeClass);
+pub enum Hindrance {
+    /// A floating node that has effects would be left with no use, and so would never run.
+    LosesAnEffect,
+    /// A node of this class was built on the one that it replaces.
+    UsesTheOldNode(&'static NodeClass),
+}
 
-impl fmt::Display for UsesTheOldNode {
+impl fmt::Display for Hindrance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let UsesTheOldNode(class) = self;
-        write!(
-            f,
-            "it builds a `{class}` that uses the node which it replaces"
-        )
+        match self {
+            Hindrance::LosesAnEffect => f.write_str("it loses an effect"),
+            Hindrance::UsesTheOldNode(class) => {
+                write!(
+                    f,
+                    "it builds a `{class}` that uses the node which it replaces"
+                )
+            }
+        }
     }
 }
 
-impl std::error::Error for UsesTheOldNode {}
+impl std::error::Error for Hindrance {}
+
+const IF_IN_A_BLOCK: &str =
+    "if this is a block, end its list in a `terminator`, or name the rewriter's `instructions`";
 
 #[doc(hidden)]
 pub struct Building<'a> {
@@ -49,6 +61,8 @@ pub struct Building<'a> {
     setting: Setting,
     may_build_effects: bool,
     results: Vec<NodeId>,
+    /// New nodes that may not float, and that only the result can give a parent.
+    unplaced: Vec<NodeId>,
 }
 
 impl<'a> Building<'a> {
@@ -64,6 +78,7 @@ impl<'a> Building<'a> {
             setting,
             may_build_effects,
             results: Vec::new(),
+            unplaced: Vec::new(),
         }
     }
 
@@ -71,7 +86,7 @@ impl<'a> Building<'a> {
         let is_leaf = const { T::__CLASS.is_value_numbered() && !T::__CLASS.may_have_edges() };
         let is_shared = match self.setting {
             Setting::Floating => true,
-            Setting::Code => is_leaf,
+            Setting::Code | Setting::BesideCode => is_leaf,
             Setting::Tree => false,
         };
         let id = if is_shared {
@@ -93,10 +108,12 @@ impl<'a> Building<'a> {
     /// Checks a node that has been built, and gives it its place.
     fn settle(&mut self, id: NodeId) -> PhaseResult<NodeId> {
         let graph = &mut *self.graph;
-        if id == self.old || graph.is_like_a_constant(id) {
+        let class = graph.class_of(id);
+        // In a block, a class that declares nothing may do anything.
+        let is_trusted = class.effects.is_some() || self.setting != Setting::Code;
+        if id == self.old || (is_trusted && graph.is_like_a_constant(id)) {
             return Ok(id);
         }
-        let class = graph.class_of(id);
         let effects = graph.effects(id).without(Effects::TERMINATOR);
         if effects != Effects::PURE && !self.may_build_effects {
             let advice = match class.effects {
@@ -106,10 +123,12 @@ impl<'a> Building<'a> {
             return Err(format!("it builds a `{class}`, which has effects; {advice}").into());
         }
         if graph.inputs(id).any(|input| input == self.old) {
-            return Err(UsesTheOldNode(class).into());
+            return Err(Hindrance::UsesTheOldNode(class).into());
         }
-        if self.setting == Setting::Code {
-            graph.move_to(id, Spot::before(self.old))?;
+        match self.setting {
+            Setting::Floating => {}
+            Setting::Code => graph.move_to(id, Spot::before(self.old))?,
+            Setting::BesideCode | Setting::Tree => self.unplaced.push(id),
         }
         if let Some(location) = graph
             .location(self.old)
@@ -120,30 +139,39 @@ impl<'a> Building<'a> {
         Ok(id)
     }
 
-    pub(super) fn replace(mut self, replacement: Replacement) -> PhaseResult {
+    pub(super) fn replace(mut self, replacement: Replacement) -> PhaseResult<Verdict> {
         replacement(&mut self)?;
         let results = std::mem::take(&mut self.results);
-        let is_terminator = |id| self.graph.effects(id).has_any(Effects::TERMINATOR);
-        match results[..] {
-            [new] if new == self.old => Ok(()),
-            [new]
-                if is_terminator(new) != is_terminator(self.old)
-                    && self.are_declared([new, self.old]) =>
-            {
-                Err(
-                    "only a terminator can replace a terminator, and it can replace nothing else"
-                        .into(),
-                )
-            }
-            [new] => self.replace_whole(new),
-            [] if is_terminator(self.old) => Err("it leaves a block without its terminator".into()),
-            _ => self.replace_each_result(&results),
+        if results == [self.old] {
+            return Ok(Verdict::LeaveAlone);
         }
-    }
-
-    fn are_declared(&self, ids: [NodeId; 2]) -> bool {
-        ids.iter()
-            .all(|&id| self.graph.class_of(id).effects.is_some())
+        let is_terminator = |id| self.graph.effects(id).has_any(Effects::TERMINATOR);
+        let gives_terminator = results.iter().any(|&id| is_terminator(id));
+        if gives_terminator != is_terminator(self.old) || (gives_terminator && results.len() > 1) {
+            let rule =
+                "only a terminator can replace a terminator, and it can replace nothing else";
+            return Err(rule.into());
+        }
+        let guards_effects = self.setting == Setting::Floating && !self.may_build_effects;
+        let operands = guards_effects.then(|| Vec::from_iter(self.graph.inputs(self.old)));
+        match results[..] {
+            [new] => self.replace_whole(new)?,
+            _ if self.setting == Setting::BesideCode => {
+                return Err("it can only give one value for what is no instruction".into());
+            }
+            _ => self.replace_each_result(&results)?,
+        }
+        if operands.is_some_and(|operands| leaves_an_effect_unused(self.graph, operands)) {
+            return Err(Hindrance::LosesAnEffect.into());
+        }
+        let graph = &*self.graph;
+        if let Some(&id) = self.unplaced.iter().find(|&&id| graph.parent(id).is_none()) {
+            let class = graph.class_of(id);
+            return Err(
+                format!("the `{class}` that it builds has no place; {IF_IN_A_BLOCK}").into(),
+            );
+        }
+        Ok(Verdict::GoOn)
     }
 
     fn replace_whole(&mut self, new: NodeId) -> PhaseResult {
@@ -160,7 +188,11 @@ impl<'a> Building<'a> {
             return Ok(graph.remove_from_chain(*old)?);
         }
         match self.setting {
-            Setting::Tree => graph.replace(*old, new)?,
+            Setting::Tree => {
+                let replaced = graph.replace(*old, new);
+                replaced.map_err(|error| format!("{error}; {IF_IN_A_BLOCK}"))?;
+            }
+            Setting::BesideCode => graph.replace_uses(*old, new)?,
             Setting::Code if graph.parent(new).is_none() => {
                 graph.replace_uses(*old, new)?;
                 graph.remove_subtree(*old)?;
@@ -212,6 +244,37 @@ impl<'a> Building<'a> {
         }
         Ok(graph.remove_subtree(self.old)?)
     }
+}
+
+/// Whether dropping the floating nodes that have just lost their last use, and then theirs, comes
+/// to one that has declared effects. It costs the nodes that would be dropped.
+fn leaves_an_effect_unused(graph: &Graph, mut dying: Vec<NodeId>) -> bool {
+    dying.retain(|&id| graph.contains(id) && graph.use_count(id) == 0);
+    dying.sort_unstable();
+    dying.dedup();
+    let mut lost_uses: FxHashMap<NodeId, usize> = FxHashMap::default();
+    while let Some(id) = dying.pop() {
+        let is_fixed = graph.parent(id).is_some()
+            || graph.successors(id).next().is_some()
+            || graph.predecessor_nodes(id).next().is_some();
+        if is_fixed {
+            continue;
+        }
+        if !graph.is_removable(id) {
+            if graph.class_of(id).effects.is_some() {
+                return true;
+            }
+            continue;
+        }
+        for input in graph.inputs(id) {
+            let lost = lost_uses.entry(input).or_default();
+            *lost += 1;
+            if *lost == graph.use_count(input) {
+                dying.push(input);
+            }
+        }
+    }
+    false
 }
 
 fn count_mismatch(given: usize, wanted: usize) -> String {

@@ -1,9 +1,22 @@
 //! What the user has said about instructions, and so which nodes the rewriter may drop.
 
-use crate::graph::Graph;
-use crate::schema::{Field, FieldKind, NodeClass, NodeId};
+use crate::graph::{Edge, Graph};
+use crate::schema::{Effects, Field, FieldKind, NodeClass, NodeId};
 
 type Test<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
+
+/// Where a node is, and so where the nodes go that an arm builds for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setting {
+    /// They float too, and are shared.
+    Floating,
+    /// They come before it in its list, but for constants.
+    Code,
+    /// It is in another list of a block, as a parameter is. It stays, and only its uses move.
+    BesideCode,
+    /// It is in a tree, so the result takes its place.
+    Tree,
+}
 
 #[derive(Default)]
 pub struct Instructions<'a> {
@@ -12,7 +25,7 @@ pub struct Instructions<'a> {
     /// The list of a block's instructions, if all that is in it counts, whatever its class.
     pub code: Option<&'static Field>,
     /// There are arms, so an instruction that loses its last use goes though nobody has named its
-    /// class. One that never had a use may be a node of a tree.
+    /// class, if its list ends in a terminator.
     pub drops_by_effects: bool,
     /// Without one, a node's class is asked.
     pub purity: Option<Test<'a>>,
@@ -48,6 +61,29 @@ impl Instructions<'_> {
         }
     }
 
+    /// A list is taken for code only on the user's word, since that of a tree must not shrink.
+    pub fn setting_of(&self, graph: &Graph, id: NodeId) -> Setting {
+        let Some(Edge { source, field, .. }) = graph.parent_edge(id) else {
+            return Setting::Floating;
+        };
+        if !field.is_list() || graph.children(id).next().is_some() {
+            return Setting::Tree;
+        }
+        let ends_in_terminator = |field: &'static Field| {
+            let last = graph.targets(source, field).flatten().next_back();
+            last.is_some_and(|last| graph.effects(last).has_any(Effects::TERMINATOR))
+        };
+        if self.code == Some(field) || self.is_listed(graph, id) || ends_in_terminator(field) {
+            return Setting::Code;
+        }
+        let fields = graph.class_of(source).fields().iter();
+        let mut child_fields = fields.filter(|field| field.kind() == FieldKind::Child);
+        if child_fields.any(|field| self.code == Some(field) || ends_in_terminator(field)) {
+            return Setting::BesideCode;
+        }
+        Setting::Tree
+    }
+
     /// Whether an instruction is there only for its value.
     pub fn is_pure(&self, graph: &Graph, id: NodeId) -> bool {
         let has_no_effect = match &self.purity {
@@ -61,10 +97,9 @@ impl Instructions<'_> {
     #[inline]
     pub fn is_droppable(&self, graph: &Graph, id: NodeId) -> bool {
         if graph.parent(id).is_some() {
-            let has_inputs = || graph.inputs(id).next().is_some();
             let is_instruction = match self.are_named() {
                 true => self.is_listed(graph, id),
-                false => self.drops_by_effects && has_inputs() && is_in_list(graph, id),
+                false => self.drops_by_effects && self.setting_of(graph, id) == Setting::Code,
             };
             return is_instruction && self.is_pure(graph, id);
         }

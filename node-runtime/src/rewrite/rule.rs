@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::building::{Building, Replacement, Setting, UsesTheOldNode};
+use super::building::{Building, Hindrance, Replacement, Verdict};
 use super::instructions::Instructions;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
-use crate::schema::{AnyId, Effects, NodeClass, NodeId};
+use crate::schema::{AnyId, NodeClass, NodeId};
 
 pub struct Rule<'a> {
     pub name: Cow<'static, str>,
@@ -64,45 +64,24 @@ impl Arm {
         graph: &mut Graph,
         id: NodeId,
         instructions: &Instructions<'_>,
-    ) -> PhaseResult {
-        match self.replace(replacement, graph, id, instructions) {
-            // In `x = x + 1`, which is left of a dead loop, a sound arm binds the node itself.
-            Err(error) if error.is::<UsesTheOldNode>() && is_on_short_cycle(graph, id) => Ok(()),
-            result => result,
-        }
-    }
-
-    fn replace(
-        self,
-        replacement: Replacement,
-        graph: &mut Graph,
-        id: NodeId,
-        instructions: &Instructions<'_>,
-    ) -> PhaseResult {
-        let replace = |graph: &mut Graph, setting| {
+    ) -> PhaseResult<Verdict> {
+        let setting = instructions.setting_of(graph, id);
+        let result = graph.transaction(|graph| {
             Building::new(graph, id, setting, self.may_build_effects).replace(replacement)
+        });
+        let Err(error) = result else {
+            return result;
         };
-        let Some(place) = graph.parent_edge(id) else {
-            return graph.transaction(|graph| replace(graph, Setting::Floating));
+        let does_not_apply = match error.downcast_ref() {
+            Some(Hindrance::LosesAnEffect) => true,
+            // In `x = x + 1`, which is left of a dead loop, a sound arm binds the node itself.
+            Some(Hindrance::UsesTheOldNode(_)) => is_on_short_cycle(graph, id),
+            None => false,
         };
-        let is_in_tree = !place.field.is_list() || graph.children(id).next().is_some();
-        if is_in_tree {
-            return graph.transaction(|graph| replace(graph, Setting::Tree));
+        if does_not_apply {
+            return Ok(Verdict::GoOn);
         }
-        let last = graph
-            .targets(place.source, place.field)
-            .flatten()
-            .next_back();
-        let is_code = instructions.are_named()
-            || graph.use_count(id) > 0
-            || !graph.effects(id).is_removable()
-            || last.is_some_and(|last| graph.effects(last).has_any(Effects::TERMINATOR));
-        if is_code {
-            return graph.transaction(|graph| replace(graph, Setting::Code));
-        }
-        // It is a dead instruction, or a leaf of a tree. Either way, its list must not shrink.
-        _ = graph.transaction(|graph| replace(graph, Setting::Tree));
-        Ok(())
+        Err(error)
     }
 }
 

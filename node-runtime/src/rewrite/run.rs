@@ -3,6 +3,7 @@
 use std::error::Error as StdError;
 
 use super::agenda::{Agenda, Effect};
+use super::building::Verdict;
 use super::dead::CycleFinder;
 use super::instructions::Instructions;
 use super::plans::{Plan, Plans};
@@ -162,7 +163,11 @@ impl<'run, 'rule> Run<'run, 'rule> {
                         continue;
                     };
                     let apply = |graph: &mut Graph| arm.apply(replacement, graph, id, instructions);
-                    self.agenda.edit(graph, id, apply)
+                    let (verdict, effect) = self.agenda.edit(graph, id, apply);
+                    if matches!(verdict, Ok(Verdict::LeaveAlone)) {
+                        break;
+                    }
+                    (verdict.map(drop), effect)
                 }
                 Action::Closure(apply) => {
                     if site.is_none() && plan.is_instruction && instructions.is_in_code(graph, id) {

@@ -53,7 +53,8 @@ impl Sweeps {
         has_instructions: bool,
         worklist: &mut Worklist,
     ) -> Self {
-        let starts_by_id = has_instructions && matches!(scope, Scope::Whole);
+        let starts_by_id =
+            has_instructions && matches!(scope, Scope::Whole) && has_operands_first(graph);
         let sweeps = Sweeps {
             number: 0,
             turns: if starts_by_id {
@@ -127,4 +128,12 @@ impl Sweeps {
         }
         nodes
     }
+}
+
+/// Whether id order visits each operand that a rule could replace before its users. Against that
+/// order, each link of a chain would move all the uses that the links before it have gathered.
+fn has_operands_first(graph: &Graph) -> bool {
+    let is_leaf = |id| graph.inputs(id).next().is_none();
+    let follows_operands = |id| graph.inputs(id).all(|input| input < id || is_leaf(input));
+    graph.nodes().all(follows_operands)
 }

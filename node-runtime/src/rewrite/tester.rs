@@ -60,8 +60,10 @@ struct Root<const N: usize>(#[input] NodeId);
 impl<'a> RuleTester<'a> {
     /// A tester of these rules, with no operations or constants yet.
     pub fn new(rules: Rewriter<'a>) -> Self {
+        let mut rules = rules.rules;
+        rules.iter_mut().for_each(|rule| rule.hits = 0);
         RuleTester {
-            rules: rules.rules,
+            rules,
             constants: Vec::new(),
             operations: Vec::new(),
             cases: 20_000,
@@ -211,7 +213,9 @@ fn apply(rule: &mut Rule<'_>, graph: &mut Graph, id: NodeId) -> PhaseResult {
     match &mut rule.action {
         Action::Closure(apply) => apply(graph, id),
         Action::Arm(arm) => match (arm.matcher)(graph, id) {
-            Some(replacement) => arm.apply(replacement, graph, id, &Instructions::default()),
+            Some(replacement) => arm
+                .apply(replacement, graph, id, &Instructions::default())
+                .map(drop),
             None => Ok(()),
         },
     }

@@ -85,3 +85,43 @@ fn arms_alone_need_no_options() -> PhaseResult {
     insta::assert_snapshot!(module.to_string());
     Ok(())
 }
+
+#[derive(Node)]
+#[node(name = "test.intrinsic", persist, value_number)]
+struct Intrinsic(#[input] Vec<NodeId>);
+
+#[test]
+fn simplify_keeps_an_instruction_that_declares_nothing_and_has_no_operands() -> PhaseResult {
+    let mut module = parse("function @f() { test.intrinsic \n return }");
+    module.run_passes(&ssa::catalog(Standard), "simplify", &Runner::new())?;
+    assert_eq!(module.functions()[0].nodes_of::<Intrinsic>().len(), 1);
+    Ok(())
+}
+
+#[test]
+fn a_chain_that_is_written_backwards_moves_each_use_once() -> PhaseResult {
+    const LINKS: usize = 300;
+    let mut text = "function @f(%x0: Int) {\n jump ^b1\n".to_string();
+    for link in (1..=LINKS).rev() {
+        let (before, after) = (link - 1, link + 1);
+        text += &format!("^b{link}:\n %x{link} = add %x{before}, int(0)\n");
+        text += &format!(" print %x{link}\n jump ^b{after}\n");
+    }
+    text += &format!("^b{}:\n return\n}}", LINKS + 1);
+    let mut graph = parse(&text).functions()[0].clone();
+    // The reader adds operands first, so make each sum anew, the last one first.
+    let mut sums = Vec::from_iter(graph.nodes_of::<Add>());
+    sums.sort_by_key(|&sum| graph.location(sum).map(|it| it.line));
+    for sum in sums {
+        let Add { x, y } = graph[sum];
+        let anew = graph.add(Add { x, y })?;
+        graph.replace(sum, anew)?;
+    }
+
+    let mut rules = ssa::simplify(Standard).join(simplify());
+    let (outcome, changes) = graph.track(|graph| Context::new().run(&mut rules, graph));
+    outcome?;
+    assert_eq!(graph.nodes_of::<Add>().len(), 0);
+    assert!(changes.len() < 20 * LINKS, "{}", changes.len());
+    Ok(())
+}

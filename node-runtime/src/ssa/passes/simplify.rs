@@ -37,7 +37,9 @@ pub fn simplify<'a, I: Fold + Clone + 'a>(ir: I) -> Rewriter<'a> {
 }
 
 fn fold<I: Fold>(ir: &I, graph: &mut Graph, id: NodeId) -> PhaseResult {
-    let is_constant = |operand| graph.is_like_a_constant(operand);
+    let is_constant = |operand| {
+        graph.class_of(operand).is_value_numbered() && graph.inputs(operand).next().is_none()
+    };
     let is_instruction = || {
         graph
             .parent_edge(id)

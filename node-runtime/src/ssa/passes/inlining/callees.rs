@@ -33,7 +33,8 @@ impl<'a, B: Node> Callee<'a, B> {
             if graph.successors(end).next().is_some() {
                 continue;
             }
-            // Any other way out may be a tail call, whose copy would leave the caller.
+            // Any way out but a return or a trap may be a tail call, or a return that does not say
+            // so. Its copy would leave the caller.
             let effects = ir.effects(graph, end).without(Effects::TERMINATOR);
             if ir.callee(graph, end).is_some() || graph.class_of(end).meaning.callee.is_some() {
                 return None;
@@ -41,7 +42,7 @@ impl<'a, B: Node> Callee<'a, B> {
                 returns.push((block, end));
             } else if ir.is_return(graph, end)
                 || graph.inputs(end).next().is_some()
-                || !effects.are_within(Effects::MAY_TRAP)
+                || effects != Effects::MAY_TRAP
             {
                 return None;
             }
