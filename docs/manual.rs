@@ -29,3 +29,8 @@ pages! {
 pages! {
     ssa "ssa.md"
 }
+
+#[cfg(feature = "opt")]
+pages! {
+    text "text.md"
+}

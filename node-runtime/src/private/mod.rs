@@ -24,7 +24,7 @@ pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
 pub use self::matching::{Commuting, Look, Repeated, as_list, by_value, is_class, is_text};
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
-pub use crate::graph::Graph;
+pub use crate::graph::{Graph, Printed, PrintedLine, printed};
 pub use crate::graph::{run_effects, run_merge, run_rule, run_update};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
