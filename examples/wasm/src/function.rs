@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use node_runtime::PhaseCatalog;
 use node_runtime::prelude::*;
-use node_runtime::{PhaseCatalog, ssa};
+use node_runtime::ssa::{self, Standard};
 
 use crate::Options;
 use crate::budget;
-use crate::describe::Wasm;
 use crate::keep::{Outcome, Rewritten};
 use crate::module::Source;
 use crate::read::Read;
@@ -64,10 +64,12 @@ pub fn is_too_long_to_inline(source: &Source<'_>) -> bool {
 }
 
 pub fn catalog(callees: &Callees) -> PhaseCatalog<'_> {
-    let inlining = move || ssa::Inlining::new(Wasm, |index| callees.0.get(&index));
-    ssa::catalog(Wasm)
+    let inlining = move || ssa::Inlining::new(Standard, |index| callees.0.get(&index));
+    ssa::catalog(Standard)
         .with("inline", inlining)
-        .with("simplify", rules::simplifier)
+        .with("simplify", || {
+            ssa::simplify(Standard).join(rules::identities())
+        })
 }
 
 pub fn compile(
@@ -89,11 +91,13 @@ pub fn compile(
         max_visits: budget::max_visits_to_write(source),
         output: None,
     };
+    let mut optimized = None;
     let node_count = SCRATCH.with_borrow_mut(|graph| -> PhaseResult<usize> {
         graph.clear();
         cx.run(&mut read, graph)?;
         cx.run(&mut passes, graph)?;
         let node_count = graph.len();
+        optimized = options.keep_ir.then(|| Box::new(graph.clone()));
         cx.run(&mut write, graph)?;
         Ok(node_count)
     })?;
@@ -107,6 +111,7 @@ pub fn compile(
             body,
             speed_ups: if has_grown { count_speed_ups(cx) } else { 0 },
             may_be_inlined,
+            graph: optimized,
         }
     }))
 }

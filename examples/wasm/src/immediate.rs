@@ -1,27 +1,16 @@
 //! Operators' immediates, on their way from wasmparser to wasm-encoder.
 
-use std::fmt;
-
 use wasmparser::{HeapType, Ieee32, Ieee64, MemArg, MemArgTarget, Ordering, V128, ValType};
 
-use crate::op::Type;
+use crate::op::Ty;
 
 /// The immediates of a load or a store.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
-    memory: u32,
-    offset: u64,
+    pub memory: u32,
+    pub offset: u64,
     /// The logarithm of the bytes.
-    align: u8,
-}
-
-impl fmt::Debug for Access {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.memory > 0 {
-            write!(f, "memory {} ", self.memory)?;
-        }
-        write!(f, "+{}/{}", self.offset, 1 << self.align)
-    }
+    pub align: u8,
 }
 
 /// An immediate that no `Op` has: one of structured control, or of what the IR lacks.
@@ -94,40 +83,40 @@ impl Encoded<wasm_encoder::MemArg> for Access {
     }
 }
 
-impl Keep<ValType> for Type {
+impl Keep<ValType> for Ty {
     fn keep(parsed: &ValType) -> Option<Self> {
-        Type::of(*parsed)
+        Ty::of(*parsed)
     }
 }
 
-impl Encoded<wasm_encoder::ValType> for Type {
+impl Encoded<wasm_encoder::ValType> for Ty {
     fn encoded(self) -> wasm_encoder::ValType {
         match self {
-            Type::I32 => wasm_encoder::ValType::I32,
-            Type::I64 => wasm_encoder::ValType::I64,
-            Type::F32 => wasm_encoder::ValType::F32,
-            Type::F64 => wasm_encoder::ValType::F64,
-            Type::V128 => wasm_encoder::ValType::V128,
-            Type::FuncRef => wasm_encoder::ValType::FUNCREF,
-            Type::ExternRef => wasm_encoder::ValType::EXTERNREF,
+            Ty::I32 => wasm_encoder::ValType::I32,
+            Ty::I64 => wasm_encoder::ValType::I64,
+            Ty::F32 => wasm_encoder::ValType::F32,
+            Ty::F64 => wasm_encoder::ValType::F64,
+            Ty::V128 => wasm_encoder::ValType::V128,
+            Ty::FuncRef => wasm_encoder::ValType::FUNCREF,
+            Ty::ExternRef => wasm_encoder::ValType::EXTERNREF,
         }
     }
 }
 
-impl Keep<HeapType> for Type {
+impl Keep<HeapType> for Ty {
     fn keep(parsed: &HeapType) -> Option<Self> {
         match *parsed {
-            HeapType::FUNC => Some(Type::FuncRef),
-            HeapType::EXTERN => Some(Type::ExternRef),
+            HeapType::FUNC => Some(Ty::FuncRef),
+            HeapType::EXTERN => Some(Ty::ExternRef),
             _ => None,
         }
     }
 }
 
-impl Encoded<wasm_encoder::HeapType> for Type {
+impl Encoded<wasm_encoder::HeapType> for Ty {
     fn encoded(self) -> wasm_encoder::HeapType {
         match self {
-            Type::ExternRef => wasm_encoder::HeapType::EXTERN,
+            Ty::ExternRef => wasm_encoder::HeapType::EXTERN,
             _ => wasm_encoder::HeapType::FUNC,
         }
     }

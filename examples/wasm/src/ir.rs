@@ -1,259 +1,257 @@
-//! The IR: a function of blocks with parameters, in SSA form.
+//! The instructions, and all that the toolkit is told about them. Functions, blocks, parameters,
+//! jumps, returns and picks are the ready classes.
 
-use std::fmt;
-
+use node_runtime::OneOf;
 use node_runtime::prelude::*;
-use node_runtime::{Edges, OneOf, Sequence};
+use node_runtime::ssa::{Effects, Target, Type};
 
-use crate::integer::Binary;
-use crate::op::{Op, Type};
+use crate::integer;
+use crate::op::{Op, Ty};
 
-/// The first block is the entry.
+/// An `i32` has its sign extended.
+#[derive(Node, Clone, Copy)]
+#[node(name = "int", persist, constant, result = 1)]
+pub struct Int(pub i64, pub Ty);
+
+/// Any constant but an integer.
 #[derive(Node)]
-pub struct Function {
-    #[child]
-    pub blocks: Sequence<Id<Block>>,
-}
+#[node(name = "const", persist, constant, result = self.0.constant_type())]
+pub struct Constant(pub Op);
 
-#[derive(Node, Default)]
-pub struct Block {
-    #[child]
-    pub parameters: Vec<Id<Parameter>>,
-    #[child]
-    pub code: Sequence<Id<dyn Instruction>>,
-}
+/// An operator on one number.
+#[derive(Node)]
+#[node(name = "unary", persist, value_number, effects = Unary::effects)]
+#[node(types(1 = self.0.operand_type()), result = self.0.result_type())]
+#[node(fold = |it, x: &Int| integer::fold_unary(it.0, *x))]
+pub struct Unary(pub Op, #[input] pub NodeId);
+
+/// An operator on two numbers of one type.
+#[derive(Node)]
+#[node(name = "binary", persist, value_number, effects = Binary::effects)]
+#[node(types(1 = self.0.operand_type(), 2 = self.0.operand_type()), result = self.0.result_type())]
+#[node(fold = |it, x: &Int, y: &Int| integer::fold_binary(it.0, *x, *y))]
+pub struct Binary(pub Op, #[input] pub NodeId, #[input] pub NodeId);
+
+/// An operator on two integers that can be swapped.
+#[derive(Node)]
+#[node(name = "commutative", persist, pure, commutative(1, 2))]
+#[node(types(1 = self.0.operand_type(), 2 = self.0.operand_type()), result = self.0.result_type())]
+#[node(fold = |it, x: &Int, y: &Int| integer::fold_binary(it.0, *x, *y))]
+pub struct Commutative(pub Op, #[input] pub NodeId, #[input] pub NodeId);
 
 #[derive(Node)]
-pub struct Parameter {
-    pub ty: Type,
-}
-
-/// It floats outside the blocks.
-#[derive(Node)]
-#[node(value_number)]
-pub struct Constant {
-    pub op: Op,
-}
-
-#[interface]
-pub trait Instruction {}
-
-/// Any operator of a fixed arity, from an addition to a store.
-#[derive(Node)]
-#[node(value_number, implements(Instruction))]
-pub struct Operation {
-    pub op: Op,
-    pub results: Results,
-    #[input]
-    pub x: Option<NodeId>,
-    #[input]
-    pub y: Option<NodeId>,
-    #[input]
-    pub z: Option<NodeId>,
-}
-
-/// An integer operation whose operands can be swapped.
-#[derive(Node)]
-#[node(value_number, commutative(x, y), implements(Instruction))]
-pub struct Commutative {
-    pub op: Op,
-    pub ty: Type,
+#[node(name = "select", persist, pure, types(x = ty, y = ty, on = Ty::I32), result = ty)]
+#[node(fold = |_, x: Option<&Int>, y: Option<&Int>, on: &Int| if on.0 != 0 { x } else { y }.copied())]
+pub struct Select {
     #[input]
     pub x: NodeId,
     #[input]
     pub y: NodeId,
+    #[input]
+    pub on: NodeId,
+    pub ty: Ty,
 }
 
-/// A call, or another operator that the passes must leave where it is, such as a load from shared
-/// memory. It is its own value if it has one result.
+/// Loads a number from a 32-bit address.
 #[derive(Node)]
-#[node(implements(Instruction))]
-pub struct Call {
+#[node(name = "load", persist, value_number, effects(reads, may_trap))]
+#[node(types(address = Ty::I32), result = op.result_type())]
+pub struct Load {
     pub op: Op,
-    pub results: Results,
+    #[input]
+    pub address: NodeId,
+}
+
+/// Stores a number at a 32-bit address.
+#[derive(Node)]
+#[node(name = "store", persist, effects(writes, may_trap))]
+#[node(types(address = Ty::I32, value = op.operand_type()))]
+pub struct Store {
+    pub op: Op,
+    #[input]
+    pub address: NodeId,
+    #[input]
+    pub value: NodeId,
+}
+
+/// Any other operator. The module may decide its types, so it keeps those that were validated.
+#[derive(Node)]
+#[node(name = "op", persist, value_number, effects = Operation::effects)]
+#[node(types(operands = takes), results = gives)]
+pub struct Operation {
+    pub op: Op,
+    #[input]
+    pub operands: Vec<NodeId>,
+    pub takes: Vec<Ty>,
+    pub gives: Vec<Type>,
+}
+
+/// Reads what another thread may write. It declares no effects, so the passes leave it where it is.
+#[derive(Node)]
+#[node(name = "volatile", persist, types(operands = takes), result = ty)]
+pub struct Volatile {
+    pub op: Op,
+    #[input]
+    pub operands: Vec<NodeId>,
+    pub takes: Vec<Ty>,
+    pub ty: Ty,
+}
+
+/// A direct call. To throw is one way to trap, as no function that has a graph can catch.
+#[derive(Node)]
+#[node(name = "call", persist, calls = function_index, results = gives)]
+pub struct Call {
+    pub function_index: u32,
     #[input]
     pub arguments: Vec<NodeId>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Results {
-    One(Type),
-    /// None, or several that [`Pick`]s take.
-    Count(u16),
-}
-
-impl Results {
-    /// The type of the instruction's own value.
-    pub fn ty(self) -> Option<Type> {
-        match self {
-            Results::One(ty) => Some(ty),
-            Results::Count(_) => None,
-        }
-    }
-}
-
-impl fmt::Debug for Results {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Results::One(ty) => ty.fmt(f),
-            Results::Count(0) => f.write_str("()"),
-            Results::Count(count) => write!(f, "({count} results)"),
-        }
-    }
-}
-
-/// One of several results of the call right before it.
-#[derive(Node)]
-#[node(implements(Instruction))]
-pub struct Pick {
-    #[input]
-    pub call: NodeId,
-    pub index: u32,
-    pub ty: Type,
+    pub gives: Vec<Type>,
 }
 
 #[derive(Node)]
-#[node(implements(Instruction))]
+#[node(name = "br_if", persist, terminator, types(on = Ty::I32))]
+#[node(taken = |_, on: &Int| usize::from(on.0 == 0))]
 pub struct Branch {
+    #[input]
+    pub on: NodeId,
     #[edges]
-    pub choice: Choice,
+    pub then: Target,
+    #[edges]
+    pub otherwise: Target,
+}
+
+#[derive(Node)]
+#[node(name = "br_table", persist, terminator, types(index = Ty::I32), taken = Table::taken)]
+pub struct Table {
+    #[input]
+    pub index: NodeId,
+    /// The number of a target for each index. The last is for all greater ones too.
+    pub cases: Vec<u32>,
     #[edges]
     pub targets: Vec<Target>,
 }
 
-#[derive(Edges)]
-pub enum Choice {
-    /// There is one target.
-    Always,
-    /// The first target unless the condition is zero, else the second.
-    If(#[input] NodeId),
-    /// `cases` has the number of a target for each index. The last is for all greater ones too.
-    Table {
-        #[input]
-        index: NodeId,
-        cases: Vec<u32>,
-    },
-}
-
-#[derive(Edges)]
-pub struct Target {
-    #[successor]
-    pub block: Id<Block>,
-    #[input]
-    pub arguments: Vec<NodeId>,
-}
-
+/// Any way out of the function but a return: a trap, a throw or a tail call.
 #[derive(Node)]
-#[node(implements(Instruction))]
-pub struct Return {
-    #[input]
-    pub results: Vec<NodeId>,
-}
-
-/// Any other way out of the function: a trap, a throw or a tail call.
-#[derive(Node)]
-#[node(implements(Instruction))]
+#[node(name = "exit", persist, terminator, types(operands = takes))]
+#[node(effects(reads, writes, observable, may_trap))]
 pub struct Exit {
     pub op: Op,
     #[input]
     pub operands: Vec<NodeId>,
+    pub takes: Vec<Ty>,
 }
 
-impl Instruction for Operation {}
-impl Instruction for Commutative {}
-impl Instruction for Call {}
-impl Instruction for Pick {}
-impl Instruction for Branch {}
-impl Instruction for Return {}
-impl Instruction for Exit {}
+impl Int {
+    /// The one of this type that has the low bits of `value`.
+    pub fn new(value: i64, ty: Ty) -> Int {
+        match ty {
+            Ty::I32 => Int((value as i32).into(), ty),
+            _ => Int(value, ty),
+        }
+    }
 
-/// Every value and instruction, for a `match` that forgets none.
+    fn op(self) -> Op {
+        match self {
+            Int(value, Ty::I64) => Op::I64Const { value },
+            Int(value, _) => Op::I32Const {
+                value: value as i32,
+            },
+        }
+    }
+}
+
+impl Unary {
+    fn effects(&self, _: &Graph) -> Effects {
+        self.0.effects()
+    }
+}
+
+impl Binary {
+    fn effects(&self, graph: &Graph) -> Effects {
+        let effects = self.0.effects();
+        let is_safe = |divisor: &Int| divisor.0 != 0 && divisor.0 != -1;
+        if effects == Effects::MAY_TRAP && graph.get(self.2).is_some_and(is_safe) {
+            return Effects::PURE;
+        }
+        effects
+    }
+}
+
+impl Operation {
+    fn effects(&self, _: &Graph) -> Effects {
+        self.op.effects()
+    }
+
+    /// Gives a value of this type, from operands of the same.
+    pub fn within(ty: Ty, op: Op, operands: &[NodeId]) -> Operation {
+        Operation {
+            op,
+            operands: operands.to_vec(),
+            takes: vec![ty; operands.len()],
+            gives: vec![ty.into()],
+        }
+    }
+}
+
+impl Table {
+    fn taken(&self, index: &Int) -> Option<usize> {
+        let case = self.cases.get(index.0 as u32 as usize);
+        Some(*case.or(self.cases.last())? as usize)
+    }
+}
+
+/// The classes that stand for one operator.
 #[derive(OneOf)]
-pub enum Kind<'a> {
-    Parameter(&'a Parameter),
-    Constant(&'a Constant),
-    Operation(&'a Operation),
+enum Operator<'a> {
+    Int(&'a Int),
     Commutative(&'a Commutative),
+    Load(&'a Load),
+    Store(&'a Store),
+    Binary(&'a Binary),
     Call(&'a Call),
-    Pick(&'a Pick),
-    Branch(&'a Branch),
-    Return(&'a Return),
+    Unary(&'a Unary),
+    Operation(&'a Operation),
+    Select(&'a Select),
+    Constant(&'a Constant),
+    Volatile(&'a Volatile),
     Exit(&'a Exit),
 }
 
-impl Branch {
-    /// With no arguments yet.
-    pub fn new(choice: Choice, blocks: impl IntoIterator<Item = Id<Block>>) -> Branch {
-        let to_target = |block| Target {
-            block,
-            arguments: Vec::new(),
-        };
-        let targets = blocks.into_iter().map(to_target).collect();
-        Branch { choice, targets }
-    }
-}
-
-#[inline]
-pub fn kind_of(graph: &Graph, node: NodeId) -> Kind<'_> {
-    graph.one_of(node).expect("it is a value or an instruction")
+/// The operator that the node stands for, unless it is a branch or of a ready class.
+pub fn op_of(graph: &Graph, node: NodeId) -> Option<Op> {
+    Some(match graph.one_of(node)? {
+        Operator::Int(int) => int.op(),
+        Operator::Call(&Call { function_index, .. }) => Op::Call { function_index },
+        Operator::Select(&Select { ty, .. }) => match ty {
+            Ty::FuncRef | Ty::ExternRef => Op::TypedSelect { ty },
+            _ => Op::Select,
+        },
+        Operator::Constant(&Constant(op))
+        | Operator::Unary(&Unary(op, _))
+        | Operator::Binary(&Binary(op, ..))
+        | Operator::Commutative(&Commutative(op, ..))
+        | Operator::Load(&Load { op, .. })
+        | Operator::Store(&Store { op, .. })
+        | Operator::Operation(&Operation { op, .. })
+        | Operator::Volatile(&Volatile { op, .. })
+        | Operator::Exit(&Exit { op, .. }) => op,
+    })
 }
 
 /// The type of the node's value, if it has one.
-pub fn type_of(graph: &Graph, node: NodeId) -> Option<Type> {
-    match kind_of(graph, node) {
-        Kind::Parameter(&Parameter { ty })
-        | Kind::Commutative(&Commutative { ty, .. })
-        | Kind::Pick(&Pick { ty, .. }) => Some(ty),
-        Kind::Constant(constant) => constant.op.constant_type(),
-        Kind::Operation(&Operation { results, .. }) | Kind::Call(&Call { results, .. }) => {
-            results.ty()
-        }
-        Kind::Branch(_) | Kind::Return(_) | Kind::Exit(_) => None,
-    }
+pub fn type_of(graph: &Graph, node: NodeId) -> Option<Ty> {
+    graph.type_of(node)?.get().copied()
 }
 
-/// The operator that the node stands for, unless it is control flow or has none.
-pub fn op_of(graph: &Graph, node: NodeId) -> Option<Op> {
-    match kind_of(graph, node) {
-        Kind::Constant(&Constant { op })
-        | Kind::Operation(&Operation { op, .. })
-        | Kind::Commutative(&Commutative { op, .. })
-        | Kind::Call(&Call { op, .. }) => Some(op),
-        Kind::Parameter(_) | Kind::Pick(_) | Kind::Branch(_) | Kind::Return(_) | Kind::Exit(_) => {
-            None
-        }
-    }
+pub fn is_constant(graph: &Graph, node: NodeId) -> bool {
+    graph.class_of(node).is_constant()
 }
 
-pub fn constant_of(graph: &Graph, node: NodeId) -> Option<Op> {
-    graph.get::<Constant>(node).map(|constant| constant.op)
-}
-
+/// The node for an operator that gives a constant.
 pub fn constant(graph: &mut Graph, op: Op) -> PhaseResult<NodeId> {
-    Ok(graph.unique(Constant { op })?.into())
-}
-
-/// Adds an operator of a fixed arity in the class that suits it, outside any block.
-pub fn operation(
-    graph: &mut Graph,
-    op: Op,
-    ty: Option<Type>,
-    operands: &[NodeId],
-) -> PhaseResult<Id<dyn Instruction>> {
-    if let (&[x, y], Some(ty)) = (operands, ty)
-        && Binary::of(op).is_some_and(Binary::is_commutative)
-    {
-        return Ok(graph.add(Commutative { op, ty, x, y })?.upcast());
-    }
-    let [x, y, z] = [0, 1, 2].map(|position| operands.get(position).copied());
-    let results = ty.map_or(Results::Count(0), Results::One);
-    Ok(graph
-        .add(Operation {
-            op,
-            results,
-            x,
-            y,
-            z,
-        })?
-        .upcast())
+    Ok(match op {
+        Op::I32Const { value } => graph.unique(Int(value.into(), Ty::I32))?.into(),
+        Op::I64Const { value } => graph.unique(Int(value, Ty::I64))?.into(),
+        _ => graph.unique(Constant(op))?.into(),
+    })
 }

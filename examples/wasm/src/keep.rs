@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use node_runtime::Report;
+use node_runtime::{Graph, Report};
 
 use crate::module::Source;
 
@@ -25,6 +25,8 @@ pub struct Rewritten {
     /// How many calls were inlined and instructions hoisted. It is counted only if the body grew.
     pub speed_ups: usize,
     pub may_be_inlined: bool,
+    /// What the passes left, if the options ask for that.
+    pub graph: Option<Box<Graph>>,
 }
 
 pub type Outcome = Result<Rewritten, Kept>;

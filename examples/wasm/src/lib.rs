@@ -4,17 +4,18 @@
 //!
 //! | module | holds |
 //! |---|---|
-//! | `ir`, `op`, `immediate` | the node classes, and the operators that they carry |
-//! | `describe` | what the toolkit's passes need to know about them |
-//! | `rules`, `integer` | the only passes of its own: folding and identities |
+//! | `ir` | the node classes, with all that the toolkit's passes need to know about them |
+//! | `rules`, `integer` | the only optimisations of its own: identities and folding |
+//! | `op`, `immediate`, `signature`, `spelling` | the operators that nodes carry, their types and their text |
 //! | `function` | one function's pipeline |
 //! | this one | the run over a module's functions |
 //! | `read`, `write` | a function's way into SSA form, and back |
 //! | `survey`, `budget`, `keep` | which functions are kept as they were |
+//! | `declarations` | the functions as an `ssa::Module`, and the check of calls |
 //! | `module`, `names` | the other sections |
 
 mod budget;
-mod describe;
+mod declarations;
 mod function;
 mod immediate;
 mod integer;
@@ -25,6 +26,8 @@ mod names;
 mod op;
 mod read;
 mod rules;
+mod signature;
+mod spelling;
 mod survey;
 mod write;
 
@@ -37,7 +40,6 @@ use node_igv::Dump;
 use node_runtime::prelude::*;
 use node_runtime::{BatchError, Report, Runner, ssa};
 
-use crate::describe::Wasm;
 use crate::function::Callees;
 use crate::keep::Outcome;
 use crate::module::{Module, Source};
@@ -52,6 +54,8 @@ pub struct Options {
     pub verify_each: bool,
     /// Takes a function's new body however much larger it is, as a test of the passes should.
     pub may_grow: bool,
+    /// Fills [`Optimized::ir`], which takes the memory of all graphs at once.
+    pub keep_ir: bool,
     pub dump: Option<DumpRequest>,
     /// Counts the bytes of code that are done.
     pub progress: ProgressBar,
@@ -71,6 +75,7 @@ impl Default for Options {
             threads: 1,
             verify_each: false,
             may_grow: false,
+            keep_ir: false,
             dump: None,
             progress: ProgressBar::hidden(),
         }
@@ -79,6 +84,8 @@ impl Default for Options {
 
 pub struct Optimized {
     pub bytes: Vec<u8>,
+    /// Each function as the passes left it, even one that is then kept because it grew.
+    pub ir: Option<ssa::Module>,
     pub report: Report,
     pub warnings: Vec<String>,
 }
@@ -90,6 +97,8 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     budget::refuse_costliest(&module.functions, &mut surveys);
     let recorded = find_recorded(&module, &surveys, options)?;
     let (mut outcomes, mut report) = compile_all(&module, &surveys, recorded, options)?;
+    let gather = || declarations::gather(&module, &mut outcomes);
+    let ir = options.keep_ir.then(gather).transpose()?;
     if !options.may_grow {
         keep::refuse_growth(&module.functions, &mut outcomes);
     }
@@ -101,6 +110,7 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     }
     Ok(Optimized {
         bytes: module.encode(&outcomes, &mut warnings),
+        ir,
         report,
         warnings,
     })
@@ -158,7 +168,7 @@ fn compile_all(
         };
         let callees = Callees::read(small_callees(module, survey, finished))?;
         // The runner would hold the report of its own context, some kilobytes, until the end.
-        let mut cx = context(options);
+        let mut cx = context(source, options);
         if recorded == Some(position) {
             let dump = dump.lock().expect("only this function locks it").take();
             cx = cx.observe(dump.expect("a function is compiled once"));
@@ -199,12 +209,16 @@ fn small_callees<'a>(
     })
 }
 
-fn context(options: &Options) -> Context {
+fn context(source: &Source<'_>, options: &Options) -> Context {
     if !options.verify_each {
         return Context::new();
     }
-    let cx = Context::new().verify_each(true);
-    cx.with_check(|graph| Ok(ssa::check(&Wasm, graph)?))
+    // A check may borrow nothing, and this one needs only the types.
+    let types = source.with_body(&[]);
+    Context::new()
+        .verify_each(true)
+        .with_check(|graph| Ok(ssa::check(&ssa::Standard, graph)?))
+        .with_check(move |graph| declarations::check_calls(&types, graph))
 }
 
 /// Names the function that failed.

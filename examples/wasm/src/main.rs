@@ -24,6 +24,11 @@ struct Arguments {
     input: PathBuf,
     /// Where to write the result, which appears whole or not at all; - is standard output
     #[arg(short, long, value_name = "OUT.wasm")]
+    #[arg(
+        required = false,
+        required_unless_present = "print_ir",
+        default_value_if("print_ir", "true", "-")
+    )]
     output: PathBuf,
     /// The passes, in order: cleanup, dce, gvn, inline, licm, sccp, simplify or split-edges
     #[arg(long, value_name = "LIST", default_value = DEFAULT_PASSES, value_parser = parse_passes)]
@@ -43,6 +48,9 @@ struct Arguments {
     /// Check the graph after each phase
     #[arg(long)]
     verify_each: bool,
+    /// Write the IR as text, in place of the module; to standard output unless there is an -o
+    #[arg(long)]
+    print_ir: bool,
 }
 
 fn parse_passes(text: &str) -> PhaseResult<String> {
@@ -75,13 +83,18 @@ fn run(arguments: Arguments) -> PhaseResult {
         threads: arguments.threads,
         verify_each: arguments.verify_each,
         may_grow: false,
+        keep_ir: arguments.print_ir,
         dump: wanted.map(|(function, path)| DumpRequest { function, path }),
         progress: progress_bar(bytes.len())?,
     };
     let optimized = optimize(&bytes, &options).map_err(about(input))?;
     drop(options);
 
-    file.write_all(&optimized.bytes).map_err(about(output))?;
+    let written = match &optimized.ir {
+        Some(ir) => write!(file, "{ir}"),
+        None => file.write_all(&optimized.bytes),
+    };
+    written.map_err(about(output))?;
     file.commit().map_err(about(output))?;
     for warning in &optimized.warnings {
         tell(format_args!("warning: {}: {warning}", input.display()));
@@ -94,7 +107,8 @@ fn run(arguments: Arguments) -> PhaseResult {
     Ok(())
 }
 
-/// The new module may replace the old one, but not be appended to it. A report may replace neither.
+/// The new module may replace the old one, but not be appended to it. Text may not replace it, and a
+/// report may replace neither.
 fn check_distinct(arguments: &Arguments) -> io::Result<()> {
     let Arguments {
         input,
@@ -103,8 +117,9 @@ fn check_distinct(arguments: &Arguments) -> io::Result<()> {
         ..
     } = arguments;
     OutputFile::check_distinct([input], report)?;
-    let appended_to = Some(input).filter(|_| OutputFile::is_standard_output(output));
-    OutputFile::check_distinct(appended_to, [output].into_iter().chain(report))
+    let may_replace = !arguments.print_ir && !OutputFile::is_standard_output(output);
+    let spared = Some(input).filter(|_| !may_replace);
+    OutputFile::check_distinct(spared, [output].into_iter().chain(report))
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {

@@ -5,8 +5,8 @@ use node_runtime::ssa::Effects;
 use wasm_encoder::{CodeSection, RawSection};
 use wasmparser::{
     BinaryReader, CustomSectionReader, ExternalKind, FuncToValidate, FuncType, FuncValidator,
-    FunctionBody, Parser, Payload, ValidPayload, Validator, ValidatorResources, WasmFeatures,
-    WasmModuleResources,
+    FunctionBody, HeapType, Parser, Payload, ValType, ValidPayload, Validator, ValidatorResources,
+    WasmFeatures, WasmModuleResources,
 };
 
 use crate::keep::Outcome;
@@ -47,7 +47,14 @@ enum Section<'a> {
 pub struct Source<'a> {
     pub body: FunctionBody<'a>,
     context: FuncToValidate<ValidatorResources>,
-    has_shared_memory: bool,
+    memories: Memories,
+}
+
+/// What holds for any of a module's memories.
+#[derive(Clone, Copy, Default)]
+struct Memories {
+    is_shared: bool,
+    has_wide_addresses: bool,
 }
 
 impl<'a> Module<'a> {
@@ -61,7 +68,7 @@ impl<'a> Module<'a> {
         let mut parser = Parser::new(0);
         parser.set_features(FEATURES);
         let mut validator = Validator::new_with_features(FEATURES);
-        let mut has_shared_memory = None;
+        let mut memories = None;
         let mut module = Module {
             sections: Vec::new(),
             functions: Vec::new(),
@@ -70,12 +77,12 @@ impl<'a> Module<'a> {
         for payload in parser.parse_all(bytes) {
             let payload = payload?;
             if let ValidPayload::Func(context, body) = validator.payload(&payload)? {
-                let find_out = || any_memory_is_shared(&context.resources);
-                let has_shared_memory = *has_shared_memory.get_or_insert_with(find_out);
+                let find_out = || Memories::of(&context.resources);
+                let memories = *memories.get_or_insert_with(find_out);
                 module.functions.push(Source {
                     body,
                     context,
-                    has_shared_memory,
+                    memories,
                 });
             }
             module.note(payload, bytes)?;
@@ -175,9 +182,15 @@ fn is_stale(name: &str) -> bool {
     STALE_SECTIONS.contains(&name) || STALE_FAMILIES.iter().any(|start| name.starts_with(start))
 }
 
-fn any_memory_is_shared(resources: &ValidatorResources) -> bool {
-    let mut memories = (0..).map_while(|index| resources.memory_at(index));
-    memories.any(|memory| memory.shared)
+impl Memories {
+    fn of(resources: &ValidatorResources) -> Memories {
+        let mut any = Memories::default();
+        for memory in (0..).map_while(|index| resources.memory_at(index)) {
+            any.is_shared |= memory.shared;
+            any.has_wide_addresses |= memory.memory64;
+        }
+        any
+    }
 }
 
 impl Source<'_> {
@@ -194,7 +207,7 @@ impl Source<'_> {
         Source {
             body: FunctionBody::new(BinaryReader::new_features(bytes, 0, FEATURES)),
             context: self.context_with(self.context.resources.clone()),
-            has_shared_memory: self.has_shared_memory,
+            memories: self.memories,
         }
     }
 
@@ -234,6 +247,19 @@ impl Source<'_> {
         tag.expect("it was validated")
     }
 
+    /// Whether the type is `funcref`, or a subtype of it.
+    pub fn is_function_reference(&self, ty: ValType) -> bool {
+        let ValType::Ref(reference) = ty else {
+            return false;
+        };
+        self.context.resources.top_type(&reference.heap_type()) == HeapType::FUNC
+    }
+
+    /// Whether all addresses have 32 bits, and no other thread can write to them.
+    pub fn has_plain_memories(&self) -> bool {
+        !self.memories.is_shared && !self.memories.has_wide_addresses
+    }
+
     /// Whether the operator reads what another thread may write. A plain load counts, since C's
     /// `volatile` becomes one, and a loop may wait on it.
     pub fn may_see_other_threads(&self, op: Op) -> bool {
@@ -245,7 +271,7 @@ impl Source<'_> {
             Op::TableGet { table } | Op::TableSize { table } => {
                 resources.table_at(table).is_some_and(|it| it.shared)
             }
-            _ => self.has_shared_memory && op.effects().has_any(Effects::READS),
+            _ => self.memories.is_shared && op.effects().has_any(Effects::READS),
         }
     }
 }

@@ -2,15 +2,20 @@
 
 use std::fmt;
 
-use node_runtime::ssa::Effects;
+use node_runtime::ssa::{Effects, Type};
+use serde::{Deserialize, Serialize};
 use wasm_encoder::Instruction;
 use wasmparser::{Operator, ValType};
 
 use crate::immediate::{Access, Encoded, Keep, Never};
+use crate::spelling::{Spelled, Words};
 
 /// The type of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Type {
+#[derive(
+    Type, Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Ty {
     I32,
     I64,
     F32,
@@ -20,17 +25,17 @@ pub enum Type {
     ExternRef,
 }
 
-impl Type {
+impl Ty {
     /// `None` for any other reference, since the IR knows nothing of subtypes.
-    pub fn of(parsed: ValType) -> Option<Type> {
+    pub fn of(parsed: ValType) -> Option<Ty> {
         Some(match parsed {
-            ValType::I32 => Type::I32,
-            ValType::I64 => Type::I64,
-            ValType::F32 => Type::F32,
-            ValType::F64 => Type::F64,
-            ValType::V128 => Type::V128,
-            ValType::FUNCREF => Type::FuncRef,
-            ValType::EXTERNREF => Type::ExternRef,
+            ValType::I32 => Ty::I32,
+            ValType::I64 => Ty::I64,
+            ValType::F32 => Ty::F32,
+            ValType::F64 => Ty::F64,
+            ValType::V128 => Ty::V128,
+            ValType::FUNCREF => Ty::FuncRef,
+            ValType::EXTERNREF => Ty::ExternRef,
             ValType::Ref(_) => return None,
         })
     }
@@ -38,14 +43,14 @@ impl Type {
     /// The constant that a local starts with.
     pub fn zero(self) -> Op {
         match self {
-            Type::I32 => Op::I32Const { value: 0 },
-            Type::I64 => Op::I64Const { value: 0 },
-            Type::F32 => Op::F32Const { value: 0.0.into() },
-            Type::F64 => Op::F64Const { value: 0.0.into() },
-            Type::V128 => Op::V128Const {
+            Ty::I32 => Op::I32Const { value: 0 },
+            Ty::I64 => Op::I64Const { value: 0 },
+            Ty::F32 => Op::F32Const { value: 0.0.into() },
+            Ty::F64 => Op::F64Const { value: 0.0.into() },
+            Ty::V128 => Op::V128Const {
                 value: 0i128.into(),
             },
-            Type::FuncRef | Type::ExternRef => Op::RefNull { hty: self },
+            Ty::FuncRef | Ty::ExternRef => Op::RefNull { hty: self },
         }
     }
 }
@@ -54,8 +59,8 @@ impl Type {
 #[rustfmt::skip]
 macro_rules! kept {
     (memarg $parsed:ty) => { Access };
-    (ty $parsed:ty) => { Type };
-    (hty $parsed:ty) => { Type };
+    (ty $parsed:ty) => { Ty };
+    (hty $parsed:ty) => { Ty };
     (blockty $parsed:ty) => { Never };
     (targets $parsed:ty) => { Never };
     (tys $parsed:ty) => { Never };
@@ -89,6 +94,17 @@ enum Shape {
         operands: u8,
         results: u8,
     },
+}
+
+impl Shape {
+    const fn arity(self) -> Option<(usize, usize)> {
+        match self {
+            Shape::Custom => None,
+            Shape::Plain { operands, results } | Shape::Memory { operands, results } => {
+                Some((operands as usize, results as usize))
+            }
+        }
+    }
 }
 
 #[rustfmt::skip]
@@ -133,7 +149,24 @@ macro_rules! define_op {
             $($op $({ $($name: kept!($name $ty)),* })?,)*
         }
 
+        /// An operator without its immediates.
+        #[derive(Clone, Copy)]
+        enum Bare {
+            $($op,)*
+        }
+
+        /// By the number of the operator: wasmparser's name for it, and its arity.
+        pub static NAMES: &[(&str, Option<(usize, usize)>)] =
+            &[$((stringify!($visit), shape!($($arity)*).arity()),)*];
+
         impl Op {
+            /// Its place in wasmparser's table.
+            pub fn number(self) -> usize {
+                match self {
+                    $(Op::$op { .. } => Bare::$op as usize,)*
+                }
+            }
+
             /// `None` for one that has an immediate of the type [`Never`].
             pub fn parse(operator: &Operator<'_>) -> Option<Op> {
                 Some(match operator {
@@ -150,10 +183,19 @@ macro_rules! define_op {
                 }
             }
 
-            fn name_and_immediates(&self) -> (&'static str, Vec<&dyn fmt::Debug>) {
+            pub fn write_immediates(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 match self {
-                    $(Op::$op $({ $($name),* })? => (stringify!($op), vec![$($($name),*)?]),)*
+                    $(Op::$op $({ $($name),* })? => { $($($name.write(f)?;)*)? })*
                 }
+                Ok(())
+            }
+
+            /// The operator with this number, if its immediates come next.
+            pub fn read_immediates(number: usize, words: &mut Words<'_>) -> Option<Op> {
+                static ALL: &[Bare] = &[$(Bare::$op,)*];
+                Some(match ALL[number] {
+                    $(Bare::$op => Op::$op $({ $($name: Spelled::read(words)?),* })?,)*
+                })
             }
 
             fn support(self) -> Support {
@@ -173,23 +215,6 @@ macro_rules! define_op {
 
 wasmparser::for_each_operator!(define_op);
 
-/// Short, since graphs and reports print data in this form.
-impl fmt::Debug for Op {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Op::I32Const { value } => write!(f, "{value}"),
-            Op::I64Const { value } => write!(f, "{value}i64"),
-            Op::F32Const { value } => write!(f, "{:?}f32", f32::from(value)),
-            Op::F64Const { value } => write!(f, "{:?}f64", f64::from(value)),
-            _ => {
-                let (name, immediates) = self.name_and_immediates();
-                f.write_str(name)?;
-                immediates.iter().try_for_each(|it| write!(f, " {it:?}"))
-            }
-        }
-    }
-}
-
 impl Op {
     /// A `throw` only leaves the function, since one that has a handler is not supported.
     pub fn is_supported(self) -> bool {
@@ -198,12 +223,7 @@ impl Op {
 
     /// How many operands it takes and how many results it gives, unless that depends on a type.
     pub fn arity(self) -> Option<(usize, usize)> {
-        match self.shape() {
-            Shape::Custom => None,
-            Shape::Plain { operands, results } | Shape::Memory { operands, results } => {
-                Some((operands.into(), results.into()))
-            }
-        }
+        self.shape().arity()
     }
 
     pub fn effects(self) -> Effects {
@@ -225,15 +245,15 @@ impl Op {
     }
 
     /// Its type, if it is a constant.
-    pub fn constant_type(self) -> Option<Type> {
+    pub fn constant_type(self) -> Option<Ty> {
         Some(match self {
-            Op::I32Const { .. } => Type::I32,
-            Op::I64Const { .. } => Type::I64,
-            Op::F32Const { .. } => Type::F32,
-            Op::F64Const { .. } => Type::F64,
-            Op::V128Const { .. } => Type::V128,
+            Op::I32Const { .. } => Ty::I32,
+            Op::I64Const { .. } => Ty::I64,
+            Op::F32Const { .. } => Ty::F32,
+            Op::F64Const { .. } => Ty::F64,
+            Op::V128Const { .. } => Ty::V128,
             Op::RefNull { hty } => hty,
-            Op::RefFunc { .. } => Type::FuncRef,
+            Op::RefFunc { .. } => Ty::FuncRef,
             _ => return None,
         })
     }

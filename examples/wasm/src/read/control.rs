@@ -1,11 +1,11 @@
 //! From structured control to blocks and branches.
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::Variable;
+use node_runtime::ssa::{Block, Function, Jump, Return, Variable};
 use wasmparser::{BlockType, BrTable, FuncType, ValType};
 
 use super::{Reader, surveyed};
-use crate::ir::{self, Block, Branch, Choice, Function, Return};
+use crate::ir::{self, Branch, Table};
 
 /// A `block`, a `loop`, an `if` or the function, from its start to its `end`.
 pub struct Frame<'a> {
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
 
     /// In unreachable code the stack means nothing, and no branch will be made to the frame.
     fn height_below(&self, parameters: &[ValType]) -> usize {
-        match self.current {
+        match self.builder.current() {
             Some(_) => self.stack.len() - parameters.len(),
             None => self.stack.len(),
         }
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         let mut frame = Frame::new(self.height_below(parameters), Types::List(parameters));
         frame.is_loop = true;
         self.frames.push(frame);
-        if self.current.is_some() {
+        if self.is_reachable() {
             self.jump(0)?;
             self.enter_label()?;
         }
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn open_if(&mut self, ty: BlockType) -> PhaseResult {
-        if self.current.is_none() {
+        if !self.is_reachable() {
             self.open_block(ty);
             return Ok(());
         }
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
         self.open_block(ty);
         let then = self.graph.add(Block::default())?;
         let block = self.graph.add(Block::default())?;
-        self.terminate(Branch::new(Choice::If(condition), [then, block]))?;
+        self.branch(condition, then, block)?;
         let values = self.stack[self.frames[self.frames.len() - 1].height..].to_vec();
         self.innermost().otherwise = Some(Otherwise { block, values });
         self.enter_sealed(then)
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
         let Some(otherwise) = self.innermost().otherwise.take() else {
             return Ok(());
         };
-        if self.current.is_some() {
+        if self.is_reachable() {
             self.jump(0)?;
         }
         let height = self.innermost().height;
@@ -142,12 +142,12 @@ impl<'a> Reader<'a> {
 
         let frame = self.innermost();
         if !frame.is_loop && frame.label.is_some() {
-            if self.current.is_some() {
+            if self.is_reachable() {
                 self.jump(0)?;
             }
             self.enter_label()?;
         }
-        if self.frames.len() == 1 && self.current.is_some() {
+        if self.frames.len() == 1 && self.is_reachable() {
             self.leave()?;
         }
         self.frames.pop();
@@ -156,15 +156,23 @@ impl<'a> Reader<'a> {
 
     pub(super) fn jump(&mut self, depth: u32) -> PhaseResult {
         let target = self.carry_to(depth)?;
-        self.terminate(Branch::new(Choice::Always, [target]))
+        self.emit(Jump::to(target))
     }
 
     pub(super) fn branch_if(&mut self, depth: u32) -> PhaseResult {
         let condition = self.pop();
         let target = self.carry_to(depth)?;
         let next = self.graph.add(Block::default())?;
-        self.terminate(Branch::new(Choice::If(condition), [target, next]))?;
+        self.branch(condition, target, next)?;
         self.enter_sealed(next)
+    }
+
+    fn branch(&mut self, on: NodeId, then: Id<Block>, otherwise: Id<Block>) -> PhaseResult {
+        self.emit(Branch {
+            on,
+            then: then.into(),
+            otherwise: otherwise.into(),
+        })
     }
 
     pub(super) fn branch_by_table(&mut self, table: &BrTable<'_>) -> PhaseResult {
@@ -177,16 +185,20 @@ impl<'a> Reader<'a> {
 
         let mut targets = Vec::new();
         for &depth in &distinct {
-            targets.push(self.carry_to(depth)?);
+            targets.push(self.carry_to(depth)?.into());
         }
         let number_of = |depth| distinct.partition_point(|&other| other < depth) as u32;
         let cases = depths.into_iter().map(number_of).collect();
-        self.terminate(Branch::new(Choice::Table { index, cases }, targets))
+        self.emit(Table {
+            index,
+            cases,
+            targets,
+        })
     }
 
     pub(super) fn leave(&mut self) -> PhaseResult {
-        let results = self.pop_many(self.frames[0].carried.as_slice().len());
-        self.terminate(Return { results })
+        let values = self.pop_many(self.frames[0].carried.as_slice().len());
+        self.emit(Return { values })
     }
 
     /// Writes the top of the stack to the variables of a label, and returns the label's block.
@@ -197,10 +209,9 @@ impl<'a> Reader<'a> {
             self.frames[position].label = Some(label);
         }
         let label = self.frames[position].label.as_ref().expect("it was made");
-        let block = self.current.expect("unreachable code is skipped");
         let values = &self.stack[self.stack.len() - label.variables.len()..];
         for (&variable, &value) in label.variables.iter().zip(values) {
-            self.builder.write(block, variable, value);
+            self.builder.set(variable, value)?;
         }
         Ok(label.block)
     }
@@ -236,8 +247,9 @@ impl<'a> Reader<'a> {
         self.enter(block)
     }
 
+    /// A block joins the function only now, so that the blocks are in the order of the code.
     fn enter(&mut self, block: Id<Block>) -> PhaseResult {
-        self.current = Some(block);
+        self.builder.switch_to(block);
         Ok(self.graph.push(self.function, Function::BLOCKS, block)?)
     }
 

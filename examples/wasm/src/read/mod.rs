@@ -4,19 +4,20 @@
 //! values that a branch carries to its label.
 
 mod control;
+mod operators;
 
 use std::sync::Arc;
 
+use node_runtime::Location;
 use node_runtime::prelude::*;
-use node_runtime::ssa::{self, Variable};
-use node_runtime::{Implements, Location};
+use node_runtime::ssa::{self, Function, Standard, Variable};
 use wasmparser::{Operator, OperatorsReader, ValType};
 
 use self::control::Frame;
-use crate::describe::Wasm;
-use crate::ir::{self, Block, Call, Exit, Function, Instruction, Parameter, Pick, Results};
+use crate::declarations::declaration;
+use crate::ir;
 use crate::module::Source;
-use crate::op::{Op, Type};
+use crate::op::{Op, Ty};
 use crate::survey::Survey;
 
 /// Builds a function in an empty graph.
@@ -36,26 +37,29 @@ impl Phase for Read<'_> {
 
 impl Read<'_> {
     pub fn build(&self, graph: &mut Graph) -> PhaseResult {
-        let entry = graph.add(Block::default())?;
-        let function = graph.add(Function {
-            blocks: [entry].into(),
-        })?;
+        let declared = declaration(self.source, self.source.index());
+        let (mut builder, parameters) = ssa::Builder::function(graph, declared)?;
+        let function = graph.nodes_of().next().expect("the builder has added it");
+        builder.seal(graph, builder.current().expect("it starts at the entry"));
+        let locals = parameters
+            .into_iter()
+            .map(|it| builder.variable(it))
+            .collect();
         let mut reader = Reader {
             graph,
             source: self.source,
-            builder: ssa::Builder::new(Wasm),
+            builder,
             function,
-            current: Some(entry),
-            locals: Vec::new(),
+            locals,
             stack: Vec::new(),
             frames: vec![Frame::of_function(self.source.signature())],
-            location: None,
         };
-        let mut operators = reader.read_locals(entry)?;
+        let mut operators = reader.read_locals()?;
         for &on_top in &self.survey.top_types {
             let (operator, offset) = operators.read_with_offset()?;
             if let Some(file) = &self.file {
-                reader.location = Some(Location::new(file.clone(), offset as u32, 0));
+                let location = Location::new(file.clone(), offset as u32, 0);
+                reader.builder.set_location(location);
             }
             reader.read_operator(&operator, on_top)?;
         }
@@ -64,35 +68,23 @@ impl Read<'_> {
 }
 
 /// For a type that the survey has let through.
-fn surveyed(ty: ValType) -> Type {
-    Type::of(ty).expect("it was surveyed")
-}
-
-fn types(parsed: &[ValType]) -> impl ExactSizeIterator<Item = Type> {
-    parsed.iter().copied().map(surveyed)
+fn surveyed(ty: ValType) -> Ty {
+    Ty::of(ty).expect("it was surveyed")
 }
 
 struct Reader<'a> {
     graph: &'a mut Graph,
     source: &'a Source<'a>,
-    builder: ssa::Builder<Wasm>,
+    /// It has no current block in code that cannot be reached.
+    builder: ssa::Builder<Standard>,
     function: Id<Function>,
-    /// `None` in code that cannot be reached.
-    current: Option<Id<Block>>,
     locals: Vec<Variable>,
     stack: Vec<NodeId>,
     frames: Vec<Frame<'a>>,
-    location: Option<Location>,
 }
 
 impl<'a> Reader<'a> {
-    fn read_locals(&mut self, entry: Id<Block>) -> PhaseResult<OperatorsReader<'a>> {
-        self.builder.seal(self.graph, entry);
-        for ty in types(self.source.signature().params()) {
-            let parameter = self.graph.add(Parameter { ty })?;
-            self.graph.push(entry, Block::PARAMETERS, parameter)?;
-            self.locals.push(self.builder.variable(parameter));
-        }
+    fn read_locals(&mut self) -> PhaseResult<OperatorsReader<'a>> {
         let mut groups = self.source.body.get_locals_reader()?;
         for _ in 0..groups.get_count() {
             let (count, ty) = groups.read()?;
@@ -104,8 +96,8 @@ impl<'a> Reader<'a> {
         Ok(OperatorsReader::new(groups.get_binary_reader()))
     }
 
-    fn read_operator(&mut self, operator: &Operator<'_>, on_top: Option<Type>) -> PhaseResult {
-        match (operator, self.current) {
+    fn read_operator(&mut self, operator: &Operator<'_>, on_top: Option<Ty>) -> PhaseResult {
+        match (operator, self.builder.current()) {
             (&Operator::Block { blockty }, _) => self.open_block(blockty),
             (&Operator::Loop { blockty }, _) => self.open_loop(blockty)?,
             (&Operator::If { blockty }, _) => self.open_if(blockty)?,
@@ -117,126 +109,34 @@ impl<'a> Reader<'a> {
             (Operator::BrTable { targets }, _) => self.branch_by_table(targets)?,
             (Operator::Return, _) => self.leave()?,
             (Operator::Drop, _) => _ = self.pop(),
-            (&Operator::LocalGet { local_index }, Some(block)) => {
+            (&Operator::LocalGet { local_index }, _) => {
                 let local = self.locals[local_index as usize];
-                let value = self.builder.read(self.graph, block, local)?;
+                let value = self.builder.get(self.graph, local)?;
                 self.stack.push(value);
             }
-            (&Operator::LocalSet { local_index }, Some(block)) => {
+            (&Operator::LocalSet { local_index }, _) => {
                 let value = self.pop();
                 let local = self.locals[local_index as usize];
-                self.builder.write(block, local, value);
+                self.builder.set(local, value)?;
             }
-            (&Operator::LocalTee { local_index }, Some(block)) => {
+            (&Operator::LocalTee { local_index }, _) => {
                 let value = self.stack[self.stack.len() - 1];
                 let local = self.locals[local_index as usize];
-                self.builder.write(block, local, value);
+                self.builder.set(local, value)?;
             }
             _ => self.read_op(Op::parse(operator).expect("it was surveyed"), on_top)?,
         }
         Ok(())
     }
 
-    /// `on_top` is the type on top of the stack after it.
-    fn read_op(&mut self, op: Op, on_top: Option<Type>) -> PhaseResult {
-        if op.constant_type().is_some() {
-            self.stack.push(ir::constant(self.graph, op)?);
-            return Ok(());
-        }
-        let source = self.source;
-        match op {
-            Op::Call { function_index } => {
-                let signature = source.signature_of(function_index);
-                self.call(op, signature.params().len(), types(signature.results()))
-            }
-            Op::CallIndirect { type_index, .. } => {
-                let signature = source.type_at(type_index);
-                self.call(op, signature.params().len() + 1, types(signature.results()))
-            }
-            Op::ReturnCall { function_index } => {
-                self.exit(op, source.signature_of(function_index).params().len())
-            }
-            Op::ReturnCallIndirect { type_index, .. } => {
-                self.exit(op, source.type_at(type_index).params().len() + 1)
-            }
-            Op::Throw { tag_index } => self.exit(op, source.tag_at(tag_index).params().len()),
-            Op::Unreachable => self.exit(op, 0),
-            _ => self.read_plain(op, on_top),
-        }
-    }
-
-    /// For an operator of a fixed arity. If it has several results, they are of one type.
-    fn read_plain(&mut self, op: Op, on_top: Option<Type>) -> PhaseResult {
-        let (operand_count, result_count) = op.arity().expect("it was surveyed");
-        let result_type = || on_top.expect("it was surveyed");
-        if result_count > 1 || self.source.may_see_other_threads(op) {
-            let results = (0..result_count).map(|_| result_type());
-            return self.call(op, operand_count, results);
-        }
-        let ty = (result_count == 1).then(result_type);
-        let first = self.stack.len() - operand_count;
-        let operation = ir::operation(self.graph, op, ty, &self.stack[first..])?;
-        self.append(operation)?;
-        self.stack.truncate(first);
-        if ty.is_some() {
-            self.stack.push(operation.into());
-        }
+    /// For an instruction that gives no value.
+    fn emit(&mut self, instruction: impl Node) -> PhaseResult {
+        self.builder.emit(self.graph, instruction)?;
         Ok(())
     }
 
-    fn call(
-        &mut self,
-        op: Op,
-        operand_count: usize,
-        mut types: impl ExactSizeIterator<Item = Type>,
-    ) -> PhaseResult {
-        let arguments = self.pop_many(operand_count);
-        let results = match types.len() {
-            1 => Results::One(types.next().expect("there is one")),
-            count => Results::Count(count as u16),
-        };
-        let call = self.emit(Call {
-            op,
-            results,
-            arguments,
-        })?;
-        if let Results::One(_) = results {
-            self.stack.push(call);
-        }
-        for (index, ty) in (0..).zip(types) {
-            let pick = self.emit(Pick { call, index, ty })?;
-            self.stack.push(pick);
-        }
-        Ok(())
-    }
-
-    fn exit(&mut self, op: Op, operand_count: usize) -> PhaseResult {
-        let operands = self.pop_many(operand_count);
-        self.terminate(Exit { op, operands })
-    }
-
-    fn emit(
-        &mut self,
-        instruction: impl Node + Implements<dyn Instruction>,
-    ) -> PhaseResult<NodeId> {
-        let id = self.graph.add(instruction)?;
-        self.append(id.upcast())?;
-        Ok(id.into())
-    }
-
-    fn append(&mut self, instruction: Id<dyn Instruction>) -> PhaseResult {
-        let block = self.current.expect("unreachable code is skipped");
-        self.graph.push(block, Block::CODE, instruction)?;
-        if let Some(location) = &self.location {
-            self.graph.set_location(instruction, location.clone())?;
-        }
-        Ok(())
-    }
-
-    fn terminate(&mut self, terminator: impl Node + Implements<dyn Instruction>) -> PhaseResult {
-        self.emit(terminator)?;
-        self.current = None;
-        Ok(())
+    fn is_reachable(&self) -> bool {
+        self.builder.current().is_some()
     }
 
     fn pop(&mut self) -> NodeId {

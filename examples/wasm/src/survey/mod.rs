@@ -9,7 +9,7 @@ use self::estimate::Estimate;
 use crate::budget::Cost;
 use crate::keep::Kept;
 use crate::module::Source;
-use crate::op::{Op, Type};
+use crate::op::{Op, Ty};
 
 type Validator<'a> = FuncValidator<&'a ValidatorResources>;
 
@@ -17,7 +17,7 @@ type Validator<'a> = FuncValidator<&'a ValidatorResources>;
 #[derive(Default)]
 pub struct Survey {
     /// By operator: the type on top of the stack after it.
-    pub top_types: Vec<Option<Type>>,
+    pub top_types: Vec<Option<Ty>>,
     /// The index of each function that it calls directly, once and in order.
     pub callees: Vec<u32>,
     pub has_tail_call: bool,
@@ -74,7 +74,7 @@ fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Surveyed> {
 impl Survey {
     fn note(&mut self, operator: &Operator<'_>, validator: &Validator<'_>) {
         let on_top = validator.get_operand_type(0).flatten();
-        self.top_types.push(on_top.and_then(Type::of));
+        self.top_types.push(on_top.and_then(Ty::of));
         match *operator {
             Operator::Call { function_index } => self.callees.push(function_index),
             Operator::ReturnCall { .. } | Operator::ReturnCallIndirect { .. } => {
@@ -125,5 +125,5 @@ fn is_known_block_type(source: &Source<'_>, ty: BlockType) -> bool {
 }
 
 fn are_known(types: &[ValType]) -> bool {
-    types.iter().all(|&ty| Type::of(ty).is_some())
+    types.iter().all(|&ty| Ty::of(ty).is_some())
 }

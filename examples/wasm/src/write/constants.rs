@@ -6,7 +6,7 @@ use node_runtime::prelude::*;
 use wasm_encoder::Encode;
 
 use super::Layout;
-use crate::ir::{self, Constant};
+use crate::ir::{self, Constant, Int, Operation};
 use crate::op::Op;
 
 /// A narrower one would save little, and take a register from the engine. `ref.func` is narrower
@@ -25,19 +25,23 @@ struct Place {
 
 /// Puts an instruction in the place of each such constant.
 pub fn share_wide(graph: &mut Graph, layout: &Layout) -> PhaseResult {
-    let is_wanted = |&id: &Id<Constant>| pays(graph[id].op, graph.use_count(id));
-    let wanted: Vec<_> = graph.nodes_of::<Constant>().filter(is_wanted).collect();
+    let integers = graph.nodes_of::<Int>().map(NodeId::from);
+    let constants = integers.chain(graph.nodes_of::<Constant>().map(NodeId::from));
+    let with_ops = constants.filter_map(|id| Some((id, ir::op_of(graph, id)?)));
+    let wanted: Vec<_> = with_ops
+        .filter(|&(id, op)| pays(op, graph.use_count(id)))
+        .collect();
     if wanted.is_empty() {
         return Ok(());
     }
     let places = places(graph, layout);
-    for constant in wanted {
+    for (constant, op) in wanted {
         // Only unreachable code may use it.
         let Some(place) = places.get(constant) else {
             continue;
         };
-        let op = graph[constant].op;
-        let shared = ir::operation(graph, op, op.constant_type(), &[])?;
+        let ty = op.constant_type().expect("it is a constant");
+        let shared = graph.add(Operation::within(ty, op, &[]))?;
         graph.insert_before(layout.stacking.statement_start(place.instruction), shared)?;
         graph.replace_uses(constant, shared)?;
     }
@@ -63,7 +67,7 @@ fn places(graph: &Graph, layout: &Layout) -> NodeMap<Place> {
     for block in body.cfg().blocks() {
         for &instruction in body.code(block) {
             let operands = graph.inputs(instruction);
-            for constant in operands.filter(|&it| graph.get::<Constant>(it).is_some()) {
+            for constant in operands.filter(|&it| ir::is_constant(graph, it)) {
                 let place = places.get_or_insert_with(constant, || Place { block, instruction });
                 if !dominators.dominates(place.block, block) {
                     let common = dominators.common(place.block, block);

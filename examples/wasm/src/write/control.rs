@@ -4,12 +4,12 @@
 
 use node_runtime::flow::{BlockId, CfgEdge};
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
+use node_runtime::ssa::{Block, Body, Return};
 
 use super::code::{Code, Construct, Label};
 use super::instructions::{Instructions, Transfer};
 use super::nesting::Nesting;
-use crate::ir::{self, Block, Choice, Kind};
+use crate::ir::{Exit, Table};
 use crate::op::Op;
 
 /// Where control goes if it runs off the end of some code.
@@ -127,15 +127,19 @@ impl Writer<'_> {
         }
         let next = self.open_labels(&followers.inner, next);
 
-        match ir::kind_of(self.graph, self.body.terminator(block)) {
-            Kind::Branch(branch) => self.write_branching(block, &branch.choice, next),
-            Kind::Return(_) if next == Next::Return => {
-                self.write_straight_code(block);
-                self.runs_off = true;
-            }
-            Kind::Return(_) => self.write_final(block, Op::Return),
-            Kind::Exit(exit) => self.write_final(block, exit.op),
-            _ => unreachable!("a block ends in a terminator"),
+        let graph = self.graph;
+        let terminator = self.body.terminator(block);
+        if let Some(Table { cases, .. }) = graph.get(terminator) {
+            self.write_table(block, cases, next);
+        } else if let Some(&Exit { op, .. }) = graph.get(terminator) {
+            self.write_final(block, op);
+        } else if graph.get::<Return>(terminator).is_none() {
+            self.write_branching(block, next);
+        } else if next == Next::Return {
+            self.write_straight_code(block);
+            self.runs_off = true;
+        } else {
+            self.write_final(block, Op::Return);
         }
     }
 
@@ -168,10 +172,7 @@ impl Writer<'_> {
         self.runs_off = false;
     }
 
-    fn write_branching(&mut self, block: BlockId, choice: &Choice, next: Next) {
-        if let Choice::Table { cases, .. } = choice {
-            return self.write_table(block, cases, next);
-        }
+    fn write_branching(&mut self, block: BlockId, next: Next) {
         self.write_straight_code(block);
         let mut edges = self.body.edges(block);
         let first = self.way(edges.next().expect("a branch has a target"));

@@ -2,14 +2,14 @@
 
 use node_runtime::flow::{BlockId, CfgEdge};
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
+use node_runtime::ssa::{Block, Body, Pick};
 
 use super::Layout;
 use super::code::Code;
 use super::locals::Locals;
 use super::presets::Presets;
 use super::stack::{Action, Stacking};
-use crate::ir::{self, Block, Call, Pick, Results};
+use crate::ir::{self, Call, Operation};
 use crate::op::Op;
 
 /// An argument that is not yet in the local of its parameter.
@@ -102,11 +102,9 @@ impl<'a> Instructions<'a> {
         if ir::type_of(self.graph, node).is_some() {
             return self.store(self.locals.get(node), code);
         }
-        let call = self.graph.get::<Call>(node);
-        let Some(Results::Count(count)) = call.map(|call| call.results) else {
-            return;
-        };
-        let mut locals = vec![None; count as usize];
+        let of_call = self.graph.get::<Call>(node).map(|it| it.gives.len());
+        let of_operation = || self.graph.get::<Operation>(node).map(|it| it.gives.len());
+        let mut locals = vec![None; of_call.or_else(of_operation).unwrap_or(0)];
         for user in self.graph.users(node) {
             let pick: &Pick = self.graph.get(user).expect("only picks use it");
             locals[pick.index as usize] = self.locals.get(user);

@@ -6,9 +6,7 @@
 use node_runtime::NodeMap;
 use node_runtime::flow::BlockId;
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
-
-use crate::ir::Block;
+use node_runtime::ssa::{Block, Body};
 
 pub fn are_within(max_visits: u64, graph: &Graph, body: &Body<Block>) -> bool {
     let cfg = body.cfg();

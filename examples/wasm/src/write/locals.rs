@@ -1,20 +1,20 @@
 //! Giving locals to the values that do not stay on the stack.
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::Registers;
+use node_runtime::ssa::{Parameter, Registers};
 use wasm_encoder::ValType;
 
 use super::Layout;
 use crate::immediate::Encoded;
 use crate::ir;
-use crate::op::Type;
+use crate::op::Ty;
 
 pub struct Locals {
-    registers: Registers<Type>,
+    registers: Registers<Ty>,
     /// By register.
     indices: Vec<u32>,
     /// Those after the function's parameters.
-    declared: Vec<Type>,
+    declared: Vec<Ty>,
 }
 
 impl Locals {
@@ -23,8 +23,8 @@ impl Locals {
         let parameters = body.parameters(body.cfg().entry());
         let registers = Registers::assign(graph, body, |value| {
             let is_stored = graph.use_count(value) > 0 && !stacking.only_on_stack.contains(value);
-            let is_parameter = graph.get::<ir::Parameter>(value).is_some();
-            ir::type_of(graph, value).filter(|_| is_stored || is_parameter)
+            let needs_local = is_stored || graph.get::<Parameter>(value).is_some();
+            needs_local.then(|| ir::type_of(graph, value))?
         });
 
         // A run of locals of one type takes two bytes to declare.

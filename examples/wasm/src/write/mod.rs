@@ -21,15 +21,13 @@ mod stack;
 use std::sync::Arc;
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
+use node_runtime::ssa::{Block, Body, Standard};
 use wasm_encoder::Function;
 
 use self::instructions::Instructions;
 use self::locals::Locals;
 use self::presets::Presets;
 use self::stack::Stacking;
-use crate::describe::Wasm;
-use crate::ir::Block;
 use crate::keep::Kept;
 
 /// The limits that engines agree on, and that wasmparser holds a module to.
@@ -82,7 +80,7 @@ impl Write {
 
     /// The passes may have made values live far longer than the survey saw.
     fn lay_out(&self, graph: &Graph, cx: &mut Context) -> PhaseResult<Option<Layout>> {
-        let body = Body::read(&Wasm, graph, cx)?;
+        let body = Body::read(&Standard, graph, cx)?;
         if !lives::are_within(self.max_visits, graph, &body) {
             return Ok(None);
         }

@@ -6,9 +6,9 @@
 
 use node_runtime::flow::BlockId;
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
+use node_runtime::ssa::{Block, Body};
 
-use crate::ir::{Block, Branch, Choice};
+use crate::ir::Table;
 
 /// The labelled blocks that come after one block's own code, each list in order.
 #[derive(Clone, Default)]
@@ -51,7 +51,7 @@ impl Nesting {
             // Otherwise loops that follow one another would come out nested.
             let belongs_after_loop = left_loop.is_some() && dominates_loop[block.index()];
             // With labels, the cases of a table can fall into one another.
-            let is_case = has_table(graph, body.terminator(dominator));
+            let is_case = graph.get::<Table>(body.terminator(dominator)).is_some();
             if forward_edges == 1 && !belongs_after_loop && !is_case {
                 continue;
             }
@@ -71,9 +71,4 @@ impl Nesting {
     pub fn is_labelled(&self, block: BlockId) -> bool {
         self.is_labelled[block.index()]
     }
-}
-
-fn has_table(graph: &Graph, terminator: NodeId) -> bool {
-    let branch = graph.get::<Branch>(terminator);
-    branch.is_some_and(|branch| matches!(branch.choice, Choice::Table { .. }))
 }

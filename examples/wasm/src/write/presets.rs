@@ -9,11 +9,11 @@ use std::cell::LazyCell;
 use node_runtime::NodeMap;
 use node_runtime::flow::CfgEdge;
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
+use node_runtime::ssa::{Arguments, Block, Body, Standard};
 
 use super::Layout;
 use super::locals::Locals;
-use crate::ir::{self, Block, Branch};
+use crate::ir::{self, Operation};
 use crate::op::Op;
 
 /// To tell whether a value that is no constant needs a preset takes a trial assignment of locals,
@@ -67,11 +67,13 @@ impl Presets {
     }
 
     fn make(&mut self, graph: &mut Graph, run: &Run<'_>) -> PhaseResult<NodeId> {
-        let ty = ir::type_of(graph, run.parameter);
-        let Some(constant) = ir::constant_of(graph, run.argument) else {
-            return Ok(ir::operation(graph, Op::Nop, ty, &[run.argument])?.into());
-        };
-        let preset = ir::operation(graph, constant, ty, &[])?.into();
+        let ty = ir::type_of(graph, run.parameter).expect("it is a value");
+        if !ir::is_constant(graph, run.argument) {
+            let copy = Operation::within(ty, Op::Nop, &[run.argument]);
+            return Ok(graph.add(copy)?.into());
+        }
+        let constant = ir::op_of(graph, run.argument).expect("a constant is an operator");
+        let preset = graph.add(Operation::within(ty, constant, &[]))?.into();
         self.parameters.insert(preset, run.parameter);
         Ok(preset)
     }
@@ -90,9 +92,9 @@ fn edges_with_arguments(body: &Body<Block>) -> Vec<CfgEdge> {
 fn runs_that_pay<'a>(graph: &Graph, layout: &Layout, edges: &'a [CfgEdge]) -> Vec<Run<'a>> {
     let body = &*layout.body;
     let locals_without_presets = LazyCell::new(|| Locals::new(graph, layout));
-    let pays = |run: &Run<'_>| match ir::constant_of(graph, run.argument) {
-        Some(_) => run.edges.len() > 1 || saves_an_if(body, run.edges[0]),
-        None => run.suits_copy(layout) && run.needs_stores(&locals_without_presets),
+    let pays = |run: &Run<'_>| match ir::is_constant(graph, run.argument) {
+        true => run.edges.len() > 1 || saves_an_if(body, run.edges[0]),
+        false => run.suits_copy(layout) && run.needs_stores(&locals_without_presets),
     };
     let mut runs = Vec::new();
     for entries in edges.chunk_by(|a, b| a.to == b.to) {
@@ -147,13 +149,13 @@ fn replace_arguments(
 ) -> PhaseResult {
     replacements.sort_by_key(|it| it.edge.from);
     for own in replacements.chunk_by(|a, b| a.edge.from == b.edge.from) {
-        let terminator = body.terminator(own[0].edge.from);
-        let branch: Id<Branch> = graph.downcast(terminator).expect("it has edges");
-        graph.update(branch, |branch| {
-            for it in own {
-                branch.targets[it.edge.index].arguments[it.position] = it.preset;
-            }
-        })?;
+        let source = own[0].edge.from;
+        let edges = body.edges(source);
+        let mut lists: Vec<_> = edges.map(|edge| body.arguments(edge).to_vec()).collect();
+        for it in own {
+            lists[it.edge.index][it.position] = it.preset;
+        }
+        Standard.set_arguments(graph, body.terminator(source), lists)?;
     }
     Ok(())
 }

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use node_runtime::flow::BlockId;
 use node_runtime::prelude::*;
-use node_runtime::ssa::Body;
+use node_runtime::ssa::{Block, Body, Jump, Pick};
 use node_runtime::{NodeMap, NodeSet};
 
-use crate::ir::{self, Block, Choice, Kind, Pick};
+use crate::ir::{self, Branch, Table};
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -138,12 +138,12 @@ impl Operands {
 
     /// Arguments are left out, since they are copied on the edges.
     fn push_those_of_terminator(&mut self, graph: &Graph, terminator: NodeId) {
-        let Kind::Branch(branch) = ir::kind_of(graph, terminator) else {
-            return self.extend(graph.inputs(terminator));
-        };
-        match branch.choice {
-            Choice::Always => {}
-            Choice::If(operand) | Choice::Table { index: operand, .. } => self.extend([operand]),
+        if let Some(&Branch { on, .. }) = graph.get(terminator) {
+            self.extend([on]);
+        } else if let Some(&Table { index, .. }) = graph.get(terminator) {
+            self.extend([index]);
+        } else if graph.get::<Jump>(terminator).is_none() {
+            self.extend(graph.inputs(terminator));
         }
     }
 

@@ -106,10 +106,26 @@ fn a_function_is_reported_by_its_name_its_export_or_its_index() {
             &["--report", "page.html", "--function", name],
         );
         let page = String::from_utf8(run.file("page.html")).unwrap();
-        assert!(page.contains("Simplify") && page.contains("I32Mul"));
+        assert!(page.contains("Simplify") && page.contains("i32.mul"));
     }
     let flags = ["--report", "page.html", "--function", "absent"];
     run(&module(GOOD), &flags).assert_refused("\"absent\"");
+}
+
+#[test]
+fn the_ir_is_printed_in_place_of_the_module_and_never_over_the_input() {
+    let expected = "function @0(%0: i32) -> i32 {\n  return %0\n}\n";
+    let run = run(&module(GOOD), &["--print-ir"]);
+    assert_eq!(run.file("out.wasm"), expected.as_bytes());
+    let output = |flags: &[&str]| command(&run.folder, flags).output().unwrap();
+    assert_eq!(
+        output(&["in.wasm", "--print-ir"]).stdout,
+        expected.as_bytes()
+    );
+    assert_eq!(output(&["in.wasm"]).status.code(), Some(2));
+    let over_input = output(&["in.wasm", "--print-ir", "-o", "in.wasm"]);
+    assert_eq!(over_input.status.code(), Some(1));
+    assert_eq!(run.file("in.wasm"), module(GOOD));
 }
 
 #[test]

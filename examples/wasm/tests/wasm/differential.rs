@@ -52,7 +52,7 @@ fn later_features() -> Config {
 }
 
 /// Any, with those that make most functions unsupported in only some modules.
-fn any_features(seed: u64) -> Config {
+pub fn any_features(seed: u64) -> Config {
     Config {
         acquire_release_atomics_enabled: true,
         exceptions_enabled: seed & 1 != 0,
@@ -63,7 +63,7 @@ fn any_features(seed: u64) -> Config {
     }
 }
 
-fn from_wasm_smith(features: Config, seed: u64) -> Vec<u8> {
+pub fn from_wasm_smith(features: Config, seed: u64) -> Vec<u8> {
     use InstructionKind::{Control, MemoryInt, NumericInt, Parametric, Variable};
     let mut random = fastrand::Rng::with_seed(seed);
     let can_run = !features.threads_enabled;
@@ -123,7 +123,7 @@ fn optimize_somehow(before: &[u8], seed: u64) -> PhaseResult<Optimized> {
     Ok(after)
 }
 
-fn module_count(default: u64) -> u64 {
+pub fn module_count(default: u64) -> u64 {
     std::env::var("WASM_MODULES").map_or(default, |it| it.parse().unwrap())
 }
 
@@ -186,13 +186,15 @@ fn modules_with_any_features_stay_valid() {
 fn programs_of_loops_and_locals_do_the_same() {
     let (report, returning) = compare(programs::generate, 150);
     assert!(returning > 0.5, "only {returning} of the programs got far");
-    for (name, &count) in report.counters.iter().chain(&report.rule_hits) {
+    for (name, &count) in &report.counters {
         assert!(
             count > 0 || name.starts_with("wasm.kept"),
             "no program led to {name}"
         );
     }
-    assert_eq!(report.rule_hits.len(), 3);
+    for rule in ["fold", "x + 0", "x - x", "wrap(extend(x))"] {
+        assert!(report.rule_hits[rule] > 0, "no program led to {rule}");
+    }
 }
 
 #[test]

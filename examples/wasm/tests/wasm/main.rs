@@ -10,3 +10,4 @@ mod output;
 mod programs;
 #[path = "../../benches/shapes.rs"]
 mod shapes;
+mod text;
