@@ -43,15 +43,18 @@ export function reportOnExample(...options) {
   return pathToFileURL(file).href;
 }
 
-/** @type {(text: string) => string} Gives the address of the report on the module's function 0. */
+/**
+ * Gives the address of the report on the module's function 0, and the IR after the passes.
+ * @type {(text: string) => { address: string, output: string }}
+ */
 export function reportOnWasm(text) {
   const source = join(folder, "in.wat");
   const binary = join(folder, "in.wasm");
   writeFileSync(source, text);
   execFileSync("wat2wasm", [source, "-o", binary]);
-  const options = [binary, "-o", binary, "--report", file, "--function", "0"];
-  execFileSync(join(release, "wasm-optimizer"), options);
-  return pathToFileURL(file).href;
+  const options = [binary, "--print-ir", "--report", file, "--function", "0"];
+  const output = execFileSync(join(release, "wasm-optimizer"), options, { encoding: "utf8" });
+  return { address: pathToFileURL(file).href, output };
 }
 
 /** @type {(passes: string, input: string) => { address: string, output: string }} */

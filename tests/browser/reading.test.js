@@ -177,19 +177,19 @@ testInBoth(
 );
 
 testInBoth(
-  "a WebAssembly branch's arrows say true and false",
+  "a WebAssembly branch's arrows say which way is which",
   () => {
     const branch = "(if (local.get 0) (then (i32.store (local.get 0) (local.get 0))))";
-    return reportOnWasm(`(module (memory 1) (func (param i32) ${branch}))`);
+    return reportOnWasm(`(module (memory 1) (func (param i32) ${branch}))`).address;
   },
   async (page) => {
-    await search(page, "I32Store");
+    await search(page, "i32.store");
     const [withStore] = await textsOf(page, "#details p a");
     for (const view of ["2", "3"]) {
       await press(page, view);
       const labels = await exits(page);
-      assert.equal(labels[withStore], "true");
-      assert.deepEqual(Object.values(labels).sort(), ["false", "true"]);
+      assert.equal(labels[withStore], "then");
+      assert.deepEqual(Object.values(labels).sort(), ["otherwise", "then"]);
     }
   },
 );

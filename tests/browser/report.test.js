@@ -286,7 +286,7 @@ test("a graph is compared with the last of its own group, past any inner one", a
 
 test("a phase that fails marks its nodes", async () => {
   const graph = join(folder, "graph.txt");
-  const cycle = "%a = Binary(op: Div, x: %a, y: %b) %b = Arg";
+  const cycle = "%a = Binary(op: Div, x: %c, y: %b) %b = Arg %c = Binary(op: Div, x: %a, y: %b)";
   writeFileSync(graph, `%s = Start(next: %r) %r = Return(value: %a) ${cycle}`);
   await withPage(reportOnExample("--load", graph), async (page) => {
     assert.match(await page.innerText("#error"), /a cycle with no phi/);
@@ -397,11 +397,11 @@ test("a large WebAssembly function reads as its code, with its constants in plac
   const diamond = `(if (i32.load offset=8 (local.get 0))
     (then (local.set 0 (i32.add (local.get 0) (i32.mul (i32.const 6) (i32.const 7))))))`;
   const text = `(module (memory 1) (func (param i32) ${diamond.repeat(2000)}))`;
-  await withPage(reportOnWasm(text), async (page) => {
+  await withPage(reportOnWasm(text).address, async (page) => {
     await page.getByText("ConditionalConstants").first().click();
     const shown = (await page.innerText("body")).replace(/\s+/g, " ");
-    assert.match(shown, /Operation I32Load \+8\/4 I32 x:2/);
-    assert.match(shown, /Commutative I32Add I32 x:2 y:\d+‹Constant 42›/);
+    assert.match(shown, /= load "i32.load offset=8 align=4", %0/);
+    assert.match(shown, /= commutative "i32.add", %0, int\(42 : i32\)/);
     assert.ok((await page.locator("*").count()) < 10_000);
   });
 });

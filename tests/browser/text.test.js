@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { press, testInBoth, textsOf } from "./browsers.js";
-import { reportOnText } from "./programs.js";
+import { reportOnText, reportOnWasm } from "./programs.js";
 
 /** @import { Page } from "puppeteer-core" */
 
@@ -96,5 +96,21 @@ testInBoth(
   async (page) => {
     assert.match(output, /error: `x` is Bool/);
     assert.equal(await codeOf(page), output);
+  },
+);
+
+testInBoth(
+  "a small WebAssembly function reads as it prints",
+  () => {
+    const report = reportOnWasm(`(module (memory 1) (func (param i32) (result i32)
+      (if (local.get 0) (then (i32.store (local.get 0) (i32.const 1))))
+      (i32.add (i32.load offset=8 (local.get 0)) (i32.mul (i32.const 6) (i32.const 7)))))`);
+    output = report.output;
+    return report.address;
+  },
+  async (page) => {
+    assert.match(await codeOf(page), /"i32.mul"/);
+    await page.$$eval("[data-step]", (steps) => /** @type {HTMLElement} */ (steps.at(-1)).click());
+    assert.equal((await codeOf(page)).trimEnd(), output.trimEnd());
   },
 );
