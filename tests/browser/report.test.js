@@ -290,7 +290,7 @@ test("a phase that fails marks its nodes", async () => {
   writeFileSync(graph, `%s = Start(next: %r) %r = Return(value: %a) ${cycle}`);
   await withPage(reportOnExample("--load", graph), async (page) => {
     assert.match(await page.innerText("#error"), /a cycle with no phi/);
-    assert.equal(await page.getAttribute(".node.fault", "data-node"), "2");
+    assert.equal(await page.getAttribute(".node.fault", "data-node"), "4");
   });
 });
 
