@@ -256,7 +256,7 @@ fn leaves_an_effect_unused(graph: &Graph, mut dying: Vec<NodeId>) -> bool {
     while let Some(id) = dying.pop() {
         let is_fixed = graph.parent(id).is_some()
             || graph.successors(id).next().is_some()
-            || graph.predecessor_nodes(id).next().is_some();
+            || graph.predecessors(id).next().is_some();
         if is_fixed {
             continue;
         }

@@ -1,5 +1,7 @@
 //! The part of the checker that looks at types.
 
+use rustc_hash::FxHashMap;
+
 use crate::graph::{Fault, FaultKind, Graph};
 use crate::maps::NodeMap;
 use crate::schema::{Constraint, Field, Id, InputKind, NodeId, Term, Type};
@@ -38,8 +40,9 @@ impl<'a> TypeChecker<'a> {
             self.check_function(ir, function, entry);
         }
         for node in typed.iter() {
+            let mut intended = FxHashMap::default();
             for constraint in graph.constraints(node) {
-                self.check_constraint(node, constraint);
+                self.check_constraint(node, constraint, &mut intended);
             }
         }
         for block in graph.nodes_of::<I::Block>() {
@@ -172,7 +175,14 @@ impl<'a> TypeChecker<'a> {
         }
     }
 
-    fn check_constraint(&mut self, node: NodeId, constraint: Constraint) {
+    /// `intended` has the types that the node's wrong operands should have had. In `y = x`, a wrong
+    /// `x` must not make a right `y` look wrong.
+    fn check_constraint(
+        &mut self,
+        node: NodeId,
+        constraint: Constraint,
+        intended: &mut FxHashMap<NodeId, Term>,
+    ) {
         let field = &self.graph.class_of(node).fields()[constraint.field];
         let name = field.name();
         let count = constraint.found.len();
@@ -186,7 +196,14 @@ impl<'a> TypeChecker<'a> {
         }
         let pairs = constraint.found.into_iter().zip(constraint.wanted);
         for (position, (found, wanted)) in pairs.enumerate() {
+            let wanted = match wanted {
+                Term::Of(operand) => intended.get(&operand).copied().unwrap_or(wanted),
+                _ => wanted,
+            };
             if let Some(mismatch) = self.mismatch(found, wanted) {
+                if let Term::Of(operand) = found {
+                    intended.insert(operand, wanted);
+                }
                 let index = format!("[{position}]");
                 let index = if count > 1 || field.is_list() {
                     &index
