@@ -3,7 +3,7 @@
 use super::{Calls, Effects, Fold, Ir, Joins, MakeJump, MakeParameter};
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
-use crate::schema::{EdgeList, Id, Key, NodeId};
+use crate::schema::{EdgeList, Id, Key, NodeClass, NodeId};
 
 impl<I: Ir> Ir for &I {
     type Block = I::Block;
@@ -51,6 +51,10 @@ impl<I: Fold> Fold for &I {
         known: impl Fn(NodeId) -> Option<I::Constant>,
     ) -> Option<I::Constant> {
         I::fold(self, graph, node, known)
+    }
+
+    fn may_fold(class: &NodeClass) -> bool {
+        I::may_fold(class)
     }
 
     fn taken_successor(

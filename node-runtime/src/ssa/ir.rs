@@ -5,7 +5,7 @@ use std::fmt;
 use super::Effects;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
-use crate::schema::{Callee, EdgeList, Id, Key, Node, NodeId};
+use crate::schema::{Callee, EdgeList, Id, Key, Node, NodeClass, NodeId};
 
 /// Describes an IR of blocks of your own. For one of the ready classes, there is
 /// [`Standard`](super::Standard). Implement it on a unit struct, or on one that borrows your module. A
@@ -146,6 +146,11 @@ pub trait Fold: MakeJump {
         node: NodeId,
         known: impl Fn(NodeId) -> Option<Self::Constant>,
     ) -> Option<Self::Constant>;
+
+    /// Whether `fold` can give a value for any node of the class. To say no only saves time.
+    fn may_fold(_class: &NodeClass) -> bool {
+        true
+    }
 
     /// The number of the successor that the branch surely takes, if there is one.
     fn taken_successor(

@@ -7,8 +7,8 @@ use super::{
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
 use crate::schema::{
-    AnyConstant, EdgeList, FieldKind, Id, Key, NodeId, Part, PartMut, Parts, Result, Type,
-    port_slots,
+    AnyConstant, EdgeList, FieldKind, Id, Key, NodeClass, NodeId, Part, PartMut, Parts, Result,
+    Type, port_slots,
 };
 
 /// Describes any IR of the ready classes and of instructions that declare what they mean, from any
@@ -150,6 +150,10 @@ impl Fold for Standard {
         known: impl Fn(NodeId) -> Option<AnyConstant>,
     ) -> Option<AnyConstant> {
         AnyConstant::fold(graph, node, known)
+    }
+
+    fn may_fold(class: &NodeClass) -> bool {
+        class.meaning.fold.is_some()
     }
 
     #[inline]

@@ -31,7 +31,7 @@ pub fn simplify<'a, I: Fold + Clone + 'a>(ir: I) -> Rewriter<'a> {
     let is_removable = move |graph: &Graph, id| {
         graph.is_like_a_constant(id) || asked.effects(graph, id).is_removable()
     };
-    let may_fold = |class: &NodeClass| class.may_have(FieldKind::Input);
+    let may_fold = |class: &NodeClass| I::may_fold(class) && class.may_have(FieldKind::Input);
     let rewriter = rewriter.pure_if(is_removable);
     rewriter.rule_on("fold", may_fold, move |graph, id| fold(&ir, graph, id))
 }
