@@ -106,7 +106,7 @@ fn a_function_is_reported_by_its_name_its_export_or_its_index() {
             &["--report", "page.html", "--function", name],
         );
         let page = String::from_utf8(run.file("page.html")).unwrap();
-        assert!(page.contains("Simplify") && page.contains("i32.mul"));
+        assert!(page.contains("Simplify") && page.contains(r#"= commutative \"i32.mul\", "#));
     }
     let flags = ["--report", "page.html", "--function", "absent"];
     run(&module(GOOD), &flags).assert_refused("\"absent\"");
