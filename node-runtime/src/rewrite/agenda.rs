@@ -33,6 +33,8 @@ pub enum Effect {
 pub struct Agenda<'run> {
     instructions: &'run Instructions<'run>,
     scope: Scope,
+    /// How many levels below its operands the deepest arm looks.
+    reach: usize,
     worklist: Worklist,
     sweeps: Sweeps,
     twins: Twins,
@@ -50,11 +52,16 @@ impl<'run> Agenda<'run> {
         scope: Scope,
         reach: usize,
     ) -> Self {
-        let mut worklist = Worklist::with_reach(reach);
+        let mut worklist = Worklist::default();
+        // A first sweep of all nodes has each user still to come.
+        if !matches!(scope, Scope::Whole) {
+            worklist.set_reach(reach);
+        }
         Agenda {
             instructions,
             sweeps: Sweeps::start(graph, &scope, instructions.are_named(), &mut worklist),
             scope,
+            reach,
             worklist,
             twins: Twins::unknown(),
             surroundings: None,
@@ -64,12 +71,7 @@ impl<'run> Agenda<'run> {
     }
 
     fn start_over(&mut self, graph: &Graph) {
-        *self = Agenda::new(
-            graph,
-            self.instructions,
-            Scope::Whole,
-            self.worklist.reach(),
-        );
+        *self = Agenda::new(graph, self.instructions, Scope::Whole, self.reach);
     }
 
     /// A live node, or `None` if only another sweep could find more to do.
@@ -104,6 +106,7 @@ impl<'run> Agenda<'run> {
     /// Queues the nodes that a change may have affected unseen. Returns `false` at the fixpoint.
     pub fn start_sweep(&mut self, graph: &Graph, has_rule: impl Fn(&NodeClass) -> bool) -> bool {
         self.twins.start_sweep();
+        self.worklist.set_reach(self.reach);
         let is_class_due = |class: &NodeClass| {
             has_rule(class)
                 || self.instructions.include(class)

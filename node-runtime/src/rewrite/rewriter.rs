@@ -184,16 +184,20 @@ impl<'a> Rewriter<'a> {
         self
     }
 
-    /// As `rule`, for the classes that pass a test.
+    /// As `rule`, for the classes that it `accepts` and the nodes that pass `guard`.
     #[cfg(feature = "ssa")]
     pub(crate) fn rule_on(
         mut self,
         name: &'static str,
         accepts: fn(&NodeClass) -> bool,
+        guard: impl Fn(&Graph, NodeId) -> bool + 'a,
         rule: impl FnMut(&mut Graph, NodeId) -> PhaseResult + 'a,
     ) -> Self {
-        self.rules
-            .push(Rule::new(name, accepts, Action::Closure(Box::new(rule))));
+        let action = Action::Closure {
+            guard: Some(Box::new(guard)),
+            apply: Box::new(rule),
+        };
+        self.rules.push(Rule::new(name, accepts, action));
         self
     }
 

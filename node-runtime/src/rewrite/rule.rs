@@ -18,10 +18,15 @@ pub struct Rule<'a> {
     pub last_hit: u64,
 }
 
+type Guard<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
 type Closure<'a> = Box<dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a>;
 
 pub enum Action<'a> {
-    Closure(Closure<'a>),
+    Closure {
+        /// Tells without an edit that the closure would do nothing, which is much cheaper.
+        guard: Option<Guard<'a>>,
+        apply: Closure<'a>,
+    },
     Arm(Arm),
 }
 
@@ -52,7 +57,8 @@ impl<'a> Rule<'a> {
         mut apply: impl FnMut(&mut Graph, I) -> PhaseResult + 'a,
     ) -> Self {
         let apply = move |graph: &mut Graph, id| apply(graph, I::__from_node(id));
-        Rule::new(name, I::__accepts, Action::Closure(Box::new(apply)))
+        let apply = Box::new(apply);
+        Rule::new(name, I::__accepts, Action::Closure { guard: None, apply })
     }
 }
 

@@ -153,9 +153,9 @@ impl<'run, 'rule> Run<'run, 'rule> {
         let mut first_untried = 0;
         // Found once for all the rules that change nothing.
         let mut site = None;
+        let mut class = graph.class_of(id);
         while let Some(index) = self.plans.next_rule(&mut plan, first_untried) {
             first_untried = index + 1;
-            let class = graph.class_of(id);
             let instructions = &self.settings.instructions;
             let (result, effect) = match &mut self.rules[index].action {
                 &mut Action::Arm(arm) => {
@@ -169,7 +169,10 @@ impl<'run, 'rule> Run<'run, 'rule> {
                     }
                     (verdict.map(drop), effect)
                 }
-                Action::Closure(apply) => {
+                Action::Closure { guard, apply } => {
+                    if guard.as_ref().is_some_and(|guard| !guard(graph, id)) {
+                        continue;
+                    }
                     if site.is_none() && plan.is_instruction && instructions.is_in_code(graph, id) {
                         site = Site::of(graph, id);
                     }
@@ -204,6 +207,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
             }
             // The rule may have morphed the node.
             plan = self.plan_of(graph, id);
+            class = graph.class_of(id);
             site = None;
         }
         self.agenda.end_visit(graph, id, self.steps > steps_before);

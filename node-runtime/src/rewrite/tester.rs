@@ -211,7 +211,7 @@ impl fmt::Debug for RuleTester<'_> {
 
 fn apply(rule: &mut Rule<'_>, graph: &mut Graph, id: NodeId) -> PhaseResult {
     match &mut rule.action {
-        Action::Closure(apply) => apply(graph, id),
+        Action::Closure { apply, .. } => apply(graph, id),
         Action::Arm(arm) => match (arm.matcher)(graph, id) {
             Some(replacement) => arm
                 .apply(replacement, graph, id, &Instructions::default())

@@ -53,15 +53,8 @@ enum Task {
 }
 
 impl Worklist {
-    pub fn with_reach(reach: usize) -> Self {
-        Worklist {
-            reach,
-            ..Worklist::default()
-        }
-    }
-
-    pub fn reach(&self) -> usize {
-        self.reach
+    pub fn set_reach(&mut self, reach: usize) {
+        self.reach = reach;
     }
 
     /// Queues distinct nodes, when the queue is empty.
@@ -144,8 +137,8 @@ impl Worklist {
     }
 
     fn queue_holders(&mut self, graph: &Graph, id: NodeId) {
-        let level = self.levels.remove(&id).unwrap_or(0);
-        if level < self.reach {
+        let level = (self.reach > 0).then(|| self.levels.remove(&id).unwrap_or(0));
+        if let Some(level) = level.filter(|&level| level < self.reach) {
             for user in graph.users(id) {
                 if self.changed.insert(user) {
                     self.levels.insert(user, level + 1);

@@ -33,27 +33,32 @@ pub fn simplify<'a, I: Fold + Clone + 'a>(ir: I) -> Rewriter<'a> {
     };
     let may_fold = |class: &NodeClass| I::may_fold(class) && class.may_have(FieldKind::Input);
     let rewriter = rewriter.pure_if(is_removable);
-    rewriter.rule_on("fold", may_fold, move |graph, id| fold(&ir, graph, id))
+    let asked = ir.clone();
+    let folds = move |graph: &Graph, id| value_of(&asked, graph, id).is_some();
+    rewriter.rule_on("fold", may_fold, folds, move |graph, id| {
+        fold(&ir, graph, id)
+    })
+}
+
+/// The instruction's value, if its constant operands tell it.
+#[inline]
+fn value_of<I: Fold>(ir: &I, graph: &Graph, id: NodeId) -> Option<I::Constant> {
+    let is_constant = |operand| {
+        let class = graph.class_of(operand);
+        class.is_value_numbered() && !class.may_have(FieldKind::Input)
+    };
+    if !graph.inputs(id).any(is_constant) || !ir.effects(graph, id).are_within(Effects::MAY_TRAP) {
+        return None;
+    }
+    let known = |operand| is_constant(operand).then(|| ir.fold(graph, operand, |_| None))?;
+    let value = ir.fold(graph, id, known)?;
+    let is_instruction = graph.parent_edge(id)?.field == ir.code().field();
+    is_instruction.then_some(value)
 }
 
 fn fold<I: Fold>(ir: &I, graph: &mut Graph, id: NodeId) -> PhaseResult {
-    let is_constant = |operand| {
-        graph.class_of(operand).is_value_numbered() && graph.inputs(operand).next().is_none()
-    };
-    let is_instruction = || {
-        graph
-            .parent_edge(id)
-            .is_some_and(|it| it.field == ir.code().field())
-    };
-    if !graph.inputs(id).any(is_constant)
-        || !ir.effects(graph, id).are_within(Effects::MAY_TRAP)
-        || !is_instruction()
-    {
-        return Ok(());
-    }
-    let known = |operand| is_constant(operand).then(|| ir.fold(graph, operand, |_| None))?;
-    if let Some(constant) = ir.fold(graph, id, known) {
-        let constant = ir.make_constant(graph, constant)?;
+    if let Some(value) = value_of(ir, graph, id) {
+        let constant = ir.make_constant(graph, value)?;
         graph.replace_uses(id, constant)?;
         graph.remove_subtree(id)?;
     }
