@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use super::{Module, Standard, check};
 use crate::phase::{Context, PhaseCatalog, PhaseResult, Runner};
+use crate::schema::Error;
 
 /// Runs passes on the [text](super::Text) of a module: in a test, or as your own `opt` command. It
 /// needs the feature `opt`.
@@ -95,7 +96,7 @@ fn read(file: &str, text: &str) -> PhaseResult<Module> {
     Ok(module)
 }
 
-fn in_file(file: &str, error: &crate::Error) -> String {
+fn in_file(file: &str, error: &Error) -> String {
     match error.line_and_column() {
         Some(_) => format!("{file}:{error}"),
         None => format!("{file}: {error}"),
