@@ -9,6 +9,7 @@ mod model;
 mod one_of;
 mod options;
 mod phase;
+mod region;
 mod rules;
 #[cfg(test)]
 mod tests;

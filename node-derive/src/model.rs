@@ -8,6 +8,7 @@ use syn::{Attribute, Data, DeriveInput, Expr, ExprLit, Index, Lit, Member, Type}
 use crate::attr::{self, Kind};
 use crate::errors::Errors;
 use crate::options::{Options, Site};
+use crate::region::Region;
 use crate::types;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -113,6 +114,11 @@ impl<'a> Item<'a> {
 
     pub fn inputs(&self) -> impl Iterator<Item = &Field<'a>> {
         self.fields().filter(|field| field.kind == Kind::Input)
+    }
+
+    pub fn regions(&self) -> impl Iterator<Item = (&Field<'a>, &Region)> {
+        let fields = self.fields();
+        fields.filter_map(|field| Some((field, &field.options.region.as_ref()?.1)))
     }
 
     /// Whether the field's type depends on a parameter of this one.

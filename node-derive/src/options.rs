@@ -7,6 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, ExprPath, LitStr, Member, Path, Token};
 
 use crate::errors::Errors;
+use crate::region::Region;
 
 /// An attribute, and what it is on.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,6 +106,7 @@ const KEYS: &[Key] = {
         key("verify", "verify = path", &[Node]),
         key("persist", "persist", &[Node, EdgesStruct, EdgesEnum]),
         key("required", "required", &[Input, Successor, Child, Phase]),
+        key("region", "region` or `region(..)", &[Child]),
         key("memory", "memory", &[Input]),
         key("guard", "guard", &[Input]),
         key("kind", "kind = CONSTANT", &[Input]),
@@ -157,6 +159,7 @@ pub struct Options {
     pub verify: Option<ExprPath>,
     pub persist: Option<Ident>,
     pub required: Option<Ident>,
+    pub region: Option<(Ident, Region)>,
     /// Each of `memory`, `guard` and `kind` that is given, with the expression for it.
     pub input_kinds: Vec<(Ident, TokenStream)>,
     pub no_compare: Option<Ident>,
@@ -193,7 +196,12 @@ impl Options {
         } else if self.set(key.name, ident, quote!(#(#value)*)).is_ok() {
             self.seen.push(key.name);
         } else {
-            errors.at(whole, format!("expected `{}`", key.form));
+            let form = if ident == "region" {
+                Region::FORMS
+            } else {
+                key.form
+            };
+            errors.at(whole, format!("expected `{form}`"));
         }
     }
 
@@ -244,6 +252,7 @@ impl Options {
             "verify" => self.verify = Some(assigned(value)?),
             "persist" => self.persist = Some(flag()?),
             "required" => self.required = Some(flag()?),
+            "region" => self.region = Some((key, syn::parse2(value)?)),
             "memory" => self
                 .input_kinds
                 .push((flag()?, quote!(__rt::InputKind::MEMORY))),

@@ -90,6 +90,29 @@ testInBoth("the drawing has the text's names and words", reportOn("", SUM), asyn
   assert.ok((await textsOf(page, ".instruction text")).includes("%next = add %i, %two"));
 });
 
+const REGIONS = `function @f(%c: Bool, %n: Int) -> Int {
+  %r = if %c : Int {
+    %known = if bool(true) : Int { yield %n } { yield int(0) }
+    %sum = add %known, %n
+    yield %sum
+  } {
+    %other = if %c : Int { yield %n } { yield int(1) }
+    yield %other
+  }
+  return %r
+}
+`;
+
+testInBoth("regions are indented, and hang from their block", reportOn("sccp", REGIONS), async (page) => {
+  assert.equal(await codeOf(page), REGIONS);
+  await press(page, "ArrowRight");
+  assert.equal(await codeOf(page), output);
+  assert.deepEqual(await textsOf(page, ".line.changed"), ["~ %sum = add %n, %n"]);
+  await press(page, "2");
+  assert.equal((await page.$$(".edge.flow")).length, 4);
+  assert.ok((await textsOf(page, ".instruction text")).some((it) => it.includes("yield")));
+});
+
 testInBoth(
   "a broken function of one block shows its faults",
   reportOn("", "function @f(%c: Bool) {\n %x = add %c, %c\n return }"),

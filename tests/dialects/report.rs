@@ -5,8 +5,20 @@ use std::{env, io};
 
 use node_igv::Dump;
 use node_runtime::ssa::{self, Module, Standard};
-use node_runtime::{Context, PhaseResult, Runner};
-use {arith_dialect as _, memory_dialect as _};
+use node_runtime::{Runner, prelude::*};
+use {arith_dialect::Bool, memory_dialect as _};
+
+#[derive(Node)]
+#[node(name = "if", persist, pure, results = types, taken = |_, on: &Bool| usize::from(!on.0))]
+struct If {
+    #[input]
+    on: NodeId,
+    #[child(region(choice))]
+    then: Id<ssa::Block>,
+    #[child(region(choice))]
+    otherwise: Id<ssa::Block>,
+    types: Vec<ssa::Type>,
+}
 
 fn main() -> PhaseResult {
     let [_, passes, report] = &Vec::from_iter(env::args())[..] else {

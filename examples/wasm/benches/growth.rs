@@ -1,7 +1,10 @@
-//! How the whole command's time grows with one function: `cargo bench -p wasm-optimizer`.
+//! How the time from text or bytes to the result grows with one function, for wasm-optimizer and for
+//! the example with regions: `cargo bench -p wasm-optimizer`.
 //!
 //! It fails if ten times the size takes more than 25 times the time.
 
+#[path = "../../structured/tests/regions/shapes.rs"]
+mod regions;
 mod shapes;
 
 use std::path::Path;
@@ -14,24 +17,42 @@ const MAX_RATIO: f64 = 25.0;
 fn main() -> ExitCode {
     let folder = tempfile::tempdir().expect("there is room for files");
     let input = folder.path().join("in.wasm");
-    let mut exit = ExitCode::SUCCESS;
+    let output = folder.path().join("out.wasm");
     println!(
         "| shape | {} | {} | ratio |\n|---|---|---|---|",
         SIZES[0], SIZES[1]
     );
+    let mut is_near_linear = true;
     for (name, code) in shapes::SHAPES {
-        let [small, large] = SIZES.map(|size| {
+        is_near_linear &= measure(name, |size| {
             std::fs::write(&input, shapes::module(&code(size))).expect("there is room for files");
-            let runs = (0..3).map(|_| time(&input, &folder.path().join("out.wasm")));
-            runs.min().expect("it has run")
+            time(&input, &output)
         });
-        let ratio = large.div_duration_f64(small);
-        println!("| {name} | {small:.0?} | {large:.0?} | {ratio:.1} |");
-        if ratio > MAX_RATIO {
-            exit = ExitCode::FAILURE;
-        }
     }
-    exit
+    for (name, text) in regions::SHAPES {
+        is_near_linear &= measure(name, |size| time_with_regions(&text(size)));
+    }
+    if is_near_linear {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
+/// Prints a row, and returns whether its ratio is within the limit.
+fn measure(name: &str, time_at: impl Fn(usize) -> Duration) -> bool {
+    let [small, large] = SIZES.map(|size| (0..3).map(|_| time_at(size)).min().expect("it has run"));
+    let ratio = large.div_duration_f64(small);
+    println!("| {name} | {small:.0?} | {large:.0?} | {ratio:.1} |");
+    ratio <= MAX_RATIO
+}
+
+fn time_with_regions(text: &str) -> Duration {
+    let start = Instant::now();
+    let mut module = node_runtime::ssa::Module::parse(text).expect("it reads");
+    module.verify().expect("it is sound");
+    regions::compile(&mut module);
+    start.elapsed()
 }
 
 fn time(input: &Path, output: &Path) -> Duration {

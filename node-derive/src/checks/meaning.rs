@@ -119,7 +119,7 @@ fn check_returns(item: &mut Item, errors: &mut Errors) {
 }
 
 /// The kind of the field that `member` names. If there is none, that is reported.
-fn kind_of(item: &Item, member: &Member, errors: &mut Errors) -> Option<Kind> {
+pub fn kind_of(item: &Item, member: &Member, errors: &mut Errors) -> Option<Kind> {
     let field = item.field(member);
     if field.is_none() {
         errors.at(

@@ -1,6 +1,7 @@
 //! The rules that span attributes. Rules about types are left to rustc, through the expansion.
 
 mod meaning;
+mod regions;
 
 use quote::ToTokens;
 use syn::{Attribute, Data, Meta};
@@ -12,6 +13,7 @@ use crate::model::{Derive, Item, Record, member_name};
 /// Reports each broken rule, and drops from `item` whatever would cause follow-on errors.
 pub fn check(item: &mut Item, errors: &mut Errors) {
     check_shape(item, errors);
+    regions::check(item, errors);
     meaning::check(item, errors);
     check_needs_value_number(item, errors);
     check_value_number(item, errors);

@@ -10,6 +10,7 @@ use super::pointing_at;
 use crate::attr::Kind;
 use crate::model::{Item, named_member, without_groups};
 use crate::options::{Effects, Options};
+use crate::region::Region;
 
 /// Nothing, if the class declares none.
 pub fn effects(options: &Options) -> TokenStream {
@@ -48,6 +49,7 @@ pub fn meaning(item: &Item) -> TokenStream {
     entries.extend(types(item));
     entries.extend(folding(item));
     entries.extend(control(item));
+    entries.extend(regions(item));
     if entries.is_empty() {
         return quote!();
     }
@@ -187,11 +189,48 @@ fn control(item: &Item) -> Vec<TokenStream> {
     entries
 }
 
+fn regions(item: &Item) -> Vec<TokenStream> {
+    let index_of = |member: &Option<Member>| match member.as_ref().and_then(|it| item.field(it)) {
+        Some(field) => {
+            let index = field.index_literal();
+            quote!(__rt::Some(#index))
+        }
+        None => quote!(__rt::None),
+    };
+    let mut regions = Vec::new();
+    for (field, region) in item.regions() {
+        let kind = match region {
+            Region::Opaque => quote!(Opaque),
+            Region::Choice => quote!(Choice),
+            Region::Repeats { carried, condition } => {
+                let [carried, condition] = [carried, condition].map(index_of);
+                quote!(Repeats { carried: #carried, condition: #condition })
+            }
+        };
+        let index = field.index_literal();
+        regions.push(quote!(__rt::Region { field: #index, kind: __rt::RegionKind::#kind }));
+    }
+    if regions.is_empty() {
+        return regions;
+    }
+    let mut entries = vec![quote!(regions: &[#(#regions),*])];
+    if let Some((_, member)) = &item.options.results {
+        let field = quote!(&mut __rt::own_struct_mut::<Self>(__node).#member);
+        entries.push(quote!(result_list: __rt::Some(|__node| #field)));
+        entries.push(quote!(update: __rt::Some(__rt::run_update::<Self>)));
+    }
+    entries
+}
+
 /// The expression, with each field that it names, and `self`, taken from [`node`].
 fn over_fields(item: &Item, expression: &Expr) -> TokenStream {
     if let Some(member @ Member::Unnamed(_)) = named_member(expression) {
         let node = node();
         return quote!(#node.#member);
+    }
+    if let Expr::Tuple(tuple) = without_groups(expression) {
+        let elements = tuple.elems.iter().map(|it| over_fields(item, it));
+        return quote!((#(&#elements,)*));
     }
     let mut expression = expression.clone();
     FieldsFromNode(item).visit_expr_mut(&mut expression);

@@ -115,7 +115,8 @@ fn block_nodes(snapshot: &Snapshot) -> Vec<Id<DumpNode>> {
     all.filter(is_block).filter(|&id| seen.insert(id)).collect()
 }
 
-/// Each holds its descendants in order, short of the blocks among them.
+/// Each holds its descendants in order, short of the blocks among them. It leads to the targets of
+/// its branch, and to the regions of its instructions.
 fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
     let owners = printed::blocks(snapshot).unwrap_or_else(|| {
         let name = |owner| format!("B{}", snapshot.at(owner).id);
@@ -127,6 +128,10 @@ fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
         positions.insert(owner, position);
     }
 
+    let links = snapshot
+        .nodes()
+        .flat_map(|(_, node)| targets(node, FieldKind::Successor));
+    let branched_to: NodeSet = links.collect();
     let mut taken: NodeSet = owners.iter().map(|&(owner, _)| owner).collect();
     let mut blocks = Vec::new();
     for (owner, name) in owners {
@@ -139,9 +144,15 @@ fn declared_blocks(snapshot: &Snapshot) -> Vec<Block> {
             pending.extend(children.filter(|&child| taken.insert(child)));
             pending[start..].reverse();
         }
-        let successors = members
+        let regions = members[1..]
             .iter()
-            .flat_map(|&id| targets(snapshot.at(id), FieldKind::Successor))
+            .flat_map(|&id| targets(snapshot.at(id), FieldKind::Child));
+        let entries = regions.filter(|&block| !branched_to.contains(block));
+        let branches = members
+            .iter()
+            .flat_map(|&id| targets(snapshot.at(id), FieldKind::Successor));
+        let successors = entries
+            .chain(branches)
             .filter_map(|target| positions.get(target).copied())
             .collect();
         blocks.push(Block {

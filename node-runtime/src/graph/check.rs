@@ -213,14 +213,22 @@ impl Graph {
     }
 
     /// Climbing from one and descending from the other in step costs the lesser of the depth and
-    /// the subtree's size, so building a tree from either end stays linear.
+    /// the subtree's size, so building a tree from either end stays linear. A move to a block
+    /// nearby ends sooner, where the climb meets an ancestor of `top`.
     fn is_below(&self, node: NodeId, top: NodeId) -> bool {
+        let parent_of = |id: Option<NodeId>| self.storage.parent(id?);
+        let block = parent_of(Some(top));
+        let owner = parent_of(block);
+        let nearby = [block, owner, parent_of(owner)];
         let mut above = node;
         let mut siblings = self.children(top);
         let mut unopened = Vec::new();
         while let Some(parent) = self.storage.parent(above) {
             if parent == top {
                 return true;
+            }
+            if nearby.contains(&Some(parent)) {
+                return false;
             }
             above = parent;
             let descendant = loop {

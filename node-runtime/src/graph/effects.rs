@@ -3,14 +3,14 @@
 use std::any::Any;
 
 use super::Graph;
-use super::iter::Descendants;
 use crate::schema::{Asked, Effects, Node, NodeClass, NodeId};
 
 /// # Effects
 impl Graph {
     /// What the node does besides giving a value, as its class declares. A class that declares
     /// nothing has [`UNKNOWN`](Effects::UNKNOWN) effects. Otherwise those of the node's descendants
-    /// count too, and it costs those.
+    /// count too, and it costs those. A region with a cycle of blocks, or with another way out than
+    /// an `ssa::Yield`, may trap.
     ///
     /// ```
     /// # mod ir { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doc/ir.rs")); } use ir::*;
@@ -40,10 +40,25 @@ impl Graph {
     #[inline(never)]
     fn effects_below(&self, id: NodeId) -> Effects {
         let mut effects = Effects::PURE;
-        for below in Descendants::<NodeId>::new(self, id) {
-            effects = effects | self.own_effects(self.class_of(below), Asked::Stored(below));
+        let mut pending = vec![id];
+        while let Some(above) = pending.pop() {
+            let known = pending.len();
+            if self.class_of(above).has_regions() {
+                effects = effects | self.effects_of_flow_in(above);
+                pending.extend(self.children(above).flat_map(|block| self.code_in(block)));
+            } else {
+                pending.extend(self.children(above));
+            }
+            for &below in &pending[known..] {
+                effects = effects | self.declared_effects(below);
+            }
         }
         effects.without(Effects::TERMINATOR)
+    }
+
+    /// Those of the node alone, without its descendants.
+    pub(crate) fn declared_effects(&self, id: NodeId) -> Effects {
+        self.own_effects(self.class_of(id), Asked::Stored(id))
     }
 
     #[inline]

@@ -70,7 +70,7 @@ impl Graph {
         };
         let holds = |constraint: &Constraint| {
             let found = constraint.found.iter().map(resolve);
-            found.eq(constraint.wanted.iter().map(resolve))
+            found.eq(constraint.wanted_for_each().iter().map(resolve))
         };
         self.constraints(id).iter().all(holds)
     }

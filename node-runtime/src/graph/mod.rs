@@ -9,6 +9,7 @@ mod edges;
 
 mod effects;
 mod meaning;
+mod regions;
 
 mod add;
 
@@ -62,6 +63,8 @@ pub use self::numbering::run_merge;
 #[cfg(feature = "persist")]
 pub(crate) use self::print::FieldWriter;
 pub use self::printed::{Printed, PrintedLine, printed};
+#[cfg(feature = "ssa")]
+pub use self::regions::Yield;
 pub use self::splice::Spot;
 pub use self::verify::run_rule;
 pub use self::version::{ControlVersion, Version};

@@ -113,6 +113,11 @@ impl NodeClass {
         self.meaning.is_constant
     }
 
+    #[inline]
+    pub(crate) const fn has_regions(&self) -> bool {
+        !self.meaning.regions.is_empty()
+    }
+
     /// Whether this is the class `T`, or for `dyn Trait` whether it has that interface.
     #[inline]
     pub fn is<T: View + ?Sized>(&self) -> bool {
@@ -221,7 +226,16 @@ impl NodeClass {
     }
 
     #[doc(hidden)]
+    #[track_caller]
     pub const fn __with_meaning(mut self, meaning: &'static Meaning) -> Self {
+        let mut regions = meaning.regions;
+        while let [region, later @ ..] = regions {
+            assert!(
+                !matches!(self.fields()[region.field].arity(), super::Arity::Array(_)),
+                "a region is one block or a `Sequence` of them; give each region a field of its own"
+            );
+            regions = later;
+        }
         self.meaning = meaning;
         self
     }

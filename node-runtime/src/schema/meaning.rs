@@ -8,7 +8,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{AnyConstant, Id, Node, NodeId, Parts, Result, StructRef, Type, TypeKind, View};
+use super::{
+    AnyConstant, AnyId, Id, Node, NodeId, Parts, Result, Sequence, StructRef, Type, TypeKind, View,
+};
 
 /// Each hook takes a node of its class.
 #[derive(Clone, Copy)]
@@ -27,8 +29,29 @@ pub struct Meaning {
     pub callee: Option<fn(StructRef<'_>) -> Option<Callee<'_>>>,
     /// The field that `calls` names.
     pub callee_field: Option<usize>,
-    /// `Graph::update`, for a terminator with `#[edges]` fields.
+    /// `Graph::update`, for a terminator with `#[edges]` fields, and beside `result_list`.
     pub update: Option<Update>,
+    /// In field order.
+    pub regions: &'static [Region],
+    /// Gives the field that `results` names, if the class has regions.
+    pub result_list: Option<fn(&mut dyn Parts) -> &mut dyn Any>,
+}
+
+/// A `#[child(region)]`. Fields are named by their index.
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub field: usize,
+    pub kind: RegionKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RegionKind {
+    Opaque,
+    Choice,
+    Repeats {
+        carried: Option<usize>,
+        condition: Option<usize>,
+    },
 }
 
 pub type KnownConstants<'a> = &'a dyn Fn(NodeId) -> Option<AnyConstant>;
@@ -49,6 +72,8 @@ impl Meaning {
         callee: None,
         callee_field: None,
         update: None,
+        regions: &[],
+        result_list: None,
     };
 }
 
@@ -101,6 +126,8 @@ pub struct Constraint {
     pub(crate) field: usize,
     pub(crate) found: Vec<Term>,
     pub(crate) wanted: Vec<Term>,
+    /// Whether `wanted` is one type, which holds for each of `found`.
+    pub(crate) is_for_each: bool,
 }
 
 impl Constraint {
@@ -109,14 +136,21 @@ impl Constraint {
             field,
             found: Vec::new(),
             wanted: Vec::new(),
+            is_for_each: !B::IS_LIST,
         };
         found.push_terms(&mut constraint.found);
         wanted.push_terms(&mut constraint.wanted);
-        // One type beside a list holds for each element.
-        if !B::IS_LIST {
-            constraint.wanted = constraint.wanted.repeat(constraint.found.len());
-        }
         constraint
+    }
+
+    /// The types that `found` must have, one for one.
+    pub(crate) fn wanted_for_each(&self) -> Vec<Term> {
+        let copies = if self.is_for_each {
+            self.found.len()
+        } else {
+            1
+        };
+        self.wanted.repeat(copies)
     }
 }
 
@@ -194,6 +228,27 @@ list_of_types!(
     [] Option<T>, [] Vec<T>, [] [T], [] &[T], [] Box<[T]>, [] Arc<[T]>, [const N: usize] [T; N]
 );
 
+/// A region stands for the parameters of its first block.
+#[diagnostic::do_not_recommend]
+impl<I: AnyId> Types for Sequence<I> {
+    fn push_terms(&self, out: &mut Vec<Term>) {
+        out.extend(self.first().map(|block| Term::Of(block.into())));
+    }
+}
+
+macro_rules! joined_types {
+    ($(($($index:tt $element:ident),*)),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($element: Types + ?Sized),*> Types for ($(&$element,)*) {
+            fn push_terms(&self, out: &mut Vec<Term>) {
+                $(self.$index.push_terms(out);)*
+            }
+        }
+    )*};
+}
+
+joined_types!((0 A), (0 A, 1 B), (0 A, 1 B, 2 C), (0 A, 1 B, 2 C, 3 D));
+
 #[inline]
 pub fn one_result(result: &impl OneType) -> Results<'static> {
     result.term().map_or(Results::NONE, Results::One)
@@ -260,4 +315,9 @@ impl<T: NamesCallee> NamesCallee for Option<T> {
 #[inline]
 pub fn own_struct<T: Node>(node: StructRef<'_>) -> &T {
     T::__view(node).expect("a hook is called on its own class")
+}
+
+pub fn own_struct_mut<T: Node>(node: &mut dyn Parts) -> &mut T {
+    let own = node.__as_any_mut().downcast_mut();
+    own.expect("a hook is called on its own class")
 }

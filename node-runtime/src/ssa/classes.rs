@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use node_derive::{Edges, Node};
 
 use crate::graph::{Explains, Graph};
-use crate::schema::{Id, NodeId, Sequence, Term, Type};
+use crate::schema::{Id, NodeId, Result, Sequence, Term, Type};
 
 /// The one function of a graph. With no blocks, it declares a function that is defined elsewhere.
 #[derive(Node, Default)]
@@ -62,6 +62,18 @@ pub struct Block {
     pub code: Sequence<NodeId>,
 }
 
+impl Block {
+    /// Adds a block that has no code and no parent, and gives its parameters too.
+    pub(super) fn add(graph: &mut Graph, types: &[Type]) -> Result<(Id<Block>, Vec<NodeId>)> {
+        let mut block = Block::default();
+        for &ty in types {
+            block.parameters.push(graph.add(Parameter { ty })?);
+        }
+        let parameters = block.parameters.iter().map(|&it| it.into()).collect();
+        Ok((graph.add(block)?, parameters))
+    }
+}
+
 /// A value that a block is given.
 #[derive(Node)]
 #[node(name = "ssa.parameter", result = ty, crate = crate)]
@@ -84,11 +96,18 @@ pub struct Target {
     pub arguments: Vec<NodeId>,
 }
 
+impl Target {
+    /// A block, with an argument for each of its parameters.
+    pub fn new(block: Id<Block>, arguments: impl IntoIterator<Item = NodeId>) -> Target {
+        let arguments = arguments.into_iter().collect();
+        Target { block, arguments }
+    }
+}
+
 /// With no arguments. A [`Builder`](super::Builder) adds those for its variables.
 impl From<Id<Block>> for Target {
     fn from(block: Id<Block>) -> Target {
-        let arguments = Vec::new();
-        Target { block, arguments }
+        Target::new(block, [])
     }
 }
 

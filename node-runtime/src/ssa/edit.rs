@@ -11,8 +11,9 @@
 
 use super::body::control_flow;
 use super::form::if_supported;
-use super::ir::{code_of, lists_of, parameters_of, sources_of};
+use super::ir::{code_of, is_terminator, lists_of, parameters_of, sources_of};
 use super::passing::{Addition, pass};
+use super::regions::{has_room_beside, starts_a_region};
 use super::rewiring::Exit;
 pub use super::rewiring::Rewiring;
 use super::{Arguments, Body, Ir, Joins, MakeJump, MakeParameter};
@@ -20,7 +21,7 @@ use crate::flow::BlockId;
 use crate::graph::{Graph, Spot};
 use crate::maps::NodeSet;
 use crate::phase::{Context, PhaseResult};
-use crate::schema::{Effects, FieldKind, Id, Node, NodeId, PartMut, Parts};
+use crate::schema::{FieldKind, Id, Node, NodeId, PartMut, Parts};
 
 crate::counter!(static UNREACHABLE_BLOCKS = "ssa.unreachable_blocks");
 
@@ -28,7 +29,8 @@ crate::counter!(static UNREACHABLE_BLOCKS = "ssa.unreachable_blocks");
 /// each block that leads there, and gives what that is to pass. It costs those blocks' terminators.
 ///
 /// # Errors
-/// If the block is the entry, whose parameters are the function's; or that of a hook.
+/// If the block starts the function or a region, where no branch passes arguments; or that of a
+/// hook.
 pub fn add_parameter<I: MakeParameter>(
     ir: &I,
     graph: &mut Graph,
@@ -40,6 +42,9 @@ pub fn add_parameter<I: MakeParameter>(
         return Err(
             format!("block {block} is the entry, so its parameters are the function's").into(),
         );
+    }
+    if starts_a_region(graph, block) {
+        return Err(format!("block {block} starts a region, so no branch leads there").into());
     }
     let mut sources: Vec<_> = sources_of::<I>(graph, block).collect();
     sources.sort_unstable();
@@ -58,12 +63,12 @@ pub fn add_parameter<I: MakeParameter>(
     })
 }
 
-/// Removes instructions, and parameters or phis with what is passed to them. They may use each
-/// other.
+/// Removes instructions with their regions, and parameters or phis with what is passed to them.
+/// They may use each other.
 ///
 /// # Errors
-/// If another node uses one, or if one is a terminator or a parameter of the entry. Nothing is
-/// changed then.
+/// If another node uses one, or if one is a terminator or a parameter of the function or of a
+/// region. Nothing is changed then.
 pub fn remove<I: Ir>(ir: &I, graph: &mut Graph, values: &[NodeId]) -> PhaseResult {
     let mut parameters = Vec::new();
     let mut instructions = Vec::new();
@@ -72,10 +77,12 @@ pub fn remove<I: Ir>(ir: &I, graph: &mut Graph, values: &[NodeId]) -> PhaseResul
         graph.live(value)?;
         let place = graph.parent_edge(value);
         let is_parameter = place.is_some_and(|it| it.field == ir.parameters().field());
-        let what = if !is_parameter && ir.effects(graph, value).has_any(Effects::TERMINATOR) {
+        let what = if !is_parameter && is_terminator(ir, graph, value) {
             "a terminator"
         } else if is_parameter && graph.parent(value) == ir.entry(graph).map(NodeId::from) {
             "a parameter of the function"
+        } else if is_parameter && place.is_some_and(|it| starts_a_region(graph, it.source)) {
+            "a parameter of a region"
         } else {
             let list = if is_parameter {
                 &mut parameters
@@ -94,7 +101,8 @@ pub fn remove<I: Ir>(ir: &I, graph: &mut Graph, values: &[NodeId]) -> PhaseResul
 /// the block's data. It costs the block.
 ///
 /// # Errors
-/// If the node is no instruction of a block, or the block has children besides its two lists.
+/// If the node is no instruction of a block, or the block has children besides its two lists, or is
+/// a region that cannot have several.
 pub fn split_before<I: MakeJump>(
     ir: &I,
     graph: &mut Graph,
@@ -105,6 +113,9 @@ pub fn split_before<I: MakeJump>(
     let place = place.filter(|place| place.field == ir.code().field());
     let block = place.and_then(|place| graph.downcast(place.source));
     let block = block.ok_or_else(|| format!("{} is no instruction", graph.label(instruction)))?;
+    if !has_room_beside(graph, block) {
+        return Err(format!("block {block} is a whole region, and so cannot be split").into());
+    }
     if !Splitter::can_split(ir, graph, block) {
         return Err(format!("block {block} has children that only one part could have").into());
     }
@@ -135,7 +146,25 @@ pub(super) fn erase(
         drop_arguments(ir, hooks, graph, parameters)?;
     }
     let nodes = parameters.iter().chain(instructions).copied();
+    if graph.has_regions() {
+        return remove_trees(graph, nodes.collect());
+    }
     graph.detach_all(nodes.clone())?;
+    Ok(graph.remove_all(nodes)?)
+}
+
+/// Removes distinct nodes with their descendants, in linear time also if some are below others.
+pub(super) fn remove_trees(graph: &mut Graph, roots: Vec<NodeId>) -> PhaseResult {
+    let mut doomed: NodeSet = roots.iter().copied().collect();
+    let mut nodes = roots.clone();
+    let mut opened = 0;
+    while let Some(&node) = nodes.get(opened) {
+        nodes.extend(graph.children(node).filter(|&child| doomed.insert(child)));
+        opened += 1;
+    }
+    let mut tops = roots;
+    tops.retain(|&root| graph.parent(root).is_some_and(|it| !doomed.contains(it)));
+    graph.detach_all(tops)?;
     Ok(graph.remove_all(nodes)?)
 }
 
@@ -167,26 +196,27 @@ fn drop_arguments<I: Ir>(
 
 pub(super) fn erase_unreachable<I: Ir>(ir: &I, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
     let cfg = control_flow(ir, graph, cx)?;
-    if graph.count_of::<I::Block>() == cfg.blocks().len() {
+    // With regions, a block may be several of the `Cfg`.
+    if graph.count_of::<I::Block>() == cfg.blocks().len() && !graph.has_regions() {
         return Ok(());
     }
     let reached: NodeSet = cfg.blocks().map(|block| *cfg.label(block)).collect();
     let mut blocks: Vec<_> = graph.nodes_of::<I::Block>().collect();
     blocks.retain(|&block| !reached.contains(block));
+    if blocks.is_empty() {
+        return Ok(());
+    }
     cx.count(&UNREACHABLE_BLOCKS, blocks.len() as u64);
 
     let mut rewiring = Rewiring::new();
-    let mut nodes = Vec::new();
     for &block in &blocks {
         let terminator = code_of(ir, graph, block).next_back();
         let targets = terminator.into_iter().flat_map(|it| graph.successors(it));
         let survivors = targets.filter(|&target| reached.contains(target));
         rewiring.forget(block, survivors.filter_map(|it| graph.downcast(it)));
-        nodes.extend(graph.subtree(block));
     }
     rewiring.apply(ir, graph)?;
-    graph.detach_all(blocks)?;
-    Ok(graph.remove_all(nodes)?)
+    remove_trees(graph, blocks.into_iter().map(NodeId::from).collect())
 }
 
 /// Puts a jump in the place of a block's terminator.

@@ -1,8 +1,10 @@
-//! What the passes do not support, and would get wrong: a second function, regions, and users
-//! outside the blocks.
+//! What the passes do not support, and would get wrong: a second function, children of an
+//! instruction that are no regions, and users outside the blocks.
 
 use super::ir::code_of;
-use super::{Body, Ir};
+use super::regions::parts::ONLY_READY_BLOCKS;
+use super::regions::{is_owner, region_around};
+use super::{Block, Body, Ir};
 use crate::graph::{Fault, FaultKind, Graph};
 use crate::maps::NodeSet;
 use crate::phase::{Context, PhaseResult};
@@ -55,7 +57,10 @@ pub fn unsupported<I: Ir>(ir: &I, graph: &Graph, entry: Id<I::Block>) -> Vec<Fau
             continue;
         }
         if let Some(owner) = parent.filter(|&it| is_placed(it)) {
-            owners.insert(owner);
+            let is_ready_block = is_block(node) && graph.get::<Block>(node).is_some();
+            if !is_ready_block || region_around(graph, node).is_none() {
+                owners.insert(owner);
+            }
             continue;
         }
         // Such a user would keep a pass from removing the value.
@@ -67,11 +72,11 @@ pub fn unsupported<I: Ir>(ir: &I, graph: &Graph, entry: Id<I::Block>) -> Vec<Fau
         named.extend(graph.inputs(node).filter(|&input| is_block(input)));
     }
     for owner in owners.iter() {
-        faults.push(fault(
-            graph,
-            owner,
-            "has children, which no instruction may",
-        ));
+        let message = match is_owner(graph, owner) {
+            true => format!("has a child that is no block of a region; {ONLY_READY_BLOCKS}"),
+            false => "has children; mark each such field `#[child(region)]`".to_owned(),
+        };
+        faults.push(fault(graph, owner, message));
     }
     if owners.is_empty()
         && let Some(block) = block_of_another_function(ir, graph, entry, &named)
@@ -92,7 +97,14 @@ fn block_of_another_function<I: Ir>(
 ) -> Option<Id<I::Block>> {
     let holder = graph.parent(entry);
     let is_in_doubt = |&block: &Id<I::Block>| {
-        block != entry && (graph.parent(block) != holder || named.contains(block))
+        let is_in_region = || {
+            let around = region_around(graph, block);
+            let home = around.and_then(|(owner, _)| graph.parent(owner));
+            home.is_some_and(|home| graph.get::<Block>(home).is_some())
+        };
+        block != entry
+            && (graph.parent(block) != holder || named.contains(block))
+            && !is_in_region()
     };
     let doubtful: Vec<_> = graph.nodes_of().filter(is_in_doubt).collect();
     if doubtful.is_empty() {

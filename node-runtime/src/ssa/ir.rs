@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Effects;
+use super::regions::is_owner;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
 use crate::schema::{Callee, EdgeList, Id, Key, Node, NodeClass, NodeId};
@@ -13,7 +14,8 @@ use crate::schema::{Callee, EdgeList, Id, Key, Node, NodeClass, NodeId};
 ///
 /// - A graph holds one function. Its blocks may be children of any node, in a list.
 /// - A block has two lists of children, each a [`Sequence`](crate::Sequence) or a `Vec`: its
-///   parameters or phis, and its instructions. An instruction is one value, and has no children.
+///   parameters or phis, and its instructions. An instruction is one value.
+/// - An instruction has no children, but for regions, which need the ready [`Block`](super::Block).
 /// - The last instruction is the only terminator. Its `#[successor]` edges lead to blocks.
 /// - Nothing leads to the entry, and its parameters are the function's.
 /// - A value with no inputs and no effects, such as a constant, may float outside any block.
@@ -34,7 +36,8 @@ pub trait Ir {
 
     /// What the instruction does besides giving a value. The default asks its class. Override it
     /// for what only your module knows, such as that a callee is pure. The answer may depend on the
-    /// instruction's data and on constant operands, but not on its place.
+    /// instruction's data and on constant operands, but not on its place. The passes do not
+    /// ask it of an instruction with regions, but of the instructions inside.
     #[inline]
     fn effects(&self, graph: &Graph, instruction: NodeId) -> Effects {
         graph.effects(instruction)
@@ -241,4 +244,10 @@ pub fn entry_of<I: Ir>(ir: &I, graph: &Graph) -> PhaseResult<Id<I::Block>> {
 pub fn sources_of<I: Ir>(graph: &Graph, block: Id<I::Block>) -> impl Iterator<Item = Id<I::Block>> {
     let branches = graph.predecessor_nodes(block);
     branches.filter_map(|branch| graph.downcast(graph.parent(branch)?))
+}
+
+/// Unlike [`Ir::effects`], it does not look into regions.
+#[inline]
+pub fn is_terminator(ir: &impl Ir, graph: &Graph, instruction: NodeId) -> bool {
+    !is_owner(graph, instruction) && ir.effects(graph, instruction).has_any(Effects::TERMINATOR)
 }

@@ -19,7 +19,12 @@ pub struct Liveness {
 impl Liveness {
     /// Walks back from each use to its definition. That costs the function, and for each value the
     /// edges into the blocks where it is live.
+    ///
+    /// # Panics
+    /// If the function has regions. Lower them first.
     pub fn new<B: Node>(graph: &Graph, body: &Body<B>) -> Self {
+        body.refuse_regions(graph, "`Liveness`")
+            .unwrap_or_else(|why| panic!("{why}"));
         let cfg = body.cfg();
         let homes = body.homes();
         let mut distant_uses = Vec::with_capacity(body.instruction_count());

@@ -19,6 +19,7 @@
 //! | [`SplitCriticalEdges`] | gives each such edge a block | [`MakeJump`] |
 //! | [`LoopInvariantCodeMotion`] | moves instructions out of loops | both makers |
 //! | [`Inlining`], [`CallGraph`] | copies small callees in, bottom-up | [`Calls`] |
+//! | [`Lowering`] | replaces one dialect by others, and regions by blocks | the ready classes |
 //! | [`Body`], [`edit`] | serve passes of your own | |
 //! | [`Listing`], [`Registers`], [`Liveness`] | serve a back end | |
 //!
@@ -36,12 +37,14 @@ mod form;
 mod ir;
 mod listing;
 mod liveness;
+mod lowering;
 mod module;
 #[cfg(feature = "opt")]
 mod opt;
 mod passes;
 mod passing;
 mod redundant;
+mod regions;
 mod registers;
 mod rewiring;
 mod standard;
@@ -55,6 +58,7 @@ pub use self::classes::{Block, Call, Function, Jump, Parameter, Pick, Return, Ta
 pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, Phis};
 pub use self::listing::{End, ListedBlock, Listing, Step};
 pub use self::liveness::Liveness;
+pub use self::lowering::{Lowering, Site};
 pub use self::module::{Callees, Module};
 #[cfg(feature = "opt")]
 pub use self::opt::Opt;
@@ -65,6 +69,7 @@ pub use self::passes::{
 pub use self::registers::Registers;
 pub use self::standard::Standard;
 pub use self::text::Text;
+pub use crate::graph::Yield;
 #[doc(no_inline)]
 pub use crate::schema::{Effects, Type};
 #[doc(no_inline)]

@@ -36,6 +36,8 @@ pub struct Rewiring<B> {
     exits: BTreeMap<Id<B>, Vec<Exit<B>>>,
     /// Where those blocks led before.
     former_targets: Vec<Id<B>>,
+    /// An owner or a yield whose edge was to be redirected.
+    no_branch: Option<NodeId>,
 }
 
 impl<B: Node> Rewiring<B> {
@@ -44,6 +46,7 @@ impl<B: Node> Rewiring<B> {
         Rewiring {
             exits: BTreeMap::new(),
             former_targets: Vec::new(),
+            no_branch: None,
         }
     }
 
@@ -55,6 +58,10 @@ impl<B: Node> Rewiring<B> {
         block: Id<B>,
         arguments: Vec<NodeId>,
     ) {
+        if !body.ends_in_branch(edge.from) {
+            self.no_branch = Some(body.terminator(edge.from));
+            return;
+        }
         let target = Exit { block, arguments };
         let source = body.node(edge.from);
         if !self.exits.contains_key(&source) {
@@ -85,8 +92,8 @@ impl<B: Node> Rewiring<B> {
     /// Writes the changes.
     ///
     /// # Errors
-    /// Before any edit: if an edge has the wrong number of arguments, or if two edges between the
-    /// same blocks pass different values to phis. Also that of a hook.
+    /// Before any edit: if an edge has the wrong number of arguments, or enters or leaves a region,
+    /// or if two edges between the same blocks pass different values to phis. Also that of a hook.
     pub fn apply(self, ir: &impl Ir<Block = B>, graph: &mut Graph) -> PhaseResult {
         self.check(ir, graph)?;
         if let Joins::Phis(hooks) = ir.joins() {
@@ -109,6 +116,9 @@ impl<B: Node> Rewiring<B> {
     }
 
     fn check(&self, ir: &impl Ir<Block = B>, graph: &Graph) -> PhaseResult {
+        if let Some(node) = self.no_branch {
+            return Err(format!("{node} is no branch: its edges enter or leave a region").into());
+        }
         let has_phis = matches!(ir.joins(), Joins::Phis(_));
         for (source, targets) in &self.exits {
             let mut passed = BTreeMap::new();

@@ -5,7 +5,8 @@ use crate::graph::{Graph, Spot};
 use crate::phase::PhaseResult;
 use crate::schema::{Effects, Id, Location, Node, NodeId};
 use crate::ssa::ir::entry_of;
-use crate::ssa::{Block, Function, MakeParameter, Parameter, Standard};
+use crate::ssa::regions::is_owner;
+use crate::ssa::{Block, Function, MakeParameter, Standard, Type, Yield};
 
 impl Builder<Standard> {
     /// Adds a function to an empty graph, and starts its body. It gives a builder at the entry, and
@@ -19,18 +20,37 @@ impl Builder<Standard> {
                 "a builder starts a function that has no blocks, in a graph that has none".into(),
             );
         }
-        let mut entry = Block::default();
-        for &ty in &function.parameters {
-            entry.parameters.push(graph.add(Parameter { ty })?);
-        }
-        let parameters = entry.parameters.iter().map(|&it| it.into()).collect();
-        let entry = graph.add(entry)?;
+        let (entry, parameters) = Block::add(graph, &function.parameters)?;
         let blocks = [entry].into();
         graph.add(Function { blocks, ..function })?;
 
         let mut builder = Builder::new(Standard);
         builder.switch_to(entry);
         Ok((builder, parameters))
+    }
+}
+
+impl<I: MakeParameter<Block = Block>> Builder<I> {
+    /// Makes a region of one block, for the instruction that is to be emitted next. `fill` is given
+    /// its parameters, and emits its code. What that returns is yielded, unless it has emitted a
+    /// terminator itself. The current block is then the one from before.
+    ///
+    /// # Errors
+    /// That of `fill`.
+    pub fn region(
+        &mut self,
+        graph: &mut Graph,
+        parameters: &[Type],
+        fill: impl FnOnce(&mut Self, &mut Graph, &[NodeId]) -> PhaseResult<Vec<NodeId>>,
+    ) -> PhaseResult<Id<Block>> {
+        let (block, parameters) = Block::add(graph, parameters)?;
+        let outer = self.current.replace(block);
+        let values = fill(self, graph, &parameters)?;
+        if self.current.is_some() {
+            self.emit(graph, Yield { values })?;
+        }
+        self.current = outer;
+        Ok(block)
     }
 }
 
@@ -92,7 +112,10 @@ impl<I: MakeParameter> Builder<I> {
         if self.location.is_some() {
             graph.set_location(id, self.location.clone())?;
         }
-        if self.ir.effects(graph, id).has_any(Effects::TERMINATOR) {
+        if is_owner(graph, id) {
+            self.before_owners.insert(id, self.end_of(block));
+            self.last_stretches.insert(block, id);
+        } else if self.ir.effects(graph, id).has_any(Effects::TERMINATOR) {
             self.current = None;
         }
         Ok(id)

@@ -1,18 +1,19 @@
 //! Finding what each placeholder stands for.
 //!
-//! A *join* is a variable's value at the start of a block. Its arguments are the values at the ends
-//! of the blocks that lead there, which may be further joins. Variables are taken one at a time, and
+//! A *join* is a variable's value at the start of a stretch. Its arguments are the values at the ends
+//! of the stretches that lead there, which may be further joins. Variables are taken one at a time, and
 //! their joins are decided in batches, so that those of a large function are never all in memory.
 
 use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
-use super::{Builder, Variable};
+use super::regions::Owners;
+use super::{Builder, Variable, block_of};
 use crate::flow::adjacency::Adjacency;
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::PhaseResult;
-use crate::schema::{Id, NodeId};
+use crate::schema::{Id, NodeId, typed};
 use crate::ssa::MakeParameter;
 use crate::ssa::form::reachable_blocks;
 use crate::ssa::ir::sources_of;
@@ -23,15 +24,15 @@ use crate::ssa::redundant::{Value, stand_ins};
 /// it may keep a parameter that one batch for all would not.
 const BATCH_SIZE: usize = 1 << 14;
 
-/// What a read was given for a variable's value at the start of a block.
-pub struct Placeholder<B> {
-    pub block: Id<B>,
+/// What a read was given for a variable's value at the start of a stretch.
+pub struct Placeholder {
+    pub stretch: NodeId,
     pub variable: Variable,
     pub node: NodeId,
 }
 
-struct Join<B> {
-    block: Id<B>,
+struct Join {
+    stretch: NodeId,
     variable: Variable,
     /// Its placeholder, or else the parameter made for it once it proves to be needed.
     node: Option<NodeId>,
@@ -40,12 +41,19 @@ struct Join<B> {
 pub fn resolve<I: MakeParameter>(
     builder: &Builder<I>,
     graph: &mut Graph,
-    mut placeholders: Vec<Placeholder<I::Block>>,
+    mut placeholders: Vec<Placeholder>,
 ) -> PhaseResult<Plan<I::Block>> {
+    let has_regions = graph.has_regions() && !placeholders.is_empty();
+    let owners = match has_regions {
+        true => Owners::read(graph, &builder.before_owners, &|block| {
+            builder.end_of(block)
+        })?,
+        false => Owners::default(),
+    };
     placeholders.sort_by_key(|placeholder| placeholder.variable);
     let mut resolver = Resolver {
         builder,
-        sources: sources_by_block(&builder.ir, graph)?,
+        sources: sources_by_stretch(builder, graph, &owners)?,
         at_start: NodeMap::with_capacity(graph.id_bound()),
         joins: Vec::new(),
         arguments: Adjacency::new(),
@@ -53,6 +61,7 @@ pub fn resolve<I: MakeParameter>(
         plan: Plan {
             additions: Vec::new(),
             stand_ins: NodeMap::new(),
+            owners,
         },
     };
     for own in placeholders.chunk_by(|a, b| a.variable == b.variable) {
@@ -65,53 +74,58 @@ pub fn resolve<I: MakeParameter>(
     Ok(resolver.plan)
 }
 
-/// By node: the blocks that lead to it, each once.
+/// By stretch: those that lead to it, each once.
 ///
 /// A loop that nothing enters has no value to start from, and would get `x = x + 1`. Its blocks are
 /// taken to have no sources.
-fn sources_by_block<I: MakeParameter>(ir: &I, graph: &Graph) -> PhaseResult<Sources<I::Block>> {
+fn sources_by_stretch<I: MakeParameter>(
+    builder: &Builder<I>,
+    graph: &Graph,
+    owners: &Owners,
+) -> PhaseResult<Adjacency<NodeId>> {
+    let ir = &builder.ir;
     let blocks = graph.nodes_of::<I::Block>();
     let is_root = |&block: &Id<I::Block>| sources_of::<I>(graph, block).next().is_none();
     let entered = reachable_blocks(ir, graph, blocks.clone().filter(is_root).collect());
     if ir.entry(graph).is_none() && entered.len() < blocks.len() {
         return Err("the graph has no entry block, and a loop that nothing enters".into());
     }
-    let mut pairs = Vec::new();
+    let mut pairs = owners.edges();
     for block in blocks.filter(|&block| entered.contains(block)) {
-        pairs.extend(sources_of::<I>(graph, block).map(|source| (block.index(), source)));
+        pairs.extend(
+            sources_of::<I>(graph, block).map(|source| (block.index(), builder.end_of(source))),
+        );
     }
     pairs.sort_unstable();
     pairs.dedup();
     Ok(Adjacency::from_pairs(graph.id_bound(), pairs.into_iter()))
 }
 
-type Sources<B> = Adjacency<Id<B>>;
-
 struct Resolver<'a, I: MakeParameter> {
     builder: &'a Builder<I>,
-    sources: Sources<I::Block>,
-    /// By block: the last variable whose value at its start was sought, and that value.
+    sources: Adjacency<NodeId>,
+    /// By stretch: the last variable whose value at its start was sought, and that value.
     at_start: NodeMap<(Variable, Value)>,
     /// Those of this batch.
-    joins: Vec<Join<I::Block>>,
+    joins: Vec<Join>,
     /// By join, as far as they have been completed.
     arguments: Adjacency<Value>,
     /// Empty between walks, and kept for its memory.
-    path: Vec<Id<I::Block>>,
+    path: Vec<NodeId>,
     plan: Plan<I::Block>,
 }
 
 impl<I: MakeParameter> Resolver<'_, I> {
     /// Adds a join for each placeholder of one variable, and all that those lead to.
-    fn add_variable(&mut self, placeholders: &[Placeholder<I::Block>]) {
+    fn add_variable(&mut self, placeholders: &[Placeholder]) {
         let variable = placeholders[0].variable;
         for placeholder in placeholders {
-            self.add_join(placeholder.block, variable, Some(placeholder.node));
+            self.add_join(placeholder.stretch, variable, Some(placeholder.node));
         }
-        while let Some(&Join { block, .. }) = self.joins.get(self.arguments.len()) {
-            let count = self.sources.of(block.index()).len();
+        while let Some(&Join { stretch, .. }) = self.joins.get(self.arguments.len()) {
+            let count = self.sources.of(stretch.index()).len();
             for position in 0..count {
-                let value = self.value_at_end(self.sources.of(block.index())[position], variable);
+                let value = self.value_at_end(self.sources.of(stretch.index())[position], variable);
                 self.arguments.push(value);
             }
             if count == 0 {
@@ -122,31 +136,31 @@ impl<I: MakeParameter> Resolver<'_, I> {
         }
     }
 
-    fn add_join(&mut self, block: Id<I::Block>, variable: Variable, node: Option<NodeId>) -> Value {
+    fn add_join(&mut self, stretch: NodeId, variable: Variable, node: Option<NodeId>) -> Value {
         let value = Value::Join(self.joins.len() as u32);
         self.joins.push(Join {
-            block,
+            stretch,
             variable,
             node,
         });
-        self.at_start.insert(block, (variable, value));
+        self.at_start.insert(stretch, (variable, value));
         value
     }
 
-    /// A block with one source needs no join of its own.
-    fn value_at_end(&mut self, mut block: Id<I::Block>, variable: Variable) -> Value {
+    /// A stretch with one source needs no join of its own.
+    fn value_at_end(&mut self, mut stretch: NodeId, variable: Variable) -> Value {
         let value = loop {
-            if let Some(&node) = self.builder.definitions.get(&(block, variable)) {
+            if let Some(&node) = self.builder.definitions.get(&(stretch, variable)) {
                 break Value::Node(node);
             }
-            if let Some(&(_, value)) = self.at_start.get(block).filter(|it| it.0 == variable) {
+            if let Some(&(_, value)) = self.at_start.get(stretch).filter(|it| it.0 == variable) {
                 break value;
             }
-            let &[source] = self.sources.of(block.index()) else {
-                break self.add_join(block, variable, None);
+            let &[source] = self.sources.of(stretch.index()) else {
+                break self.add_join(stretch, variable, None);
             };
-            self.path.push(block);
-            block = source;
+            self.path.push(stretch);
+            stretch = source;
         };
         for passed in self.path.drain(..) {
             self.at_start.insert(passed, (variable, value));
@@ -183,22 +197,31 @@ impl<I: MakeParameter> Resolver<'_, I> {
                 self.plan.stand_ins.insert(node, node_of(stand_ins[number]));
                 continue;
             }
-            let sources = self.sources.of(join.block.index());
-            for (&source, &value) in sources.iter().zip(arguments.of(number)) {
-                self.plan.additions.push(Addition {
-                    source,
-                    target: join.block,
-                    parameter: node,
-                    value: node_of(value),
-                });
+            let sources = self.sources.of(join.stretch.index());
+            let values = arguments.of(number).iter().map(|&value| node_of(value));
+            let arriving = sources.iter().copied().zip(values);
+            if self
+                .plan
+                .owners
+                .take_join(join.stretch, join.variable, node, arriving.clone())
+            {
+                continue;
             }
+            self.plan
+                .additions
+                .extend(arriving.map(|(source, value)| Addition {
+                    source: block_of::<I>(graph, source),
+                    target: typed(join.stretch),
+                    parameter: node,
+                    value,
+                }));
         }
         Ok(())
     }
 }
 
 /// The front end may have written what it read.
-fn see_through_placeholders<B>(joins: &[Join<B>], arguments: &mut Adjacency<Value>) {
+fn see_through_placeholders(joins: &[Join], arguments: &mut Adjacency<Value>) {
     let numbered = joins.iter().zip(0..);
     let numbers = numbered.filter_map(|(join, number)| Some((join.node?, number)));
     let numbers: FxHashMap<NodeId, u32> = numbers.collect();

@@ -4,18 +4,23 @@
 //! A read that no write in its block answers gets a *placeholder*: a parameter of no block. At the
 //! end, when all edges are known, `joins` finds what each stands for, and only those that are needed
 //! become parameters.
+//!
+//! Values are noted by *stretch*: a block up to its first instruction with regions, or what follows
+//! such an owner up to the next. A stretch is named by that block or that owner.
 
 mod emitting;
 mod joins;
 mod plan;
+mod regions;
 
 use std::fmt;
 
 use rustc_hash::FxHashMap;
 
 use self::joins::{Placeholder, resolve};
-use super::ir::{code_of, sources_of};
-use super::{Effects, MakeParameter};
+use super::MakeParameter;
+use super::ir::{code_of, is_terminator, sources_of};
+use super::regions::starts_a_region;
 use crate::graph::Graph;
 use crate::maps::{NodeMap, NodeSet};
 use crate::phase::PhaseResult;
@@ -31,6 +36,9 @@ pub struct Variable(u32);
 /// block, which [`switch_to`](Self::switch_to) chooses. [`finish`](Self::finish) then adds the
 /// parameters or phis that the variables need, and their arguments. The work is linear in the edges into the blocks where each
 /// variable is live, and the memory in the function.
+///
+/// Variables reach into [regions](Self::region). One that is assigned there becomes a result of
+/// the instruction, and a carried value if that is a loop.
 ///
 /// An unreachable block counts like any other, so what it passes can make a parameter needed.
 /// [`ControlFlowCleanUp`](super::ControlFlowCleanUp) removes both. In a loop that nothing enters,
@@ -67,19 +75,21 @@ pub struct Builder<I: MakeParameter> {
     location: Option<Location>,
     /// By variable.
     initial_values: Vec<NodeId>,
-    /// A variable's value at the end of a block, as far as that has been emitted.
-    definitions: Definitions<I::Block>,
-    /// By sealed block: its only predecessor, if it has one. That counts as sealed from then on, so
-    /// these links form no cycle.
-    sealed: NodeMap<Option<Id<I::Block>>>,
+    /// A variable's value at the end of a stretch, as far as that has been emitted.
+    definitions: FxHashMap<(NodeId, Variable), NodeId>,
+    /// By block that has several stretches: the last.
+    last_stretches: NodeMap<NodeId>,
+    /// By owner that was emitted: the stretch that it ends.
+    before_owners: NodeMap<NodeId>,
+    /// By sealed block: the only stretch that leads to it, if it has one. That counts as sealed from
+    /// then on, so these links form no cycle.
+    sealed: NodeMap<Option<NodeId>>,
     /// Those only predecessors. Reads may have looked into them, so they must not write again.
     closed: NodeSet,
     /// The first of those that did.
-    late_writer: Option<Id<I::Block>>,
-    placeholders: Vec<Placeholder<I::Block>>,
+    late_writer: Option<NodeId>,
+    placeholders: Vec<Placeholder>,
 }
-
-type Definitions<B> = FxHashMap<(Id<B>, Variable), NodeId>;
 
 impl<I: MakeParameter> Builder<I> {
     /// A builder for one function.
@@ -90,6 +100,8 @@ impl<I: MakeParameter> Builder<I> {
             location: None,
             initial_values: Vec::new(),
             definitions: FxHashMap::default(),
+            last_stretches: NodeMap::new(),
+            before_owners: NodeMap::new(),
             sealed: NodeMap::new(),
             closed: NodeSet::new(),
             late_writer: None,
@@ -107,10 +119,18 @@ impl<I: MakeParameter> Builder<I> {
     /// Assigns to the variable, at the present end of `block`. Assign the value of a terminator,
     /// such as a call that may throw, in a successor that only it leads to.
     pub fn write(&mut self, block: Id<I::Block>, variable: Variable, value: impl Into<NodeId>) {
-        if self.closed.contains(block) {
-            self.late_writer.get_or_insert(block);
+        let stretch = self.end_of(block);
+        if self.closed.contains(stretch) {
+            self.late_writer.get_or_insert(stretch);
         }
-        self.definitions.insert((block, variable), value.into());
+        self.definitions.insert((stretch, variable), value.into());
+    }
+
+    /// The block's last stretch so far.
+    #[inline]
+    fn end_of(&self, block: impl Into<NodeId>) -> NodeId {
+        let block = block.into();
+        self.last_stretches.get(block).copied().unwrap_or(block)
     }
 
     /// The variable's value at the present end of `block`. It may be a parameter that is in no
@@ -124,7 +144,8 @@ impl<I: MakeParameter> Builder<I> {
         block: Id<I::Block>,
         variable: Variable,
     ) -> PhaseResult<NodeId> {
-        let mut top = block;
+        let stretch = self.end_of(block);
+        let mut top = stretch;
         let value = loop {
             if let Some(&value) = self.definitions.get(&(top, variable)) {
                 break value;
@@ -136,7 +157,7 @@ impl<I: MakeParameter> Builder<I> {
         };
         // Later reads need not walk all this way again. A note in every block would take memory
         // for each variable in each.
-        let mut passed = block;
+        let mut passed = stretch;
         let mut distance = 1usize;
         while passed != top {
             if distance.is_power_of_two() {
@@ -151,17 +172,17 @@ impl<I: MakeParameter> Builder<I> {
     fn add_placeholder(
         &mut self,
         graph: &mut Graph,
-        block: Id<I::Block>,
+        stretch: NodeId,
         variable: Variable,
     ) -> PhaseResult<NodeId> {
         let like = self.initial_values[variable.0 as usize];
         let node = self.ir.make_parameter(graph, like)?;
         self.placeholders.push(Placeholder {
-            block,
+            stretch,
             variable,
             node,
         });
-        self.definitions.insert((block, variable), node);
+        self.definitions.insert((stretch, variable), node);
         Ok(node)
     }
 
@@ -177,6 +198,7 @@ impl<I: MakeParameter> Builder<I> {
         let only = sources.next().filter(|_| sources.next().is_none());
         self.sealed.insert(block, None);
         if let Some(source) = only.filter(|&source| source != block) {
+            let source = self.end_of(source);
             // A loop's header is sealed after its body, if at all.
             self.sealed.get_or_insert_with(source, || None);
             self.sealed[block] = Some(source);
@@ -189,7 +211,8 @@ impl<I: MakeParameter> Builder<I> {
     ///
     /// # Errors
     /// Before any edit: if a block in use has no terminator yet, a branch leads to the entry, or a
-    /// block was sealed too early. Also that of a hook, or of an edit that the graph refuses.
+    /// block was sealed too early. Also if a variable is assigned in a region that cannot carry it
+    /// out; and that of a hook, or of an edit that the graph refuses.
     pub fn finish(mut self, graph: &mut Graph) -> PhaseResult {
         self.check_blocks(graph)?;
         self.check_seals(graph)?;
@@ -207,8 +230,9 @@ impl<I: MakeParameter> Builder<I> {
                 let cause = format!("block {source} leads to the entry block {block}");
                 return Err(format!("{cause}; {advice}").into());
             }
-            let ends = |last| ir.effects(graph, last).has_any(Effects::TERMINATOR);
-            let is_in_use = source.is_some() || Some(block) == entry;
+            let ends = |last| is_terminator(ir, graph, last);
+            let is_in_use =
+                source.is_some() || Some(block) == entry || starts_a_region(graph, block);
             if is_in_use && !code_of(ir, graph, block).next_back().is_some_and(ends) {
                 let cause = format!("block {block} does not end in a terminator");
                 return Err(format!("the builder is finished too early: {cause}").into());
@@ -224,16 +248,25 @@ impl<I: MakeParameter> Builder<I> {
             let (Some(only), Some(block)) = (only, graph.downcast(block)) else {
                 continue;
             };
-            if let Some(other) = sources_of::<I>(graph, block).find(|&it| it != only) {
+            if let Some(other) = sources_of::<I>(graph, block).find(|&it| self.end_of(it) != only) {
                 return too_early(block, format!("block {other} now leads to it too"));
             }
             if self.late_writer == Some(only) {
+                let only = block_of::<I>(graph, only);
                 let cause = format!("its predecessor {only} wrote a variable afterwards");
                 return too_early(block, cause);
             }
         }
         Ok(())
     }
+}
+
+/// The block that a stretch is in.
+#[inline]
+fn block_of<I: MakeParameter>(graph: &Graph, stretch: NodeId) -> Id<I::Block> {
+    let around = || graph.downcast(graph.parent(stretch)?);
+    let block = graph.downcast(stretch).or_else(around);
+    block.expect("a stretch that leads anywhere is in a block")
 }
 
 impl<I: MakeParameter> fmt::Debug for Builder<I> {

@@ -1,5 +1,6 @@
 //! Writing the parameters that the builder has found.
 
+use super::regions::Owners;
 use crate::graph::{Graph, Spot};
 use crate::maps::NodeMap;
 use crate::phase::PhaseResult;
@@ -12,10 +13,12 @@ pub struct Plan<B> {
     pub additions: Vec<Addition<B>>,
     /// By placeholder that is not needed: its value, which may be another such placeholder.
     pub stand_ins: NodeMap<NodeId>,
+    pub owners: Owners,
 }
 
 impl<B: Node> Plan<B> {
     pub fn apply(mut self, ir: &impl Ir<Block = B>, graph: &mut Graph) -> PhaseResult {
+        self.owners.check(graph)?;
         let stand_ins = &self.stand_ins;
         let final_value = |mut value| {
             while let Some(&next) = stand_ins.get(value) {
@@ -33,6 +36,7 @@ impl<B: Node> Plan<B> {
             let end = Spot::end_of(own[0].target, ir.parameters());
             graph.move_to(own[0].parameter, end)?;
         }
-        pass(ir, graph, self.additions)
+        pass(ir, graph, self.additions)?;
+        self.owners.carry(graph, &final_value)
     }
 }

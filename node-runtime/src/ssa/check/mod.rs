@@ -1,19 +1,22 @@
 //! The checker. It reads the graph for itself, since the passes assume what it checks.
 
+mod places;
+mod regions;
 pub mod types;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use self::places::{Place, Places};
 use self::types::TypeChecker;
 use super::body::count_mismatch;
 use super::form::{fault, unsupported};
-use super::ir::{code_of, lists_of, parameters_of};
-use super::{Arguments, Effects, Ir, Joins, Phis};
+use super::ir::{code_of, is_terminator, lists_of, parameters_of};
+use super::regions::{is_owner, misleads, region_around, starts_a_region};
+use super::{Arguments, Effects, Ir, Joins, Phis, Yield};
 use crate::flow::{BlockId, Cfg};
 use crate::graph::{Fault, Faults, Graph};
-use crate::maps::NodeMap;
 use crate::schema::{Id, NodeClass, NodeId};
 
 /// Checks that a graph has the form that [`Ir`] describes, in near-linear time.
@@ -24,7 +27,9 @@ use crate::schema::{Id, NodeClass, NodeId};
 /// - Each definition dominates its uses, other than those in unreachable blocks.
 /// - An operand that is in no block has no inputs, and is a `value_number` node or has no effects.
 /// - Nothing outside the blocks uses a value inside, other than a parameter of the entry.
-/// - All blocks are of one function, and no instruction has children.
+/// - All blocks are of one function, and no instruction has children other than regions.
+/// - A region sees the values that dominate its instruction, and nothing outside sees its own. No
+///   branch enters or leaves it. Its yields and carried values have the types of the results.
 /// - If any class in the graph declares a type, each operand gives one value, each `types(..)`
 ///   holds, and arguments and returns have the types that they are given to.
 ///
@@ -43,14 +48,22 @@ pub fn faults_of<I: Ir>(ir: &I, graph: &Graph) -> Vec<Fault> {
         let first = blocks.take(1);
         return Vec::from_iter(first.map(|it| fault(graph, it, "the function has no entry")));
     };
+    // A block leads to the regions of its instructions, and none leads back.
+    let has_regions = graph.has_regions();
     let cfg = Cfg::with_blocks(entry, blocks, |&block| {
         let targets = code_of(ir, graph, block).flat_map(|it| graph.successors(it));
-        targets.filter_map(|target| graph.downcast(target))
+        let owners = code_of(ir, graph, block).filter(|&it| has_regions && is_owner(graph, it));
+        let entries = owners.flat_map(|it| graph.children(it));
+        let entries = entries.filter(|&it| starts_a_region(graph, it));
+        targets
+            .chain(entries)
+            .filter_map(|target| graph.downcast(target))
     });
     let mut checker = Checker {
         ir,
         graph,
-        places: places(ir, graph, &cfg),
+        places: Places::new(ir, graph, &cfg),
+        has_regions,
         cfg: &cfg,
         parameter_classes: parameter_classes(ir, graph),
         faults: unsupported(ir, graph, entry),
@@ -68,27 +81,6 @@ pub fn faults_of<I: Ir>(ir: &I, graph: &Graph) -> Vec<Fault> {
     faults
 }
 
-#[derive(Clone, Copy)]
-struct Place {
-    block: BlockId,
-    /// 0 for a parameter. Instructions count from 1.
-    position: usize,
-}
-
-fn places<I: Ir>(ir: &I, graph: &Graph, cfg: &Cfg<Id<I::Block>>) -> NodeMap<Place> {
-    let mut places = NodeMap::new();
-    for block in cfg.blocks() {
-        let node = *cfg.label(block);
-        for parameter in parameters_of(ir, graph, node) {
-            places.insert(parameter, Place { block, position: 0 });
-        }
-        for (position, instruction) in (1..).zip(code_of(ir, graph, node)) {
-            places.insert(instruction, Place { block, position });
-        }
-    }
-    places
-}
-
 fn parameter_classes<I: Ir>(ir: &I, graph: &Graph) -> FxHashSet<&'static NodeClass> {
     let blocks = graph.nodes_of::<I::Block>();
     let parameters = blocks.flat_map(|block| parameters_of(ir, graph, block));
@@ -99,7 +91,8 @@ struct Checker<'a, I: Ir> {
     ir: &'a I,
     graph: &'a Graph,
     cfg: &'a Cfg<Id<I::Block>>,
-    places: NodeMap<Place>,
+    places: Places,
+    has_regions: bool,
     parameter_classes: FxHashSet<&'static NodeClass>,
     faults: Vec<Fault>,
 }
@@ -112,12 +105,16 @@ impl<I: Ir> Checker<'_, I> {
     fn check_predecessors(&mut self, block: BlockId) {
         let node = *self.cfg.label(block);
         for edge in self.graph.predecessors(node) {
-            let place = self.places.get(edge.source);
-            if place.is_none_or(|place| place.position == 0) {
+            let place = self.graph.parent_edge(edge.source);
+            if place.is_none_or(|place| place.field != self.ir.code().field()) {
                 let message = format!("leads to block {node}, but is no instruction of a block");
                 self.report(edge.source, message);
             } else if block == self.cfg.entry() {
                 self.report(edge.source, format!("leads to the entry block {node}"));
+            } else if let Some(target) = self.graph.downcast(node).filter(|_| self.has_regions)
+                && let Some(message) = misleads(self.graph, edge.source, target)
+            {
+                self.report(edge.source, message);
             }
         }
     }
@@ -138,15 +135,18 @@ impl<I: Ir> Checker<'_, I> {
                 let message = format!("is a terminator, but not at the end of block {node}");
                 self.report(instruction, message);
             }
+            if graph.get::<Yield>(instruction).is_some() && region_around(graph, node).is_none() {
+                self.report(instruction, "is in no region");
+            }
+            let place = self.places.get(instruction).expect("it is in a block");
             for operand in graph.inputs(instruction) {
-                self.check_use(instruction, operand, self.places[instruction]);
+                self.check_use(instruction, operand, place);
             }
         }
     }
 
     fn is_terminator(&self, instruction: NodeId) -> bool {
-        let effects = self.ir.effects(self.graph, instruction);
-        effects.has_any(Effects::TERMINATOR)
+        is_terminator(self.ir, self.graph, instruction)
     }
 
     fn check_successors(&mut self, instruction: NodeId) {
@@ -163,16 +163,21 @@ impl<I: Ir> Checker<'_, I> {
 
     /// `at` is where `user` needs the value.
     fn check_use(&mut self, user: NodeId, value: NodeId, at: Place) {
-        let Some(&definition) = self.places.get(value) else {
+        let Some(definition) = self.places.get(value) else {
             return self.check_floating(user, value);
         };
         if !self.cfg.is_reachable(at.block) {
             return;
         }
-        if definition.block == at.block && definition.position >= at.position {
+        let home = self.cfg.label(definition.block);
+        if self.places.is_within(at, definition.block) && definition.position >= at.position {
             self.report(user, format!("uses {value} before its definition"));
+        } else if self.places.is_hidden(definition.block, at) {
+            self.report(
+                user,
+                format!("uses {value}, which is in a region that it is outside of"),
+            );
         } else if !self.cfg.dominators().dominates(definition.block, at.block) {
-            let home = self.cfg.label(definition.block);
             let here = self.cfg.label(at.block);
             let message = format!("uses {value}, whose block {home} does not dominate {here}");
             self.report(user, message);
@@ -250,11 +255,7 @@ impl<I: Ir> Checker<'_, I> {
             if values.insert(source, value).is_some_and(|it| it != value) {
                 self.report(phi, format!("has two values from block {node}"));
             }
-            let end = Place {
-                block: source,
-                position: usize::MAX,
-            };
-            self.check_use(phi, value, end);
+            self.check_use(phi, value, self.places.end_of(source));
         }
         for parallel in predecessors.chunk_by(BlockId::eq) {
             if !values.contains_key(&parallel[0]) {

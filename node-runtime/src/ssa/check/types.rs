@@ -2,17 +2,19 @@
 
 use rustc_hash::FxHashMap;
 
+use super::regions::open_regions;
 use crate::graph::{Fault, FaultKind, Graph};
 use crate::maps::NodeMap;
-use crate::schema::{Constraint, Field, Id, InputKind, NodeId, Term, Type};
+use crate::schema::{Constraint, Field, FieldKind, Id, InputKind, NodeId, Term, Type};
 use crate::ssa::form::fault;
 use crate::ssa::ir::{code_of, lists_of, parameters_of};
+use crate::ssa::regions::{is_owner, regions_of};
 use crate::ssa::standard::{BARE_SUCCESSOR, each_target};
 use crate::ssa::text::spelling::type_text;
 use crate::ssa::{Function, Ir, Joins, Pick, Target};
 
 pub struct TypeChecker<'a> {
-    graph: &'a Graph,
+    pub(super) graph: &'a Graph,
     /// The types found so far. Without them, a chain of `result = x` would cost its square.
     known: NodeMap<Option<Type>>,
     pub faults: Vec<Fault>,
@@ -33,7 +35,7 @@ impl<'a> TypeChecker<'a> {
         let typed = graph.nodes_of_classes(&|class| {
             class.meaning.results.is_some() || class.meaning.types.is_some()
         });
-        if function.is_none() && typed.is_empty() {
+        if function.is_none() && typed.is_empty() && !graph.has_regions() {
             return Vec::new();
         }
         if let Some(function) = function {
@@ -41,13 +43,19 @@ impl<'a> TypeChecker<'a> {
         }
         for node in typed.iter() {
             let mut intended = FxHashMap::default();
-            for constraint in graph.constraints(node) {
+            for mut constraint in graph.constraints(node) {
+                if is_owner(graph, node) {
+                    open_regions(graph, &mut constraint);
+                }
                 self.check_constraint(node, constraint, &mut intended);
             }
         }
         for block in graph.nodes_of::<I::Block>() {
             for instruction in code_of(ir, graph, block) {
                 self.check_operands::<I>(instruction);
+                for region in regions_of(graph, instruction) {
+                    self.check_region(instruction, region);
+                }
                 if let Some(function) = function {
                     self.check_exit(instruction, function);
                 }
@@ -57,7 +65,7 @@ impl<'a> TypeChecker<'a> {
         self.faults
     }
 
-    fn report(&mut self, node: NodeId, field: Option<&'static Field>, message: String) {
+    pub(super) fn report(&mut self, node: NodeId, field: Option<&'static Field>, message: String) {
         self.faults.push(Fault {
             field,
             kind: FaultKind::Type,
@@ -186,15 +194,14 @@ impl<'a> TypeChecker<'a> {
         let field = &self.graph.class_of(node).fields()[constraint.field];
         let name = field.name();
         let count = constraint.found.len();
-        if count != constraint.wanted.len() {
-            let count = counted(count, "value");
-            let message = format!(
-                "`{name}` has {count}, but must have {}",
-                constraint.wanted.len()
-            );
+        let wanted = constraint.wanted_for_each();
+        if count != wanted.len() {
+            let is_region = field.kind() == FieldKind::Child;
+            let count = counted(count, if is_region { "parameter" } else { "value" });
+            let message = format!("`{name}` has {count}, but must have {}", wanted.len());
             return self.report(node, Some(field), message);
         }
-        let pairs = constraint.found.into_iter().zip(constraint.wanted);
+        let pairs = constraint.found.into_iter().zip(wanted);
         for (position, (found, wanted)) in pairs.enumerate() {
             let wanted = match wanted {
                 Term::Of(operand) => intended.get(&operand).copied().unwrap_or(wanted),
@@ -286,7 +293,7 @@ pub fn values_of(graph: &Graph, node: NodeId) -> Vec<Term> {
     values.map(|edge| Term::Of(edge.target)).collect()
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     let plural = if count == 1 { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }

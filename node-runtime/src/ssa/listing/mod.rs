@@ -89,9 +89,10 @@ impl Listing {
     /// Lists the reachable blocks of a function that [`check`](super::check) passes.
     ///
     /// # Errors
-    /// As [`Body::read`]; or if an operand's class declares no `result`.
+    /// As [`Body::read`]; or if an operand's class declares no `result`, or the function has regions.
     pub fn new<I: Ir>(ir: &I, graph: &Graph, cx: &mut Context) -> PhaseResult<Listing> {
         let body = Body::read(ir, graph, cx)?;
+        body.refuse_regions(graph, "a `Listing`")?;
         graph.explained(unsupported(ir, graph, body.node(body.cfg().entry())))?;
         let mut listing = Listing::with_registers(graph, &body)?;
         let constants = homes_of_constants(graph, &body);

@@ -3,12 +3,14 @@
 use super::skipping::skip_empty_blocks;
 use crate::flow::adjacency::Adjacency;
 use crate::graph::{Graph, Spot};
-use crate::maps::NodeMap;
+use crate::maps::{NodeMap, NodeSet};
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
 use crate::ssa::edit::{erase, erase_unreachable};
 use crate::ssa::form::if_supported;
+use crate::ssa::ir::terminator_of;
 use crate::ssa::redundant::{Value, stand_ins};
+use crate::ssa::regions::parts::Start;
 use crate::ssa::{Body, Ir, MakeJump};
 
 crate::counter!(static REDUNDANT_PARAMETERS = "ssa.redundant_parameters");
@@ -69,6 +71,14 @@ fn drop_redundant_parameters<I: Ir>(
         Some(&number) => Value::Join(number),
         None => Value::Node(node),
     };
+    // These are left unused, for `dce` to drop with what is carried and yielded for them.
+    let beside_regions = blocks
+        .clone()
+        .filter(|&block| body.start(block) != Start::Block);
+    let of_regions: NodeSet = beside_regions
+        .flat_map(|it| body.parameters(it))
+        .copied()
+        .collect();
     let edges_into = body.edges_by_target();
     let mut arguments = Adjacency::with_capacity(parameters.len(), 2 * parameters.len());
     for block in blocks {
@@ -84,8 +94,13 @@ fn drop_redundant_parameters<I: Ir>(
             Value::Node(node) => node,
             Value::Join(number) => parameters[number as usize],
         };
-        if node != parameter {
+        if node == parameter {
+            continue;
+        }
+        if graph.use_count(parameter) > 0 {
             graph.replace_uses(parameter, node)?;
+        }
+        if !of_regions.contains(parameter) {
             redundant.push(parameter);
         }
     }
@@ -112,7 +127,11 @@ fn merge_blocks<I: Ir>(
         let jump = body.terminator(source);
         let head = graph.parent(jump).expect("a terminator is in a block");
         let first = body.code(block)[0];
-        graph.splice(first, body.terminator(block), Spot::before(jump))?;
+        let last = match body.ends_in_branch(block) {
+            true => body.terminator(block),
+            false => terminator_of(ir, graph, body.node(block))?,
+        };
+        graph.splice(first, last, Spot::before(jump))?;
         graph.remove_subtree(jump)?;
         // Phis name the block that a value comes from.
         graph.replace_uses(body.node(block), head)?;

@@ -10,13 +10,16 @@ use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
+use super::choices::replace_by_regions;
 use crate::flow::{BlockId, CfgEdge};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::NodeId;
+use crate::schema::{NodeId, RegionKind};
 use crate::ssa::edit::{erase, erase_unreachable, replace_by_jump};
 use crate::ssa::form::if_supported;
+use crate::ssa::regions::parts::{End, Start};
+use crate::ssa::regions::results::gather_picks;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Fold};
 
@@ -24,7 +27,8 @@ crate::counter!(static FOLDED_VALUES = "ssa.folded_values");
 crate::counter!(static FOLDED_BRANCHES = "ssa.folded_branches");
 
 /// Replaces each value that is constant on all paths that can run, turns a branch that always goes
-/// one way into a jump, and removes the blocks that are then unreachable.
+/// one way into a jump, and removes the blocks that are then unreachable. A known `choice` is replaced
+/// by its region.
 ///
 /// It assumes the best until shown otherwise, so it sees through loops. It takes near-linear time,
 /// but a constant instruction is folded again for each of its operands that proves to vary.
@@ -48,7 +52,9 @@ impl<I: Fold> ConditionalConstants<I> {
     ) -> PhaseResult {
         let mut rewiring = Rewiring::new();
         for (block, &exit) in body.cfg().blocks().zip(exits) {
-            if let Ways::Only(edge) = exit {
+            if let Ways::Only(edge) = exit
+                && body.ends_in_branch(block)
+            {
                 let target = Exit::of(body, edge);
                 replace_by_jump(&self.ir, graph, body, block, target, &mut rewiring)?;
                 cx.count(&FOLDED_BRANCHES, 1);
@@ -59,33 +65,60 @@ impl<I: Fold> ConditionalConstants<I> {
 
     fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let ir = &self.ir;
+        if graph.has_regions() {
+            gather_picks(graph)?;
+        }
         let body = Body::read(ir, graph, cx)?;
         let Solution { facts, exits, .. } = solve(ir, graph, &body)?;
         self.fold_branches(graph, cx, &body, &exits)?;
         erase_unreachable(ir, graph, cx)?;
 
+        self.fold_values(graph, cx, &body, &facts)?;
+
+        let known = exits.iter().filter_map(|&exit| match exit {
+            Ways::Only(edge) if !body.ends_in_branch(edge.from) => Some(edge),
+            _ => None,
+        });
+        let replaced = replace_by_regions(ir, graph, cx, &body, known.collect())?;
+        cx.count(&FOLDED_BRANCHES, replaced as u64);
+        Ok(())
+    }
+
+    fn fold_values(
+        &self,
+        graph: &mut Graph,
+        cx: &mut Context,
+        body: &Body<I::Block>,
+        facts: &NodeMap<Fact<I::Constant>>,
+    ) -> PhaseResult {
         let mut parameters = Vec::new();
         let mut instructions = Vec::new();
+        let mut count = 0;
         for block in body.cfg().blocks() {
+            // A carried value or a result stays, for `dce` to drop with what is yielded for it.
+            let is_beside_region = body.start(block) != Start::Block;
             let lists = [
-                (body.parameters(block), &mut parameters),
-                (body.straight_code(block), &mut instructions),
+                (
+                    body.parameters(block),
+                    (!is_beside_region).then_some(&mut parameters),
+                ),
+                (body.straight_code(block), Some(&mut instructions)),
             ];
-            for (values, folded) in lists {
+            for (values, mut folded) in lists {
                 for &value in values {
-                    if let Some(Fact::Assumed(constant)) = facts.get(value) {
-                        let node = ir.make_constant(graph, constant.value.clone())?;
+                    if let Some(Fact::Assumed(constant)) = facts.get(value)
+                        && (folded.is_some() || graph.use_count(value) > 0)
+                    {
+                        let node = self.ir.make_constant(graph, constant.value.clone())?;
                         graph.replace_uses(value, node)?;
-                        folded.push(value);
+                        folded.iter_mut().for_each(|folded| folded.push(value));
+                        count += 1;
                     }
                 }
             }
         }
-        cx.count(
-            &FOLDED_VALUES,
-            (parameters.len() + instructions.len()) as u64,
-        );
-        erase(ir, graph, &parameters, &instructions)
+        cx.count(&FOLDED_VALUES, count);
+        erase(&self.ir, graph, &parameters, &instructions)
     }
 }
 
@@ -260,8 +293,10 @@ impl<'a, I: Fold> Solver<'a, I> {
             }
             self.facts.insert(instruction, fact);
         }
-        // A terminator may be a value too.
-        self.facts.insert(self.body.terminator(block), Fact::Varies);
+        // A terminator may be a value too. An owner that is joined is a parameter.
+        if !matches!(self.body.end(block), End::Owner(it) if self.body.owners()[it].is_joined) {
+            self.facts.insert(self.body.terminator(block), Fact::Varies);
+        }
         let Some(edge) = self.taken_edge(block) else {
             return self.open_all(block);
         };
@@ -321,16 +356,22 @@ impl<'a, I: Fold> Solver<'a, I> {
 
     fn taken_edge(&mut self, block: BlockId) -> Option<CfgEdge> {
         let body = self.body;
-        if body.edges(block).len() < 2 || !body.only_branches(self.ir, self.graph, block) {
-            return None;
-        }
+        let choices = match body.end(block) {
+            End::Owner(number) if body.owners()[number].kind == RegionKind::Choice => {
+                body.owners()[number].entries.len()
+            }
+            _ if body.edges(block).len() > 1 && body.only_branches(self.ir, self.graph, block) => {
+                body.edges(block).len()
+            }
+            _ => return None,
+        };
         for operand in body.branch_operands(self.graph, block) {
             self.fact_of(operand);
         }
         let branch = body.terminator(block);
         let known = |operand| self.known(operand);
         let index = self.ir.taken_successor(self.graph, branch, known)?;
-        body.edges(block).nth(index)
+        body.edges(block).take(choices).nth(index)
     }
 
     fn open_all(&mut self, block: BlockId) {

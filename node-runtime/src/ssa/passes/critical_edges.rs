@@ -29,7 +29,9 @@ impl<I: MakeJump<Block: Default>> SplitCriticalEdges<I> {
         let cfg = body.cfg();
         let mut rewiring = Rewiring::new();
         for edge in body.all_edges() {
-            if cfg.successors(edge.from).len() < 2 || cfg.predecessors(edge.to).len() < 2 {
+            let is_critical =
+                cfg.successors(edge.from).len() > 1 && cfg.predecessors(edge.to).len() > 1;
+            if !is_critical || !body.ends_in_branch(edge.from) {
                 continue;
             }
             let onward = Exit::of(&body, edge);

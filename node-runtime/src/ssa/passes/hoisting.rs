@@ -4,17 +4,20 @@
 //! so `max` picks the nearer limit.
 
 use std::collections::BTreeMap;
+use std::iter::once_with;
 
+use super::captures::latest_captures;
 use super::memory::loops_that_write;
-use crate::flow::{BlockId, CfgEdge};
+use crate::flow::{BlockId, CfgEdge, Loops};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::{Id, Node, NodeId};
+use crate::schema::{Id, NodeId};
 use crate::ssa::body::control_flow;
 use crate::ssa::edit::add_forwarder;
 use crate::ssa::form::if_supported;
 use crate::ssa::ir::terminator_of;
+use crate::ssa::regions::parts::Start;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Ir, MakeJump, MakeParameter};
 
@@ -27,7 +30,9 @@ crate::counter!(static HOISTED = "ssa.hoisted_instructions");
 /// - One that reads leaves only loops that do not write.
 /// - One that may trap leaves only its own loop, and only if it would have been the first effect.
 /// - One that writes, allocates or is observable stays.
-/// - Nothing leaves an irreducible loop.
+/// - Nothing leaves an irreducible loop, a `choice` or an opaque region.
+/// - A `repeats` region may run no times, so nothing that may trap leaves it.
+/// - An instruction with regions moves as a whole, if all that it uses is from outside the loop.
 ///
 /// It takes near-linear time, however deep the loops nest.
 #[derive(Clone, Debug)]
@@ -90,13 +95,17 @@ impl<I: MakeJump<Block: Default> + MakeParameter> LoopInvariantCodeMotion<I> {
         let edges_into = body.edges_by_target();
         let mut rewiring = Rewiring::new();
         for (header, instructions) in moves {
-            let mut entries = edges_into.of(header.index()).to_vec();
-            entries.retain(|edge| !cfg.loops().contains(header, edge.from));
-            let preheader = self.preheader(graph, &body, &entries, &mut rewiring)?;
-            let jump = terminator_of(&self.ir, graph, preheader)?;
+            let start_of_loop = if let Start::Region(owner) = body.start(header) {
+                body.owners()[owner].node
+            } else {
+                let mut entries = edges_into.of(header.index()).to_vec();
+                entries.retain(|edge| !cfg.loops().contains(header, edge.from));
+                let preheader = self.preheader(graph, &body, &entries, &mut rewiring)?;
+                terminator_of(&self.ir, graph, preheader)?
+            };
             cx.count(&HOISTED, instructions.len() as u64);
             for instruction in instructions {
-                graph.insert_before(jump, instruction)?;
+                graph.insert_before(start_of_loop, instruction)?;
             }
         }
         rewiring.apply(&self.ir, graph)
@@ -122,12 +131,22 @@ struct Reach {
 }
 
 /// By header of a reducible loop.
-fn reaches<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> Vec<Option<Reach>> {
+fn reaches<I: Ir>(
+    ir: &I,
+    graph: &Graph,
+    body: &Body<I::Block>,
+    region_effects: &NodeMap<Effects>,
+) -> Vec<Option<Reach>> {
     let cfg = body.cfg();
     let loops = cfg.loops();
     let dominators = cfg.dominators();
     let writes = |block| {
-        let mut effects = body.code(block).iter().map(|&it| ir.effects(graph, it));
+        let straight = body
+            .straight_code(block)
+            .iter()
+            .map(|&it| ir.effects(graph, it));
+        let at_end = once_with(|| body.effects_at_end(ir, graph, region_effects, block));
+        let mut effects = straight.chain(at_end);
         loops.depth(block) > 0 && effects.any(|it| it.has_any(Effects::WRITES))
     };
     let loop_writes = loops_that_write(cfg, cfg.blocks().map(writes));
@@ -139,7 +158,12 @@ fn reaches<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> Vec<Option<Re
         }
         let common = |a, b| dominators.common(a, b).unwrap_or(header);
         let around = loops.parent(header).and_then(|it| reaches[it.index()]);
-        let around = around.filter(|outer| dominators.dominates(header, outer.bottleneck));
+        // What leaves a region lands before its owner, which runs though the region may not.
+        let landing = match body.start(header) {
+            Start::Region(owner) => body.owners()[owner].before,
+            _ => header,
+        };
+        let around = around.filter(|outer| dominators.dominates(landing, outer.bottleneck));
         let further_reading = around.and_then(|outer| outer.outermost_reading);
         let may_read = !loop_writes[header.index()];
         reaches[header.index()] = Some(Reach {
@@ -155,8 +179,10 @@ fn reaches<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> Vec<Option<Re
 fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId, Vec<NodeId>> {
     let cfg = body.cfg();
     let loops = cfg.loops();
-    let reaches = reaches(ir, graph, body);
+    let region_effects = body.region_effects(ir, graph);
+    let reaches = reaches(ir, graph, body, &region_effects);
     let mut homes = body.homes();
+    let captures = latest_captures(graph, body, &homes);
     let mut moves: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for block in cfg.blocks() {
         let Some(header) = loops.innermost(block) else {
@@ -167,25 +193,41 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
         else {
             continue;
         };
+        let limit_for = |effects: Effects| match effects.has_any(Effects::READS) {
+            true => reach.outermost_reading,
+            false => Some(reach.outermost),
+        };
+        let mut hoist = |homes: &mut NodeMap<BlockId>, instruction: NodeId, left: BlockId| {
+            moves.entry(left).or_default().push(instruction);
+            // Any block will do that is in the same loops as the preheader.
+            homes.insert(instruction, loops.parent(left).unwrap_or(cfg.entry()));
+        };
+
+        // An owner is planned here, after its regions, so that it follows what has left them.
+        if let Start::After(number) = body.start(block) {
+            let owner = body.owners()[number].node;
+            let effects = region_effects[owner];
+            let limit = limit_for(effects).filter(|_| effects.is_speculable());
+            let used = homes_of_operands(graph, &homes, owner).chain(captures[number]);
+            if let Some(left) = limit.and_then(|it| free_of(loops, block, used, it)) {
+                hoist(&mut homes, owner, left);
+                for &pick in body.parameters(block).iter().filter(|&&it| it != owner) {
+                    hoist(&mut homes, pick, left);
+                }
+            }
+        }
+
         // Whether entering the loop leads here for sure, with no effect on the way.
-        let mut is_first = block == header;
+        let mut is_first = block == header && body.start(block) == Start::Block;
         for &instruction in body.straight_code(block) {
             let effects = ir.effects(graph, instruction);
-            let mut limit = Some(reach.outermost);
-            if effects.has_any(Effects::READS) {
-                limit = reach.outermost_reading;
-            }
+            let mut limit = limit_for(effects).filter(|_| effects.is_mergeable());
             if effects.has_any(Effects::MAY_TRAP) {
                 limit = limit.filter(|_| is_first).map(|_| header);
             }
-            if !effects.is_mergeable() {
-                limit = None;
-            }
-            let left = limit.and_then(|it| free_of_operands(graph, body, &homes, instruction, it));
-            if let Some(left) = left {
-                moves.entry(left).or_default().push(instruction);
-                // Any block will do that is in the same loops as the preheader.
-                homes.insert(instruction, loops.parent(left).unwrap_or(cfg.entry()));
+            let used = homes_of_operands(graph, &homes, instruction);
+            if let Some(left) = limit.and_then(|it| free_of(loops, block, used, it)) {
+                hoist(&mut homes, instruction, left);
             } else if !effects.is_removable() {
                 is_first = false;
             }
@@ -194,19 +236,25 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
     moves
 }
 
-/// The outermost loop around the instruction, up to `limit`, that holds none of its operands.
-fn free_of_operands<B: Node>(
+fn homes_of_operands(
     graph: &Graph,
-    body: &Body<B>,
     homes: &NodeMap<BlockId>,
     instruction: NodeId,
+) -> impl Iterator<Item = BlockId> {
+    graph
+        .inputs(instruction)
+        .filter_map(|operand| homes.get(operand).copied())
+}
+
+/// The outermost loop around `block`, up to `limit`, that holds none of `others`.
+fn free_of(
+    loops: &Loops,
+    block: BlockId,
+    others: impl Iterator<Item = BlockId>,
     mut limit: BlockId,
 ) -> Option<BlockId> {
-    let loops = body.cfg().loops();
-    for operand in graph.inputs(instruction) {
-        if let Some(&home) = homes.get(operand) {
-            limit = limit.max(loops.outermost_without(homes[instruction], home)?);
-        }
+    for other in others {
+        limit = limit.max(loops.outermost_without(block, other)?);
     }
     Some(limit)
 }

@@ -1,5 +1,7 @@
 //! The passes, each an ordinary phase.
 
+mod captures;
+mod choices;
 mod clean_up;
 mod constants;
 mod critical_edges;

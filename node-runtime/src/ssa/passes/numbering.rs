@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::memory::states_at_start;
+use super::memory::{State, states_at_start};
 use crate::flow::BlockId;
 use crate::flow::adjacency::Adjacency;
 use crate::graph::Graph;
@@ -17,7 +17,8 @@ crate::counter!(static MERGED = "ssa.merged_instructions");
 ///
 /// It looks at those whose class is `pure` or `value_number`, and that at most read and trap. It
 /// knows `commutative` classes. One that reads is merged only if nothing between the two may have
-/// written. It takes near-linear time.
+/// written. A region reuses the values from before it, unless it is opaque. It takes near-linear
+/// time.
 #[derive(Clone, Debug)]
 pub struct GlobalValueNumbering<I> {
     ir: I,
@@ -43,13 +44,14 @@ impl<I: Ir> GlobalValueNumbering<I> {
         let mut merges = Vec::new();
         let mut pending = vec![cfg.entry()];
         while let Some(block) = pending.pop() {
+            let enclosure = body.enclosure(block).map(|owner| owner as u32);
             for &(node, memory) in candidates.of(block.index()) {
                 let state = match memory {
                     Memory::Unread => None,
                     Memory::AtStart => Some(states[block.index()]),
-                    Memory::After(write) => Some(write),
+                    Memory::After(write) => Some(State::After(write)),
                 };
-                let key = (graph.value_hash(node), state);
+                let key = (graph.value_hash(node), state, enclosure);
                 let entry = table.entry(key).or_insert((node, block));
                 let (twin, home) = *entry;
                 if twin != node && dominators.dominates(home, block) && graph.same_value(twin, node)
@@ -96,9 +98,10 @@ fn survey<I: Ir>(
     let count = body.cfg().blocks().len();
     let mut candidates = Adjacency::with_capacity(count, body.instruction_count());
     let mut last_writes = Vec::with_capacity(count);
+    let region_effects = body.region_effects(ir, graph);
     for block in body.cfg().blocks() {
         let mut last_write = None;
-        for &node in body.code(block) {
+        for &node in body.straight_code(block) {
             let effects = ir.effects(graph, node);
             if effects.has_any(Effects::WRITES) {
                 last_write = Some(node);
@@ -110,6 +113,12 @@ fn survey<I: Ir>(
                 };
                 candidates.push((node, memory));
             }
+        }
+        if body
+            .effects_at_end(ir, graph, &region_effects, block)
+            .has_any(Effects::WRITES)
+        {
+            last_write = Some(body.terminator(block));
         }
         candidates.close_list();
         last_writes.push(last_write);

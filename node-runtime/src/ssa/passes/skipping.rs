@@ -10,6 +10,7 @@ use crate::maps::NodeMap;
 use crate::phase::{Context, PhaseResult};
 use crate::schema::{Node, NodeId};
 use crate::ssa::edit::replace_by_jump;
+use crate::ssa::regions::parts::Start;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Ir, Joins, MakeJump};
 
@@ -112,7 +113,10 @@ impl<B: Node> Shortcuts<'_, B> {
     /// The block's later successors must have been planned.
     fn plan(&mut self, ir: &impl Ir<Block = B>, graph: &Graph, block: BlockId) -> Change {
         let body = self.body;
-        let is_empty = body.straight_code(block).is_empty();
+        if !body.ends_in_branch(block) {
+            return Change::None;
+        }
+        let is_empty = body.straight_code(block).is_empty() && body.start(block) == Start::Block;
         if !is_empty && !self.could_change(block) {
             return Change::None;
         }

@@ -34,11 +34,16 @@ impl<K: Copy + Eq + Hash> Registers<K> {
     /// `kind_of` is asked about each parameter and instruction, and gives its type or its class of
     /// registers, or `None` if it needs no register. It takes about the time that
     /// [`Liveness`](super::Liveness) does, and memory only for each gap in a value's life.
+    ///
+    /// # Panics
+    /// If the function has regions. Lower them first.
     pub fn assign<B: Node>(
         graph: &Graph,
         body: &Body<B>,
         kind_of: impl FnMut(NodeId) -> Option<K>,
     ) -> Self {
+        body.refuse_regions(graph, "`Registers`")
+            .unwrap_or_else(|why| panic!("{why}"));
         let lives = Lives::new(graph, body, kind_of);
         let mut groups = Groups::new(&lives.spans);
         for (parameter, argument) in copies_by_worth(body) {

@@ -2,39 +2,73 @@
 
 use super::line::LineWriter;
 use super::names::{Names, is_inline};
+use super::outline::{Item, outline};
 use crate::graph::{Graph, Printed, PrintedLine};
 use crate::maps::{NodeMap, NodeSet};
 use crate::schema::{Id, NodeId};
-use crate::ssa::{Block, Function, Parameter};
+use crate::ssa::regions::is_owner;
+use crate::ssa::{Block, Function, Parameter, Pick};
+
+/// Without a limit, the text of nested regions would grow with the square of their depth.
+const MAX_INDENTATION: usize = 32;
+
+/// A block and its one instruction, unless the region is empty.
+type ShortRegion = Option<[NodeId; 2]>;
 
 /// The entry has a label only if something names it: an edge, or a message about `spoken_of`.
 pub fn lay_out(graph: &Graph, spoken_of: &NodeSet) -> Option<Printed> {
     let function = graph.nodes_of::<Function>().next()?;
-    let blocks = blocks_of(graph, function);
+    let items = outline(graph, function);
     let strays = strays_of(graph, function);
-    let names = Names::new(graph, &graph[function], &blocks, &strays);
+    let names = Names::new(graph, &graph[function], &items, &strays);
     let mut layout = Layout {
         graph,
         names: &names,
-        lines: Vec::new(),
+        spoken_of,
+        lines: Vec::with_capacity(items.len() + 2),
         homes: NodeMap::with_capacity(graph.id_bound()),
     };
 
     let entry = graph[function].blocks.first();
-    layout.add_header(function, entry, !blocks.is_empty());
-    for &block in &blocks {
-        if Some(block) != entry {
-            layout.add_label(block, &graph[block].parameters);
-        } else if graph.is_linked_to(block.into()) || spoken_of.contains(block) {
-            layout.add_label(block, &[]);
+    layout.add_header(function, entry, !items.is_empty());
+    let mut rest = items.as_slice();
+    while let [item, later @ ..] = rest {
+        rest = later;
+        match *item {
+            Item::Label { block, .. } if Some(block) == entry => {
+                if layout.is_named(block) {
+                    layout.add_label(block, &[], 0);
+                }
+            }
+            Item::Label {
+                block,
+                depth,
+                starts_region,
+            } => {
+                if !starts_region || layout.needs_label(block) {
+                    layout.add_label(block, &graph[block].parameters, depth);
+                } else {
+                    layout.homes.insert(block, layout.lines.len() - 1);
+                }
+            }
+            Item::Instruction {
+                id,
+                depth,
+                ref picks,
+            } => {
+                rest = layout.add_instruction(id, picks, depth + 1, rest);
+            }
+            Item::EndOfRegion { depth, is_last } => {
+                let braces = if is_last { "}" } else { "} {" };
+                layout.add(layout.writer().after(braces).finish(None), depth, []);
+            }
         }
-        layout.add_code(block, 1);
     }
     for &stray in &strays {
         let writer = layout.writer().after("// in no block: ");
-        layout.add(writer.instruction(stray), 1, []);
+        layout.add(writer.instruction(stray).finish(Some(stray)), 1, []);
     }
-    if !blocks.is_empty() {
+    if !items.is_empty() {
         layout.add(layout.writer().after("}").finish(None), 0, []);
     }
 
@@ -49,6 +83,7 @@ pub fn lay_out(graph: &Graph, spoken_of: &NodeSet) -> Option<Printed> {
 struct Layout<'a> {
     graph: &'a Graph,
     names: &'a Names,
+    spoken_of: &'a NodeSet,
     lines: Vec<PrintedLine>,
     homes: NodeMap<usize>,
 }
@@ -66,17 +101,79 @@ impl<'a> Layout<'a> {
         self.add(self.writer().header(function, has_body), 0, defined);
     }
 
-    fn add_label(&mut self, block: Id<Block>, parameters: &[Id<Parameter>]) {
-        let defined = parameters.iter().map(|&it| NodeId::from(it));
-        self.add(self.writer().label(block, parameters), 0, defined);
+    fn is_named(&self, block: Id<Block>) -> bool {
+        self.graph.is_linked_to(block.into()) || self.spoken_of.contains(block)
     }
 
-    fn add_code(&mut self, block: Id<Block>, depth: usize) {
-        let names = self.names;
-        let mut code = self.graph[block].code.iter();
-        while let Some(instruction) = code.next() {
-            let picks = code.by_ref().take(names.picks_of(instruction).len());
-            self.add(self.writer().instruction(instruction), depth, picks);
+    /// For the first block of a region. An empty one would read as no block at all.
+    fn needs_label(&self, block: Id<Block>) -> bool {
+        let Block { parameters, code } = &self.graph[block];
+        !parameters.is_empty() || code.is_empty() || self.is_named(block)
+    }
+
+    fn add_label(&mut self, block: Id<Block>, parameters: &[Id<Parameter>], depth: usize) {
+        let defined = parameters.iter().map(|&it| NodeId::from(it));
+        self.add(self.writer().label(block, parameters), depth, defined);
+    }
+
+    /// Gives the items that are left, which lack its regions if those fit on its line.
+    fn add_instruction<'b>(
+        &mut self,
+        id: NodeId,
+        picks: &[Id<Pick>],
+        depth: usize,
+        rest: &'b [Item],
+    ) -> &'b [Item] {
+        let picks = picks.iter().map(|&it| NodeId::from(it));
+        let writer = self.writer().instruction(id);
+        if !is_owner(self.graph, id) {
+            self.add(writer.finish(Some(id)), depth, picks);
+            return rest;
+        }
+        let Some((regions, rest)) = self.short_regions(rest) else {
+            self.add(writer.after(" {").finish(Some(id)), depth, picks);
+            return rest;
+        };
+        let mut writer = writer;
+        for &region in &regions {
+            writer = match region {
+                Some([_, terminator]) => writer.after(" { ").instruction(terminator).after(" }"),
+                None => writer.after(" {}"),
+            };
+        }
+        let inside = regions.into_iter().flatten().flatten();
+        self.add(writer.finish(Some(id)), depth, picks.chain(inside));
+        rest
+    }
+
+    /// The block and the instruction of each region at the start of `items`, and the items after
+    /// them, if each is empty or only ends.
+    fn short_regions<'b>(&self, mut items: &'b [Item]) -> Option<(Vec<ShortRegion>, &'b [Item])> {
+        let mut regions = Vec::new();
+        loop {
+            let mut region = None;
+            if let [
+                Item::Label { block, .. },
+                Item::Instruction { id, .. },
+                later @ ..,
+            ] = items
+            {
+                let only_ends =
+                    !is_owner(self.graph, *id) && self.graph.successors(*id).next().is_none();
+                if self.needs_label(*block) || !only_ends {
+                    return None;
+                }
+                region = Some([NodeId::from(*block), *id]);
+                items = later;
+            }
+            let [Item::EndOfRegion { is_last, .. }, later @ ..] = items else {
+                return None;
+            };
+            regions.push(region);
+            items = later;
+            if *is_last {
+                return Some((regions, items));
+            }
         }
     }
 
@@ -91,15 +188,9 @@ impl<'a> Layout<'a> {
                 self.homes.insert(node, number);
             }
         }
+        let depth = depth.min(MAX_INDENTATION);
         self.lines.push(PrintedLine { depth, ..line });
     }
-}
-
-/// The function's own, and then any others.
-fn blocks_of(graph: &Graph, function: Id<Function>) -> Vec<Id<Block>> {
-    let is_other = |&block: &Id<Block>| graph.parent(block) != Some(function.into());
-    let others = graph.nodes_of::<Block>().filter(is_other);
-    graph[function].blocks.iter().chain(others).collect()
 }
 
 /// The nodes that are neither in a block nor written where they are used.

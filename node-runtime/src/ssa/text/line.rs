@@ -82,13 +82,14 @@ impl<'a> LineWriter<'a> {
         self.out
     }
 
-    pub fn instruction(mut self, id: NodeId) -> PrintedLine {
+    /// Without its regions.
+    pub fn instruction(mut self, id: NodeId) -> Self {
         self.results(id);
         self.out.push_str(&class_name(self.graph.class_of(id)));
         self.out.push(' ');
         self.node_fields(id);
         self.out.truncate(self.out.trim_end().len());
-        self.finish(Some(id))
+        self
     }
 
     /// What stands before the class, if anything does.

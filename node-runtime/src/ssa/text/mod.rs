@@ -1,6 +1,6 @@
 //! A function of the ready classes as text, which docs/text.md describes.
 //!
-//! `layout` decides which lines there are, `line` writes each with the `names`, and `faults` puts
+//! `outline` puts blocks and instructions in order, `layout` decides which lines there are, `line` writes each with the `names`, and `faults` puts
 //! the checker's messages into the same words. `read` is the way back.
 
 mod faults;
@@ -8,6 +8,7 @@ mod holder;
 mod layout;
 mod line;
 mod names;
+mod outline;
 #[cfg(feature = "persist")]
 pub mod read;
 pub mod spelling;

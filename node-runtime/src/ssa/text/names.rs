@@ -3,13 +3,14 @@
 //! A name belongs to a place in the source, so it lasts through saving and compaction, and passes
 //! to a replacement with the location. Whatever has none is numbered in the order of the text.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::outline::Item;
 use super::spelling::with_sigil;
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::schema::{Id, LocationKind, NodeId};
-use crate::ssa::{Block, Function, Parameter, Pick};
+use crate::ssa::{Function, Parameter, Pick};
 
 #[derive(Default)]
 pub struct Names {
@@ -20,27 +21,29 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(
-        graph: &Graph,
-        function: &Function,
-        blocks: &[Id<Block>],
-        strays: &[NodeId],
-    ) -> Names {
+    pub fn new(graph: &Graph, function: &Function, items: &[Item], strays: &[NodeId]) -> Names {
         let mut names = Names {
             by_node: NodeMap::with_capacity(graph.id_bound()),
             picks: FxHashMap::default(),
         };
         let mut values = Vec::new();
         let is_value = |node| graph.results(node).count() == 1 || graph.use_count(node) > 0;
-        for node in blocks.iter().flat_map(|&block| graph.children(block)) {
-            if let Some(picks) = picks_after(graph, node) {
-                names.picks.insert(node, picks);
-            } else if is_value(node) {
-                values.push(node);
+        let mut labels = Vec::new();
+        for item in items {
+            match *item {
+                Item::Label { block, .. } => {
+                    labels.push(block.into());
+                    values.extend(graph[block].parameters.iter().map(|&it| NodeId::from(it)));
+                }
+                Item::Instruction { id, ref picks, .. } if !picks.is_empty() => {
+                    values.extend(picks.iter().map(|&it| NodeId::from(it)));
+                    names.picks.insert(id, picks.clone());
+                }
+                Item::Instruction { id, .. } if is_value(id) => values.push(id),
+                _ => {}
             }
         }
         values.extend(strays.iter().filter(|&&stray| is_value(stray)));
-        let labels: Vec<NodeId> = blocks.iter().map(|&block| block.into()).collect();
 
         for (sigil, nodes) in [('%', values), ('^', labels)] {
             let wishes = nodes.iter().map(|&node| given_name(graph, function, node));
@@ -56,27 +59,6 @@ impl Names {
     pub fn picks_of(&self, instruction: NodeId) -> &[Id<Pick>] {
         self.picks.get(&instruction).map_or(&[], Vec::as_slice)
     }
-}
-
-/// The picks of an instruction with several results, if `%a, %b = ..` would read back as them: they
-/// follow it in order, and nothing else uses it.
-fn picks_after(graph: &Graph, instruction: NodeId) -> Option<Vec<Id<Pick>>> {
-    let count = graph.results(instruction).count();
-    if count < 2 {
-        return None;
-    }
-    let mut picks = Vec::new();
-    let mut free_indexes = 0..count;
-    let mut last = instruction;
-    while let Some(next) = graph.next_sibling(last)
-        && let Some(pick) = graph.downcast::<Pick>(next)
-        && graph[pick].of == instruction
-        && free_indexes.any(|index| index == graph[pick].index as usize)
-    {
-        picks.push(pick);
-        last = next;
-    }
-    (picks.len() == graph.use_count(instruction)).then_some(picks)
 }
 
 /// Whether the node is written where it is used, as a constant is.
@@ -98,23 +80,30 @@ fn given_name<'a>(graph: &Graph, function: &'a Function, id: NodeId) -> Option<&
     Some(name)
 }
 
-/// The first to wish for a name gets it, and later ones get `name.1` and so on. The rest are
-/// numbered.
+/// The last to wish for a name gets it, since a rule builds its result after the operands. Earlier
+/// ones get `name.1` and so on. The rest are numbered.
 fn distinct(wishes: &[Option<&str>]) -> Vec<String> {
-    let wished: FxHashSet<&str> = wishes.iter().flatten().copied().collect();
-    // By wish: the last number that was tried.
+    let wished = wishes
+        .iter()
+        .enumerate()
+        .filter_map(|(position, &wish)| Some((wish?, position)));
+    let holders: FxHashMap<&str, usize> = wished.collect();
+    // By wish: how many numbers have been tried.
     let mut counts: FxHashMap<Option<&str>, usize> = FxHashMap::default();
     let mut names = Vec::with_capacity(wishes.len());
-    for &wish in wishes {
+    for (position, &wish) in wishes.iter().enumerate() {
+        if let Some(name) = wish.filter(|name| holders[name] == position) {
+            names.push(name.to_owned());
+            continue;
+        }
         let count = counts.entry(wish).or_default();
         names.push(loop {
-            let number = std::mem::replace(count, *count + 1);
+            *count += 1;
             let name = match wish {
-                Some(name) if number == 0 => break name.to_owned(),
-                Some(name) => format!("{name}.{number}"),
-                None => number.to_string(),
+                Some(name) => format!("{name}.{count}"),
+                None => (*count - 1).to_string(),
             };
-            if !wished.contains(name.as_str()) {
+            if !holders.contains_key(name.as_str()) {
                 break name;
             }
         });

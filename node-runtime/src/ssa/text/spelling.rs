@@ -59,11 +59,15 @@ fn unambiguous_names() -> FxHashMap<&'static NodeClass, &'static str> {
     unique.map(|class| (class, shorten(class.name()))).collect()
 }
 
-/// The fields that go by position: all but the caches, and that of the result.
+/// The fields that go by position: all but the caches, the regions, and that of the result.
 pub fn positional(class: &NodeClass) -> impl Iterator<Item = &'static Field> + Clone + use<> {
     let result_field = class.meaning.result_field;
+    let regions = class.meaning.regions;
     let fields = class.fields().iter();
-    fields.filter(move |field| !field.is_skipped() && Some(field.index()) != result_field)
+    fields.filter(move |field| {
+        let is_region = regions.iter().any(|region| region.field == field.index());
+        !field.is_skipped() && Some(field.index()) != result_field && !is_region
+    })
 }
 
 /// The list that has no brackets, since it is the only field, as in `return %a, %b`.

@@ -11,6 +11,7 @@ use crate::ssa::Calls;
 use crate::ssa::call_graph::components;
 use crate::ssa::form::unsupported;
 use crate::ssa::ir::code_of;
+use crate::ssa::regions::{WayOut, region_around};
 
 /// How many times the size limit a callee may come to, once later runs have inlined its own calls.
 const MAX_EXPANSION: usize = 16;
@@ -22,14 +23,26 @@ pub struct Callee<'a, B> {
     /// The blocks that return, each with its terminator. There is at least one.
     pub returns: Vec<(Id<B>, NodeId)>,
     pub result_count: usize,
+    /// The function's own, without those of regions.
+    pub blocks: Vec<Id<B>>,
 }
 
 impl<'a, B: Node> Callee<'a, B> {
     fn read(ir: &impl Calls<Block = B>, graph: &'a Graph) -> Option<Self> {
         let entry = ir.entry(graph).filter(|&entry| graph.contains(entry))?;
         let mut returns = Vec::new();
+        let mut blocks = Vec::new();
         for block in graph.nodes_of() {
             let end = code_of(ir, graph, block).next_back()?;
+            if region_around(graph, block).is_some() {
+                // No jump could take the place of a return there.
+                let is_return = ir.is_return(graph, end) || graph.class_of(end).meaning.returns;
+                if is_return || WayOut::of(graph, end) == WayOut::Unknown {
+                    return None;
+                }
+                continue;
+            }
+            blocks.push(block);
             if graph.successors(end).next().is_some() {
                 continue;
             }
@@ -55,6 +68,7 @@ impl<'a, B: Node> Callee<'a, B> {
             entry,
             returns,
             result_count,
+            blocks,
         })
     }
 }

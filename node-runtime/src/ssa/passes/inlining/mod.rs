@@ -12,6 +12,7 @@ use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::{Callee, NodeId};
 use crate::ssa::edit::Splitter;
 use crate::ssa::form::if_supported;
+use crate::ssa::regions::has_room_beside;
 use crate::ssa::{Body, Calls};
 
 crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
@@ -23,7 +24,8 @@ crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 /// [`CallGraph`](crate::ssa::CallGraph), so that each callee has had its own inlined, and is at its
 /// smallest.
 ///
-/// A call stays if its callee never returns, ends in a tail call, or has returns that disagree. It
+/// A call stays if its callee never returns, ends in a tail call, has returns that disagree or that
+/// are in a region, or has several blocks where the call's region takes only one. It
 /// also stays if the callee is on a cycle of small functions, or would come to 16 times the size
 /// limit with those that it calls. So repeated runs come to an end.
 ///
@@ -109,7 +111,9 @@ impl<'a, I: Calls> Inlining<'a, I> {
                 tail: None,
             };
             site.check(ir, graph)?;
-            if !site.needs_tail(ir) || Splitter::can_split(ir, graph, site.block) {
+            let can_split =
+                || has_room_beside(graph, site.block) && Splitter::can_split(ir, graph, site.block);
+            if !site.needs_tail(ir) || can_split() {
                 budget -= callee.graph.len();
                 sites.push(site);
             }
@@ -128,7 +132,15 @@ impl<'a, I: Calls> Inlining<'a, I> {
 fn inline_all<I: Calls>(ir: &I, graph: &mut Graph, sites: &mut [Site<'_, I>]) -> PhaseResult {
     // From the last, so that each split moves only the instructions up to the next call.
     let mut splitter = Splitter::new();
-    for site in sites.iter_mut().rev().filter(|site| site.needs_tail(ir)) {
+    let mut splitting: Vec<_> = sites
+        .iter_mut()
+        .filter(|site| site.needs_tail(ir))
+        .collect();
+    if graph.has_regions() {
+        // The calls in a block's regions come between its own.
+        splitting.sort_by_key(|site| site.block);
+    }
+    for site in splitting.into_iter().rev() {
         let rest = graph.next_sibling(site.call).expect("it is no terminator");
         site.tail = Some(splitter.split_before(ir, graph, site.block, rest)?);
     }

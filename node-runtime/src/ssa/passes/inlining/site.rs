@@ -44,7 +44,7 @@ impl<I: Calls> Site<'_, I> {
 
     /// In a `Vec`, each instruction that is put in place would shift the rest of the block.
     pub fn needs_tail(&self, ir: &I) -> bool {
-        self.callee.graph.count_of::<I::Block>() > 1 || !ir.code().field().is_sequence()
+        self.callee.blocks.len() > 1 || !ir.code().field().is_sequence()
     }
 
     pub fn inline(&self, ir: &I, graph: &mut Graph) -> PhaseResult {
@@ -66,7 +66,11 @@ impl<I: Calls> Site<'_, I> {
         bindings: &[Binding],
     ) -> PhaseResult {
         let code: Vec<_> = code_of(ir, self.callee.graph, entry).collect();
-        let copies = self.copy_nodes(graph, &code, bindings)?;
+        let placed: Vec<_> = code
+            .iter()
+            .flat_map(|&it| self.callee.graph.subtree(it))
+            .collect();
+        let copies = self.copy_nodes(graph, &placed, bindings)?;
         let mut copied: Vec<_> = code.iter().filter_map(|&it| copies.get(it)).collect();
         let terminator = copied.pop().expect("the callee returns");
         for instruction in copied {
@@ -113,7 +117,7 @@ impl<I: Calls> Site<'_, I> {
 
     fn copy_blocks(&self, graph: &mut Graph, tail: Id<I::Block>) -> PhaseResult<IdMap> {
         let callee = self.callee.graph;
-        let blocks = callee.nodes_of::<I::Block>();
+        let blocks = self.callee.blocks.iter().copied();
         let placed: Vec<_> = blocks.clone().flat_map(|it| callee.subtree(it)).collect();
         let copies = self.copy_nodes(graph, &placed, &[])?;
         for block in blocks.filter_map(|block| copies.get(block)) {

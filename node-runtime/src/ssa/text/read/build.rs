@@ -73,7 +73,7 @@ impl Maker<'_> {
     fn add_nodes(&mut self) -> Result<()> {
         for node in self.nodes {
             match node.what {
-                What::Block => self.push(Block::default()),
+                What::Block | What::BlockOfRegion => self.push(Block::default()),
                 What::Parameter(Parameter { ty }) => self.push(Parameter { ty }),
                 What::Pick(Pick { of, index }) => self.push(Pick { of, index }),
                 What::Loaded { class, first } => self.load(class, first)?,

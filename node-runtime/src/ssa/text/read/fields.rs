@@ -87,7 +87,7 @@ impl<'a> FunctionReader<'a, '_> {
         let offset = self.input.offset();
         if field.kind() == FieldKind::Child {
             let message = format!(
-                "`{}` is a child, which an instruction cannot have",
+                "`{}` is a child; in an instruction, write `#[child(region)]`",
                 field.name()
             );
             Err(self.input.mismatch(offset, message))
@@ -105,7 +105,8 @@ impl<'a> FunctionReader<'a, '_> {
 
     fn bare_operands(&mut self, field: &Field) -> Result<Entry<'a>> {
         let first = self.contents.targets.len();
-        let mut has_more = !self.is_at_end_of_instruction() && !self.input.is_at(':');
+        let is_at_rest = self.input.is_at(':') || self.input.is_at('{');
+        let mut has_more = !self.is_at_end_of_instruction() && !is_at_rest;
         while has_more {
             self.edge(field)?;
             has_more = self.input.eat(',');

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Source;
+use super::regions::OpenRegion;
 use super::values::Respelled;
 use crate::graph::Graph;
 use crate::persist::contents::Contents;
@@ -33,6 +34,8 @@ pub struct Pending {
 
 pub enum What {
     Block,
+    /// Its owner is loaded with the edge to it.
+    BlockOfRegion,
     Parameter(Parameter),
     Pick(Pick),
     /// `first` is the entry of its first field.
@@ -59,6 +62,8 @@ pub struct FunctionReader<'a, 'b> {
     pub constants: FxHashMap<&'a str, NodeId>,
     /// How many structs and enums the part that is being read is in.
     pub depth: usize,
+    /// The regions around the place that is being read, the innermost last.
+    pub open_regions: Vec<OpenRegion>,
 }
 
 impl<'a, 'b> FunctionReader<'a, 'b> {
@@ -75,6 +80,7 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
             forward: Vec::new(),
             constants: FxHashMap::default(),
             depth: 0,
+            open_regions: Vec::new(),
         }
     }
 
@@ -138,19 +144,22 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
             self.define(name, entry.into())?;
         }
         let mut block = entry;
-        while !self.input.eat('}') {
-            if self.input.is_at('^') {
-                block = self.label()?;
+        loop {
+            block = if self.input.is_at('^') {
+                self.label()?
+            } else if !self.input.eat('}') {
+                self.instruction(block)?
+            } else if let Some(region) = self.open_regions.pop() {
+                self.close_region(region)?
             } else {
-                self.instruction(block)?;
-            }
+                return Ok(());
+            };
         }
-        Ok(())
     }
 
-    fn label(&mut self) -> Result<Id<Block>> {
+    pub fn label(&mut self) -> Result<Id<Block>> {
         let name = self.name('^', "a label")?;
-        let block = self.add(What::Block, name.offset, None);
+        let block = self.add_block(name.offset)?;
         self.define(name, block)?;
         if self.input.eat('(') {
             self.parameters(Some(typed(block)))?;
@@ -159,17 +168,20 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         Ok(typed(block))
     }
 
-    fn instruction(&mut self, block: Id<Block>) -> Result<()> {
+    /// Gives the block in which the text goes on.
+    fn instruction(&mut self, block: Id<Block>) -> Result<Id<Block>> {
         let start = self.input.offset();
         let mut results = self.results()?;
-        if results.len() > 1 {
-            return self.instruction_with_picks(results, block);
-        }
-        let id = self.operation(start, block)?;
-        match results.pop().flatten() {
-            Some(name) => self.define(name, id),
-            None => Ok(()),
-        }
+        let id = if results.len() > 1 {
+            self.instruction_with_picks(results, block)?
+        } else {
+            let id = self.operation(start, block)?;
+            if let Some(name) = results.pop().flatten() {
+                self.define(name, id)?;
+            }
+            id
+        };
+        self.open_regions_of(id, block)
     }
 
     /// Each name is that of a pick, and is its location.
@@ -177,7 +189,7 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         &mut self,
         results: Vec<Option<Name<'a>>>,
         block: Id<Block>,
-    ) -> Result<()> {
+    ) -> Result<NodeId> {
         let mut picks = Vec::new();
         for (name, index) in results.into_iter().zip(0..) {
             picks.extend(name.map(|name| (self.source.location(name.offset), name, index)));
@@ -193,7 +205,7 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
             });
             self.define(name, pick)?;
         }
-        Ok(())
+        Ok(of)
     }
 
     /// Reads an instruction from its class on. Its location is at `offset`.
@@ -212,9 +224,6 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         let home = Some(block).filter(|_| !class.is_constant());
         let id = self.add(What::Loaded { class, first }, offset, home);
         self.instruction_fields(class, first)?;
-        if !self.is_at_end_of_instruction() {
-            return Err(self.input.expected("the end of the line"));
-        }
         Ok(id)
     }
 

@@ -6,6 +6,7 @@
 mod build;
 mod fields;
 mod function;
+mod regions;
 mod values;
 
 use std::any::type_name;

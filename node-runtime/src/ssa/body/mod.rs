@@ -1,23 +1,33 @@
 //! A function's blocks, instructions and arguments, as slices.
 
+mod control;
+mod regions;
+
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub use self::control::control_flow;
+use self::control::flat_control_flow;
+use self::regions::Regions;
 use super::ir::entry_of;
 use super::{Arguments, Effects, Ir, Joins, Phis};
 use crate::flow::adjacency::Adjacency;
 use crate::flow::{BlockId, Cfg, CfgEdge};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
-use crate::phase::{Context, ControlAnalysis, PhaseResult};
-use crate::schema::{Field, Id, Node, NodeId};
+use crate::phase::{Context, PhaseResult};
+use crate::schema::{Id, Node, NodeId};
 
 /// The reachable blocks of a function, as they were when it was read.
 ///
 /// It does not borrow the graph, so a pass can edit as it walks. Phis are seen as parameters, with
 /// an argument on each edge. The methods panic on a block or an edge that is not of its
 /// [`cfg`](Self::cfg).
+///
+/// Regions are seen as the blocks and edges that lowering would give. So an instruction with regions
+/// ends its block here, and the rest is another block with the same [`node`](Self::node). The carried
+/// values and the results are parameters, where it is known what they get. Only the edges of a
+/// block that [ends in a branch](Self::ends_in_branch) can be changed.
 pub struct Body<B> {
     cfg: Arc<Cfg<Id<B>>>,
     /// By block.
@@ -30,6 +40,7 @@ pub struct Body<B> {
     arguments: Adjacency<NodeId>,
     has_phis: bool,
     id_bound: usize,
+    regions: Option<Box<Regions>>,
 }
 
 impl<B: Node> Body<B> {
@@ -52,7 +63,10 @@ impl<B: Node> Body<B> {
     }
 
     fn read_anew(ir: &impl Ir<Block = B>, graph: &Graph, cx: &mut Context) -> PhaseResult<Self> {
-        let cfg = control_flow(ir, graph, cx)?;
+        if graph.has_regions() {
+            return Body::read_with_regions(ir, graph);
+        }
+        let cfg = flat_control_flow(ir, graph, cx)?;
         let count = cfg.blocks().len();
         let mut body = Body {
             cfg,
@@ -62,6 +76,7 @@ impl<B: Node> Body<B> {
             arguments: Adjacency::with_capacity(0, 0),
             has_phis: matches!(ir.joins(), Joins::Phis(_)),
             id_bound: graph.id_bound(),
+            regions: None,
         };
         let mut edge_count = 0;
         for block in body.cfg.blocks() {
@@ -93,6 +108,14 @@ impl<B: Node> Body<B> {
         let mut arguments = Adjacency::with_capacity(edge_count, 4 * self.join_count());
         for block in self.cfg.blocks() {
             if self.cfg.successors(block).is_empty() {
+                continue;
+            }
+            if let Some(regions) = self
+                .regions
+                .as_ref()
+                .filter(|_| !self.ends_in_branch(block))
+            {
+                self.push_passed(graph, regions, block, &mut arguments);
                 continue;
             }
             let branch = self.terminator(block);
@@ -168,7 +191,7 @@ impl<B: Node> Body<B> {
         self.code.of(block.index())
     }
 
-    /// The block's last instruction.
+    /// The block's last instruction: a terminator, or one that has regions.
     #[inline]
     pub fn terminator(&self, block: BlockId) -> NodeId {
         let code = self.code(block);
@@ -229,10 +252,10 @@ impl<B: Node> Body<B> {
         graph: &Graph,
         block: BlockId,
     ) -> impl Iterator<Item = NodeId> {
-        let held = if self.has_phis {
-            &[]
-        } else {
-            self.all_arguments(block)
+        let held = match &self.regions {
+            Some(regions) if !self.ends_in_branch(block) => regions.passed.of(block.index()),
+            _ if self.has_phis => &[],
+            _ => self.all_arguments(block),
         };
         // Should the fields be in another order, some arguments stay, which errs on the safe side.
         let mut unmatched = held.iter().peekable();
@@ -248,7 +271,9 @@ impl<B: Node> Body<B> {
     /// Whether the terminator has no effect but to pick a successor, and no use as a value.
     pub(super) fn only_branches(&self, ir: &impl Ir, graph: &Graph, block: BlockId) -> bool {
         let terminator = self.terminator(block);
-        ir.effects(graph, terminator) == Effects::TERMINATOR && graph.use_count(terminator) == 0
+        self.ends_in_branch(block)
+            && ir.effects(graph, terminator) == Effects::TERMINATOR
+            && graph.use_count(terminator) == 0
     }
 
     /// How many parameters the blocks after the entry have.
@@ -269,6 +294,9 @@ impl<B: Node> Body<B> {
                 homes.insert(value, block);
             }
         }
+        if let Some(regions) = &self.regions {
+            homes.extend(regions.given.iter().copied());
+        }
         homes
     }
 }
@@ -285,74 +313,4 @@ impl<B: Node> fmt::Debug for Body<B> {
 pub fn count_mismatch(passed: usize, target: NodeId, wanted: usize) -> String {
     let plural = if passed == 1 { "" } else { "s" };
     format!("passes {passed} argument{plural} to block {target}, which takes {wanted}")
-}
-
-/// The function's `Cfg`, which `cx` keeps.
-pub fn control_flow<I: Ir>(
-    ir: &I,
-    graph: &Graph,
-    cx: &mut Context,
-) -> PhaseResult<Arc<Cfg<Id<I::Block>>>> {
-    let request = ControlFlowFrom {
-        entry: entry_of(ir, graph)?.into(),
-        code: ir.code().field(),
-        class: PhantomData,
-    };
-    cx.control_analysis(&request, graph)
-}
-
-/// Unlike [`Context::cfg`], it looks only at each block's last instruction.
-struct ControlFlowFrom<B> {
-    entry: NodeId,
-    code: &'static Field,
-    class: PhantomData<B>,
-}
-
-impl<B> Clone for ControlFlowFrom<B> {
-    fn clone(&self) -> Self {
-        ControlFlowFrom { ..*self }
-    }
-}
-
-impl<B> PartialEq for ControlFlowFrom<B> {
-    fn eq(&self, other: &Self) -> bool {
-        self.entry == other.entry && self.code == other.code
-    }
-}
-
-impl<B: Node> ControlAnalysis for ControlFlowFrom<B> {
-    type Output = Cfg<Id<B>>;
-
-    fn compute(&self, graph: &Graph, _: &mut Context) -> PhaseResult<Self::Output> {
-        let as_block = |node| {
-            let stray = || format!("a branch leads to {node}, which is no block");
-            graph.downcast::<B>(node).ok_or_else(stray)
-        };
-        let count = graph.count_of::<B>();
-        let mut blocks = Vec::with_capacity(count);
-        let mut numbers = NodeMap::with_capacity(graph.id_bound());
-        let mut edges = Adjacency::with_capacity(count, 2 * count);
-        blocks.push(as_block(self.entry)?);
-        numbers.insert(self.entry, BlockId::from_index(0));
-        // The blocks that have no list of edges yet are the queue of a breadth-first search.
-        while let Some(&block) = blocks.get(edges.len()) {
-            if let Some(terminator) = graph.own_port(block.into(), self.code).last_target() {
-                for target in graph.successors(terminator) {
-                    if target == self.entry {
-                        return Err(
-                            format!("block {block} leads to the entry block {target}").into()
-                        );
-                    }
-                    if !numbers.contains_key(target) {
-                        numbers.insert(target, BlockId::from_index(blocks.len()));
-                        blocks.push(as_block(target)?);
-                    }
-                    edges.push(numbers[target]);
-                }
-            }
-            edges.close_list();
-        }
-        let (cfg, _) = Cfg::in_reverse_postorder(&blocks, &edges);
-        Ok(cfg)
-    }
 }

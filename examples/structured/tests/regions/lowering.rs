@@ -1,0 +1,190 @@
+use node_runtime::prelude::*;
+use node_runtime::ssa::{self, Block, Lowering, Site, Target, Type};
+use structured::arith::{Add, And, Branch, Less, Mul};
+use structured::lower::{lower_for, lower_if, to_blocks};
+use structured::machine::Machine;
+use structured::scalar::{Bool, Int, Scalar};
+use structured::scf::{For, If};
+
+use crate::parse;
+
+const SAMPLE: &str = include_str!("../../src/sample.ir");
+
+fn lowered(mut lowering: Lowering<'_>, text: &str) -> Result<ssa::Module, String> {
+    let mut module = ssa::Module::parse_file("test.ir", text).unwrap();
+    let outcome = Context::new().run(&mut lowering, module.function_mut("main").unwrap());
+    outcome.map_err(|error| error.to_string())?;
+    module.verify().unwrap();
+    Ok(module)
+}
+
+#[test]
+fn the_sample_gives_the_same_as_blocks() {
+    let module = lowered(to_blocks(), SAMPLE).unwrap();
+    assert!(!module.to_string().contains("scf."));
+    assert_eq!(
+        Machine::default().call(&module, "main", &[10, 3]),
+        Ok(vec![3])
+    );
+}
+
+#[test]
+fn a_lowering_that_lacks_a_rule_lists_the_survivors() {
+    let unknown = |node: &If, graph: &Graph| graph.get::<Bool>(node.on).is_none();
+    let lowering = Lowering::new("Lower")
+        .dialect("scf")
+        .rule(lower_for)
+        .rule_if(unknown, lower_if);
+    insta::assert_snapshot!(lowered(lowering, SAMPLE).unwrap_err());
+}
+
+#[test]
+fn a_wrong_rule_is_told_with_the_place_of_its_instruction() {
+    let with = |rule: fn(For, &mut Site<'_>) -> PhaseResult<Vec<NodeId>>| {
+        Lowering::new("Lower").rule(rule)
+    };
+    let lowerings = [
+        Lowering::new("Lower").rule(lower_if),
+        with(|_, _| Ok(Vec::new())),
+        with(|node, site| Ok(vec![node.to, site.emit(Bool(true))?])),
+        with(|_, site| Ok(site.split()?.1)),
+        with(|_, site| Ok(site.split().and(site.split())?.1)),
+        with(|node, site| site.inline_here(node.body, &[])),
+        Lowering::new("Lower").rule(|node: Less, site: &mut Site<'_>| Ok(vec![site.emit(node)?])),
+    ];
+    let errors = lowerings.map(|lowering| lowered(lowering, SAMPLE).unwrap_err());
+    insta::assert_snapshot!(errors.join("\n"));
+}
+
+/// Runs its region `count` times.
+#[derive(Node)]
+#[node(name = "high.times", persist, pure, results = types)]
+struct HighTimes {
+    #[input]
+    count: NodeId,
+    #[input]
+    initial: Vec<NodeId>,
+    #[child(region(repeats, carried = initial))]
+    body: Id<Block>,
+    types: Vec<Type>,
+}
+
+/// Goes to `zero` if its input is 0 or less, to `one` if it is 1, and else to `more`.
+#[derive(Node)]
+#[node(name = "high.count", persist, terminator)]
+struct HighCount {
+    #[input]
+    on: NodeId,
+    #[edges]
+    targets: [Target; 3],
+}
+
+#[test]
+fn one_dialect_goes_by_way_of_another() {
+    let once = |node: &HighTimes, graph: &Graph| matches!(graph.get(node.count), Some(Int(1)));
+    let lowering = to_blocks()
+        .dialect("high")
+        .rule_if(once, |node, site| {
+            site.inline_here(node.body, &[&[node.count], &node.initial[..]].concat())
+        })
+        .rule(
+            |HighTimes {
+                 count: to,
+                 initial,
+                 body,
+                 types,
+             },
+             site: &mut Site<'_>| {
+                let from = site.emit(Int(0))?;
+                Ok(vec![site.emit(For {
+                    from,
+                    to,
+                    initial,
+                    body,
+                    types,
+                })?])
+            },
+        )
+        .rule(
+            |HighCount {
+                 on: x,
+                 targets: [zero, one, more],
+             },
+             site: &mut Site<'_>| {
+                let (second, _) = site.add_block(&[])?;
+                for (limit, then, otherwise) in [(1, zero, second.into()), (2, one, more)] {
+                    let y = site.emit(Int(limit))?;
+                    let on = site.emit(Less { x, y })?;
+                    site.emit(Branch {
+                        on,
+                        then,
+                        otherwise,
+                    })?;
+                    site.switch_to(second);
+                }
+                Ok(Vec::new())
+            },
+        );
+    let text = "function @main(%n: Int) -> Int {
+        %power = high.times %n, [int(1)] : Int {
+        ^outer(%i: Int, %a: Int):
+          %doubled = high.times int(1), [%a] : Int {
+          ^inner(%j: Int, %b: Int):
+            %sum = add %b, %b
+            yield %sum
+          }
+          yield %doubled
+        }
+        high.count %n, [^end(int(-1)), ^end(int(-2)), ^end(%power)]
+      ^end(%result: Int):
+        return %result
+      }";
+    let module = lowered(lowering, text).unwrap();
+    let results = [0, 1, 5].map(|n| Machine::default().call(&module, "main", &[n]).unwrap()[0]);
+    assert_eq!(results, [-1, -2, 32]);
+    insta::assert_snapshot!(module);
+}
+
+/// Gives 1 or 0.
+#[derive(Node)]
+#[node(name = "low.less", persist, pure, types(x = Scalar::Int, y = x), result = x)]
+struct LowLess {
+    #[input]
+    x: NodeId,
+    #[input]
+    y: NodeId,
+}
+
+fn without_booleans() -> Lowering<'static> {
+    let map = |ty: Type| {
+        if ty == Scalar::Bool {
+            Scalar::Int.into()
+        } else {
+            ty
+        }
+    };
+    let lowering = Lowering::new("NoBooleans").map_types(map);
+    lowering.rule(|Bool(truth), site: &mut Site<'_>| Ok(vec![site.emit(Int(truth.into()))?]))
+}
+
+#[test]
+fn types_are_mapped_and_a_value_of_an_old_one_is_a_survivor() {
+    let text = "function @main(%n: Int, %first: Bool) -> Bool, Bool {
+        %last = scf.for int(0), %n, [%first] : Bool {
+        ^body(%i: Int, %flag: Bool):
+          %small = less %i, int(3)
+          yield %small
+        }
+        %a, %b = call @main(%n, %last) : Bool, Bool
+        return %a, bool(true)
+      }";
+    let error = lowered(without_booleans(), text).unwrap_err();
+    assert!(
+        error.contains("test.ir:4:11") && error.contains("still gives Bool"),
+        "{error}"
+    );
+
+    let lowering = without_booleans()
+        .rule(|Less { x, y }, site: &mut Site<'_>| Ok(vec![site.emit(LowLess { x, y })?]));
+    insta::assert_snapshot!(lowered(lowering, text).unwrap());
+}

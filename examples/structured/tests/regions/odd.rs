@@ -1,0 +1,139 @@
+//! Classes for the kinds of region that `scf` lacks.
+
+use std::cell::RefCell;
+
+use node_runtime::ssa::{Block, Type};
+use node_runtime::{Sequence, prelude::*};
+use structured::machine::{Frame, Outcome, Run, Stop};
+use structured::scalar::{Bool, Scalar};
+
+pub type Blocks = Sequence<Id<Block>>;
+
+fn entry_of(region: &Blocks) -> Id<Block> {
+    region.first().expect("the region has a block")
+}
+
+/// A choice whose regions have several blocks. The second may be empty.
+#[derive(Node)]
+#[node(name = "odd.when", persist, pure, results = types, implements(Run))]
+#[node(types(on = Scalar::Bool), taken = |_, on: &Bool| usize::from(!on.0))]
+pub struct When {
+    #[input]
+    pub on: NodeId,
+    #[child(region(choice))]
+    pub then: Blocks,
+    #[child(region(choice))]
+    pub otherwise: Blocks,
+    pub types: Vec<Type>,
+}
+
+impl Run for When {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        let region = if frame.get(self.on) != 0 {
+            &self.then
+        } else {
+            &self.otherwise
+        };
+        region
+            .first()
+            .map_or(Ok(Vec::new()), |entry| frame.run_region(entry, Vec::new()))
+    }
+}
+
+/// Runs an opaque region twice, and adds 1 to each cell in between.
+#[derive(Node)]
+#[node(name = "odd.twice", persist, effects(reads, writes), implements(Run))]
+pub struct Twice {
+    #[child(region)]
+    pub body: Blocks,
+}
+
+impl Run for Twice {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        frame.run_region(entry_of(&self.body), Vec::new())?;
+        disturb(&mut frame.machine.cells);
+        frame.run_region(entry_of(&self.body), Vec::new())
+    }
+}
+
+pub fn disturb(cells: &mut [i64]) {
+    for cell in cells {
+        *cell = cell.wrapping_add(1);
+    }
+}
+
+/// A loop of several blocks, which `Break` can leave. If it is noisy, it adds 1 to each cell after
+/// each round.
+#[derive(Node)]
+#[node(name = "odd.times", persist, effects = Times::effects, results = types, implements(Run))]
+pub struct Times {
+    pub is_noisy: bool,
+    #[input]
+    pub count: NodeId,
+    #[input]
+    pub initial: Vec<NodeId>,
+    #[child(region(repeats, carried = initial))]
+    pub body: Blocks,
+    pub types: Vec<Type>,
+}
+
+impl Times {
+    fn effects(&self, _: &Graph) -> node_runtime::Effects {
+        use node_runtime::Effects;
+        if self.is_noisy {
+            Effects::READS | Effects::WRITES
+        } else {
+            Effects::PURE
+        }
+    }
+}
+
+impl Run for Times {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        let mut carried = frame.get_all(&self.initial);
+        for _ in 0..frame.get(self.count) {
+            carried = match frame.run_region(entry_of(&self.body), carried) {
+                Err(Stop::Trap(BREAK)) => return Ok(BROKEN_WITH.take()),
+                outcome => outcome?,
+            };
+            if self.is_noisy {
+                disturb(&mut frame.machine.cells);
+            }
+        }
+        Ok(carried)
+    }
+}
+
+const BREAK: &str = "break";
+
+thread_local! {
+    static BROKEN_WITH: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Gives the results of the nearest `Times`, which the toolkit cannot know.
+#[derive(Node)]
+#[node(name = "odd.break", persist, terminator, implements(Run))]
+pub struct Break(#[input] pub Vec<NodeId>);
+
+impl Run for Break {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        BROKEN_WITH.set(frame.get_all(&self.0));
+        Err(Stop::Trap(BREAK))
+    }
+}
+
+#[derive(Node)]
+#[node(
+    name = "odd.trap",
+    persist,
+    terminator,
+    effects(may_trap),
+    implements(Run)
+)]
+pub struct Trap;
+
+impl Run for Trap {
+    fn run(&self, _: &mut Frame<'_>) -> Outcome {
+        Err(Stop::Trap("trap"))
+    }
+}
