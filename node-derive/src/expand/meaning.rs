@@ -108,7 +108,7 @@ fn types(item: &Item) -> Option<TokenStream> {
         let found = quote_spanned!(pointing_at(member)=> &#node.#member);
         let wanted = over_fields(item, &constraint.wanted);
         let wanted = quote_spanned!(pointing_at(&constraint.wanted)=> &#wanted);
-        quote!(__out.push(__rt::Constraint::new(#index, #found, #wanted));)
+        quote!(__out.add(#index, #found, #wanted);)
     });
     let types = hook(quote!(__out), quote!(#(#pushes)*));
     (!constraints.is_empty()).then(|| quote!(types: #types))

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::Graph;
 use crate::schema::{
-    AnyConstant, Constant, Constraint, ErasedConstant, Node, NodeClass, NodeId, Parts, Result,
-    Results, Term, Type, typed,
+    AnyConstant, Constant, Constraint, Constraints, ErasedConstant, Node, NodeClass, NodeId, Parts,
+    Result, Results, Term, Type, typed,
 };
 
 /// # Types
@@ -54,25 +54,30 @@ impl Graph {
     }
 
     /// Each `field = wanted` of the node's `types(..)`.
-    pub(crate) fn constraints(&self, id: NodeId) -> Vec<Constraint> {
+    pub(crate) fn constraints<'a>(
+        &self,
+        id: NodeId,
+        room: &'a mut Constraints,
+    ) -> &'a mut [Constraint] {
         let node = self.node(id);
-        let mut constraints = Vec::new();
-        if let Some(hook) = node.class().meaning.types {
-            hook(node.struct_ref(), &mut constraints);
+        match node.class().meaning.types {
+            Some(hook) => room.refill(|room| hook(node.struct_ref(), room)),
+            None => &mut [],
         }
-        constraints
     }
 
     pub(crate) fn has_wanted_types(&self, id: NodeId) -> bool {
-        let resolve = |term: &Term| match self.simplify_term(*term)? {
+        let resolve = |term: Term| match self.simplify_term(term)? {
             Ok(known) => Some(known),
             Err(node) => self.type_of(node),
         };
         let holds = |constraint: &Constraint| {
-            let found = constraint.found.iter().map(resolve);
-            found.eq(constraint.wanted_for_each().iter().map(resolve))
+            let found = constraint.found.iter().copied().map(resolve);
+            found.eq(constraint.wanted_for_each().map(resolve))
         };
-        self.constraints(id).iter().all(holds)
+        self.constraints(id, &mut Constraints::default())
+            .iter()
+            .all(holds)
     }
 
     /// The function that the node calls, if its class declares that and the call is direct.

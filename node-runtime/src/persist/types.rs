@@ -23,6 +23,7 @@ use crate::schema::{Kind, RegisteredKind, Type, TypeCodec, TypeKind, Unread};
 
 /// How many types may lie within each other.
 const MAX_DEPTH: usize = 32;
+const MAX_RECENT: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Spelling {
@@ -38,6 +39,9 @@ thread_local! {
     static WRITTEN: RefCell<FxHashMap<(Type, Spelling), String>> = RefCell::default();
     /// Each kind is tried at each depth, so without this the time could double with each.
     static READ: RefCell<FxHashMap<String, Result<Type, String>>> = RefCell::default();
+    /// A file names few types, and those often. One inside another is not kept, as it has less room
+    /// to nest.
+    static RECENT: RefCell<FxHashMap<String, Type>> = RefCell::default();
 }
 
 /// One level of [`DEPTH`].
@@ -128,6 +132,23 @@ pub fn value_of(ty: Type) -> Result<String, String> {
 
 /// The error is the cause.
 pub fn read(text: &str) -> Result<Type, String> {
+    if DEPTH.get() > 0 {
+        return read_anew(text);
+    }
+    if let Some(ty) = RECENT.with_borrow(|recent| recent.get(text).copied()) {
+        return Ok(ty);
+    }
+    let ty = read_anew(text)?;
+    RECENT.with_borrow_mut(|recent| {
+        if recent.len() == MAX_RECENT {
+            recent.clear();
+        }
+        recent.insert(text.to_owned(), ty);
+    });
+    Ok(ty)
+}
+
+fn read_anew(text: &str) -> Result<Type, String> {
     let _level = Level::enter()?;
     if let Some(outcome) = READ.with_borrow(|known| known.get(text).cloned()) {
         return outcome;

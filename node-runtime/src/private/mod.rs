@@ -43,9 +43,8 @@ pub use crate::schema::{
 };
 
 pub use crate::schema::{
-    AnyConstant, Constant, Constraint, FoldOperand, Folded, Kind, Meaning, NamesCallee, Region,
-    RegionKind, RegisteredKind, ResultList, Taken, TypeKind, one_result, own_struct,
-    own_struct_mut,
+    AnyConstant, Constant, FoldOperand, Folded, Kind, Meaning, NamesCallee, Region, RegionKind,
+    RegisteredKind, ResultList, Taken, TypeKind, one_result, own_struct, own_struct_mut,
 };
 
 /// The traits that answer a [`Probe`] when none of its own methods does.

@@ -22,7 +22,7 @@ pub struct Meaning {
     pub has_result_list: bool,
     /// The data field that `result` or `results` names.
     pub result_field: Option<usize>,
-    pub types: Option<fn(StructRef<'_>, &mut Vec<Constraint>)>,
+    pub types: Option<fn(StructRef<'_>, &mut Constraints)>,
     /// That of a constant gives the constant.
     pub fold: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<AnyConstant>>,
     pub taken: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<usize>>,
@@ -118,11 +118,8 @@ impl Results<'_> {
 }
 
 /// One `field = wanted` of `types(..)`.
+#[derive(Default)]
 pub struct Constraint {
-    #[cfg_attr(
-        not(feature = "ssa"),
-        expect(dead_code, reason = "only the checker names it")
-    )]
     pub(crate) field: usize,
     pub(crate) found: Vec<Term>,
     pub(crate) wanted: Vec<Term>,
@@ -131,26 +128,56 @@ pub struct Constraint {
 }
 
 impl Constraint {
-    pub fn new<A: Types + ?Sized, B: Types + ?Sized>(field: usize, found: &A, wanted: &B) -> Self {
-        let mut constraint = Constraint {
-            field,
-            found: Vec::new(),
-            wanted: Vec::new(),
-            is_for_each: !B::IS_LIST,
-        };
-        found.push_terms(&mut constraint.found);
-        wanted.push_terms(&mut constraint.wanted);
-        constraint
-    }
-
     /// The types that `found` must have, one for one.
-    pub(crate) fn wanted_for_each(&self) -> Vec<Term> {
+    #[inline]
+    pub(crate) fn wanted_for_each(&self) -> impl ExactSizeIterator<Item = Term> {
         let copies = if self.is_for_each {
             self.found.len()
         } else {
             1
         };
-        self.wanted.repeat(copies)
+        let step = usize::from(!self.is_for_each);
+        (0..self.wanted.len() * copies).map(move |position| self.wanted[position * step])
+    }
+}
+
+/// Those of one node. It keeps its memory for the next.
+#[derive(Default)]
+pub struct Constraints {
+    room: Vec<Constraint>,
+    len: usize,
+}
+
+impl Constraints {
+    pub fn add<A: Types + ?Sized, B: Types + ?Sized>(
+        &mut self,
+        field: usize,
+        found: &A,
+        wanted: &B,
+    ) {
+        let constraint = self.start(field, !B::IS_LIST);
+        found.push_terms(&mut constraint.found);
+        wanted.push_terms(&mut constraint.wanted);
+    }
+
+    fn start(&mut self, field: usize, is_for_each: bool) -> &mut Constraint {
+        if self.len == self.room.len() {
+            self.room.push(Constraint::default());
+        }
+        let constraint = &mut self.room[self.len];
+        self.len += 1;
+        constraint.field = field;
+        constraint.is_for_each = is_for_each;
+        constraint.found.clear();
+        constraint.wanted.clear();
+        constraint
+    }
+
+    /// Gives those that `fill` adds.
+    pub(crate) fn refill(&mut self, fill: impl FnOnce(&mut Self)) -> &mut [Constraint] {
+        self.len = 0;
+        fill(self);
+        &mut self.room[..self.len]
     }
 }
 
@@ -189,7 +216,8 @@ macro_rules! one_type {
             const IS_LIST: bool = false;
 
             fn push_terms(&self, out: &mut Vec<Term>) {
-                out.extend(self.term());
+                let $it = self;
+                out.push($term);
             }
         }
     )*};

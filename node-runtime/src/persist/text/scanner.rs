@@ -60,8 +60,10 @@ impl<'a> Scanner<'a> {
         &self.text[self.offset..]
     }
 
+    #[inline]
     pub fn is_at(&self, symbol: char) -> bool {
-        self.rest().starts_with(symbol)
+        debug_assert!(symbol.is_ascii());
+        self.text.as_bytes().get(self.offset) == Some(&(symbol as u8))
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -74,18 +76,21 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes a token of `len` bytes.
+    #[inline]
     fn advance(&mut self, len: usize) -> &'a str {
         let (token, mut rest) = self.rest().split_at(len);
         self.end_of_last = self.offset + len;
-        rest = rest.trim_start();
-        while let Some(len) = comment_len(rest) {
-            rest = rest[len..].trim_start();
+        rest = rest.trim_ascii_start();
+        let is_at_token = |byte: u8| byte.is_ascii_graphic() && byte != b'/';
+        if !rest.bytes().next().is_some_and(is_at_token) {
+            rest = after_comments(rest);
         }
         self.offset = self.text.len() - rest.len();
         token
     }
 
     /// Takes the symbol, if it is next.
+    #[inline]
     pub fn eat(&mut self, symbol: char) -> bool {
         let is_next = self.is_at(symbol);
         if is_next {
@@ -121,7 +126,14 @@ impl<'a> Scanner<'a> {
 
     pub fn eat_any_word(&mut self) -> Option<&'a str> {
         let rest = self.rest();
-        let len = rest.find(|c| !is_word(c)).unwrap_or(rest.len());
+        // Most words end at a byte that tells so by itself.
+        let plain = rest
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric())
+            .count();
+        let len = rest[plain..]
+            .find(|c| !is_word(c))
+            .map_or(rest.len(), |more| plain + more);
         (len > 0).then(|| self.advance(len))
     }
 
@@ -273,7 +285,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn is_on_new_line(&self) -> bool {
-        self.text[self.end_of_last..self.offset].contains('\n')
+        let mut gap = self.text.as_bytes()[self.end_of_last..self.offset].iter();
+        gap.any(|&byte| byte == b'\n')
     }
 
     pub fn word_or_string(&mut self, what: &str) -> Result<std::borrow::Cow<'a, str>> {
@@ -293,6 +306,15 @@ impl<'a> Scanner<'a> {
             is_at_colon || next.is_at('{') || next.is_at_end() || next.is_on_new_line()
         })
     }
+}
+
+#[inline(never)]
+fn after_comments(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while let Some(len) = comment_len(rest) {
+        rest = rest[len..].trim_start();
+    }
+    rest
 }
 
 /// The length of the comment that starts `text`, if it is closed. As in RON, `/* */` nest.

@@ -12,7 +12,7 @@ use self::places::{Place, Places};
 use self::types::TypeChecker;
 use super::body::count_mismatch;
 use super::form::{fault, unsupported};
-use super::ir::{code_of, is_terminator, lists_of, parameters_of};
+use super::ir::{code_of, is_terminator, parameters_of};
 use super::regions::{is_owner, misleads, region_around, starts_a_region};
 use super::{Arguments, Effects, Ir, Joins, Phis, Yield};
 use crate::flow::{BlockId, Cfg};
@@ -71,9 +71,8 @@ pub fn faults_of<I: Ir>(ir: &I, graph: &Graph) -> Vec<Fault> {
     for block in cfg.blocks() {
         checker.check_predecessors(block);
         checker.check_code(block);
-        match ir.joins() {
-            Joins::Arguments(hooks) => checker.check_arguments(hooks, block),
-            Joins::Phis(hooks) => checker.check_phis(hooks, block),
+        if let Joins::Phis(hooks) = ir.joins() {
+            checker.check_phis(hooks, block);
         }
     }
     let mut faults = checker.faults;
@@ -127,7 +126,9 @@ impl<I: Ir> Checker<'_, I> {
             self.report(node, "does not end in a terminator");
         }
         for instruction in code_of(self.ir, graph, node) {
-            self.check_successors(instruction);
+            if graph.successors(instruction).next().is_some() {
+                self.check_successors(instruction);
+            }
             if graph.class_of(instruction).is_constant() {
                 self.report(instruction, "is a constant, which is never in a block");
             }
@@ -150,11 +151,13 @@ impl<I: Ir> Checker<'_, I> {
     }
 
     fn check_successors(&mut self, instruction: NodeId) {
-        let successors = self.graph.successors(instruction);
-        if successors.clone().next().is_some() && !self.is_terminator(instruction) {
+        if let Joins::Arguments(hooks) = self.ir.joins() {
+            self.check_arguments(hooks, instruction);
+        }
+        if !self.is_terminator(instruction) {
             self.report(instruction, "has a successor, but is no terminator");
         }
-        for target in successors {
+        for target in self.graph.successors(instruction) {
             if self.graph.downcast::<I::Block>(target).is_none() {
                 self.report(instruction, format!("leads to {target}, which is no block"));
             }
@@ -166,6 +169,9 @@ impl<I: Ir> Checker<'_, I> {
         let Some(definition) = self.places.get(value) else {
             return self.check_floating(user, value);
         };
+        if definition.block == at.block && definition.position < at.position {
+            return;
+        }
         if !self.cfg.is_reachable(at.block) {
             return;
         }
@@ -186,6 +192,9 @@ impl<I: Ir> Checker<'_, I> {
 
     fn check_floating(&mut self, user: NodeId, value: NodeId) {
         let graph = self.graph;
+        if graph.class_of(value).is_constant() {
+            return;
+        }
         let is_parameter = self.parameter_classes.contains(graph.class_of(value));
         let what = if is_parameter {
             "is a parameter of no block; a `Builder` places those in `finish`"
@@ -200,26 +209,21 @@ impl<I: Ir> Checker<'_, I> {
         self.report(user, format!("uses {value}, which {what}"));
     }
 
-    fn check_arguments(&mut self, hooks: &dyn Arguments, block: BlockId) {
+    fn check_arguments(&mut self, hooks: &dyn Arguments, branch: NodeId) {
         let graph = self.graph;
-        for branch in code_of(self.ir, graph, *self.cfg.label(block)) {
-            if graph.successors(branch).next().is_none() {
-                continue;
+        let mut targets = graph.successors(branch);
+        hooks.each_list(graph, branch, &mut |arguments| {
+            let Some(target) = targets.next().and_then(|it| graph.downcast::<I::Block>(it)) else {
+                return;
+            };
+            let wanted = graph.targets(target, self.ir.parameters().field()).len();
+            if arguments.len() != wanted {
+                self.report(
+                    branch,
+                    count_mismatch(arguments.len(), target.into(), wanted),
+                );
             }
-            let lists = lists_of(hooks, graph, branch);
-            for (arguments, target) in lists.iter().zip(graph.successors(branch)) {
-                let Some(target) = graph.downcast::<I::Block>(target) else {
-                    continue;
-                };
-                let wanted = graph.targets(target, self.ir.parameters().field()).len();
-                if arguments.len() != wanted {
-                    self.report(
-                        branch,
-                        count_mismatch(arguments.len(), target.into(), wanted),
-                    );
-                }
-            }
-        }
+        });
     }
 
     fn check_phis(&mut self, hooks: &dyn Phis<I::Block>, block: BlockId) {

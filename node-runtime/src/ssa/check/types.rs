@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::regions::open_regions;
 use crate::graph::{Fault, FaultKind, Graph};
 use crate::maps::NodeMap;
-use crate::schema::{Constraint, Field, FieldKind, Id, InputKind, NodeId, Term, Type};
+use crate::schema::{Constraint, Constraints, Field, FieldKind, Id, InputKind, NodeId, Term, Type};
 use crate::ssa::form::fault;
-use crate::ssa::ir::{code_of, lists_of, parameters_of};
+use crate::ssa::ir::{code_of, parameters_of};
 use crate::ssa::regions::{is_owner, regions_of};
 use crate::ssa::standard::{BARE_SUCCESSOR, each_target};
 use crate::ssa::text::spelling::type_text;
@@ -17,6 +17,8 @@ pub struct TypeChecker<'a> {
     pub(super) graph: &'a Graph,
     /// The types found so far. Without them, a chain of `result = x` would cost its square.
     known: NodeMap<Option<Type>>,
+    /// Empty between questions, and kept for its memory.
+    chain: Vec<NodeId>,
     pub faults: Vec<Fault>,
 }
 
@@ -25,6 +27,7 @@ impl<'a> TypeChecker<'a> {
         TypeChecker {
             graph,
             known: NodeMap::new(),
+            chain: Vec::new(),
             faults: Vec::new(),
         }
     }
@@ -41,11 +44,13 @@ impl<'a> TypeChecker<'a> {
         if let Some(function) = function {
             self.check_function(ir, function, entry);
         }
+        self.known = NodeMap::with_capacity(graph.id_bound());
+        let mut room = Constraints::default();
         for node in typed.iter() {
             let mut intended = FxHashMap::default();
-            for mut constraint in graph.constraints(node) {
+            for constraint in graph.constraints(node, &mut room) {
                 if is_owner(graph, node) {
-                    open_regions(graph, &mut constraint);
+                    open_regions(graph, constraint);
                 }
                 self.check_constraint(node, constraint, &mut intended);
             }
@@ -73,9 +78,16 @@ impl<'a> TypeChecker<'a> {
         });
     }
 
+    #[inline]
     pub fn type_of(&mut self, value: NodeId) -> Option<Type> {
+        match self.known.get(value) {
+            Some(&known) => known,
+            None => self.find_type(value),
+        }
+    }
+
+    fn find_type(&mut self, value: NodeId) -> Option<Type> {
         let graph = self.graph;
-        let mut chain = Vec::new();
         let mut next = Some(Err(value));
         while let Some(Err(node)) = next {
             if let Some(&known) = self.known.get(node) {
@@ -84,19 +96,20 @@ impl<'a> TypeChecker<'a> {
             }
             // So a cycle ends, with no type.
             self.known.insert(node, None);
-            chain.push(node);
+            self.chain.push(node);
             next = graph
                 .results(node)
                 .only()
                 .and_then(|it| graph.simplify_term(it));
         }
         let ty = next.and_then(Result::ok);
-        for node in chain {
+        for node in self.chain.drain(..) {
             self.known.insert(node, ty);
         }
         ty
     }
 
+    #[inline]
     fn resolve(&mut self, term: Term) -> Option<Type> {
         match self.graph.simplify_term(term)? {
             Ok(ty) => Some(ty),
@@ -105,6 +118,7 @@ impl<'a> TypeChecker<'a> {
     }
 
     /// How `found` differs from `wanted`, if it does. A value with no type is reported at its use.
+    #[inline]
     fn mismatch(&mut self, found: Term, wanted: Term) -> Option<String> {
         let found = self.resolve(found)?;
         let wanted = self.resolve(wanted)?;
@@ -188,7 +202,7 @@ impl<'a> TypeChecker<'a> {
     fn check_constraint(
         &mut self,
         node: NodeId,
-        constraint: Constraint,
+        constraint: &Constraint,
         intended: &mut FxHashMap<NodeId, Term>,
     ) {
         let field = &self.graph.class_of(node).fields()[constraint.field];
@@ -201,7 +215,7 @@ impl<'a> TypeChecker<'a> {
             let message = format!("`{name}` has {count}, but must have {}", wanted.len());
             return self.report(node, Some(field), message);
         }
-        let pairs = constraint.found.into_iter().zip(wanted);
+        let pairs = constraint.found.iter().copied().zip(wanted);
         for (position, (found, wanted)) in pairs.enumerate() {
             let wanted = match wanted {
                 Term::Of(operand) => intended.get(&operand).copied().unwrap_or(wanted),
@@ -232,6 +246,13 @@ impl<'a> TypeChecker<'a> {
             }
             return;
         }
+        // Finding the edges costs much more than finding their targets.
+        if graph
+            .inputs(instruction)
+            .all(|operand| self.type_of(operand).is_some())
+        {
+            return;
+        }
         for edge in graph.input_edges(instruction) {
             let is_value = edge.field.input_kind() == Some(InputKind::VALUE)
                 && graph.downcast::<I::Block>(edge.target).is_none();
@@ -255,19 +276,19 @@ impl<'a> TypeChecker<'a> {
                 let Some(branch) = code_of(ir, graph, block).next_back() else {
                     return;
                 };
-                let targets = graph.successors(branch);
+                let mut targets = graph.successors(branch);
                 if targets.clone().next().is_none() {
                     return;
                 }
-                for (list, target) in lists_of(hooks, graph, branch).into_iter().zip(targets) {
-                    let Some(target) = graph.downcast(target) else {
-                        continue;
+                hooks.each_list(graph, branch, &mut |list| {
+                    let Some(target) = targets.next().and_then(|it| graph.downcast(it)) else {
+                        return;
                     };
-                    let found = list.into_iter().map(Term::Of);
+                    let found = list.iter().copied().map(Term::Of);
                     let wanted = parameters_of(ir, graph, target).map(Term::Of);
                     let name = |position| format!("argument {position} to block {target}");
                     self.check_list(branch, found, wanted, name);
-                }
+                });
             }
             Joins::Phis(_) if is_entry => {}
             Joins::Phis(hooks) => {

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
@@ -13,6 +14,7 @@ use super::test_file::TestFile;
 use super::{Opt, checking, in_file, read, verify_output};
 use crate::persist::text::read::decode;
 use crate::phase::{Context, PhaseResult, Runner};
+use crate::ssa::{Module, Text};
 
 /// Reads functions as text, runs passes on them, and writes them on standard output.
 #[derive(Parser)]
@@ -54,25 +56,37 @@ fn arguments(opt: &Opt<'_>) -> Arguments {
 }
 
 fn run(opt: &Opt<'_>, arguments: &Arguments) -> PhaseResult {
-    let (name, bytes) = read_input(&arguments.file)?;
-    let text = decode(&bytes).map_err(|error| in_file(&name, &error))?;
-    let file = TestFile::split(&text);
-    let mut module = read(&name, file.input)?;
+    let start = Instant::now();
+    let (mut module, own_passes) = read_module(&arguments.file)?;
+    let reading = start.elapsed();
 
-    let passes = arguments.passes.as_deref().or(file.passes.as_deref());
+    let passes = arguments.passes.as_deref().or(own_passes.as_deref());
     let mut runner = Runner::new().contexts(|_| Ok(context(arguments)));
     if arguments.print_after_each || arguments.print_changes {
         // What is printed then has one order.
         runner = runner.threads(1);
     }
     let report = module.run_passes(&opt.catalog, passes.unwrap_or_default(), &runner)?;
-    verify_output(&module)?;
 
-    write_output(&module.to_string())?;
+    let start = Instant::now();
+    verify_output(&module)?;
+    write_output(&module)?;
+    let writing = start.elapsed();
     if arguments.stats {
-        writeln!(io::stderr(), "{report}")?;
+        let [reading, writing] = [reading, writing].map(|time| time.as_secs_f64() * 1e3);
+        let mut out = io::stderr();
+        writeln!(out, "reading and verifying: {reading:.3} ms")?;
+        writeln!(out, "verifying and printing: {writing:.3} ms\n\n{report}")?;
     }
     Ok(())
+}
+
+/// Gives the passes of a test file too.
+fn read_module(path: &Path) -> PhaseResult<(Module, Option<String>)> {
+    let (name, bytes) = read_input(path)?;
+    let text = decode(&bytes).map_err(|error| in_file(&name, &error))?;
+    let file = TestFile::split(&text);
+    Ok((read(&name, file.input)?, file.passes))
 }
 
 /// Gives the name for errors too.
@@ -87,8 +101,18 @@ fn read_input(path: &Path) -> PhaseResult<(String, Vec<u8>)> {
     Ok((name, bytes))
 }
 
-fn write_output(text: &str) -> io::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
+/// The module has been verified, so there are no faults to mark.
+fn write_output(module: &Module) -> io::Result<()> {
+    let texts = module
+        .functions()
+        .iter()
+        .filter_map(|graph| Text::marking(graph, &[]));
+    let mut out = io::stdout().lock();
+    let written = texts.enumerate().try_for_each(|(position, text)| {
+        let gap = if position > 0 { "\n" } else { "" };
+        out.write_all(format!("{gap}{text}").as_bytes())
+    });
+    match written {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,

@@ -1,5 +1,6 @@
 //! Which lines a function has, and in what order.
 
+use super::MARGIN;
 use super::line::LineWriter;
 use super::names::{Names, is_inline};
 use super::outline::{Item, outline};
@@ -9,9 +10,6 @@ use crate::schema::{Id, NodeId};
 use crate::ssa::regions::is_owner;
 use crate::ssa::{Block, Function, Parameter, Pick};
 
-/// Without a limit, the text of nested regions would grow with the square of their depth.
-const MAX_INDENTATION: usize = 32;
-
 /// A block and its one instruction, unless the region is empty.
 type ShortRegion = Option<[NodeId; 2]>;
 
@@ -20,7 +18,12 @@ pub fn lay_out(graph: &Graph, spoken_of: &NodeSet) -> Option<Printed> {
     let function = graph.nodes_of::<Function>().next()?;
     let items = outline(graph, function);
     let strays = strays_of(graph, function);
-    let names = Names::new(graph, &graph[function], &items, &strays);
+    let mut names = Names::new(graph, &graph[function], &items, &strays);
+    let constants = graph.nodes_of_classes(&|class| class.is_constant());
+    let constants = constants.iter().filter(|&id| is_inline(graph, id));
+    names.constants = constants
+        .map(|id| (id, LineWriter::new(graph, &names).value(id)))
+        .collect();
     let mut layout = Layout {
         graph,
         names: &names,
@@ -188,7 +191,7 @@ impl<'a> Layout<'a> {
                 self.homes.insert(node, number);
             }
         }
-        let depth = depth.min(MAX_INDENTATION);
+        let depth = depth.min(MARGIN.len() / 2);
         self.lines.push(PrintedLine { depth, ..line });
     }
 }

@@ -26,7 +26,7 @@ impl<'a> LineWriter<'a> {
         LineWriter {
             graph,
             names,
-            out: String::new(),
+            out: String::with_capacity(48),
             mentions: Vec::new(),
             ways: Ways::default(),
         }
@@ -95,18 +95,17 @@ impl<'a> LineWriter<'a> {
     /// What stands before the class, if anything does.
     fn results(&mut self, id: NodeId) {
         let picks = self.names.picks_of(id);
-        let mut results = Vec::new();
         if self.names.by_node.get(id).is_some() {
-            results.push(Some(id));
+            self.operand(Some(id));
         } else if picks.is_empty() {
             return;
         } else {
-            results.resize(self.graph.results(id).count(), None);
+            let mut results = vec![None; self.graph.results(id).count()];
             for &pick in picks {
                 results[self.graph[pick].index as usize] = Some(pick.into());
             }
+            self.separated(results, Self::operand);
         }
-        self.separated(results, Self::operand);
         self.out.push_str(" = ");
     }
 
@@ -202,7 +201,10 @@ impl<'a> LineWriter<'a> {
             return self.out.push('_');
         };
         let start = self.out.len();
-        match self.names.by_node.get(id) {
+        let Names {
+            by_node, constants, ..
+        } = self.names;
+        match by_node.get(id).or_else(|| constants.get(&id)) {
             Some(name) => self.out.push_str(name),
             None => self.constant(id),
         }
@@ -243,7 +245,11 @@ impl<'a> LineWriter<'a> {
         }
         // The fields of a tuple have only numbers.
         let is_word = |name: &&str| !name.starts_with(|c: char| c.is_ascii_digit());
-        if !is_list && let Some(name) = field.map(Field::name).filter(is_word) {
+        let has_new_way = self.ways.count() > way_count;
+        if has_new_way
+            && !is_list
+            && let Some(name) = field.map(Field::name).filter(is_word)
+        {
             self.ways.label_only_since(way_count, || name.to_owned());
         }
     }

@@ -21,6 +21,10 @@ use super::Function;
 use crate::graph::{Explains, Fault, Graph, Printed};
 use crate::schema::NodeId;
 
+/// The most that a line is indented. Without a limit, the text of nested regions would grow with the
+/// square of their depth.
+const MARGIN: &str = "                                                                ";
+
 /// A function of the ready classes, as people read it. With the feature `persist`,
 /// `Module::parse` reads it back.
 ///
@@ -69,11 +73,12 @@ impl Text {
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for line in &self.0.lines {
-            write!(f, "{}{}", "  ".repeat(line.depth), line.code)?;
+            f.write_str(&MARGIN[..2 * line.depth])?;
+            f.write_str(&line.code)?;
             for fault in &line.faults {
                 write!(f, "  // error: {fault}")?;
             }
-            writeln!(f)?;
+            f.write_str("\n")?;
         }
         Ok(())
     }

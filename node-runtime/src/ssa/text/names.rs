@@ -3,7 +3,9 @@
 //! A name belongs to a place in the source, so it lasts through saving and compaction, and passes
 //! to a replacement with the location. Whatever has none is numbered in the order of the text.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::outline::Item;
 use super::spelling::with_sigil;
@@ -16,6 +18,8 @@ use crate::ssa::{Function, Parameter, Pick};
 pub struct Names {
     /// Each with its sigil.
     pub by_node: NodeMap<String>,
+    /// The text of each node that is written where it is used.
+    pub constants: FxHashMap<NodeId, String>,
     /// By instruction: the picks that stand before its `=`.
     picks: FxHashMap<NodeId, Vec<Id<Pick>>>,
 }
@@ -24,7 +28,7 @@ impl Names {
     pub fn new(graph: &Graph, function: &Function, items: &[Item], strays: &[NodeId]) -> Names {
         let mut names = Names {
             by_node: NodeMap::with_capacity(graph.id_bound()),
-            picks: FxHashMap::default(),
+            ..Names::default()
         };
         let mut values = Vec::new();
         let is_value = |node| graph.results(node).count() == 1 || graph.use_count(node) > 0;
@@ -82,18 +86,19 @@ fn given_name<'a>(graph: &Graph, function: &'a Function, id: NodeId) -> Option<&
 
 /// The last to wish for a name gets it, since a rule builds its result after the operands. Earlier
 /// ones get `name.1` and so on. The rest are numbered.
-fn distinct(wishes: &[Option<&str>]) -> Vec<String> {
+fn distinct<'a>(wishes: &[Option<&'a str>]) -> Vec<Cow<'a, str>> {
     let wished = wishes
         .iter()
         .enumerate()
         .filter_map(|(position, &wish)| Some((wish?, position)));
-    let holders: FxHashMap<&str, usize> = wished.collect();
+    let mut holders = FxHashMap::with_capacity_and_hasher(wishes.len(), FxBuildHasher);
+    holders.extend(wished);
     // By wish: how many numbers have been tried.
     let mut counts: FxHashMap<Option<&str>, usize> = FxHashMap::default();
     let mut names = Vec::with_capacity(wishes.len());
     for (position, &wish) in wishes.iter().enumerate() {
         if let Some(name) = wish.filter(|name| holders[name] == position) {
-            names.push(name.to_owned());
+            names.push(name.into());
             continue;
         }
         let count = counts.entry(wish).or_default();
@@ -104,7 +109,7 @@ fn distinct(wishes: &[Option<&str>]) -> Vec<String> {
                 None => (*count - 1).to_string(),
             };
             if !holders.contains_key(name.as_str()) {
-                break name;
+                break name.into();
             }
         });
     }

@@ -26,17 +26,27 @@ pub fn quoted(name: &str) -> Cow<'_, str> {
 }
 
 pub fn with_sigil(sigil: char, name: &str) -> String {
-    format!("{sigil}{}", quoted(name))
+    let name = quoted(name);
+    let mut text = String::with_capacity(1 + name.len());
+    text.push(sigil);
+    text.push_str(&name);
+    text
 }
 
 /// The name in the registry, or else the Rust name if that one is shared or there is none.
 pub fn class_name(class: &NodeClass) -> Cow<'static, str> {
-    static REGISTERED: LazyLock<FxHashMap<&NodeClass, &str>> = LazyLock::new(unambiguous_names);
+    static REGISTERED: LazyLock<FxHashMap<&NodeClass, Cow<'_, str>>> = LazyLock::new(|| {
+        let names = unambiguous_names().into_iter();
+        names
+            .map(|(class, name)| (class, spelled_as_class(name)))
+            .collect()
+    });
 
-    let name = REGISTERED
-        .get(class)
-        .copied()
-        .unwrap_or_else(|| class.type_name());
+    let registered = REGISTERED.get(class).cloned();
+    registered.unwrap_or_else(|| spelled_as_class(class.type_name()))
+}
+
+fn spelled_as_class(name: &str) -> Cow<'_, str> {
     // With no sigil, these would read as an absent operand and as a number.
     if name == "_" || name.starts_with(|c: char| c.is_ascii_digit()) {
         return format!("{name:?}").into();

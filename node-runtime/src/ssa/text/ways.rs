@@ -27,6 +27,9 @@ impl Ways {
 
     /// One that has no label of its own goes by its number, as `taken` gives it.
     pub fn finish(self) -> Vec<(NodeId, String)> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
         for label in self.0.iter().filter_map(|(_, label)| label.as_deref()) {
             *counts.entry(label).or_default() += 1;

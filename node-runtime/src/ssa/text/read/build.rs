@@ -22,6 +22,7 @@ impl FunctionReader<'_, '_> {
         for (slot, name) in std::mem::take(&mut self.forward) {
             self.contents.targets[slot] = Some(self.resolve(&name)?);
         }
+        self.function.names = self.names.into_iter().collect();
         let mut contents: Contents<'_> = self.contents;
         for (&entry, value) in &self.respelled {
             contents.entries[entry] = Entry::Value(Value::Ron(&value.text));

@@ -51,6 +51,8 @@ pub struct FunctionReader<'a, 'b> {
     /// Empty until all is read. It is there to give ids.
     pub graph: Graph,
     pub function: Function,
+    /// Those of the function, which is quicker to make from all at once.
+    pub names: Vec<((u32, u32), String)>,
     pub nodes: Vec<Pending>,
     pub contents: Contents<'a>,
     /// By entry.
@@ -73,6 +75,7 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
             source,
             graph: Graph::new(),
             function: Function::default(),
+            names: Vec::new(),
             nodes: Vec::new(),
             contents: Contents::default(),
             respelled: BTreeMap::new(),
@@ -102,7 +105,7 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
 
         if !self.input.is_at('{') {
             self.nodes.clear();
-            self.function.names.clear();
+            self.names.clear();
         } else if is_declaration {
             let message = "a function with a body names its parameters, as in `(%x: Int)`";
             return Err(self.input.malformed(offset, message));
@@ -171,15 +174,18 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
     /// Gives the block in which the text goes on.
     fn instruction(&mut self, block: Id<Block>) -> Result<Id<Block>> {
         let start = self.input.offset();
-        let mut results = self.results()?;
-        let id = if results.len() > 1 {
-            self.instruction_with_picks(results, block)?
-        } else {
-            let id = self.operation(start, block)?;
-            if let Some(name) = results.pop().flatten() {
-                self.define(name, id)?;
+        let first = self.result()?;
+        let id = match first {
+            Some(first) if self.input.is_at(',') => self.instruction_with_picks(first, block)?,
+            Some(name) => {
+                self.input.expect('=')?;
+                let id = self.operation(start, block)?;
+                if let Some(name) = name {
+                    self.define(name, id)?;
+                }
+                id
             }
-            id
+            None => self.operation(start, block)?,
         };
         self.open_regions_of(id, block)
     }
@@ -187,9 +193,15 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
     /// Each name is that of a pick, and is its location.
     fn instruction_with_picks(
         &mut self,
-        results: Vec<Option<Name<'a>>>,
+        first: Option<Name<'a>>,
         block: Id<Block>,
     ) -> Result<NodeId> {
+        let mut results = vec![first];
+        while self.input.eat(',') {
+            let result = self.result()?;
+            results.push(result.ok_or_else(|| self.input.expected("a name such as `%x`"))?);
+        }
+        self.input.expect('=')?;
         let mut picks = Vec::new();
         for (name, index) in results.into_iter().zip(0..) {
             picks.extend(name.map(|name| (self.source.location(name.offset), name, index)));
@@ -227,22 +239,12 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         Ok(id)
     }
 
-    /// What stands before `=`, if anything does. `_` is a result with no name.
-    fn results(&mut self) -> Result<Vec<Option<Name<'a>>>> {
-        let mut names = Vec::new();
-        loop {
-            if self.input.eat_word("_") {
-                names.push(None);
-            } else if self.input.is_at('%') || !names.is_empty() {
-                names.push(Some(self.name('%', "a name such as `%x`")?));
-            } else {
-                return Ok(names);
-            }
-            if !self.input.eat(',') {
-                self.input.expect('=')?;
-                return Ok(names);
-            }
+    /// One of the results before `=`, if one is next. `_` is a result with no name.
+    fn result(&mut self) -> Result<Option<Option<Name<'a>>>> {
+        if self.input.is_at('%') {
+            return Ok(Some(Some(self.name('%', "a value")?)));
         }
+        Ok(self.input.eat_word("_").then_some(None))
     }
 
     pub fn is_at_end_of_instruction(&self) -> bool {
@@ -259,7 +261,11 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         if input.offset() != offset + 1 {
             return Err(input.malformed(offset, format!("expected a name right after `{sigil}`")));
         }
-        let text = input.word_or_string(&format!("a name after `{sigil}`"))?;
+        let text = input.word_or_string(match sigil {
+            '%' => "a name after `%`",
+            '^' => "a name after `^`",
+            _ => "a name after `@`",
+        })?;
         Ok(Name {
             sigil,
             text,
@@ -291,7 +297,7 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         } = name;
         let location = &self.nodes[id.index()].location;
         let place = (location.line, location.column);
-        self.function.names.insert(place, text.to_string());
+        self.names.push((place, text.to_string()));
         let Some(earlier) = self.defined.insert((sigil, text.clone()), id) else {
             return Ok(());
         };

@@ -95,14 +95,18 @@ impl<'a> Source<'a> {
     /// Offsets must come in rising order.
     fn location(&mut self, offset: usize) -> Location {
         let place = &mut self.counted;
-        for c in self.text[place.offset..offset].chars() {
-            if c == '\n' {
-                place.line += 1;
-                place.column = 1;
-            } else {
-                place.column += 1;
-            }
+        let mut passed = &self.text[place.offset..offset];
+        while let Some((_, next_line)) = passed.split_once('\n') {
+            place.line += 1;
+            place.column = 1;
+            passed = next_line;
         }
+        let characters = if passed.is_ascii() {
+            passed.len()
+        } else {
+            passed.chars().count()
+        };
+        place.column += characters as u32;
         place.offset = offset;
         Location::new(self.file.clone(), place.line, place.column)
     }
