@@ -94,6 +94,8 @@ const KEYS: &[Key] = {
         key("types", "types(field = type, ..)", &[Node]),
         key("fold", "fold = function", &[Node]),
         key("taken", "taken = function", &[Node]),
+        key("implies", "implies = function", &[Node]),
+        key("access", "access = function", &[Node]),
         key("calls", "calls = field", &[Node]),
         key("returns", "returns", &[Node]),
         key(
@@ -151,6 +153,8 @@ pub struct Options {
     pub types: Vec<Constraint>,
     pub fold: Option<(Ident, Expr)>,
     pub taken: Option<(Ident, Expr)>,
+    pub implies: Option<(Ident, Expr)>,
+    pub access: Option<(Ident, Expr)>,
     pub calls: Option<(Ident, Member)>,
     pub returns: Option<Ident>,
     pub commutative: Option<(Ident, Vec<Member>)>,
@@ -212,6 +216,8 @@ impl Options {
         self.types.clear();
         self.fold = None;
         self.taken = None;
+        self.implies = None;
+        self.access = None;
         self.calls = None;
         self.effects = None;
         self.constant = None;
@@ -244,6 +250,8 @@ impl Options {
             "types" => self.types = listed(value)?,
             "fold" => self.fold = Some((key, assigned(value)?)),
             "taken" => self.taken = Some((key, assigned(value)?)),
+            "implies" => self.implies = Some((key, assigned(value)?)),
+            "access" => self.access = Some((key, assigned(value)?)),
             "calls" => self.calls = Some((key, assigned(value)?)),
             "returns" => self.returns = Some(flag()?),
             "commutative" => self.commutative = Some((key, listed(value)?)),
@@ -366,7 +374,8 @@ fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
 }
 
 fn takes_expression(entry: &[TokenTree]) -> bool {
-    matches!(entry, [TokenTree::Ident(key)] if key == "result" || key == "fold" || key == "taken")
+    const KEYS: [&str; 5] = ["result", "fold", "taken", "implies", "access"];
+    matches!(entry, [TokenTree::Ident(key)] if KEYS.iter().any(|it| key == it))
 }
 
 /// An expression, and the tokens after it.

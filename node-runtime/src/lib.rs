@@ -97,9 +97,9 @@ pub use crate::phase::{
 pub use crate::registry::class_map::ClassMap;
 pub use crate::rewrite::{PartialRewrite, Rewriter, RuleTester, ValueNumbering};
 pub use crate::schema::{
-    AnyConstant, AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant, Effects,
-    Error, ErrorKind, Field, FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface, Key,
-    Location, LocationKind, Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, Type,
+    Access, AnyConstant, AnyId, Arity, EdgeField, EdgeList, EdgeSlot, EdgesType, EdgesVariant,
+    Effects, Error, ErrorKind, Field, FieldKind, Fits, Id, IdMap, Implements, InputKind, Interface,
+    Key, Location, LocationKind, Nesting, Node, NodeClass, NodeId, OneOf, Result, Sequence, Type,
     TypeKind, View,
 };
 

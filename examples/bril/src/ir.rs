@@ -1,7 +1,7 @@
 //! Bril's types and operations. Functions, blocks, jumps, calls and returns are the ready classes.
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::{Builder, Effects, Standard, Target, Type};
+use node_runtime::ssa::{Access, Builder, Effects, Standard, Target, Type};
 use serde::{Deserialize, Serialize};
 
 #[derive(Type, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -142,6 +142,7 @@ pub struct Print(#[input] pub Vec<NodeId>);
 /// A size that is not positive traps, and so does a leak. So even an unused one stays.
 #[derive(Node)]
 #[node(name = "alloc", persist, effects(allocates, may_trap), types(0 = Ty::Int), result = 1)]
+#[node(access = |_, _| Access::allocation(None))]
 pub struct Alloc(#[input] pub NodeId, pub Type);
 
 #[derive(Node)]
@@ -150,26 +151,23 @@ pub struct Free(#[input] pub NodeId);
 
 #[derive(Node)]
 #[node(name = "ptradd", persist, pure, types(0 = 2, 1 = Ty::Int), result = 2)]
+#[node(access = |it, graph| Access::derived(it.0, graph.get(it.1).map(|&Int(by)| by)))]
 pub struct PtrAdd(#[input] pub NodeId, #[input] pub NodeId, pub Type);
 
 #[derive(Node)]
-#[node(
-    name = "load",
-    persist,
-    value_number,
-    effects(reads, may_trap),
-    result = 1
-)]
+#[node(name = "load", persist, value_number, effects(reads, may_trap))]
+#[node(access = |it, _| Access::load(it.0).at(0, 1), result = 1)]
 pub struct Load(#[input] pub NodeId, pub Type);
 
 /// Its fields are the pointer, the value, and the type of that.
 #[derive(Node)]
 #[node(name = "store", persist, effects(writes, may_trap), types(1 = 2))]
+#[node(access = |it, _| Access::store(it.0, it.1).at(0, 1))]
 pub struct Store(#[input] pub NodeId, #[input] pub NodeId, pub Type);
 
 #[derive(Node)]
 #[node(name = "br", persist, terminator, types(on = Ty::Bool))]
-#[node(taken = |_, on: &Bool| usize::from(!on.0))]
+#[node(taken = |_, on: &Bool| usize::from(!on.0), implies = |_, way| Some(Bool(way == 0)))]
 pub struct Branch {
     #[input]
     pub on: NodeId,

@@ -12,7 +12,9 @@ mod write;
 use node_runtime::prelude::*;
 use node_runtime::{Report, Runner, ssa};
 
-pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,simplify,gvn,licm,dce,cleanup";
+pub fn default_passes() -> String {
+    format!("inline,{}", ssa::PASSES)
+}
 
 /// A program in SSA form.
 pub struct Program {
@@ -25,7 +27,10 @@ impl Program {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let json = serde_json::from_slice(bytes);
         let json = json.map_err(|error| format!("this is not Bril's JSON: {error}"))?;
-        let module = read::read(&json)?;
+        let mut module = read::read(&json)?;
+        if module.function("main").is_some() {
+            module.export_only(["main"])?;
+        }
         Ok(Program { json, module })
     }
 
@@ -45,7 +50,9 @@ impl Program {
     }
 
     pub fn into_json(mut self) -> PhaseResult<String> {
-        for (graph, function) in self.module.functions().iter().zip(&mut self.json.functions) {
+        let functions = &mut self.json.functions;
+        functions.retain(|function| self.module.function(&function.name).is_some());
+        for (graph, function) in self.module.functions().iter().zip(functions) {
             write::write(graph, function)?;
         }
         Ok(serde_json::to_string(&self.json)? + "\n")

@@ -1,7 +1,7 @@
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use bril_optimizer::{DEFAULT_PASSES, Program};
+use bril_optimizer::{Program, default_passes};
 use clap::Parser;
 use node_runtime::PhaseResult;
 
@@ -9,7 +9,7 @@ use node_runtime::PhaseResult;
 #[derive(Parser)]
 struct Arguments {
     /// The passes to run, in order
-    #[arg(long, value_name = "LIST", default_value = DEFAULT_PASSES)]
+    #[arg(long, value_name = "LIST", default_value_t = default_passes())]
     passes: String,
     /// Print each pass's time and counters on standard error
     #[arg(long)]

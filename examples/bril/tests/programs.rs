@@ -1,6 +1,6 @@
 //! Whole programs, from JSON to JSON.
 
-use bril_optimizer::{DEFAULT_PASSES, Program};
+use bril_optimizer::{Program, default_passes};
 use insta::assert_snapshot;
 use node_runtime::ssa::Module;
 use serde_json::{Value, json};
@@ -48,7 +48,7 @@ fn sample() -> Vec<u8> {
 #[test]
 fn a_program_is_optimised_and_its_output_reads_again() {
     let mut program = Program::from_json(&sample()).unwrap();
-    program.optimize(DEFAULT_PASSES, true).unwrap();
+    program.optimize(&default_passes(), true).unwrap();
     let text = program.module.to_string();
     assert_snapshot!(text);
 

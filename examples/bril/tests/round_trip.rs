@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use bril_optimizer::{DEFAULT_PASSES, Program};
+use bril_optimizer::{Program, default_passes};
 use node_runtime::ssa::Module;
 use node_runtime::{Graph, PhaseResult};
 
@@ -38,7 +38,7 @@ fn each_function_reads_back_equal_before_and_after_the_passes() -> PhaseResult {
         let name = path.display().to_string();
         let mut program = Program::from_json(&fs::read(&path)?)?;
         check(&name, &program.module)?;
-        program.optimize(DEFAULT_PASSES, false)?;
+        program.optimize(&default_passes(), false)?;
         check(&name, &program.module)?;
         function_count += program.module.functions().len();
     }

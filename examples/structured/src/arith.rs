@@ -69,7 +69,7 @@ impl Run for Print {
 
 #[derive(Node)]
 #[node(name = "branch", persist, terminator, types(on = Scalar::Bool), implements(Run))]
-#[node(taken = |_, on: &Bool| usize::from(!on.0))]
+#[node(taken = |_, on: &Bool| usize::from(!on.0), implies = |_, way| Some(Bool(way == 0)))]
 pub struct Branch {
     #[input]
     pub on: NodeId,

@@ -10,9 +10,6 @@ pub mod scf;
 
 use node_runtime::{PhaseCatalog, ssa};
 
-/// What is run before lowering, and again after it.
-pub const OPTIMIZE: &str = "inline,sccp,simplify,gvn,licm,dce,cleanup,dce";
-
 /// The ready passes, and `lower`.
 pub fn catalog() -> PhaseCatalog<'static> {
     let simplify = || ssa::simplify(ssa::Standard).join(arith::rules());

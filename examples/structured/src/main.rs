@@ -1,16 +1,18 @@
 //! Optimises a program, lowers it, optimises it again, and runs it at each stage.
 
 use node_runtime::{PhaseResult, Runner, ssa};
+use structured::catalog;
 use structured::machine::Machine;
-use structured::{OPTIMIZE, catalog};
 
 fn main() -> PhaseResult {
     let mut module = ssa::Module::parse_file("sample.ir", include_str!("sample.ir"))?;
+    module.export_only(["main"])?;
+    let optimize = &format!("inline,{}", ssa::PASSES);
     let stages = [
         ("As written", ""),
-        ("Optimised", OPTIMIZE),
+        ("Optimised", optimize),
         ("Lowered", "lower"),
-        ("Optimised again", OPTIMIZE),
+        ("Optimised again", optimize),
     ];
     for (stage, passes) in stages {
         module.run_passes(&catalog(), passes, &Runner::new())?;

@@ -1,6 +1,6 @@
 //! Cells that hold a number.
 
-use node_runtime::{Type, prelude::*};
+use node_runtime::{Access, Type, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::machine::{Frame, Outcome, Run};
@@ -12,6 +12,7 @@ pub struct Cell;
 #[derive(Node)]
 #[node(name = "mem.new", persist, effects(allocates), implements(Run))]
 #[node(types(initial = Scalar::Int), result = Cell)]
+#[node(access = |it, _| Access::allocation(it.initial).at(0, 1).of("cells"))]
 pub struct New {
     #[input]
     pub initial: NodeId,
@@ -33,6 +34,7 @@ impl Run for New {
     implements(Run)
 )]
 #[node(types(cell = Cell), result = Scalar::Int)]
+#[node(access = |it, _| Access::load(it.cell).at(0, 1).of("cells"))]
 pub struct Load {
     #[input]
     pub cell: NodeId,
@@ -47,6 +49,7 @@ impl Run for Load {
 #[derive(Node)]
 #[node(name = "mem.store", persist, effects(writes), implements(Run))]
 #[node(types(cell = Cell, value = Scalar::Int))]
+#[node(access = |it, _| Access::store(it.cell, it.value).at(0, 1).of("cells"))]
 pub struct Store {
     #[input]
     pub cell: NodeId,

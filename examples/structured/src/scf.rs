@@ -9,6 +9,7 @@ use crate::scalar::{Bool, Scalar};
 #[derive(Node)]
 #[node(name = "scf.if", persist, pure, results = types, implements(Run))]
 #[node(types(on = Scalar::Bool), taken = |_, on: &Bool| usize::from(!on.0))]
+#[node(implies = |_, way| Some(Bool(way == 0)))]
 pub struct If {
     #[input]
     pub on: NodeId,

@@ -24,7 +24,9 @@ pub fn check(item: &mut Item, errors: &mut Errors) {
     check_types(item, errors);
     check_calls(item, errors);
     check_fold(item, errors);
+    check_implies(item, errors);
     check_taken(item, errors);
+    check_access(item, errors);
 }
 
 fn check_effect_names(item: &mut Item, errors: &mut Errors) {
@@ -225,6 +227,23 @@ fn check_taken(item: &mut Item, errors: &mut Errors) {
         errors.at(key, "`taken` picks a successor, and this class has none");
     } else if takes_the_inputs(item, &key, &hook, errors) {
         item.options.taken = Some((key, hook));
+    }
+}
+
+fn check_implies(item: &mut Item, errors: &mut Errors) {
+    let is_sound = item.options.taken.is_some() && item.inputs().count() == 1;
+    if let Some((key, _)) = item.options.implies.take_if(|_| !is_sound) {
+        let message = "`implies` is `taken` turned around, so it needs that, and one `#[input]`";
+        errors.at(key, message);
+    }
+}
+
+fn check_access(item: &mut Item, errors: &mut Errors) {
+    let has_effects = item.options.pure.is_some() || item.options.effects.is_some();
+    if let Some((key, _)) = item.options.access.take_if(|_| !has_effects) {
+        let message =
+            "`access` says where a node reads or writes; say which it does in `effects(..)`";
+        errors.at(key, message);
     }
 }
 

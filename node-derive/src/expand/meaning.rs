@@ -50,6 +50,7 @@ pub fn meaning(item: &Item) -> TokenStream {
     entries.extend(folding(item));
     entries.extend(control(item));
     entries.extend(regions(item));
+    entries.extend(access(item));
     if entries.is_empty() {
         return quote!();
     }
@@ -124,6 +125,12 @@ fn folding(item: &Item) -> Vec<TokenStream> {
         let taken = on_constants(item, function, quote!(Taken::into_index));
         entries.push(quote!(taken: #taken));
     }
+    if let Some((_, function)) = &item.options.implies {
+        let call =
+            quote_spanned!(pointing_at(function)=> __rt::run_implies(#function, __node, __index));
+        let implies = hook(quote!(__index), call);
+        entries.push(quote!(implies: #implies));
+    }
     entries
 }
 
@@ -187,6 +194,13 @@ fn control(item: &Item) -> Vec<TokenStream> {
         entries.push(quote!(update: __rt::Some(__rt::run_update::<Self>)));
     }
     entries
+}
+
+fn access(item: &Item) -> Option<TokenStream> {
+    let (_, function) = item.options.access.as_ref()?;
+    Some(quote_spanned! {pointing_at(function)=>
+        access: __rt::Some(|__graph, __id| __rt::run_access::<Self, _>(#function, __graph, __id))
+    })
 }
 
 fn regions(item: &Item) -> Vec<TokenStream> {

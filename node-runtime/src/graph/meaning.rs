@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::Graph;
 use crate::schema::{
-    AnyConstant, Constant, Constraint, Constraints, ErasedConstant, Node, NodeClass, NodeId, Parts,
-    Result, Results, Term, Type, typed,
+    Access, AnyConstant, Constant, Constraint, Constraints, ErasedConstant, Node, NodeClass,
+    NodeId, Parts, Result, Results, Term, Type, typed,
 };
 
 /// # Types
@@ -80,6 +80,13 @@ impl Graph {
             .all(holds)
     }
 
+    /// Where the node reads or writes, if its class tells.
+    #[cfg(feature = "ssa")]
+    #[inline]
+    pub(crate) fn access(&self, id: NodeId) -> Option<Access> {
+        self.class_of(id).meaning.access?(self, id)
+    }
+
     /// The function that the node calls, if its class declares that and the call is direct.
     #[cfg(feature = "ssa")]
     #[inline]
@@ -111,6 +118,13 @@ impl AnyConstant {
     ) -> Option<usize> {
         let node = graph.node(branch);
         node.class().meaning.taken?(node.struct_ref(), &known)
+    }
+
+    /// What the branch's operand is if it takes this successor, by its class's `implies`.
+    #[inline]
+    pub fn implied(graph: &Graph, branch: NodeId, successor: usize) -> Option<AnyConstant> {
+        let node = graph.node(branch);
+        node.class().meaning.implies?(node.struct_ref(), successor)
     }
 
     /// The floating node for this constant, as [`Graph::unique`] gives it.
@@ -151,4 +165,15 @@ pub fn run_update<T: Node>(
 ) -> Result<()> {
     let graph: &mut Graph = graph.downcast_mut().expect("hooks are run on graphs");
     graph.update(typed::<T>(id), |node| change(node))
+}
+
+/// Calls a class's `access` hook, for the derive.
+#[inline]
+pub fn run_access<T: Node, A: Into<Option<Access>>>(
+    hook: impl Fn(&T, &Graph) -> A,
+    graph: &dyn Any,
+    id: NodeId,
+) -> Option<Access> {
+    let graph: &Graph = graph.downcast_ref().expect("hooks are run on graphs");
+    hook(&graph[typed::<T>(id)], graph).into()
 }

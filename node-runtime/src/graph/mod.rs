@@ -58,7 +58,7 @@ pub use self::effects::run_effects;
 #[cfg(feature = "ssa")]
 pub use self::faults::{Explains, Shown};
 pub use self::faults::{Fault, FaultKind, Faults};
-pub use self::meaning::run_update;
+pub use self::meaning::{run_access, run_update};
 pub use self::numbering::run_merge;
 #[cfg(feature = "persist")]
 pub(crate) use self::print::FieldWriter;

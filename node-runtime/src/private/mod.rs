@@ -25,7 +25,7 @@ pub use self::matching::{Commuting, Look, Repeated, as_list, by_value, is_class,
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
 pub use crate::graph::{Graph, Printed, PrintedLine, printed};
-pub use crate::graph::{run_effects, run_merge, run_rule, run_update};
+pub use crate::graph::{run_access, run_effects, run_merge, run_rule, run_update};
 #[cfg(feature = "persist")]
 pub use crate::persist::codec::{
     Codec, Content, LoadResult, Persist, Record, SaveResult, Saved, SavedNested, ValueWriter,
@@ -45,6 +45,7 @@ pub use crate::schema::{
 pub use crate::schema::{
     AnyConstant, Constant, FoldOperand, Folded, Kind, Meaning, NamesCallee, Region, RegionKind,
     RegisteredKind, ResultList, Taken, TypeKind, one_result, own_struct, own_struct_mut,
+    run_implies,
 };
 
 /// The traits that answer a [`Probe`] when none of its own methods does.

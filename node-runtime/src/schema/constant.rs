@@ -146,3 +146,12 @@ impl Taken for Option<usize> {
         self
     }
 }
+
+/// Gives the closure of an `implies` the types of its parameters.
+pub fn run_implies<T, F: Folded>(
+    hook: impl Fn(&T, usize) -> F,
+    node: &T,
+    index: usize,
+) -> Option<AnyConstant> {
+    hook(node, index).into_constant()
+}

@@ -9,7 +9,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{
-    AnyConstant, AnyId, Id, Node, NodeId, Parts, Result, Sequence, StructRef, Type, TypeKind, View,
+    Access, AnyConstant, AnyId, Id, Node, NodeId, Parts, Result, Sequence, StructRef, Type,
+    TypeKind, View,
 };
 
 /// Each hook takes a node of its class.
@@ -26,6 +27,9 @@ pub struct Meaning {
     /// That of a constant gives the constant.
     pub fold: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<AnyConstant>>,
     pub taken: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<usize>>,
+    pub implies: Option<fn(StructRef<'_>, usize) -> Option<AnyConstant>>,
+    /// Takes the graph first.
+    pub access: Option<fn(&dyn Any, NodeId) -> Option<Access>>,
     pub callee: Option<fn(StructRef<'_>) -> Option<Callee<'_>>>,
     /// The field that `calls` names.
     pub callee_field: Option<usize>,
@@ -69,6 +73,8 @@ impl Meaning {
         types: None,
         fold: None,
         taken: None,
+        implies: None,
+        access: None,
         callee: None,
         callee_field: None,
         update: None,

@@ -1,6 +1,7 @@
 //! What a class is: descriptors, the types of edge fields, and the traits that the macros
 //! implement.
 
+mod access;
 mod class;
 mod class_number;
 mod constant;
@@ -29,6 +30,7 @@ mod value;
 mod view;
 mod walk;
 
+pub use self::access::*;
 pub use self::class::*;
 pub use self::class_number::*;
 pub use self::constant::*;

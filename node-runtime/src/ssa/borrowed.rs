@@ -24,6 +24,10 @@ impl<I: Ir> Ir for &I {
         I::effects(self, graph, instruction)
     }
 
+    fn are_apart(&self, graph: &Graph, address: NodeId, other: NodeId) -> bool {
+        I::are_apart(self, graph, address, other)
+    }
+
     fn joins(&self) -> Joins<'_, I::Block> {
         I::joins(self)
     }
@@ -64,6 +68,10 @@ impl<I: Fold> Fold for &I {
         known: impl Fn(NodeId) -> Option<I::Constant>,
     ) -> Option<usize> {
         I::taken_successor(self, graph, branch, known)
+    }
+
+    fn implied(&self, graph: &Graph, branch: NodeId, successor: usize) -> Option<I::Constant> {
+        I::implied(self, graph, branch, successor)
     }
 
     fn make_constant(&self, graph: &mut Graph, constant: I::Constant) -> PhaseResult<NodeId> {

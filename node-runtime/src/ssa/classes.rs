@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use node_derive::{Edges, Node};
 
+use super::KnownCallees;
 use crate::graph::{Explains, Graph};
 use crate::schema::{Id, NodeId, Result, Sequence, Term, Type};
 
@@ -24,6 +25,10 @@ pub struct Function {
     /// What its [text](super::Text) calls the value or block whose location has this line and column.
     #[data(no_compare)]
     pub names: BTreeMap<(u32, u32), String>,
+    /// What the functions that it calls are known to do. [`Module::compile`](super::Module::compile)
+    /// fills it for as long as it works on this one.
+    #[data(skip)]
+    pub known_callees: KnownCallees,
 }
 
 impl Function {
@@ -142,6 +147,7 @@ pub struct Return {
 /// Calls a function of the [`Module`](super::Module).
 #[derive(Node)]
 #[node(name = "ssa.call", calls = callee, results = types, crate = crate)]
+#[node(value_number, effects(reads, writes, observable, may_trap))]
 #[cfg_attr(feature = "persist", node(persist))]
 pub struct Call {
     /// The function's name.

@@ -43,6 +43,13 @@ pub trait Ir {
         graph.effects(instruction)
     }
 
+    /// Whether no access at one of these addresses ever overlaps one at the other, whenever each is
+    /// computed. It adds to what the classes' [`Access`](crate::Access)es tell. The default says no.
+    #[inline]
+    fn are_apart(&self, _graph: &Graph, _address: NodeId, _other: NodeId) -> bool {
+        false
+    }
+
     /// How values cross an edge: `Joins::Arguments(self)` or `Joins::Phis(self)`.
     fn joins(&self) -> Joins<'_, Self::Block>;
 }
@@ -162,6 +169,16 @@ pub trait Fold: MakeJump {
         branch: NodeId,
         known: impl Fn(NodeId) -> Option<Self::Constant>,
     ) -> Option<usize>;
+
+    /// The value that the branch's one operand has if it takes this successor, if there is only one.
+    fn implied(
+        &self,
+        _graph: &Graph,
+        _branch: NodeId,
+        _successor: usize,
+    ) -> Option<Self::Constant> {
+        None
+    }
 
     /// A node for the constant, which floats or is in the entry block above all its users.
     ///

@@ -18,6 +18,10 @@
 //! | [`ControlFlowCleanUp`] | merges and skips blocks, drops needless parameters | [`MakeJump`] |
 //! | [`SplitCriticalEdges`] | gives each such edge a block | [`MakeJump`] |
 //! | [`LoopInvariantCodeMotion`] | moves instructions out of loops | both makers |
+//! | [`JumpThreading`] | uses what a branch tells, and leads edges past known ones | [`Fold`], both makers |
+//! | [`LoopRotation`] | moves a loop's test to its end | both makers |
+//! | [`AllocationPromotion`] | turns memory that does not escape into values | [`MakeParameter`] |
+//! | [`DeadStoreElimination`] | removes stores that are overwritten unseen | |
 //! | [`Inlining`], [`CallGraph`] | copies small callees in, bottom-up | [`Calls`] |
 //! | [`Lowering`] | replaces one dialect by others, and regions by blocks | the ready classes |
 //! | [`Body`], [`edit`] | serve passes of your own | |
@@ -34,6 +38,7 @@ mod check;
 mod classes;
 pub mod edit;
 mod form;
+mod inference;
 mod ir;
 mod listing;
 mod liveness;
@@ -55,6 +60,7 @@ pub use self::builder::{Builder, Variable};
 pub use self::call_graph::{CallGraph, Outputs};
 pub use self::check::check;
 pub use self::classes::{Block, Call, Function, Jump, Parameter, Pick, Return, Target};
+pub use self::inference::KnownCallees;
 pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, Phis};
 pub use self::listing::{End, ListedBlock, Listing, Step};
 pub use self::liveness::Liveness;
@@ -63,14 +69,15 @@ pub use self::module::{Callees, Module};
 #[cfg(feature = "opt")]
 pub use self::opt::Opt;
 pub use self::passes::{
-    ConditionalConstants, ControlFlowCleanUp, DeadCodeElimination, GlobalValueNumbering, Inlining,
-    LoopInvariantCodeMotion, SplitCriticalEdges, catalog, simplify,
+    AllocationPromotion, ConditionalConstants, ControlFlowCleanUp, DeadCodeElimination,
+    DeadStoreElimination, GlobalValueNumbering, Inlining, JumpThreading, LoopInvariantCodeMotion,
+    LoopRotation, PASSES, SplitCriticalEdges, catalog, simplify,
 };
 pub use self::registers::Registers;
 pub use self::standard::Standard;
 pub use self::text::Text;
 pub use crate::graph::Yield;
 #[doc(no_inline)]
-pub use crate::schema::{Effects, Type};
+pub use crate::schema::{Access, Effects, Type};
 #[doc(no_inline)]
 pub use node_derive::Type;

@@ -80,7 +80,12 @@ impl<B: Node> Rewiring<B> {
 
     /// Gives arguments to the jump that ends `source`, which has led nowhere so far.
     pub(super) fn add_jump(&mut self, source: Id<B>, target: Exit<B>) {
-        self.exits.insert(source, vec![target]);
+        self.add_exits(source, vec![target]);
+    }
+
+    /// Likewise, for any terminator.
+    pub(super) fn add_exits(&mut self, source: Id<B>, targets: Vec<Exit<B>>) {
+        self.exits.insert(source, targets);
     }
 
     /// Makes phis forget a block that is about to be removed.

@@ -1,5 +1,6 @@
 //! The description of any IR that is made of the ready classes.
 
+use super::inference::effects_of_call;
 use super::{
     Arguments, Block, Calls, Fold, Function, Ir, Joins, Jump, MakeJump, MakeParameter, Parameter,
     Pick, Target,
@@ -7,8 +8,8 @@ use super::{
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
 use crate::schema::{
-    AnyConstant, EdgeList, FieldKind, Id, Key, NodeClass, NodeId, Part, PartMut, Parts, Result,
-    Type, port_slots,
+    AnyConstant, EdgeList, Effects, FieldKind, Id, Key, NodeClass, NodeId, Part, PartMut, Parts,
+    Result, Type, port_slots,
 };
 
 /// Describes any IR of the ready classes and of instructions that declare what they mean, from any
@@ -32,6 +33,14 @@ impl Ir for Standard {
 
     fn code(&self) -> Key<Block, impl EdgeList> {
         Block::CODE
+    }
+
+    #[inline]
+    fn effects(&self, graph: &Graph, instruction: NodeId) -> Effects {
+        match graph.effects(instruction) {
+            Effects::UNKNOWN => effects_of_call(graph, instruction).unwrap_or(Effects::UNKNOWN),
+            declared => declared,
+        }
     }
 
     fn joins(&self) -> Joins<'_, Block> {
@@ -164,6 +173,10 @@ impl Fold for Standard {
         known: impl Fn(NodeId) -> Option<AnyConstant>,
     ) -> Option<usize> {
         AnyConstant::taken_successor(graph, branch, known)
+    }
+
+    fn implied(&self, graph: &Graph, branch: NodeId, successor: usize) -> Option<AnyConstant> {
+        AnyConstant::implied(graph, branch, successor)
     }
 
     fn make_constant(&self, graph: &mut Graph, constant: AnyConstant) -> PhaseResult<NodeId> {

@@ -1,11 +1,12 @@
-//! Classes for the kinds of region that `scf` lacks.
+//! Classes for the kinds of region and of memory that the example lacks.
 
 use std::cell::RefCell;
 
-use node_runtime::ssa::{Block, Type};
+use node_runtime::ssa::{Access, Block, Type};
 use node_runtime::{Sequence, prelude::*};
 use structured::machine::{Frame, Outcome, Run, Stop};
-use structured::scalar::{Bool, Scalar};
+use structured::memory::Cell;
+use structured::scalar::{Bool, Int, Scalar};
 
 pub type Blocks = Sequence<Id<Block>>;
 
@@ -40,7 +41,7 @@ impl Run for When {
     }
 }
 
-/// Runs an opaque region twice, and adds 1 to each cell in between.
+/// Runs an opaque region twice, and adds 1 to the shared cell in between.
 #[derive(Node)]
 #[node(name = "odd.twice", persist, effects(reads, writes), implements(Run))]
 pub struct Twice {
@@ -56,13 +57,14 @@ impl Run for Twice {
     }
 }
 
+/// Memory starts with the cell that a program is given, and then its two globals.
+pub const SHARED: usize = 3;
+
 pub fn disturb(cells: &mut [i64]) {
-    for cell in cells {
-        *cell = cell.wrapping_add(1);
-    }
+    cells[0] = cells[0].wrapping_add(1);
 }
 
-/// A loop of several blocks, which `Break` can leave. If it is noisy, it adds 1 to each cell after
+/// A loop of several blocks, which `Break` can leave. If it is noisy, it adds 1 to the shared cell after
 /// each round.
 #[derive(Node)]
 #[node(name = "odd.times", persist, effects = Times::effects, results = types, implements(Run))]
@@ -135,5 +137,75 @@ pub struct Trap;
 impl Run for Trap {
     fn run(&self, _: &mut Frame<'_>) -> Outcome {
         Err(Stop::Trap("trap"))
+    }
+}
+
+/// Two cells that hold nothing yet.
+#[derive(Node)]
+#[node(name = "odd.pair", persist, effects(allocates), result = Cell, implements(Run))]
+#[node(access = |_, _| Access::allocation(None).at(0, 2).of("cells"))]
+pub struct Pair;
+
+impl Run for Pair {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        frame.machine.cells.extend([UNWRITTEN; 2]);
+        Ok(vec![frame.machine.cells.len() as i64 - 2])
+    }
+}
+
+pub const UNWRITTEN: i64 = 77;
+
+#[derive(Node)]
+#[node(name = "odd.offset", persist, pure, result = Cell, implements(Run))]
+#[node(access = |it, graph| Access::derived(it.0, graph.get(it.1).map(|&Int(by)| by)))]
+pub struct Offset(#[input] pub NodeId, #[input] pub NodeId);
+
+impl Run for Offset {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        Ok(vec![frame.get(self.0) + frame.get(self.1)])
+    }
+}
+
+/// A store that traps on the shared cell.
+#[derive(Node)]
+#[node(
+    name = "odd.private_store",
+    persist,
+    effects(writes, may_trap),
+    implements(Run)
+)]
+#[node(access = |it, _| Access::store(it.0, it.1).at(0, 1).of("cells"))]
+pub struct PrivateStore(#[input] pub NodeId, #[input] pub NodeId);
+
+impl Run for PrivateStore {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        match frame.get(self.0) as usize {
+            0 => return Err(Stop::Trap("trap")),
+            address => frame.machine.cells[address] = frame.get(self.1),
+        }
+        Ok(Vec::new())
+    }
+}
+
+#[derive(Node)]
+#[node(name = "odd.get", persist, value_number, effects(reads), result = Scalar::Int, implements(Run))]
+#[node(access = |it, _| Access::load(None).at(it.0, 1).of("globals"))]
+pub struct Get(pub i64);
+
+impl Run for Get {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        Ok(vec![frame.machine.cells[1 + self.0 as usize]])
+    }
+}
+
+#[derive(Node)]
+#[node(name = "odd.set", persist, effects(writes), implements(Run))]
+#[node(access = |it, _| Access::store(None, it.1).at(it.0, 1).of("globals"))]
+pub struct Set(pub i64, #[input] pub NodeId);
+
+impl Run for Set {
+    fn run(&self, frame: &mut Frame<'_>) -> Outcome {
+        frame.machine.cells[1 + self.0 as usize] = frame.get(self.1);
+        Ok(Vec::new())
     }
 }

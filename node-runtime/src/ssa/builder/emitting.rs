@@ -113,8 +113,7 @@ impl<I: MakeParameter> Builder<I> {
             graph.set_location(id, self.location.clone())?;
         }
         if is_owner(graph, id) {
-            self.before_owners.insert(id, self.end_of(block));
-            self.last_stretches.insert(block, id);
+            self.pass_owner(block, id);
         } else if self.ir.effects(graph, id).has_any(Effects::TERMINATOR) {
             self.current = None;
         }

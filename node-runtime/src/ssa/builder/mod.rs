@@ -126,6 +126,12 @@ impl<I: MakeParameter> Builder<I> {
         self.definitions.insert((stretch, variable), value.into());
     }
 
+    /// Later reads and writes in the block come after this instruction, which has regions.
+    pub(super) fn pass_owner(&mut self, block: Id<I::Block>, owner: NodeId) {
+        self.before_owners.insert(owner, self.end_of(block));
+        self.last_stretches.insert(block, owner);
+    }
+
     /// The block's last stretch so far.
     #[inline]
     fn end_of(&self, block: impl Into<NodeId>) -> NodeId {

@@ -31,6 +31,10 @@ pub fn replace_by_regions<I: MakeJump>(
     let mut split_count = 0;
     for edge in edges {
         let owner = body.terminator(edge.from);
+        // It may have been in a region that is not run.
+        if !graph.contains(owner) {
+            continue;
+        }
         let blocks: Vec<_> =
             blocks_in(graph, owner, &regions_of(graph, owner)[edge.index]).collect();
         let has_parameters = blocks
@@ -61,6 +65,9 @@ pub fn replace_by_regions<I: MakeJump>(
     // From the inside out, so that each use moves once.
     emptied.sort_unstable_by_key(|&(after, ..)| after);
     for &(_, owner, end) in &emptied {
+        if !graph.contains(owner) {
+            continue;
+        }
         let values = end.map_or(Vec::new(), |end| graph[end].values.clone());
         replace_results(graph, owner, &values)?;
         graph.remove_subtree(owner)?;

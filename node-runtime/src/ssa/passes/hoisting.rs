@@ -4,15 +4,15 @@
 //! so `max` picks the nearer limit.
 
 use std::collections::BTreeMap;
-use std::iter::once_with;
+use std::iter::once;
 
 use super::captures::latest_captures;
-use super::memory::loops_that_write;
+use super::memory::{Memory, Step};
 use crate::flow::{BlockId, CfgEdge, Loops};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::{Id, NodeId};
+use crate::schema::{Id, Node, NodeId};
 use crate::ssa::body::control_flow;
 use crate::ssa::edit::add_forwarder;
 use crate::ssa::form::if_supported;
@@ -27,7 +27,7 @@ crate::counter!(static HOISTED = "ssa.hoisted_instructions");
 /// many loops out as it can go. It adds a preheader where one is lacking.
 ///
 /// - Only what runs in every full round is moved, so a rare path costs the others nothing.
-/// - One that reads leaves only loops that do not write.
+/// - One that reads leaves only loops that do not write what it reads, as far as `gvn` would look.
 /// - One that may trap leaves only its own loop, and only if it would have been the first effect.
 /// - One that writes, allocates or is observable stays.
 /// - Nothing leaves an irreducible loop, a `choice` or an opaque region.
@@ -126,31 +126,13 @@ struct Reach {
     bottleneck: BlockId,
     /// The outermost loop that it may leave.
     outermost: BlockId,
-    /// Likewise, if it reads.
-    outermost_reading: Option<BlockId>,
 }
 
 /// By header of a reducible loop.
-fn reaches<I: Ir>(
-    ir: &I,
-    graph: &Graph,
-    body: &Body<I::Block>,
-    region_effects: &NodeMap<Effects>,
-) -> Vec<Option<Reach>> {
+fn reaches<B: Node>(body: &Body<B>) -> Vec<Option<Reach>> {
     let cfg = body.cfg();
     let loops = cfg.loops();
     let dominators = cfg.dominators();
-    let writes = |block| {
-        let straight = body
-            .straight_code(block)
-            .iter()
-            .map(|&it| ir.effects(graph, it));
-        let at_end = once_with(|| body.effects_at_end(ir, graph, region_effects, block));
-        let mut effects = straight.chain(at_end);
-        loops.depth(block) > 0 && effects.any(|it| it.has_any(Effects::WRITES))
-    };
-    let loop_writes = loops_that_write(cfg, cfg.blocks().map(writes));
-
     let mut reaches: Vec<Option<Reach>> = vec![None; cfg.blocks().len()];
     for header in loops.headers() {
         if loops.is_irreducible(header) {
@@ -164,12 +146,9 @@ fn reaches<I: Ir>(
             _ => header,
         };
         let around = around.filter(|outer| dominators.dominates(landing, outer.bottleneck));
-        let further_reading = around.and_then(|outer| outer.outermost_reading);
-        let may_read = !loop_writes[header.index()];
         reaches[header.index()] = Some(Reach {
             bottleneck: loops.latches(header).reduce(common).unwrap_or(header),
             outermost: around.map_or(header, |outer| outer.outermost),
-            outermost_reading: may_read.then(|| further_reading.unwrap_or(header)),
         });
     }
     reaches
@@ -180,7 +159,8 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
     let cfg = body.cfg();
     let loops = cfg.loops();
     let region_effects = body.region_effects(ir, graph);
-    let reaches = reaches(ir, graph, body, &region_effects);
+    let (mut memory, steps) = Memory::read(ir, graph, body, &region_effects);
+    let reaches = reaches(body);
     let mut homes = body.homes();
     let captures = latest_captures(graph, body, &homes);
     let mut moves: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -193,10 +173,6 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
         else {
             continue;
         };
-        let limit_for = |effects: Effects| match effects.has_any(Effects::READS) {
-            true => reach.outermost_reading,
-            false => Some(reach.outermost),
-        };
         let mut hoist = |homes: &mut NodeMap<BlockId>, instruction: NodeId, left: BlockId| {
             moves.entry(left).or_default().push(instruction);
             // Any block will do that is in the same loops as the preheader.
@@ -207,8 +183,14 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
         if let Start::After(number) = body.start(block) {
             let owner = body.owners()[number].node;
             let effects = region_effects[owner];
-            let limit = limit_for(effects).filter(|_| effects.is_speculable());
-            let used = homes_of_operands(graph, &homes, owner).chain(captures[number]);
+            let limit = effects.is_speculable().then_some(reach.outermost);
+            let state = memory.at_end(body.owners()[number].before);
+            let read = effects
+                .has_any(Effects::READS)
+                .then(|| memory.block_of(state));
+            let used = homes_of_operands(graph, &homes, owner)
+                .chain(captures[number])
+                .chain(read);
             if let Some(left) = limit.and_then(|it| free_of(loops, block, used, it)) {
                 hoist(&mut homes, owner, left);
                 for &pick in body.parameters(block).iter().filter(|&&it| it != owner) {
@@ -219,15 +201,21 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
 
         // Whether entering the loop leads here for sure, with no effect on the way.
         let mut is_first = block == header && body.start(block) == Start::Block;
-        for &instruction in body.straight_code(block) {
-            let effects = ir.effects(graph, instruction);
-            let mut limit = limit_for(effects).filter(|_| effects.is_mergeable());
+        for &step @ Step { node, effects, .. } in steps.of(block.index()) {
+            let mut limit = effects.is_mergeable().then_some(reach.outermost);
             if effects.has_any(Effects::MAY_TRAP) {
                 limit = limit.filter(|_| is_first).map(|_| header);
             }
-            let used = homes_of_operands(graph, &homes, instruction);
-            if let Some(left) = limit.and_then(|it| free_of(loops, block, used, it)) {
-                hoist(&mut homes, instruction, left);
+            let used = homes_of_operands(graph, &homes, node);
+            limit = limit.and_then(|it| free_of(loops, block, used, it));
+            if effects.has_any(Effects::READS)
+                && let Some(outermost) = limit
+            {
+                let source = memory.source(graph, step, |it| homes.get(it).copied());
+                limit = free_of(loops, block, once(memory.block_of(source)), outermost);
+            }
+            if let Some(left) = limit {
+                hoist(&mut homes, node, left);
             } else if !effects.is_removable() {
                 is_first = false;
             }

@@ -1,24 +1,29 @@
 //! Value numbering over the dominator tree.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
-use super::memory::{State, states_at_start};
+use super::memory::{Memory, Step};
 use crate::flow::BlockId;
-use crate::flow::adjacency::Adjacency;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
+use crate::ssa::edit::erase;
 use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Effects, Ir};
 
+crate::counter!(static FORWARDED = "ssa.forwarded_loads");
 crate::counter!(static MERGED = "ssa.merged_instructions");
 
 /// [Merges](Graph::merge_equal) each instruction into an equal one that dominates it.
 ///
 /// It looks at those whose class is `pure` or `value_number`, and that at most read and trap. It
-/// knows `commutative` classes. One that reads is merged only if nothing between the two may have
-/// written. A region reuses the values from before it, unless it is opaque. It takes near-linear
-/// time.
+/// knows `commutative` classes. A region reuses the values from before it, unless it is opaque.
+///
+/// One that reads is merged only if nothing between the two may have written what it reads. A load
+/// that surely sees a store gives way to the stored value. Both go by [`Access`](crate::Access).
+/// It takes near-linear time, since a load looks back over at most 64 writes and joins.
 #[derive(Clone, Debug)]
 pub struct GlobalValueNumbering<I> {
     ir: I,
@@ -34,24 +39,38 @@ impl<I: Ir> GlobalValueNumbering<I> {
         let body = Body::read(&self.ir, graph, cx)?;
         let cfg = body.cfg();
         let dominators = cfg.dominators();
-        let (candidates, last_writes) = survey(&self.ir, graph, &body);
-        let states = states_at_start(cfg, &last_writes);
+        let (mut memory, steps) = Memory::read(
+            &self.ir,
+            graph,
+            &body,
+            &body.region_effects(&self.ir, graph),
+        );
+        let homes = LazyCell::new(|| body.homes());
 
         // In pre-order, what does not dominate this block dominates no later one either. So one
         // instruction for each key is enough, and the table needs no scopes.
         let mut table: FxHashMap<_, (NodeId, BlockId)> = FxHashMap::default();
-        table.reserve(candidates.items().len());
+        table.reserve(steps.items().len());
         let mut merges = Vec::new();
+        let mut forwarded = Vec::new();
         let mut pending = vec![cfg.entry()];
         while let Some(block) = pending.pop() {
             let enclosure = body.enclosure(block).map(|owner| owner as u32);
-            for &(node, memory) in candidates.of(block.index()) {
-                let state = match memory {
-                    Memory::Unread => None,
-                    Memory::AtStart => Some(states[block.index()]),
-                    Memory::After(write) => Some(State::After(write)),
-                };
-                let key = (graph.value_hash(node), state, enclosure);
+            for &step @ Step { node, effects, .. } in steps.of(block.index()) {
+                if !effects.is_mergeable() {
+                    continue;
+                }
+                let reads = effects.has_any(Effects::READS);
+                let source = reads.then(|| memory.source(graph, step, |it| homes.get(it).copied()));
+                if let Some(value) = source.and_then(|it| memory.forwarded(graph, node, it)) {
+                    graph.replace_uses(node, value)?;
+                    forwarded.push(node);
+                    continue;
+                }
+                if !graph.class_of(node).is_value_numbered() {
+                    continue;
+                }
+                let key = (graph.value_hash(node), source, enclosure);
                 let entry = table.entry(key).or_insert((node, block));
                 let (twin, home) = *entry;
                 if twin != node && dominators.dominates(home, block) && graph.same_value(twin, node)
@@ -65,6 +84,10 @@ impl<I: Ir> GlobalValueNumbering<I> {
             pending.extend(dominators.children(block));
         }
 
+        if !forwarded.is_empty() {
+            cx.count(&FORWARDED, forwarded.len() as u64);
+            erase(&self.ir, graph, &[], &forwarded)?;
+        }
         cx.count(&MERGED, merges.len() as u64);
         graph.detach_all(merges.iter().map(|&(node, _)| node))?;
         for (node, twin) in merges {
@@ -79,49 +102,4 @@ impl<I: Ir> Phase for GlobalValueNumbering<I> {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         if_supported(&self.ir, graph, cx, |graph, cx| self.apply(graph, cx))
     }
-}
-
-/// The memory that an instruction reads, as far as its own block tells.
-#[derive(Clone, Copy)]
-enum Memory {
-    Unread,
-    AtStart,
-    After(NodeId),
-}
-
-/// By block: the instructions that could be merged, and the last that writes.
-fn survey<I: Ir>(
-    ir: &I,
-    graph: &Graph,
-    body: &Body<I::Block>,
-) -> (Adjacency<(NodeId, Memory)>, Vec<Option<NodeId>>) {
-    let count = body.cfg().blocks().len();
-    let mut candidates = Adjacency::with_capacity(count, body.instruction_count());
-    let mut last_writes = Vec::with_capacity(count);
-    let region_effects = body.region_effects(ir, graph);
-    for block in body.cfg().blocks() {
-        let mut last_write = None;
-        for &node in body.straight_code(block) {
-            let effects = ir.effects(graph, node);
-            if effects.has_any(Effects::WRITES) {
-                last_write = Some(node);
-            } else if effects.is_mergeable() && graph.class_of(node).is_value_numbered() {
-                let memory = if effects.has_any(Effects::READS) {
-                    last_write.map_or(Memory::AtStart, Memory::After)
-                } else {
-                    Memory::Unread
-                };
-                candidates.push((node, memory));
-            }
-        }
-        if body
-            .effects_at_end(ir, graph, &region_effects, block)
-            .has_any(Effects::WRITES)
-        {
-            last_write = Some(body.terminator(block));
-        }
-        candidates.close_list();
-        last_writes.push(last_write);
-    }
-    (candidates, last_writes)
 }

@@ -8,7 +8,7 @@ use structured::scalar::{Bool, Int, Scalar};
 use structured::scf::{For, If, While};
 
 use super::syntax::*;
-use crate::odd::{Blocks, Break, Times, Trap, Twice, When};
+use crate::odd::{Blocks, Break, Get, Offset, Pair, PrivateStore, Set, Times, Trap, Twice, When};
 
 fn int() -> Type {
     Scalar::Int.into()
@@ -24,8 +24,7 @@ pub fn module(program: &[Function]) -> PhaseResult<ssa::Module> {
 
 fn emit_function(number: usize, Function(body, result): &Function) -> PhaseResult<Graph> {
     let mut graph = Graph::new();
-    let mut types = vec![int(), int()];
-    types.extend((number > 0).then(|| Type::from(Cell)));
+    let types = [int(), int(), Cell.into()];
     let function = ssa::Function::new(format!("f{number}"), types, [int()]);
     let (mut builder, parameters) = Builder::function(&mut graph, function)?;
     let zero = builder.emit(&mut graph, Int(0))?;
@@ -33,7 +32,14 @@ fn emit_function(number: usize, Function(body, result): &Function) -> PhaseResul
     for _ in 0..CELLS {
         cells.push(builder.emit(&mut graph, New { initial: zero })?);
     }
-    cells[0] = parameters.get(2).copied().unwrap_or(cells[0]);
+    cells[0] = parameters[2];
+    let flag = builder.emit(
+        &mut graph,
+        Less {
+            x: parameters[0],
+            y: parameters[1],
+        },
+    )?;
     let numbers = [parameters[0], parameters[1], zero, zero];
     let mut emitter = Emitter {
         variables: numbers.map(|initial| builder.variable(initial)),
@@ -41,6 +47,7 @@ fn emit_function(number: usize, Function(body, result): &Function) -> PhaseResul
             .into_iter()
             .map(|cell| builder.variable(cell))
             .collect(),
+        flag: builder.variable(flag),
         graph,
         builder,
         counter: zero,
@@ -58,6 +65,7 @@ struct Emitter {
     builder: Builder<Standard>,
     variables: [Variable; VARIABLES],
     cells: Vec<Variable>,
+    flag: Variable,
     counter: NodeId,
     /// Those of the innermost region so far.
     blocks: Option<Blocks>,
@@ -158,6 +166,26 @@ impl Emitter {
                 let value = self.value(value)?;
                 let cell = self.get(self.cells[*cell])?;
                 self.emit(Store { cell, value })?;
+            }
+            Statement::PrivateStore(cell, value) => {
+                let value = self.value(value)?;
+                let cell = self.get(self.cells[*cell])?;
+                self.emit(PrivateStore(cell, value))?;
+            }
+            Statement::SetGlobal(global, value) => {
+                let value = self.value(value)?;
+                self.emit(Set(*global as i64, value))?;
+            }
+            Statement::SetFlag(condition) => {
+                let value = self.condition(condition)?;
+                self.builder.set(self.flag, value)?;
+            }
+            Statement::NewPair([first, picked], bit) => {
+                let [x, y] = [self.value(bit)?, self.emit(Int(1))?];
+                let [pair, bit] = [self.emit(Pair)?, self.emit(And { x, y })?];
+                let inside = self.emit(Offset(pair, bit))?;
+                self.builder.set(self.cells[*first], pair)?;
+                self.builder.set(self.cells[*picked], inside)?;
             }
             Statement::NewCell(cell, value) => {
                 let initial = self.value(value)?;
@@ -286,18 +314,21 @@ impl Emitter {
             })?;
             return Ok(());
         }
-        let [round, after] = [self.add_block()?, self.add_block()?];
-        let branch = |on| Branch {
+        let [test, round, after] = [self.add_block()?, self.add_block()?, self.add_block()?];
+        self.emit(Jump::to(test))?;
+        self.builder.switch_to(test);
+        let y = self.get(left)?;
+        let on = self.emit(Less { x: zero, y })?;
+        self.emit(Branch {
             on,
             then: round.into(),
             otherwise: after.into(),
-        };
-        self.emit(branch(on))?;
+        })?;
         self.builder.switch_to(round);
         self.scope(body)?;
         if self.is_open() {
-            let on = step(self)?;
-            self.emit(branch(on))?;
+            step(self)?;
+            self.emit(Jump::to(test))?;
         }
         self.builder.switch_to(after);
         Ok(())
@@ -311,6 +342,7 @@ impl Emitter {
     fn condition(&mut self, condition: &Condition) -> PhaseResult<NodeId> {
         match condition {
             Condition::Known(holds) => self.emit(Bool(*holds)),
+            Condition::Flag => self.get(self.flag),
             Condition::Less([x, y]) => {
                 let [x, y] = [self.value(x)?, self.value(y)?];
                 self.emit(Less { x, y })
@@ -322,6 +354,7 @@ impl Emitter {
         match expression {
             Expression::Number(number) => self.emit(Int(*number)),
             Expression::Variable(variable) => self.get(self.variables[*variable]),
+            Expression::Global(global) => self.emit(Get(*global as i64)),
             Expression::Counter => Ok(self.counter),
             Expression::Load(cell) => {
                 let cell = self.get(self.cells[*cell])?;

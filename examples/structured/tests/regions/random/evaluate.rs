@@ -1,11 +1,13 @@
 //! What a syntax tree means, told without any IR.
 
 use super::syntax::*;
-use crate::odd::disturb;
+use crate::odd::{SHARED, UNWRITTEN, disturb};
 
 #[derive(Debug, PartialEq)]
 pub struct Behaviour {
     pub printed: Vec<i64>,
+    /// At the end, also after a trap.
+    pub shared: Vec<i64>,
     /// `None` after a trap.
     pub result: Option<i64>,
 }
@@ -21,6 +23,7 @@ struct Locals {
     variables: [i64; VARIABLES],
     cells: [usize; CELLS],
     counter: i64,
+    flag: bool,
 }
 
 struct Evaluator<'a> {
@@ -33,13 +36,14 @@ struct Evaluator<'a> {
 pub fn evaluate(program: &[Function], arguments: [i64; 2]) -> Behaviour {
     let mut evaluator = Evaluator {
         program,
-        memory: Vec::new(),
+        memory: vec![0; SHARED],
         printed: Vec::new(),
         locals: Locals::default(),
     };
-    let result = evaluator.call(0, None, arguments).ok();
+    let result = evaluator.call(0, 0, arguments).ok();
     Behaviour {
         printed: evaluator.printed,
+        shared: evaluator.memory[..SHARED].to_vec(),
         result,
     }
 }
@@ -50,16 +54,12 @@ impl Evaluator<'_> {
         self.memory.len() - 1
     }
 
-    fn call(
-        &mut self,
-        number: usize,
-        cell: Option<usize>,
-        arguments: [i64; 2],
-    ) -> Result<i64, Exit> {
+    fn call(&mut self, number: usize, cell: usize, arguments: [i64; 2]) -> Result<i64, Exit> {
         let mut locals = Locals::default();
         locals.variables[..2].copy_from_slice(&arguments);
         locals.cells = [(); CELLS].map(|()| self.new_cell(0));
-        locals.cells[0] = cell.unwrap_or(locals.cells[0]);
+        locals.cells[0] = cell;
+        locals.flag = arguments[0] < arguments[1];
         let callers = std::mem::replace(&mut self.locals, locals);
         let Function(body, result) = &self.program[number];
         let outcome = self.scope(body).and_then(|()| self.value(result));
@@ -95,6 +95,21 @@ impl Evaluator<'_> {
             Statement::Store(cell, value) => {
                 let value = self.value(value)?;
                 self.memory[self.locals.cells[*cell]] = value;
+            }
+            Statement::PrivateStore(cell, value) => {
+                let value = self.value(value)?;
+                match self.locals.cells[*cell] {
+                    0 => return Err(Exit::Trap),
+                    address => self.memory[address] = value,
+                }
+            }
+            Statement::SetGlobal(global, value) => self.memory[1 + global] = self.value(value)?,
+            Statement::SetFlag(condition) => self.locals.flag = self.side(condition)? == 0,
+            Statement::NewPair([first, picked], bit) => {
+                let bit = self.value(bit)? & 1;
+                let [pair, _] = [UNWRITTEN; 2].map(|value| self.new_cell(value));
+                self.locals.cells[*first] = pair;
+                self.locals.cells[*picked] = pair + bit as usize;
             }
             Statement::NewCell(cell, value) => {
                 let value = self.value(value)?;
@@ -142,6 +157,7 @@ impl Evaluator<'_> {
     fn side(&mut self, condition: &Condition) -> Result<usize, Exit> {
         let holds = match condition {
             Condition::Known(holds) => *holds,
+            Condition::Flag => self.locals.flag,
             Condition::Less([x, y]) => self.value(x)? < self.value(y)?,
         };
         Ok(usize::from(!holds))
@@ -151,6 +167,7 @@ impl Evaluator<'_> {
         Ok(match expression {
             Expression::Number(number) => *number,
             Expression::Variable(variable) => self.locals.variables[*variable],
+            Expression::Global(global) => self.memory[1 + global],
             Expression::Counter => self.locals.counter,
             Expression::Load(cell) => self.memory[self.locals.cells[*cell]],
             Expression::Binary(operator, operands) => {
@@ -164,7 +181,7 @@ impl Evaluator<'_> {
             }
             Expression::Call(callee, cell, operands) => {
                 let arguments = [self.value(&operands[0])?, self.value(&operands[1])?];
-                self.call(*callee, Some(self.locals.cells[*cell]), arguments)?
+                self.call(*callee, self.locals.cells[*cell], arguments)?
             }
             Expression::If(condition, sides) => {
                 let (scope, value) = &sides[self.side(condition)?];

@@ -98,7 +98,7 @@ impl Generator<'_> {
     fn form(&mut self, place: Place) -> (Form, bool) {
         match self.below(4) {
             0 => (Form::Odd, true),
-            1 if place.has_blocks => (Form::Branches, true),
+            1 | 2 if place.has_blocks => (Form::Branches, true),
             _ => (Form::Structured, false),
         }
     }
@@ -121,10 +121,18 @@ impl Generator<'_> {
             kind = 0;
         }
         match kind {
+            0 | 1 if !place.is_sealed && self.below(3) == 0 => {
+                Statement::SetFlag(self.condition(place))
+            }
+            8 => Statement::SetGlobal(self.below(2), value),
+            7 if self.below(3) == 0 => Statement::PrivateStore(cell, value),
+            9 if !place.is_sealed && self.below(2) == 0 => {
+                Statement::NewPair([cell, self.below(CELLS)], value)
+            }
             0..5 if !place.is_sealed => Statement::Assign(variable, value),
             9 if !place.is_sealed => Statement::NewCell(cell, value),
             10 if !place.is_sealed => Statement::Alias(cell, self.below(CELLS)),
-            0..3 | 5 | 6 => Statement::Print(value),
+            0..3 | 5 => Statement::Print(value),
             3..11 => Statement::Store(cell, value),
             11..15 => {
                 let (form, has_blocks) = self.form(place);
@@ -170,6 +178,7 @@ impl Generator<'_> {
     fn condition(&mut self, place: Place) -> Condition {
         match self.below(8) {
             known @ (0 | 1) => Condition::Known(known == 1),
+            2..5 => Condition::Flag,
             _ => Condition::Less([(); 2].map(|()| self.expression(place, 1))),
         }
     }
@@ -180,6 +189,7 @@ impl Generator<'_> {
             0..3 => Expression::Number(self.below(5) as i64 - 1),
             3 if place.has_counter => Expression::Counter,
             3..7 => Expression::Variable(self.below(VARIABLES)),
+            7 if self.below(2) == 0 => Expression::Global(self.below(2)),
             7 | 8 => Expression::Load(self.below(CELLS)),
             9 | 10 if !self.callees.is_empty() => {
                 let callee = self.callees.start + self.below(self.callees.len());

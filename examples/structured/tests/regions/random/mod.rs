@@ -13,28 +13,35 @@ use structured::machine::{Machine, Stop};
 
 use self::evaluate::{Behaviour, evaluate};
 use self::generate::Random;
+use crate::odd::SHARED;
 
-const PASSES: [&str; 8] = [
+const PASSES: [&str; 12] = [
     "cleanup",
     "dce",
+    "dse",
     "gvn",
     "inline",
     "licm",
+    "promote",
+    "rotate",
     "sccp",
     "simplify",
     "split-edges",
+    "thread",
 ];
 const INPUTS: [[i64; 2]; 3] = [[0, 1], [3, -2], [7, 7]];
 
 fn run(module: &ssa::Module, arguments: [i64; 2]) -> Behaviour {
     let mut machine = Machine::default();
-    let result = match machine.call(module, "f0", &arguments) {
+    machine.cells = vec![0; SHARED];
+    let result = match machine.call(module, "f0", &[arguments[0], arguments[1], 0]) {
         Ok(results) => Some(results[0]),
         Err(Stop::Trap("trap" | "an operation has no result")) => None,
         Err(stop) => panic!("{stop}\n{module}"),
     };
     Behaviour {
         printed: machine.printed,
+        shared: machine.cells[..SHARED].to_vec(),
         result,
     }
 }
@@ -46,8 +53,11 @@ fn check_program(seed: u64) {
     let mut module = emit::module(&program).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
 
     let mut some_passes =
-        || Vec::from_iter((0..random.below(9)).map(|_| PASSES[random.below(PASSES.len())]));
+        || Vec::from_iter((0..random.below(12)).map(|_| PASSES[random.below(PASSES.len())]));
     let passes = [vec![""], some_passes(), vec!["lower"], some_passes()].concat();
+    if seed % 2 == 0 {
+        module.export_only(["f0"]).unwrap();
+    }
     let catalog = structured::catalog();
     let runner = Runner::new().threads(1);
     for (position, pass) in passes.into_iter().enumerate() {
@@ -89,20 +99,27 @@ fn random_programs_do_the_same_after_any_passes() {
 fn the_passes_find_work_in_random_programs() {
     let catalog = structured::catalog();
     let mut cx = Context::new();
-    for seed in 0..40 {
+    for seed in 0..100 {
         let program = generate::program(&mut Random::new(seed));
         let mut module = emit::module(&program).unwrap();
-        let mut passes = catalog.pipeline("Optimize", "sccp,gvn,licm,dce").unwrap();
+        let mut passes = catalog.pipeline("Optimize", ssa::PASSES).unwrap();
         cx.run(&mut passes, module.function_mut("f0").unwrap())
             .unwrap();
     }
-    let report = cx.report().to_string();
-    for counter in [
+    let counters = cx.report().counters;
+    let names = [
         "dead_results",
+        "dead_stores",
         "folded_branches",
+        "forwarded_loads",
         "hoisted_instructions",
+        "implied_branches",
         "merged_instructions",
-    ] {
-        assert!(report.contains(counter), "{counter} is not in\n{report}");
+        "promoted_allocations",
+        "rotated_loops",
+        "threaded_edges",
+    ];
+    for name in names {
+        assert!(counters[format!("ssa.{name}").as_str()] > 0, "{name}");
     }
 }

@@ -4,7 +4,7 @@
 pub const VARIABLES: usize = 4;
 pub const CELLS: usize = 3;
 
-/// A function's first two variables are its parameters, and its first cell is too, but for `f0`.
+/// A function's first two variables are its parameters, and its first cell is too.
 pub struct Function(pub Scope, pub Expression);
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ pub enum Expression {
     Counter,
     Binary(Operator, Box<[Expression; 2]>),
     Load(usize),
+    Global(usize),
     /// The callee, the cell that it is given, and the numbers.
     Call(usize, usize, Box<[Expression; 2]>),
     If(Box<Condition>, Box<[(Scope, Expression); 2]>),
@@ -30,6 +31,8 @@ pub enum Expression {
 pub enum Condition {
     Known(bool),
     Less([Expression; 2]),
+    /// A variable, which at first says whether the first argument is less than the second.
+    Flag,
 }
 
 #[derive(Default)]
@@ -59,13 +62,18 @@ pub enum Statement {
     Assign(usize, Expression),
     Print(Expression),
     Store(usize, Expression),
+    PrivateStore(usize, Expression),
+    SetGlobal(usize, Expression),
+    SetFlag(Condition),
     NewCell(usize, Expression),
+    /// The first cell becomes one of a pair, and the second the one that the lowest bit picks.
+    NewPair([usize; 2], Expression),
     /// The first cell becomes another name for the second.
     Alias(usize, usize),
     If(Form, Condition, [Scope; 2]),
     For(Expression, Scope),
     Repeat(Form, Expression, Scope),
-    /// Adds 1 to each cell after each round.
+    /// Adds 1 to the shared cell after each round.
     Noisy(Expression, Scope),
     Twice(Scope),
     /// The variable gets what a break gives, or else 0.

@@ -82,7 +82,6 @@ pub fn inlinable<'a, I: Calls>(
     called: impl Iterator<Item = usize>,
 ) -> FxHashMap<usize, Callee<'a, I::Block>> {
     let ir = &pass.ir;
-    let max_size = pass.max_callee_size;
     let mut found = Candidates {
         pass,
         positions: FxHashMap::default(),
@@ -113,6 +112,7 @@ pub fn inlinable<'a, I: Calls>(
         let own_size = found.list[only.index()].1.graph.len();
         let inlined_sizes = called.iter().filter_map(|it| sizes[it.index()]);
         let size = inlined_sizes.fold(own_size, usize::saturating_add);
+        let max_size = pass.limit_for(found.list[only.index()].0);
         if !called.contains(&only) && size <= max_size.saturating_mul(MAX_EXPANSION) {
             sizes[only.index()] = Some(size);
         }
@@ -134,7 +134,7 @@ struct Candidates<'a, 'b, I: Calls> {
 impl<I: Calls> Candidates<'_, '_, I> {
     fn position_of(&mut self, number: usize) -> Option<BlockId> {
         let graph = (self.pass.callees)(number)?;
-        if graph.len() > self.pass.max_callee_size {
+        if graph.len() > self.pass.limit_for(number) {
             return None;
         }
         *self.positions.entry(number).or_insert_with(|| {

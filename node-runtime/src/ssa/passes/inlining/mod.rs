@@ -3,6 +3,7 @@
 mod callees;
 mod site;
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use self::callees::inlinable;
@@ -17,8 +18,24 @@ use crate::ssa::{Body, Calls};
 
 crate::counter!(static INLINED_CALLS = "ssa.inlined_calls");
 
-/// Replaces calls of small functions by copies of their blocks. Where code is a `Sequence`, a
-/// callee of one block leaves the control flow as it is.
+/// The most nodes that a callee may have, if nothing speaks for inlining it.
+const SMALL: usize = 40;
+/// What each constant argument adds to that.
+const FOR_A_CONSTANT: usize = 10;
+/// How many times as many it may have for a call in a loop.
+const IN_A_LOOP: usize = 3;
+/// The most, whatever speaks for it.
+const LARGE: usize = 4 * SMALL;
+/// The most for a callee that has only this call, and so is moved and not copied.
+const CALLED_ONCE: usize = 2_000;
+/// A caller of so many nodes takes no such callee for free.
+const HUGE: usize = 20_000;
+
+/// Replaces calls by copies of their callees' blocks, where that is likely to pay. Where code is a
+/// `Sequence`, a callee of one block leaves the control flow as it is.
+///
+/// A callee may have 40 nodes, and 10 more for each constant argument. For a call in a loop it may
+/// have three times that, up to 160. One that is [called once](Self::called_once) may have 2,000.
 ///
 /// Calls in the copies are left for a later run. Compile bottom-up with a
 /// [`CallGraph`](crate::ssa::CallGraph), so that each callee has had its own inlined, and is at its
@@ -36,7 +53,8 @@ pub struct Inlining<'a, I> {
     ir: I,
     callees: Box<dyn Fn(usize) -> Option<&'a Graph> + 'a>,
     numbers: NumberByName<'a>,
-    max_callee_size: usize,
+    is_called_once: Box<dyn Fn(usize) -> bool + 'a>,
+    max_callee_size: Option<usize>,
     max_growth: Option<usize>,
 }
 
@@ -50,7 +68,8 @@ impl<'a, I: Calls> Inlining<'a, I> {
             ir,
             callees: Box::new(callees),
             numbers: Box::new(|_| None),
-            max_callee_size: 40,
+            is_called_once: Box::new(|_| false),
+            max_callee_size: None,
             max_growth: None,
         }
     }
@@ -69,15 +88,46 @@ impl<'a, I: Calls> Inlining<'a, I> {
         })
     }
 
-    /// The most nodes that a callee's graph may have. The default is 40.
+    /// Tells, by number, the functions that have one call in the whole program and no other use. The
+    /// caller is to remove each that no call is left of.
     #[must_use]
-    pub fn max_callee_size(mut self, nodes: usize) -> Self {
-        self.max_callee_size = nodes;
+    pub fn called_once(mut self, test: impl Fn(usize) -> bool + 'a) -> Self {
+        self.is_called_once = Box::new(test);
         self
     }
 
-    /// The most nodes that the callees of one run may have together. Calls are taken in reverse
-    /// postorder. The default is 400 more than the caller has.
+    /// One limit on the nodes of a callee's graph, for all calls alike.
+    #[must_use]
+    pub fn max_callee_size(mut self, nodes: usize) -> Self {
+        self.max_callee_size = Some(nodes);
+        self
+    }
+
+    /// The most nodes that this callee may have for any call.
+    fn limit_for(&self, number: usize) -> usize {
+        let by_calls = || {
+            if (self.is_called_once)(number) {
+                CALLED_ONCE
+            } else {
+                LARGE
+            }
+        };
+        self.max_callee_size.unwrap_or_else(by_calls)
+    }
+
+    /// The most nodes that a copy for this call may have.
+    fn worth(&self, graph: &Graph, call: NodeId, is_in_loop: bool) -> usize {
+        let constants = graph
+            .inputs(call)
+            .filter(|&it| graph.is_like_a_constant(it))
+            .count();
+        let once = SMALL + FOR_A_CONSTANT * constants;
+        self.max_callee_size
+            .unwrap_or(if is_in_loop { IN_A_LOOP * once } else { once })
+    }
+
+    /// The most nodes that the callees of one run may have together. Calls in the deepest loops
+    /// are taken first. The default is 400 more than the caller has, besides those called once.
     #[must_use]
     pub fn max_growth(mut self, nodes: usize) -> Self {
         self.max_growth = Some(nodes);
@@ -97,13 +147,29 @@ impl<'a, I: Calls> Inlining<'a, I> {
         let numbers = calls.iter().map(|&(_, _, number)| number);
         let callees = inlinable(self, numbers);
 
+        let has_loops = !callees.is_empty() && body.cfg().has_loops();
+        let depth_of = |block| {
+            if has_loops {
+                body.cfg().loops().depth(block)
+            } else {
+                0
+            }
+        };
+        calls.retain(|(_, _, number)| callees.contains_key(number));
+        let mut calls: Vec<_> = calls.into_iter().enumerate().collect();
+        calls.sort_by_cached_key(|&(_, (block, ..))| Reverse(depth_of(block)));
+
         let mut budget = self.max_growth.unwrap_or(graph.len() + 400);
+        let mut room = HUGE.saturating_sub(graph.len());
         let mut sites = Vec::new();
-        for (block, call, number) in calls {
-            let callee = callees.get(&number);
-            let Some(callee) = callee.filter(|it| it.graph.len() <= budget) else {
+        for (position, (block, call, number)) in calls {
+            let callee = &callees[&number];
+            let size = callee.graph.len();
+            let is_moved =
+                (self.is_called_once)(number) && self.max_growth.is_none() && size <= room;
+            if !is_moved && size > budget.min(self.worth(graph, call, depth_of(block) > 0)) {
                 continue;
-            };
+            }
             let site = Site {
                 block: body.node(block),
                 call,
@@ -114,10 +180,12 @@ impl<'a, I: Calls> Inlining<'a, I> {
             let can_split =
                 || has_room_beside(graph, site.block) && Splitter::can_split(ir, graph, site.block);
             if !site.needs_tail(ir) || can_split() {
-                budget -= callee.graph.len();
-                sites.push(site);
+                *(if is_moved { &mut room } else { &mut budget }) -= size;
+                sites.push((position, site));
             }
         }
+        sites.sort_unstable_by_key(|&(position, _)| position);
+        let mut sites: Vec<_> = sites.into_iter().map(|(_, site)| site).collect();
         cx.count(&INLINED_CALLS, sites.len() as u64);
 
         // Only the hook can tell whether the IR has a way to take several results.

@@ -1,16 +1,18 @@
 //! Functions by name.
 
+mod compiling;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+pub use self::compiling::Callees;
 use super::check::types::{TypeChecker, values_of};
 use super::form::fault;
 use super::text::faults_of_function;
 use super::text::spelling::quoted;
-use super::{CallGraph, Function, Inlining, Ir, Outputs, Standard, Text};
+use super::{Function, Text};
 use crate::graph::{Fault, Faults, Graph};
 use crate::phase::spelling::nearest;
-use crate::phase::{Context, PhaseCatalog, PhaseResult, Report, Runner};
 use crate::schema::{Callee, Error, ErrorKind, NodeId, Result, Results, Term};
 
 /// How many unknown callees get a suggestion. Each costs a look at every function's name.
@@ -28,6 +30,8 @@ pub struct Module {
     graphs: Vec<Graph>,
     /// By name: the place in `graphs`.
     positions: BTreeMap<String, usize>,
+    /// The functions that are used from outside. Without them, all may be.
+    exports: Option<BTreeSet<String>>,
 }
 
 impl Module {
@@ -164,65 +168,6 @@ impl Module {
         }
         checker.faults
     }
-
-    /// Runs the passes of a [pipeline's text](PhaseCatalog::pipeline) on each function that has a
-    /// body, as [`compile`](Self::compile) does. They are those of `catalog`, and `inline`.
-    ///
-    /// # Errors
-    /// If a name is no pass's, before any function is changed; or as `compile`.
-    pub fn run_passes(
-        &mut self,
-        catalog: &PhaseCatalog<'_>,
-        passes: &str,
-        runner: &Runner<'_>,
-    ) -> PhaseResult<Report> {
-        let stand_in = || Inlining::new(Standard, |_| None);
-        catalog
-            .borrowed()
-            .with("inline", stand_in)
-            .pipeline("Optimize", passes)?;
-        self.compile(runner, |graph, callees, cx| {
-            let catalog = catalog.borrowed().with("inline", || callees.inlining());
-            cx.run(&mut catalog.pipeline("Optimize", passes)?, graph)?;
-            Ok(())
-        })
-    }
-
-    /// Calls `work` on each function that has a body, on the runner's threads, callees before their
-    /// callers. The result is the same for any number of threads. The runner's contexts are told
-    /// each function's position.
-    ///
-    /// # Errors
-    /// That of a function that failed, with its name. The others may have been compiled or not.
-    pub fn compile(
-        &mut self,
-        runner: &Runner<'_>,
-        work: impl Fn(&mut Graph, &Callees<'_>, &mut Context) -> PhaseResult + Sync,
-    ) -> PhaseResult<Report> {
-        let positions = &self.positions;
-        let calls = CallGraph::new(self.graphs.iter().map(|graph| {
-            let called = calls_in(graph).filter_map(|(_, it)| position_of(positions, it));
-            called.collect::<Vec<_>>()
-        }));
-        let batch = calls.compile(runner, &mut self.graphs, |graph, done, cx| {
-            if Standard.entry(graph).is_some() {
-                work(graph, &Callees { positions, done }, cx)?;
-            }
-            Ok(&*graph)
-        });
-        let error = match batch {
-            Ok(batch) => return Ok(batch.report),
-            Err(error) => error,
-        };
-        let mut names = positions.iter();
-        let (name, _) = names
-            .find(|it| *it.1 == error.index())
-            .expect("each has a name");
-        Err(Box::new(FunctionError {
-            name: name.clone(),
-            cause: error.into_cause(),
-        }))
-    }
 }
 
 /// Each function's [`Text`], with an empty line between them.
@@ -273,52 +218,6 @@ fn position_of(positions: &BTreeMap<String, usize>, callee: Callee<'_>) -> Optio
     match callee {
         Callee::Name(name) => positions.get(name).copied(),
         Callee::Number(position) => Some(position),
-    }
-}
-
-/// The functions that [`Module::compile`] has finished before the present one. Those are its
-/// callees, but for any that call it back.
-#[derive(Debug)]
-pub struct Callees<'a> {
-    positions: &'a BTreeMap<String, usize>,
-    done: &'a Outputs<'a, &'a Graph>,
-}
-
-impl<'a> Callees<'a> {
-    /// The graph of the function with this name, if it is finished.
-    pub fn get(&self, name: &str) -> Option<&'a Graph> {
-        self.done.get(*self.positions.get(name)?).copied()
-    }
-
-    /// The pass that inlines them.
-    pub fn inlining(&self) -> Inlining<'a, Standard> {
-        let Callees { positions, done } = *self;
-        let inlining = Inlining::new(Standard, |position| done.get(position).copied());
-        inlining.by_name(|name| positions.get(name).copied())
-    }
-}
-
-struct FunctionError {
-    name: String,
-    cause: Box<dyn std::error::Error + Send + Sync>,
-}
-
-impl fmt::Display for FunctionError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "in @{}: {}", quoted(&self.name), self.cause)
-    }
-}
-
-/// Readable, as this is what `unwrap` and a failing `main` print.
-impl fmt::Debug for FunctionError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}")
-    }
-}
-
-impl std::error::Error for FunctionError {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(&*self.cause)
     }
 }
 
