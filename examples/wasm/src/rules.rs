@@ -9,7 +9,7 @@ use crate::op::Op::{self, *};
 use crate::op::Ty;
 
 #[node_runtime::rules]
-pub fn identities(node: NodeId, graph: &Graph) {
+pub fn identities(node: NodeId) {
     match node {
         /// x + 0
         Commutative(op, x, Int(n, _)) | Binary(op, x, Int(n, _)) if n == neutral(op)? => x,
@@ -28,10 +28,11 @@ pub fn identities(node: NodeId, graph: &Graph) {
         /// x % 1
         Binary(I32RemS | I32RemU | I64RemS | I64RemU, _, Int(1, ty)) => Int(0, ty),
         /// select on a constant
-        Select { x, y, on, .. } => match graph.get(on)? {
-            Int(0, _) => y,
-            Int(..) => x,
-        },
+        Select {
+            y, on: Int(0, _), ..
+        } => y,
+        /// select on a constant
+        Select { x, on: Int(..), .. } => x,
         /// wrap(extend(x))
         Unary(I32WrapI64, Unary(I64ExtendI32S | I64ExtendI32U, x)) => x,
         /// eqz(extend(x))

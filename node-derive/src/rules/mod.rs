@@ -41,6 +41,12 @@ impl<'a> Arm<'a> {
             body: &arm.body,
         }
     }
+
+    /// Whether the guard or the right side has this name.
+    fn mentions(&self, name: &Ident) -> bool {
+        let Arm { guard, body, .. } = self;
+        mentions(quote!(#guard #body), name)
+    }
 }
 
 /// What the arms of one function share.
@@ -78,7 +84,6 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
         #vis fn #ident() -> #runtime::Rewriter<'static> {
             use #runtime::__private::{self as __rt, fallbacks::*};
             let mut __rules = #runtime::Rewriter::new(#name);
-            __rules.__expect_arms();
             #body
             __rules
         }
@@ -143,7 +148,12 @@ impl<'a> RuleSet<'a> {
         let checks = types.zip([quote!(__rt::NodeId), quote!(&__rt::Graph)]);
         let checks = checks
             .map(|(ty, wanted)| quote_spanned!(ty.span()=> let _: fn(#ty) = |_: #wanted| {};));
-        let mut tokens = quote!(#(#items)* #(#checks)*);
+        let roots = self
+            .arms
+            .iter()
+            .flat_map(|arm| pattern::alternatives(arm.pattern));
+        let count = roots.count();
+        let mut tokens = quote!(#(#items)* #(#checks)* __rules.__expect_arms(#count););
         for arm in &self.arms {
             tokens.extend(self.expand_arm(arm, errors));
         }
@@ -166,6 +176,7 @@ impl<'a> RuleSet<'a> {
             .any(|it| it.path().is_ident("effects"));
         let name = self.name_of(arm);
         let hit = result::expand(arm.body);
+        let reads_graph = self.graph.is_some_and(|graph| arm.mentions(graph));
 
         let mut tokens = TokenStream::new();
         for root in pattern::alternatives(arm.pattern) {
@@ -179,11 +190,11 @@ impl<'a> RuleSet<'a> {
             let parameters = self.parameters_for(arm);
             tokens.extend(quote! {
                 #(#others)*
-                __rules.__add_arm(#name, #accepts, #depth, #has_effects, |__graph, __node| {
+                __rules.__add_arm(#name, #accepts, __rt::arm(#depth, #reads_graph, #has_effects, |__graph, __node, __struct| {
                     #parameters
                     #code
                     __rt::None
-                });
+                }));
             });
         }
         tokens
@@ -191,15 +202,12 @@ impl<'a> RuleSet<'a> {
 
     /// Binds the user's names for the parameters, if the arm has a use for them.
     fn parameters_for(&self, arm: &Arm<'_>) -> TokenStream {
-        let guard = arm.guard;
-        let body = arm.body;
-        let code = quote!(#guard #body);
         let parameters = [
             (Some(self.node), quote!(__node)),
             (self.graph, quote!(__graph)),
         ];
         let bindings = parameters.into_iter().filter_map(|(name, value)| {
-            let name = name.filter(|name| mentions(code.clone(), name))?;
+            let name = name.filter(|name| arm.mentions(name))?;
             Some(quote!(let #name = #value; let _ = #name;))
         });
         bindings.collect()

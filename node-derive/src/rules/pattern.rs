@@ -8,6 +8,9 @@ use syn::{ExprLit, Lit, Pat, PatIdent, Path};
 
 use crate::errors::Errors;
 
+/// The variable that refers to the id of the node that a pattern starts at.
+const ROOT: &str = "__root";
+
 /// Each name so far, with the variable that refers to its value.
 #[derive(Clone, Default)]
 pub struct Bindings {
@@ -62,7 +65,7 @@ impl<'e> Matcher<'e> {
     }
 
     pub fn root(&mut self, pattern: &Pat, then: Then<'_>) -> TokenStream {
-        let place = self.variable();
+        let place = format_ident!("{ROOT}");
         let goal = Goal {
             pattern,
             place: place.clone(),
@@ -261,6 +264,7 @@ impl<'e> Matcher<'e> {
         place.set_span(span);
         let viewed = match goal.pattern {
             Pat::Slice(_) => quote_spanned!(span=> __rt::as_list(#place)),
+            _ if place == ROOT => quote_spanned!(span=> __rt::Look::look(__struct, __graph)),
             _ => quote_spanned!(span=> __rt::Look::look(#place, __graph)),
         };
         quote!(if let __rt::Some(#whole @ &#shallow) = #viewed { #rest })

@@ -9,14 +9,14 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, Stmt, Token};
 
-/// An expression for the closure.
+/// An expression for the replacement.
 pub fn expand(body: &Expr) -> TokenStream {
     let mut body = body.clone();
     at_each_end(&mut body);
     quote!(#body)
 }
 
-/// Each branch may give another class, so each gets a closure of its own.
+/// Each branch may give another class, so each gets a replacement of its own.
 fn at_each_end(expression: &mut Expr) {
     match expression {
         Expr::Block(it) if ends_in_a_result(&it.block) => at_end_of_block(&mut it.block),
@@ -32,7 +32,7 @@ fn at_each_end(expression: &mut Expr) {
             }
         }
         Expr::Return(_) => {}
-        _ => *expression = Expr::Verbatim(closure(expression)),
+        _ => *expression = Expr::Verbatim(replacement(expression)),
     }
 }
 
@@ -50,7 +50,7 @@ fn at_end_of_block(block: &mut Block) {
     }
 }
 
-fn closure(result: &Expr) -> TokenStream {
+fn replacement(result: &Expr) -> TokenStream {
     let mut computed = Computed::default();
     let results: Vec<_> = match result {
         Expr::Tuple(tuple) => tuple.elems.iter().collect(),
@@ -59,6 +59,13 @@ fn closure(result: &Expr) -> TokenStream {
             let message =
                 "this gives no value; to leave the node alone, write a guard or `return None`";
             return syn::Error::new_spanned(result, message).into_compile_error();
+        }
+        // Only the type tells whether this is an id, for which nothing need be built.
+        one if !is_built(one) => {
+            let value = computed.value(one);
+            let alone = quote_spanned!(pointing_at(one)=> __rt::Outcome::alone(#value));
+            let statements = computed.statements;
+            return quote!({ #statements #alone });
         }
         one => vec![one],
     };
@@ -142,6 +149,14 @@ impl Computed {
         let variable = format_ident!("__value{}", self.count, span = pointing_at(expression));
         self.statements.extend(quote!(let #variable = #expression;));
         quote!(#variable)
+    }
+}
+
+fn is_built(expression: &Expr) -> bool {
+    match expression {
+        Expr::Struct(_) => true,
+        Expr::Call(call) => is_constructor(&call.func),
+        _ => false,
     }
 }
 

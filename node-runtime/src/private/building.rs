@@ -4,8 +4,10 @@ use crate::phase::PhaseResult;
 use crate::rewrite::{Building, Replacement};
 use crate::schema::{AnyConstant, AnyId, Id, Node, NodeId, Type, TypeKind, View, typed};
 
-pub fn replacement(build: impl FnOnce(&mut Building<'_>) -> PhaseResult + 'static) -> Replacement {
-    Box::new(build)
+pub fn replacement(
+    build: impl FnOnce(&mut Building<'_>) -> PhaseResult + 'static,
+) -> Replacement<'static> {
+    Replacement::Built(Box::new(build))
 }
 
 /// Turns a value into what a field of the type `F` takes. A node is added, and gives its id.
@@ -51,22 +53,59 @@ fit! {
     label = "give an id, a node, or a tuple or a `Vec` of those for several results",
     note = "for an `Option`, add `?`, which leaves the node alone if it is `None`"
 )]
-pub trait Outcome {
+pub trait Outcome: Sized + 'static {
     fn give(self, site: &mut Building<'_>) -> PhaseResult;
+
+    /// When it is the whole right side.
+    fn alone(self) -> Replacement<'static> {
+        replacement(move |site| self.give(site))
+    }
+}
+
+macro_rules! existing {
+    ($([$($parameters:tt)*] $id:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($parameters)*> Outcome for $id {
+            fn give(self, site: &mut Building<'_>) -> PhaseResult {
+                give_one(self, site)
+            }
+
+            #[inline]
+            fn alone(self) -> Replacement<'static> {
+                Replacement::Existing(self.into())
+            }
+        }
+    )*};
+}
+
+existing! {
+    [] NodeId;
+    [V: View + ?Sized] Id<V>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Fit<NodeId>> Outcome for T {
+impl<T: Node> Outcome for T {
     fn give(self, site: &mut Building<'_>) -> PhaseResult {
-        let id = self.fit(site)?;
-        site.give(id);
-        Ok(())
+        give_one(self, site)
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Fit<NodeId>> Outcome for Vec<T> {
+impl Outcome for AnyConstant {
     fn give(self, site: &mut Building<'_>) -> PhaseResult {
-        self.into_iter().try_for_each(|result| result.give(site))
+        give_one(self, site)
     }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Fit<NodeId> + 'static> Outcome for Vec<T> {
+    fn give(self, site: &mut Building<'_>) -> PhaseResult {
+        self.into_iter().try_for_each(|it| give_one(it, site))
+    }
+}
+
+fn give_one(result: impl Fit<NodeId>, site: &mut Building<'_>) -> PhaseResult {
+    let id = result.fit(site)?;
+    site.give(id);
+    Ok(())
 }

@@ -4,7 +4,22 @@ use std::any::Any;
 
 use super::data::Bits;
 use crate::graph::Graph;
-use crate::schema::{AnyId, Id, Node, NodeClass, NodeId, Parts, View};
+use crate::rewrite::{Arm, Replacement};
+use crate::schema::{AnyId, Id, Node, NodeClass, NodeId, Parts, StructRef, View};
+
+pub fn arm(
+    depth: usize,
+    reads_graph: bool,
+    may_build_effects: bool,
+    matcher: impl Fn(&Graph, NodeId, &StructRef<'_>) -> Option<Replacement<'static>> + 'static,
+) -> Arm<'static> {
+    Arm {
+        matcher: Box::new(matcher),
+        depth,
+        reads_graph,
+        may_build_effects,
+    }
+}
 
 pub fn is_class<T: Node>(class: &NodeClass) -> bool {
     class.is::<T>()
@@ -32,6 +47,14 @@ impl<T> Look<T> for Box<T> {
     #[inline]
     fn look<'a>(&'a self, _: &'a Graph) -> Option<&'a T> {
         Some(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Node> Look<T> for StructRef<'_> {
+    #[inline]
+    fn look<'a>(&'a self, _: &'a Graph) -> Option<&'a T> {
+        T::__view(*self)
     }
 }
 

@@ -21,7 +21,7 @@ pub use inventory;
 
 pub use self::building::{Fit, Outcome, replacement};
 pub use self::data::{Data, Numbered, Skipped, merge_hook, refuse, unless};
-pub use self::matching::{Commuting, Look, Repeated, as_list, by_value, is_class, is_text};
+pub use self::matching::{Commuting, Look, Repeated, arm, as_list, by_value, is_class, is_text};
 pub use self::probe::Probe;
 pub use crate::__if_persist as if_persist;
 pub use crate::graph::{Graph, Printed, PrintedLine, printed};

@@ -7,7 +7,8 @@
 //! 3. the worklist's postponed work on wide nodes and hubs;
 //! 4. another sweep, which the run must ask for.
 //!
-//! The sweeps alone make the result right. The others keep the number of sweeps small.
+//! The worklist alone serves arms that read only their patterns. For any other rule the sweeps make
+//! the result right, and the rest keeps their number small.
 
 use super::instructions::Instructions;
 use super::scope::Scope;
@@ -33,8 +34,8 @@ pub enum Effect {
 pub struct Agenda<'run> {
     instructions: &'run Instructions<'run>,
     scope: Scope,
-    /// How many levels below its operands the deepest arm looks.
-    reach: usize,
+    /// That of the deepest arm.
+    depth: u8,
     worklist: Worklist,
     sweeps: Sweeps,
     twins: Twins,
@@ -46,22 +47,13 @@ pub struct Agenda<'run> {
 }
 
 impl<'run> Agenda<'run> {
-    pub fn new(
-        graph: &Graph,
-        instructions: &'run Instructions,
-        scope: Scope,
-        reach: usize,
-    ) -> Self {
+    pub fn new(graph: &Graph, instructions: &'run Instructions, scope: Scope, depth: u8) -> Self {
         let mut worklist = Worklist::default();
-        // A first sweep of all nodes has each user still to come.
-        if !matches!(scope, Scope::Whole) {
-            worklist.set_reach(reach);
-        }
         Agenda {
             instructions,
             sweeps: Sweeps::start(graph, &scope, instructions.are_named(), &mut worklist),
             scope,
-            reach,
+            depth,
             worklist,
             twins: Twins::unknown(),
             surroundings: None,
@@ -71,7 +63,7 @@ impl<'run> Agenda<'run> {
     }
 
     fn start_over(&mut self, graph: &Graph) {
-        *self = Agenda::new(graph, self.instructions, Scope::Whole, self.reach);
+        *self = Agenda::new(graph, self.instructions, Scope::Whole, self.depth);
     }
 
     /// A live node, or `None` if only another sweep could find more to do.
@@ -106,11 +98,9 @@ impl<'run> Agenda<'run> {
     /// Queues the nodes that a change may have affected unseen. Returns `false` at the fixpoint.
     pub fn start_sweep(&mut self, graph: &Graph, has_rule: impl Fn(&NodeClass) -> bool) -> bool {
         self.twins.start_sweep();
-        self.worklist.set_reach(self.reach);
         let is_class_due = |class: &NodeClass| {
-            has_rule(class)
-                || self.instructions.include(class)
-                || (self.twins.may_exist() && class.is_value_numbered())
+            let may_have_twin = self.twins.may_exist() && class.is_value_numbered();
+            self.instructions.are_named() || may_have_twin || has_rule(class)
         };
         let worklist = &mut self.worklist;
         if !self
@@ -223,6 +213,8 @@ impl<'run> Agenda<'run> {
             effect = Effect::NewIds;
         }
         self.follow_changes(graph);
+        self.sweeps
+            .sort_if_due(graph, &self.scope, &mut self.worklist);
         effect
     }
 
@@ -255,19 +247,26 @@ impl<'run> Agenda<'run> {
                 self.worklist.push_first(id);
                 self.note_edit(graph, id);
             }
-            Change::EdgeChanged(id) | Change::DataChanged(id) => {
-                self.worklist.push_changed(graph, id);
-                self.note_edit(graph, id);
+            Change::EdgeChanged(id) => {
+                self.note_change(graph, id, self.depth.saturating_sub(1));
+            }
+            // A pattern with no parts, such as a unit struct, sees these and adds no depth.
+            Change::DataChanged(id) => self.note_change(graph, id, self.depth),
+            Change::Replaced(ref morph) if morph.old == morph.new => {
+                self.note_change(graph, morph.new, self.depth);
             }
             Change::Removed(id) => self.note_edit(graph, id),
-            Change::Replaced(ref morph) if morph.old == morph.new => {
-                self.worklist.push_changed(graph, morph.new);
-                self.note_edit(graph, morph.new);
-            }
             Change::Unused(id) => self.unused.push(id),
             // A replacement also reports the removal and each edge that it moved.
             Change::Replaced(_) | Change::Compacted => {}
         }
+    }
+
+    /// An arm may see the change from so many `levels` above. Any rule may from its holders.
+    #[inline]
+    fn note_change(&mut self, graph: &Graph, id: NodeId, levels: u8) {
+        self.worklist.push_changed(graph, id, levels.max(1));
+        self.note_edit(graph, id);
     }
 
     #[inline]

@@ -37,28 +37,26 @@ impl Instructions<'_> {
         !self.classes.is_empty() || self.code.is_some()
     }
 
-    #[inline]
-    pub fn include(&self, class: &NodeClass) -> bool {
-        let may_be_code = |code: &Field| {
-            let is_like_a_constant = class.is_value_numbered() && !class.may_have_edges();
-            class.type_id != code.owner && code.accepts(class) && !is_like_a_constant
-        };
-        self.code.is_some_and(may_be_code) || self.classes.iter().any(|accepts| accepts(class))
-    }
-
-    /// Whether the node is an instruction in a list of children.
-    #[inline]
-    pub fn is_listed(&self, graph: &Graph, id: NodeId) -> bool {
-        self.are_named() && self.include(graph.class_of(id)) && self.is_in_code(graph, id)
-    }
-
-    /// A block's parameters are in a list too.
-    #[inline]
-    pub fn is_in_code(&self, graph: &Graph, id: NodeId) -> bool {
+    /// Whether the user has made the node an instruction, and it is in a list of them.
+    pub fn include(&self, graph: &Graph, id: NodeId) -> bool {
+        let list = || graph.parent_edge(id).map(|edge| edge.field);
         match self.code {
-            Some(code) => graph.parent_edge(id).is_some_and(|it| it.field == code),
-            None => is_in_list(graph, id),
+            Some(code) => list() == Some(code),
+            None => self.names(graph.class_of(id)) && list().is_some_and(Field::is_list),
         }
+    }
+
+    /// Whether a node that a closure has made, and left without a parent, belongs in the list.
+    pub fn is_loose(&self, graph: &Graph, id: NodeId) -> bool {
+        let class = graph.class_of(id);
+        let suits = |code: &Field| {
+            class.type_id != code.owner && code.accepts(class) && !floats_beside_code(graph, id)
+        };
+        graph.parent(id).is_none() && (self.names(class) || self.code.is_some_and(suits))
+    }
+
+    fn names(&self, class: &NodeClass) -> bool {
+        self.classes.iter().any(|accepts| accepts(class))
     }
 
     /// A list is taken for code only on the user's word, since that of a tree must not shrink.
@@ -66,6 +64,9 @@ impl Instructions<'_> {
         let Some(Edge { source, field, .. }) = graph.parent_edge(id) else {
             return Setting::Floating;
         };
+        if self.code == Some(field) {
+            return Setting::Code;
+        }
         if !field.is_list() || graph.children(id).next().is_some() {
             return Setting::Tree;
         }
@@ -73,7 +74,7 @@ impl Instructions<'_> {
             let last = graph.targets(source, field).flatten().next_back();
             last.is_some_and(|last| graph.effects(last).has_any(Effects::TERMINATOR))
         };
-        if self.code == Some(field) || self.is_listed(graph, id) || ends_in_terminator(field) {
+        if self.include(graph, id) || ends_in_terminator(field) {
             return Setting::Code;
         }
         let fields = graph.class_of(source).fields().iter();
@@ -98,7 +99,7 @@ impl Instructions<'_> {
     pub fn is_droppable(&self, graph: &Graph, id: NodeId) -> bool {
         if graph.parent(id).is_some() {
             let is_instruction = match self.are_named() {
-                true => self.is_listed(graph, id),
+                true => self.include(graph, id),
                 false => self.drops_by_effects && self.setting_of(graph, id) == Setting::Code,
             };
             return is_instruction && self.is_pure(graph, id);
@@ -113,18 +114,22 @@ impl Instructions<'_> {
     /// Whether an instruction is pure, in a list, and has no use.
     #[inline]
     pub fn is_dead(&self, graph: &Graph, id: NodeId) -> bool {
-        graph.use_count(id) == 0 && self.is_in_code(graph, id) && self.is_pure(graph, id)
+        self.are_named()
+            && graph.use_count(id) == 0
+            && self.include(graph, id)
+            && self.is_pure(graph, id)
     }
 }
 
-/// Whether the node is alive, and in a `Sequence` or a `Vec` of children.
-pub fn is_in_list(graph: &Graph, id: NodeId) -> bool {
-    graph.contains(id) && graph.parent_edge(id).is_some_and(|it| it.field.is_list())
+/// Whether a node that is made for a block stays out of it, as a constant. In a block, a class that
+/// declares nothing may do anything, so it is not taken for one.
+pub fn floats_beside_code(graph: &Graph, id: NodeId) -> bool {
+    graph.class_of(id).effects.is_some() && graph.is_like_a_constant(id)
 }
 
 /// Whether the node takes no part in control flow, and owns nothing.
 #[inline]
-fn has_only_inputs(graph: &Graph, id: NodeId) -> bool {
+pub fn has_only_inputs(graph: &Graph, id: NodeId) -> bool {
     if graph.sources(id, FieldKind::Successor).next().is_some() {
         return false;
     }

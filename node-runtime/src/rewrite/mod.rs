@@ -3,7 +3,7 @@
 //! | file | job |
 //! |---|---|
 //! | `rewriter`, `partial`, `rule` | what the user builds |
-//! | `run` | visits nodes and tries the rules on them |
+//! | `run`, `plans` | visits nodes, and tries on each the rules for its class |
 //! | `agenda` | makes edits, and learns from their changes which node to visit next |
 //! | `worklist` | the nodes that a change touched, cheap ones first |
 //! | `scope`, `order` | the nodes that a run may visit, and their first order |
@@ -12,12 +12,15 @@
 //! | `period` | whether a stretch of the run has changed anything for good |
 //! | `twins` | whether a visit must look for an equal node |
 //! | `instructions` | which nodes are instructions, and which nodes may be dropped |
-//! | `building` | builds the right side of an arm, and puts it in its place |
+//! | `arm` | a rule that only reads, and gives a replacement |
+//! | `building` | builds the right side of an arm, and decides where each new node goes |
+//! | `replacing` | puts an arm's results in the place of the node that matched |
 //! | `site` | puts the instructions that a closure made at the place of the one that was rewritten |
 //! | `dead` | finds dead cycles |
 //! | `tester` | tries rules on random expressions |
 
 mod agenda;
+mod arm;
 mod building;
 mod dead;
 mod instructions;
@@ -25,6 +28,7 @@ mod order;
 mod partial;
 mod period;
 mod plans;
+mod replacing;
 mod rewriter;
 mod rule;
 mod run;
@@ -37,7 +41,10 @@ mod twins;
 mod value_numbering;
 mod worklist;
 
-pub use self::building::{Building, Replacement};
+#[cfg(feature = "ssa")]
+pub use self::arm::Matcher;
+pub use self::arm::{Arm, Replacement};
+pub use self::building::Building;
 pub use self::partial::PartialRewrite;
 pub use self::rewriter::Rewriter;
 pub use self::tester::RuleTester;

@@ -9,7 +9,7 @@ use crate::schema::NodeId;
 /// A phase that runs a [`Rewriter`] on a part of a graph, from [`Rewriter::only`] or
 /// [`Rewriter::only_changed`]. Reports count it as a run of that rewriter.
 ///
-/// It costs the nodes that it visits, and a few bits for each id in the graph.
+/// It costs the nodes that it visits, and under two bytes for each id in the graph.
 #[derive(Debug)]
 #[must_use = "pass it to `Context::run`"]
 pub struct PartialRewrite<'run, 'rule> {

@@ -6,89 +6,56 @@
 //!             '-Add-' Load
 //! ```
 
-use super::instructions::Instructions;
-use super::rule::Rule;
-use crate::graph::Graph;
-use crate::schema::NodeId;
+use std::ops::Range;
 
-/// What is left to do with a node of one class.
-#[derive(Clone, Copy)]
-pub struct Plan {
-    pub is_instruction: bool,
-    /// The part of `suiting` that has yet to be tried.
-    next: u32,
-    end: u32,
-}
+use super::rule::Rule;
+use crate::schema::StructRef;
 
 #[derive(Default)]
 pub struct Plans {
-    by_class_number: Vec<Option<Plan>>,
+    /// The part of `suiting` for each class that has been met.
+    by_class_number: Vec<Option<Range<usize>>>,
     /// The indices of rules, rising within each class.
     suiting: Vec<usize>,
 }
 
 impl Plans {
-    /// That for a live node.
+    /// The indices of the rules that accept the node, from the index `first` on.
     #[inline]
-    pub fn of(
-        &mut self,
-        graph: &Graph,
-        id: NodeId,
-        rules: &[Rule<'_>],
-        instructions: &Instructions,
-    ) -> Plan {
-        match self.by_class_number.get(graph.class_number(id).index()) {
-            Some(&Some(plan)) => plan,
-            _ => self.make(graph, id, rules, instructions),
+    pub fn of(&mut self, node: &StructRef<'_>, rules: &[Rule<'_>], first: usize) -> &[usize] {
+        let part = match self.by_class_number.get(node.number.index()) {
+            Some(Some(part)) => part.clone(),
+            _ => self.make(node, rules),
+        };
+        let all = &self.suiting[part];
+        if first == 0 {
+            return all;
         }
+        &all[all.partition_point(|&index| index < first)..]
     }
 
     #[cold]
-    fn make(
-        &mut self,
-        graph: &Graph,
-        id: NodeId,
-        rules: &[Rule<'_>],
-        instructions: &Instructions,
-    ) -> Plan {
-        let class = graph.class_of(id);
+    fn make(&mut self, node: &StructRef<'_>, rules: &[Rule<'_>]) -> Range<usize> {
         let start = self.suiting.len();
         for (index, rule) in rules.iter().enumerate() {
-            if (rule.accepts)(class) {
+            if (rule.accepts)(node.class) {
                 self.suiting.push(index);
             }
         }
-        let plan = Plan {
-            is_instruction: instructions.include(class),
-            next: start as u32,
-            end: self.suiting.len() as u32,
-        };
-        let number = graph.class_number(id).index();
+        let part = start..self.suiting.len();
+        let number = node.number.index();
         if self.by_class_number.len() <= number {
             self.by_class_number.resize(number + 1, None);
         }
-        self.by_class_number[number] = Some(plan);
-        plan
-    }
-
-    /// Takes the index of the plan's next rule that is not before `first`.
-    #[inline]
-    pub fn next_rule(&self, plan: &mut Plan, first: usize) -> Option<usize> {
-        while plan.next < plan.end {
-            let index = self.suiting[plan.next as usize];
-            plan.next += 1;
-            if index >= first {
-                return Some(index);
-            }
-        }
-        None
+        self.by_class_number[number] = Some(part.clone());
+        part
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Id, Node};
+    use crate::{Graph, Id, Node, NodeId};
 
     #[derive(Node)]
     #[node(crate = crate)]
@@ -111,16 +78,10 @@ mod tests {
         ];
         let rules = [rule_on::<Add>(), rule_on::<Load>(), rule_on::<Add>()];
         let mut plans = Plans::default();
-        let found = ids.map(|id| {
-            let plan = plans.of(&graph, id, &rules, &Instructions::default());
-            [0, 1, 2, 3].map(|first| plans.next_rule(&mut plan.clone(), first))
-        });
-        assert_eq!(
-            found,
-            [
-                [Some(0), Some(2), Some(2), None],
-                [Some(1), Some(1), None, None]
-            ]
-        );
+        let [add, load] = ids.map(|id| graph.node(id).struct_ref());
+        assert_eq!(plans.of(&add, &rules, 0), [0, 2]);
+        assert_eq!(plans.of(&load, &rules, 0), [1]);
+        assert_eq!(plans.of(&add, &rules, 1), [2]);
+        assert!(plans.of(&load, &rules, 2).is_empty());
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::building::Replacement;
-use super::rule::{Action, Arm, Rule};
+use super::arm::Arm;
+use super::rule::{Action, Rule};
 use super::run::{Run, Settings};
 use super::scope::Start;
 use crate::graph::Graph;
@@ -16,8 +16,8 @@ use crate::schema::{AnyId, NodeClass, NodeId, View};
 /// a closure.
 ///
 /// It visits inputs before users. After a change it comes back to the changed node and all that
-/// point at it, and to new nodes first. It ends only when every node has been visited since the
-/// last change.
+/// point at it, and to new nodes first. If a rule may read more than its pattern, as a closure may, it
+/// ends only when every node has been visited since the last change.
 ///
 /// It merges equal `value_number` nodes. It drops a node that loses its last use, if that node's
 /// [effects](Graph::effects) allow it, so hold results in a node such as a return. It also drops a
@@ -89,33 +89,20 @@ impl<'a> Rewriter<'a> {
     /// another crate. The name and the options stay those of this one.
     #[must_use]
     pub fn join(mut self, other: Rewriter<'a>) -> Self {
-        let settings = &mut self.settings;
-        settings.reach = settings.reach.max(other.settings.reach);
-        settings.instructions.drops_by_effects |= other.settings.instructions.drops_by_effects;
+        let instructions = &mut self.settings.instructions;
+        instructions.drops_by_effects |= other.settings.instructions.drops_by_effects;
         self.rules.extend(other.rules);
         self
     }
 
     #[doc(hidden)]
-    pub fn __expect_arms(&mut self) {
+    pub fn __expect_arms(&mut self, count: usize) {
         self.settings.instructions.drops_by_effects = true;
+        self.rules.reserve(count);
     }
 
-    /// `depth` counts the node that the pattern starts at.
     #[doc(hidden)]
-    pub fn __add_arm(
-        &mut self,
-        name: &'static str,
-        accepts: fn(&NodeClass) -> bool,
-        depth: usize,
-        may_build_effects: bool,
-        matcher: fn(&Graph, NodeId) -> Option<Replacement>,
-    ) {
-        self.settings.reach = self.settings.reach.max(depth.saturating_sub(2));
-        let arm = Arm {
-            matcher,
-            may_build_effects,
-        };
+    pub fn __add_arm(&mut self, name: &'static str, accepts: fn(&NodeClass) -> bool, arm: Arm<'a>) {
         self.rules.push(Rule::new(name, accepts, Action::Arm(arm)));
     }
 
@@ -177,27 +164,16 @@ impl<'a> Rewriter<'a> {
         self
     }
 
-    /// Makes all that is in this list of a block an instruction.
+    /// Makes all that is in this list of a block an instruction. `is_removable` is as in `pure_if`,
+    /// but reads only the node and its operands.
     #[cfg(feature = "ssa")]
-    pub(crate) fn in_code(mut self, code: &'static crate::schema::Field) -> Self {
-        self.settings.instructions.code = Some(code);
-        self
-    }
-
-    /// As `rule`, for the classes that it `accepts` and the nodes that pass `guard`.
-    #[cfg(feature = "ssa")]
-    pub(crate) fn rule_on(
+    pub(crate) fn in_code(
         mut self,
-        name: &'static str,
-        accepts: fn(&NodeClass) -> bool,
-        guard: impl Fn(&Graph, NodeId) -> bool + 'a,
-        rule: impl FnMut(&mut Graph, NodeId) -> PhaseResult + 'a,
+        code: &'static crate::schema::Field,
+        is_removable: impl Fn(&Graph, NodeId) -> bool + 'a,
     ) -> Self {
-        let action = Action::Closure {
-            guard: Some(Box::new(guard)),
-            apply: Box::new(rule),
-        };
-        self.rules.push(Rule::new(name, accepts, action));
+        self.settings.instructions.code = Some(code);
+        self.settings.instructions.purity = Some(Box::new(is_removable));
         self
     }
 
@@ -208,6 +184,7 @@ impl<'a> Rewriter<'a> {
     #[must_use]
     pub fn pure_if(mut self, test: impl Fn(&Graph, NodeId) -> bool + 'a) -> Self {
         self.settings.instructions.purity = Some(Box::new(test));
+        self.settings.has_own_purity = true;
         self
     }
 

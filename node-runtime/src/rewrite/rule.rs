@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::building::{Building, Hindrance, Replacement, Verdict};
+use super::arm::{Arm, Verdict};
 use super::instructions::Instructions;
+use super::site::Site;
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
 use crate::schema::{AnyId, NodeClass, NodeId};
@@ -18,23 +19,11 @@ pub struct Rule<'a> {
     pub last_hit: u64,
 }
 
-type Guard<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
-type Closure<'a> = Box<dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a>;
+pub type Closure<'a> = dyn FnMut(&mut Graph, NodeId) -> PhaseResult + 'a;
 
 pub enum Action<'a> {
-    Closure {
-        /// Tells without an edit that the closure would do nothing, which is much cheaper.
-        guard: Option<Guard<'a>>,
-        apply: Closure<'a>,
-    },
-    Arm(Arm),
-}
-
-/// An arm of `#[rules]`.
-#[derive(Clone, Copy)]
-pub struct Arm {
-    pub matcher: fn(&Graph, NodeId) -> Option<Replacement>,
-    pub may_build_effects: bool,
+    Closure(Box<Closure<'a>>),
+    Arm(Arm<'a>),
 }
 
 impl<'a> Rule<'a> {
@@ -57,48 +46,45 @@ impl<'a> Rule<'a> {
         mut apply: impl FnMut(&mut Graph, I) -> PhaseResult + 'a,
     ) -> Self {
         let apply = move |graph: &mut Graph, id| apply(graph, I::__from_node(id));
-        let apply = Box::new(apply);
-        Rule::new(name, I::__accepts, Action::Closure { guard: None, apply })
+        Rule::new(name, I::__accepts, Action::Closure(Box::new(apply)))
     }
-}
 
-impl Arm {
-    /// Puts what the arm gave in the place of the node that it matched.
-    pub fn apply(
-        self,
-        replacement: Replacement,
+    /// How many levels of nodes it is known to read.
+    pub fn depth(&self) -> usize {
+        match &self.action {
+            Action::Closure(_) => 0,
+            Action::Arm(arm) => arm.depth,
+        }
+    }
+
+    /// Whether it may read more than those.
+    pub fn reads_graph(&self) -> bool {
+        match &self.action {
+            Action::Closure(_) => true,
+            Action::Arm(arm) => arm.reads_graph,
+        }
+    }
+
+    /// Tries the rule once on a node that it accepts, outside a run. What it makes gets its place,
+    /// but nothing is merged, dropped or counted.
+    pub fn try_on(
+        &mut self,
         graph: &mut Graph,
         id: NodeId,
         instructions: &Instructions<'_>,
     ) -> PhaseResult<Verdict> {
-        let setting = instructions.setting_of(graph, id);
-        let result = graph.transaction(|graph| {
-            Building::new(graph, id, setting, self.may_build_effects).replace(replacement)
-        });
-        let Err(error) = result else {
-            return result;
-        };
-        let does_not_apply = match error.downcast_ref() {
-            Some(Hindrance::LosesAnEffect) => true,
-            // In `x = x + 1`, which is left of a dead loop, a sound arm binds the node itself.
-            Some(Hindrance::UsesTheOldNode(_)) => is_on_short_cycle(graph, id),
-            None => false,
-        };
-        if does_not_apply {
-            return Ok(Verdict::GoOn);
+        match &mut self.action {
+            Action::Arm(arm) => match arm.matcher.fit(graph, id, &graph.node(id).struct_ref()) {
+                Some(replacement) => arm.apply(replacement, graph, id, instructions),
+                None => Ok(Verdict::GoOn),
+            },
+            Action::Closure(closure) => {
+                let (result, _) = graph.track(|graph| match Site::of(graph, id, instructions) {
+                    Some(site) => site.try_closure(graph, instructions, closure),
+                    None => closure(graph, id),
+                });
+                result.map(|()| Verdict::GoOn)
+            }
         }
-        Err(error)
     }
-}
-
-/// Whether the node is among those of its transitive inputs that a pattern could reach.
-fn is_on_short_cycle(graph: &Graph, id: NodeId) -> bool {
-    const MAX_NODES: usize = 1024;
-    let mut nearest_first: Vec<_> = graph.inputs(id).collect();
-    let mut next = 0;
-    while next < nearest_first.len() && nearest_first.len() < MAX_NODES {
-        nearest_first.extend(graph.inputs(nearest_first[next]).take(MAX_NODES));
-        next += 1;
-    }
-    nearest_first.contains(&id)
 }

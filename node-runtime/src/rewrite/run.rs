@@ -3,16 +3,16 @@
 use std::error::Error as StdError;
 
 use super::agenda::{Agenda, Effect};
-use super::building::Verdict;
+use super::arm::{Replacement, Verdict};
 use super::dead::CycleFinder;
 use super::instructions::Instructions;
-use super::plans::{Plan, Plans};
+use super::plans::Plans;
 use super::rule::{Action, Rule};
 use super::scope::{Scope, Start};
 use super::site::Site;
 use crate::graph::Graph;
 use crate::phase::{Context, PhaseError, PhaseResult};
-use crate::schema::{Error, ErrorKind, NodeClass, NodeId};
+use crate::schema::{Error, ErrorKind, FieldKind, NodeClass, NodeId};
 
 const LOST_IDS: &str = "it compacted or swapped the graph, which a rule may not do with `only`, \
                         `one_pass` or `instructions`";
@@ -25,8 +25,8 @@ pub struct Settings<'a> {
     pub verifies: bool,
     pub is_one_pass: bool,
     pub fuses_locations: bool,
-    /// How many levels below its operands the deepest arm looks.
-    pub reach: usize,
+    /// Whether `pure_if` was called. Its test may read any part of the graph.
+    pub has_own_purity: bool,
     pub instructions: Instructions<'a>,
 }
 
@@ -39,6 +39,8 @@ pub struct Run<'run, 'rule> {
     cycles: CycleFinder<'run>,
     /// Whether a rule may compact the graph, or put another in its place.
     may_start_over: bool,
+    /// Whether following the changes may not have brought each node its last visit.
+    needs_sweeps: bool,
     /// The hits of all rules so far.
     steps: u64,
     step_limit: u64,
@@ -51,22 +53,30 @@ impl<'run, 'rule> Run<'run, 'rule> {
         rules: &'run mut [Rule<'rule>],
         graph: &Graph,
     ) -> Self {
+        let mut depth = 0;
+        let mut reads_graph = settings.has_own_purity;
         for rule in rules.iter_mut() {
             rule.hits = 0;
             rule.last_hit = 0;
+            depth = depth.max(rule.depth());
+            reads_graph |= rule.reads_graph();
         }
+        let depth = u8::try_from(depth);
+        let needs_sweeps = reads_graph || depth.is_err();
+        let depth = depth.unwrap_or(u8::MAX);
         let default_limit = 10_000 + 20 * graph.len() as u64;
         let step_limit = settings.step_limit.unwrap_or(default_limit);
         let instructions = &settings.instructions;
-        let scope = Scope::new(graph, start, settings.is_one_pass, settings.reach);
+        let scope = Scope::new(graph, start, settings.is_one_pass, depth);
         Run {
             settings,
             start,
             rules,
             plans: Plans::default(),
             may_start_over: scope.may_widen() && !instructions.are_named(),
-            agenda: Agenda::new(graph, instructions, scope, settings.reach),
+            agenda: Agenda::new(graph, instructions, scope, depth),
             cycles: CycleFinder::new(graph, instructions, step_limit),
+            needs_sweeps,
             steps: 0,
             step_limit,
         }
@@ -77,9 +87,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
             self.agenda.drop_left_unused(graph, changes);
         }
         self.follow_changes(graph, cx)?;
-        // A merge depends only on a node's own fields, so with merges alone nothing can be missed.
-        let only_merges = self.rules.is_empty() && !self.settings.instructions.are_named();
-        if only_merges || self.settings.is_one_pass {
+        if !self.needs_sweeps || self.settings.is_one_pass {
             return Ok(());
         }
         while self.start_sweep(graph) {
@@ -96,15 +104,16 @@ impl<'run, 'rule> Run<'run, 'rule> {
     /// Visits the nodes on the agenda, and those that their changes put there.
     fn follow_changes(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         while let Some(id) = self.agenda.next(graph) {
-            let plan = self.plan_of(graph, id);
-            if plan.is_instruction && self.settings.instructions.is_dead(graph, id) {
+            if self.settings.instructions.is_dead(graph, id) {
                 self.agenda.erase(graph, &[id]);
                 continue;
             }
-            if self.merge_with_twin(graph, id)? {
+            if let Some(twin) = self.agenda.find_twin(graph, id)
+                && self.merge(graph, id, twin)?
+            {
                 continue;
             }
-            self.try_rules(graph, cx, id, plan)?;
+            self.try_rules(graph, cx, id)?;
             if self.steps > self.step_limit {
                 return Err(self.step_limit_error().into());
             }
@@ -112,12 +121,9 @@ impl<'run, 'rule> Run<'run, 'rule> {
         Ok(())
     }
 
-    /// Returns whether that has ended the visit.
-    #[inline]
-    fn merge_with_twin(&mut self, graph: &mut Graph, id: NodeId) -> Result<bool, Error> {
-        let Some(twin) = self.agenda.find_twin(graph, id) else {
-            return Ok(false);
-        };
+    /// Returns whether that has ended the visit of `id`.
+    #[inline(never)]
+    fn merge(&mut self, graph: &mut Graph, id: NodeId, twin: NodeId) -> Result<bool, Error> {
         // Moving the fewer uses keeps a run of merges from turning quadratic. In a tie the older
         // node stays.
         let mut gone = id.max(twin);
@@ -142,82 +148,96 @@ impl<'run, 'rule> Run<'run, 'rule> {
 
     /// Tries each rule once, for as long as the node lives.
     #[inline]
-    fn try_rules(
-        &mut self,
-        graph: &mut Graph,
-        cx: &mut Context,
-        id: NodeId,
-        mut plan: Plan,
-    ) -> PhaseResult {
+    fn try_rules(&mut self, graph: &mut Graph, cx: &mut Context, id: NodeId) -> PhaseResult {
         let steps_before = self.steps;
         let mut first_untried = 0;
-        // Found once for all the rules that change nothing.
+        // Found once for all the closures that change nothing.
         let mut site = None;
-        let mut class = graph.class_of(id);
-        while let Some(index) = self.plans.next_rule(&mut plan, first_untried) {
-            first_untried = index + 1;
+        loop {
+            let Some((attempt, replacement)) =
+                next_attempt(self.rules, &mut self.plans, graph, id, first_untried)
+            else {
+                break;
+            };
+            first_untried = attempt.index + 1;
+            let action = &self.rules[attempt.index].action;
             let instructions = &self.settings.instructions;
-            let (result, effect) = match &mut self.rules[index].action {
-                &mut Action::Arm(arm) => {
-                    let Some(replacement) = (arm.matcher)(graph, id) else {
-                        continue;
-                    };
-                    let apply = |graph: &mut Graph| arm.apply(replacement, graph, id, instructions);
-                    let (verdict, effect) = self.agenda.edit(graph, id, apply);
-                    if matches!(verdict, Ok(Verdict::LeaveAlone)) {
-                        break;
-                    }
+            let applied = replacement.map(|replacement| {
+                let Action::Arm(arm) = action else {
+                    unreachable!("only an arm gives a replacement")
+                };
+                let apply = |graph: &mut Graph| arm.apply(replacement, graph, id, instructions);
+                self.agenda.edit(graph, id, apply)
+            });
+            let (result, effect) = match applied {
+                Some((Ok(Verdict::LeaveAlone), _)) => break,
+                Some((verdict, effect)) => {
+                    // No change tells when a hindrance ends, or that a child has lost its parent.
+                    let is_hindered = matches!(effect, Effect::Nothing);
+                    self.needs_sweeps |= is_hindered || attempt.class.may_have(FieldKind::Child);
                     (verdict.map(drop), effect)
                 }
-                Action::Closure { guard, apply } => {
-                    if guard.as_ref().is_some_and(|guard| !guard(graph, id)) {
-                        continue;
-                    }
-                    if site.is_none() && plan.is_instruction && instructions.is_in_code(graph, id) {
-                        site = Site::of(graph, id);
-                    }
-                    match &site {
-                        Some(site) => {
-                            site.try_closure(graph, &mut self.agenda, instructions, apply)
-                        }
-                        None => self.agenda.edit(graph, id, |graph| apply(graph, id)),
-                    }
-                }
+                None => self.try_closure(graph, attempt, &mut site),
             };
-            let attempt = Attempt { index, id, class };
             result.map_err(|cause| self.blame(attempt, "failed", cause))?;
-            match effect {
-                Effect::Nothing => continue,
-                Effect::Edited { heir } => {
-                    self.count_hit(graph, cx, attempt)?;
-                    self.drop_dead_cycles(graph, id, heir);
-                }
-                Effect::NewIds => {
-                    self.count_hit(graph, cx, attempt)?;
-                    if !self.may_start_over {
-                        return Err(self.blame(attempt, "failed", LOST_IDS.into()).into());
-                    }
-                    self.cycles.forget_ids(graph);
-                    self.drop_overdue_cycles(graph);
-                    return Ok(());
-                }
+            if matches!(effect, Effect::Nothing) {
+                continue;
             }
-            if !graph.contains(id) {
+            if !self.follow_hit(graph, cx, attempt, effect)? {
                 return Ok(());
             }
-            // The rule may have morphed the node.
-            plan = self.plan_of(graph, id);
-            class = graph.class_of(id);
             site = None;
         }
         self.agenda.end_visit(graph, id, self.steps > steps_before);
         Ok(())
     }
 
-    #[inline]
-    fn plan_of(&mut self, graph: &Graph, id: NodeId) -> Plan {
-        self.plans
-            .of(graph, id, self.rules, &self.settings.instructions)
+    fn try_closure(
+        &mut self,
+        graph: &mut Graph,
+        Attempt { index, id, .. }: Attempt,
+        site: &mut Option<Site>,
+    ) -> (PhaseResult, Effect) {
+        let Action::Closure(closure) = &mut self.rules[index].action else {
+            unreachable!("an arm is attempted only with a replacement")
+        };
+        let instructions = &self.settings.instructions;
+        if site.is_none() {
+            *site = Site::of(graph, id, instructions);
+        }
+        let Some(site) = site else {
+            return self.agenda.edit(graph, id, |graph| closure(graph, id));
+        };
+        let edit = |graph: &mut Graph| site.try_closure(graph, instructions, closure);
+        let (result, effect) = self.agenda.edit(graph, id, edit);
+        // A rule that has left the stretch as it was must not set its neighbours off, in turns.
+        if matches!(effect, Effect::Edited { .. }) && site.has_changed(graph) {
+            let neighbours = site.neighbours(graph);
+            self.agenda.revisit_neighbours(graph, neighbours);
+        }
+        (result, effect)
+    }
+
+    /// Returns whether the visited node is still there.
+    #[inline(never)]
+    fn follow_hit(
+        &mut self,
+        graph: &mut Graph,
+        cx: &mut Context,
+        attempt: Attempt,
+        effect: Effect,
+    ) -> PhaseResult<bool> {
+        self.count_hit(graph, cx, attempt)?;
+        if let Effect::Edited { heir } = effect {
+            self.drop_dead_cycles(graph, attempt.id, heir);
+            return Ok(graph.contains(attempt.id));
+        }
+        if !self.may_start_over {
+            return Err(self.blame(attempt, "failed", LOST_IDS.into()).into());
+        }
+        self.cycles.forget_ids(graph);
+        self.drop_overdue_cycles(graph);
+        Ok(false)
     }
 
     fn count_hit(&mut self, graph: &Graph, cx: &mut Context, attempt: Attempt) -> PhaseResult {
@@ -273,6 +293,30 @@ impl<'run, 'rule> Run<'run, 'rule> {
         let message = format!("no fixpoint after {limit} rewrites; still firing: {firing}");
         Error::new(ErrorKind::StepLimit, message)
     }
+}
+
+/// The next rule, from the index `first` on, that may change the node: a closure, or an arm that
+/// fits, with what that gives.
+#[inline]
+fn next_attempt<'r>(
+    rules: &'r [Rule<'_>],
+    plans: &mut Plans,
+    graph: &Graph,
+    id: NodeId,
+    first: usize,
+) -> Option<(Attempt, Option<Replacement<'r>>)> {
+    let node = graph.node(id).struct_ref();
+    let class = node.class;
+    for &index in plans.of(&node, rules, first) {
+        let attempt = Attempt { index, id, class };
+        let Action::Arm(arm) = &rules[index].action else {
+            return Some((attempt, None));
+        };
+        if let Some(replacement) = arm.matcher.fit(graph, id, &node) {
+            return Some((attempt, Some(replacement)));
+        }
+    }
+    None
 }
 
 /// One rule, tried on one node.

@@ -26,11 +26,11 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub fn new(graph: &Graph, start: &Start, is_one_pass: bool, reach: usize) -> Scope {
+    pub fn new(graph: &Graph, start: &Start, is_one_pass: bool, depth: u8) -> Scope {
         let scope = match start {
             Start::Given(nodes) => Scope::Within(nodes.iter().copied().collect()),
             Start::Changes(changes) if !changes.contains(&Change::Compacted) => {
-                Scope::Spreading(touched_by(graph, changes, reach))
+                Scope::Spreading(touched_by(graph, changes, depth))
             }
             Start::Changes(_) | Start::Everywhere => Scope::Whole,
         };
@@ -105,9 +105,9 @@ impl Scope {
     }
 }
 
-/// The nodes that were added, edited or left unused, the holders of the edited ones, and `reach`
-/// more levels of holders above those.
-fn touched_by(graph: &Graph, changes: &[Change], reach: usize) -> NodeSet {
+/// The nodes that were added, edited or left unused, and the holders above the edited ones from
+/// which a pattern of this `depth` could see them.
+fn touched_by(graph: &Graph, changes: &[Change], depth: u8) -> NodeSet {
     let mut touched = NodeSet::new();
     let mut edited = NodeSet::new();
     for change in changes {
@@ -122,7 +122,7 @@ fn touched_by(graph: &Graph, changes: &[Change], reach: usize) -> NodeSet {
     let mut level: Vec<_> = edited.iter().filter(|&id| graph.contains(id)).collect();
     touched.extend(level.iter().copied());
     let mut seen = edited;
-    for _ in 0..=reach {
+    for _ in 0..depth.max(1) {
         let above = level.iter().flat_map(|&id| holders(graph, id));
         level = above.filter(|&id| seen.insert(id)).collect();
         touched.extend(level.iter().copied());

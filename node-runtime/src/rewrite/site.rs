@@ -15,9 +15,10 @@ use std::iter::successors;
 
 use rustc_hash::FxHashMap;
 
-use super::agenda::{Agenda, Effect, heir_of};
-use super::instructions::{Instructions, is_in_list};
+use super::agenda::heir_of;
+use super::instructions::Instructions;
 use super::order::inputs_first_among;
+use super::rule::Closure;
 use crate::graph::{Change, Edge, Graph, Mark, Spot};
 use crate::phase::PhaseResult;
 use crate::schema::{Error, ErrorKind, Location, NodeId, Result};
@@ -48,9 +49,13 @@ impl Stretch {
 }
 
 impl Site {
-    /// `None` unless the node is in a list.
-    pub fn of(graph: &Graph, id: NodeId) -> Option<Self> {
-        let edge = graph.parent_edge(id).filter(|edge| edge.field.is_list())?;
+    /// `None` unless the node is one of the instructions.
+    #[inline]
+    pub fn of(graph: &Graph, id: NodeId, instructions: &Instructions) -> Option<Self> {
+        if !instructions.are_named() || !instructions.include(graph, id) {
+            return None;
+        }
+        let edge = graph.parent_edge(id)?;
         let (list, index) = graph.place_in_parent(id)?;
         Some(Site {
             edge,
@@ -61,38 +66,29 @@ impl Site {
         })
     }
 
-    /// Tries a closure on the instruction, and places the instructions that it makes.
-    #[inline(never)]
+    /// Tries a closure on the instruction, and places the instructions that it makes. The graph's
+    /// changes must be tracked.
     pub fn try_closure(
         &self,
         graph: &mut Graph,
-        agenda: &mut Agenda<'_>,
         instructions: &Instructions,
-        apply: &mut dyn FnMut(&mut Graph, NodeId) -> PhaseResult,
-    ) -> (PhaseResult, Effect) {
+        closure: &mut Closure<'_>,
+    ) -> PhaseResult {
         let id = self.edge.target;
-        let (result, effect) = agenda.edit(graph, id, |graph| {
-            let identity = graph.version().graph;
-            let start = graph.tracked().len();
-            apply(graph, id)?;
-            let changes = graph.tracked().get(start..).unwrap_or_default();
-            let has_new_ids =
-                graph.version().graph != identity || changes.contains(&Change::Compacted);
-            if !changes.is_empty() && !has_new_ids {
-                let heir = heir_of(id, changes);
-                self.place_loose(graph, instructions, heir)?;
-            }
-            Ok(())
-        });
-        // A rule that has left the stretch as it was must not set its neighbours off, in turns.
-        if matches!(effect, Effect::Edited { .. }) && self.has_changed(graph) {
-            agenda.revisit_neighbours(graph, self.neighbours(graph));
+        let identity = graph.version().graph;
+        let start = graph.tracked().len();
+        closure(graph, id)?;
+        let changes = graph.tracked().get(start..).unwrap_or_default();
+        let has_new_ids = graph.version().graph != identity || changes.contains(&Change::Compacted);
+        if !changes.is_empty() && !has_new_ids {
+            let heir = heir_of(id, changes);
+            self.place_loose(graph, instructions, heir)?;
         }
-        (result, effect)
+        Ok(())
     }
 
     /// Whether the visited instruction is gone, or has another neighbour.
-    fn has_changed(&self, graph: &Graph) -> bool {
+    pub fn has_changed(&self, graph: &Graph) -> bool {
         let visited = self.edge.target;
         !graph.contains(visited)
             || graph.previous_sibling(visited) != self.previous
@@ -100,7 +96,7 @@ impl Site {
     }
 
     /// The live instructions at both sides of both ends of the stretch, as far as they are known.
-    fn neighbours(&self, graph: &Graph) -> Vec<NodeId> {
+    pub fn neighbours(&self, graph: &Graph) -> Vec<NodeId> {
         let mut neighbours = Vec::new();
         if let Some(previous) = self.previous.filter(|&id| graph.contains(id)) {
             neighbours.push(previous);
@@ -152,7 +148,7 @@ impl Site {
     /// them out would change the block, so a rule that only tries something would never end.
     fn take_loose(&self, graph: &mut Graph, instructions: &Instructions) -> Vec<NodeId> {
         let mut loose: Vec<_> = graph.nodes_since(self.start).collect();
-        loose.retain(|&id| instructions.include(graph.class_of(id)) && graph.parent(id).is_none());
+        loose.retain(|&id| instructions.is_loose(graph, id));
         let sorted = inputs_first_among(graph, &loose, &FxHashMap::default());
         for id in sorted.into_iter().rev() {
             if graph.use_count(id) == 0 && instructions.is_pure(graph, id) {
@@ -214,6 +210,11 @@ impl Site {
         let is_same_list = |it: Edge| it.source == self.edge.source && it.field == self.edge.field;
         graph.contains(id) && graph.parent_edge(id).is_some_and(is_same_list)
     }
+}
+
+/// Whether the node is alive, and in a `Sequence` or a `Vec` of children.
+fn is_in_list(graph: &Graph, id: NodeId) -> bool {
+    graph.contains(id) && graph.parent_edge(id).is_some_and(|it| it.field.is_list())
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! Passes over all nodes in the scope of a run.
 //!
-//! Nothing tells what a rule has read, so the only proof of a fixpoint is that every node has been
-//! visited since the last change. A sweep queues the nodes that have not.
+//! Nothing tells what a closure has read, so the only proof of a fixpoint is that every node has
+//! been visited since the last change. A sweep queues the nodes that have not.
 
 use super::period::Period;
 use super::scope::Scope;
@@ -27,46 +27,45 @@ const TURNS: [Order; 4] = [
     Order::NewToOld,
 ];
 
-/// Instructions are mostly made after their operands, so the first two sweeps, which are usually
-/// all, go by id and spare a walk.
-const TURNS_BY_ID_FIRST: [Order; 4] = [
-    Order::OldToNew,
-    Order::NewToOld,
-    Order::InputsToUsers,
-    Order::UsersToInputs,
-];
-
 pub struct Sweeps {
     /// The number of the current sweep, from 0.
     number: usize,
-    turns: [Order; 4],
+    /// While the first sweep goes by id: how many more edits it may make in that order.
+    edits_until_sorted: Option<usize>,
     current: Period,
     /// The nodes that all rules have left alone since the last change.
     quiet: Vec<NodeId>,
 }
 
 impl Sweeps {
-    /// Queues the first sweep. A single pass must be sure of the order, so it never goes by id.
+    /// Queues the first sweep. Instructions are mostly made after their operands, so theirs starts
+    /// by id, which spares a walk. A single pass must be sure of the order, so it never does.
     pub fn start(
         graph: &Graph,
         scope: &Scope,
         has_instructions: bool,
         worklist: &mut Worklist,
     ) -> Self {
-        let starts_by_id =
-            has_instructions && matches!(scope, Scope::Whole) && has_operands_first(graph);
-        let sweeps = Sweeps {
+        let starts_by_id = has_instructions && matches!(scope, Scope::Whole);
+        worklist.fill(match starts_by_id {
+            true => scope.nodes(graph),
+            false => scope.inputs_first(graph),
+        });
+        Sweeps {
             number: 0,
-            turns: if starts_by_id {
-                TURNS_BY_ID_FIRST
-            } else {
-                TURNS
-            },
+            edits_until_sorted: starts_by_id.then(|| graph.len()),
             current: Period::starting_now(graph),
             quiet: Vec::new(),
-        };
-        worklist.fill(sweeps.nodes_in_order(graph, scope, None));
-        sweeps
+        }
+    }
+
+    /// Puts the rest of a first sweep in input order, once its edits have paid for the walk. Against
+    /// that order, each link of a chain moves all the uses that the links before it have gathered.
+    pub fn sort_if_due(&mut self, graph: &Graph, scope: &Scope, worklist: &mut Worklist) {
+        if self.edits_until_sorted == Some(0) {
+            self.edits_until_sorted = None;
+            worklist.sort(scope.inputs_first(graph));
+        }
     }
 
     /// Queues another sweep of the nodes that are due, unless the last one left the graph as it
@@ -82,13 +81,14 @@ impl Sweeps {
             return false;
         }
         self.number += 1;
+        self.edits_until_sorted = None;
         self.current = Period::starting_now(graph);
         let mut quiet = NodeSet::new();
         quiet.insert_all(&self.quiet);
         self.quiet.clear();
         let mut due = scope.nodes_of_classes(graph, is_class_due);
         due.difference_with(&quiet);
-        worklist.fill(self.nodes_in_order(graph, scope, Some(&due)));
+        worklist.fill(self.nodes_in_order(graph, scope, &due));
         true
     }
 
@@ -107,20 +107,18 @@ impl Sweeps {
     pub fn note_edit(&mut self, id: NodeId) {
         self.quiet.clear();
         self.current.note_edit(id);
+        if let Some(edits) = &mut self.edits_until_sorted {
+            *edits = edits.saturating_sub(1);
+        }
     }
 
-    /// All nodes of the scope, or `only` those.
-    fn nodes_in_order(&self, graph: &Graph, scope: &Scope, only: Option<&NodeSet>) -> Vec<NodeId> {
-        let order = self.turns[self.number % self.turns.len()];
-        let mut nodes = match (order, only) {
-            (Order::OldToNew | Order::NewToOld, None) => scope.nodes(graph),
-            (Order::OldToNew | Order::NewToOld, Some(only)) => only.iter().collect(),
-            (Order::InputsToUsers | Order::UsersToInputs, _) => {
-                let mut nodes = scope.inputs_first(graph);
-                if let Some(only) = only {
-                    nodes.retain(|&id| only.contains(id));
-                }
-                nodes
+    fn nodes_in_order(&self, graph: &Graph, scope: &Scope, due: &NodeSet) -> Vec<NodeId> {
+        let order = TURNS[self.number % TURNS.len()];
+        let mut nodes: Vec<_> = match order {
+            Order::OldToNew | Order::NewToOld => due.iter().collect(),
+            Order::InputsToUsers | Order::UsersToInputs => {
+                let all = scope.inputs_first(graph).into_iter();
+                all.filter(|&id| due.contains(id)).collect()
             }
         };
         if matches!(order, Order::UsersToInputs | Order::NewToOld) {
@@ -128,12 +126,4 @@ impl Sweeps {
         }
         nodes
     }
-}
-
-/// Whether id order visits each operand that a rule could replace before its users. Against that
-/// order, each link of a chain would move all the uses that the links before it have gathered.
-fn has_operands_first(graph: &Graph) -> bool {
-    let is_leaf = |id| graph.inputs(id).next().is_none();
-    let follows_operands = |id| graph.inputs(id).all(|input| input < id || is_leaf(input));
-    graph.nodes().all(follows_operands)
 }

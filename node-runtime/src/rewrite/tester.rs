@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use super::Rewriter;
 use super::instructions::Instructions;
-use super::rule::{Action, Rule};
+use super::rule::Rule;
 use crate::algo::Along;
 use crate::graph::Graph;
 use crate::maps::NodeMap;
@@ -174,7 +174,8 @@ impl<'a> RuleTester<'a> {
         for rule in self.rules.iter_mut().filter(|rule| (rule.accepts)(class)) {
             let version = graph.version();
             let undone = graph.transaction(|graph| {
-                let result = apply(rule, graph, top).map(|()| graph[root].0);
+                let result = rule.try_on(graph, top, &Instructions::default());
+                let result = result.map(|_| graph[root].0);
                 let has_changed = graph.version() != version;
                 Err::<Infallible, _>(match result {
                     Err(error) => Verdict::Fails(error.to_string()),
@@ -206,18 +207,6 @@ impl fmt::Debug for RuleTester<'_> {
         f.debug_struct("RuleTester")
             .field("constants", &self.constants)
             .finish_non_exhaustive()
-    }
-}
-
-fn apply(rule: &mut Rule<'_>, graph: &mut Graph, id: NodeId) -> PhaseResult {
-    match &mut rule.action {
-        Action::Closure { apply, .. } => apply(graph, id),
-        Action::Arm(arm) => match (arm.matcher)(graph, id) {
-            Some(replacement) => arm
-                .apply(replacement, graph, id, &Instructions::default())
-                .map(drop),
-            None => Ok(()),
-        },
     }
 }
 

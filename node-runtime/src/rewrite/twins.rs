@@ -1,7 +1,8 @@
 //! Looking for equal nodes, but only while there can be any.
 //!
 //! Two nodes become twins when one of them is added or edited, or loses its parent. The first two
-//! bring it a visit at once. No change reports the third, so only a sweep can find it.
+//! bring it a visit at once. No change reports the third, so only a sweep can find it. Where no
+//! node has a parent, a closing sweep is spared the search.
 
 use crate::graph::Graph;
 use crate::schema::NodeId;

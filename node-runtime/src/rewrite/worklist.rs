@@ -11,12 +11,11 @@
 //!
 //! Invariants:
 //! - `queued` has exactly the nodes in `queue`, and `queue` has none twice. They may be dead.
-//! - `postponed_tasks` has exactly the tasks in `postponed`, and `postponed` has none twice.
+//! - `postponed_visits` and `postponed_hubs` have exactly the tasks in `postponed`, and `postponed`
+//!   has none twice.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::Graph;
 use crate::maps::NodeSet;
@@ -29,14 +28,11 @@ const FEW_EDGES: usize = 16;
 pub struct Worklist {
     queue: VecDeque<NodeId>,
     queued: NodeSet,
-    /// Nodes whose holders are due for a visit once the rules leave the node itself alone.
-    changed: NodeSet,
-    /// How many levels of users, beyond its holders, a change is passed on to.
-    reach: usize,
-    /// By node of `changed` that has only been told of a change: how many levels below it that was.
-    levels: FxHashMap<NodeId, usize>,
+    /// By node: how many levels of holders are due for a visit once the rules leave it alone.
+    levels: Vec<u8>,
     postponed: BinaryHeap<Reverse<Postponed>>,
-    postponed_tasks: FxHashSet<Task>,
+    postponed_visits: NodeSet,
+    postponed_hubs: NodeSet,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -46,22 +42,26 @@ struct Postponed {
     task: Task,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Task {
     Visit(NodeId),
     QueueHolders(NodeId),
 }
 
 impl Worklist {
-    pub fn set_reach(&mut self, reach: usize) {
-        self.reach = reach;
-    }
-
     /// Queues distinct nodes, when the queue is empty.
     pub fn fill(&mut self, nodes: Vec<NodeId>) {
         debug_assert!(self.queue.is_empty());
         self.queued.insert_all(&nodes);
         self.queue = nodes.into();
+    }
+
+    /// Puts the queue in this order, which has each live node of it once.
+    pub fn sort(&mut self, mut order: Vec<NodeId>) {
+        order.retain(|&id| self.queued.contains(id));
+        self.queue.clear();
+        self.queued.clear();
+        self.fill(order);
     }
 
     #[inline]
@@ -77,27 +77,35 @@ impl Worklist {
         }
     }
 
-    /// Queues the node, and later its holders.
+    /// Queues the node, and later so many `levels` of holders above it.
     #[inline]
-    pub fn push_changed(&mut self, graph: &Graph, id: NodeId) {
-        self.changed.insert(id);
-        if !self.levels.is_empty() {
-            self.levels.remove(&id);
+    pub fn push_changed(&mut self, graph: &Graph, id: NodeId, levels: u8) {
+        if levels > self.levels_above(id) {
+            if self.levels.len() <= id.index() {
+                self.levels.resize(graph.id_bound().max(id.index() + 1), 0);
+            }
+            self.levels[id.index()] = levels;
         }
         self.push_or_postpone(graph, id);
+    }
+
+    #[inline]
+    fn levels_above(&self, id: NodeId) -> u8 {
+        self.levels.get(id.index()).copied().unwrap_or(0)
     }
 
     /// A visit may well read all of a node's edges, so that of a wide node is postponed.
     #[inline]
     pub fn push_or_postpone(&mut self, graph: &Graph, id: NodeId) {
-        if self.queued.contains(id) || !graph.contains(id) {
+        if self.is_waiting(id) || !graph.contains(id) {
             return;
         }
         let edges = graph.width(id);
         if edges <= FEW_EDGES {
             self.push(id);
         } else {
-            self.postpone(Task::Visit(id), || edges);
+            self.postponed_visits.insert(id);
+            self.postpone(Task::Visit(id), edges);
         }
     }
 
@@ -118,58 +126,56 @@ impl Worklist {
     /// holders are due.
     #[inline]
     pub fn settle(&mut self, graph: &Graph, id: NodeId) {
-        if self.changed.contains(id) && !self.is_waiting(id) {
-            self.changed.remove(id);
-            self.queue_or_postpone_holders(graph, id);
+        if self.levels_above(id) > 0 {
+            self.pass_change_on(graph, id);
         }
     }
 
+    #[inline]
     fn is_waiting(&self, id: NodeId) -> bool {
-        self.queued.contains(id) || self.postponed_tasks.contains(&Task::Visit(id))
+        self.queued.contains(id) || self.postponed_visits.contains(id)
     }
 
-    fn queue_or_postpone_holders(&mut self, graph: &Graph, id: NodeId) {
+    #[inline(never)]
+    fn pass_change_on(&mut self, graph: &Graph, id: NodeId) {
+        if self.is_waiting(id) || self.postponed_hubs.contains(id) {
+            return;
+        }
         if holder_count(graph, id, FEW_EDGES) <= FEW_EDGES {
             self.queue_holders(graph, id);
         } else {
-            self.postpone(Task::QueueHolders(id), || holders(graph, id).count());
+            self.postponed_hubs.insert(id);
+            self.postpone(Task::QueueHolders(id), holders(graph, id).count());
         }
     }
 
     fn queue_holders(&mut self, graph: &Graph, id: NodeId) {
-        let level = (self.reach > 0).then(|| self.levels.remove(&id).unwrap_or(0));
-        if let Some(level) = level.filter(|&level| level < self.reach) {
-            for user in graph.users(id) {
-                if self.changed.insert(user) {
-                    self.levels.insert(user, level + 1);
-                } else if let Some(known) = self.levels.get_mut(&user) {
-                    *known = (level + 1).min(*known);
-                }
-            }
-        }
-        for holder in holders(graph, id) {
-            self.push_or_postpone(graph, holder);
-        }
+        let further = std::mem::take(&mut self.levels[id.index()]) - 1;
+        holders(graph, id).for_each(|holder| self.push_changed(graph, holder, further));
     }
 
-    fn postpone(&mut self, task: Task, count_edges: impl FnOnce() -> usize) {
-        if self.postponed_tasks.insert(task) {
-            let edges = count_edges();
-            self.postponed.push(Reverse(Postponed { edges, task }));
-        }
+    fn postpone(&mut self, task: Task, edges: usize) {
+        self.postponed.push(Reverse(Postponed { edges, task }));
     }
 
     /// Takes up the cheapest postponed task. Returns whether there was one.
     pub fn resume_postponed(&mut self, graph: &Graph) -> bool {
-        debug_assert_eq!(self.postponed.len(), self.postponed_tasks.len());
+        let task_count = self.postponed_visits.len() + self.postponed_hubs.len();
+        debug_assert_eq!(self.postponed.len(), task_count);
         let Some(Reverse(Postponed { task, .. })) = self.postponed.pop() else {
             return false;
         };
-        self.postponed_tasks.remove(&task);
         match task {
-            Task::Visit(id) => self.push(id),
-            Task::QueueHolders(id) if graph.contains(id) => self.queue_holders(graph, id),
-            Task::QueueHolders(_) => {}
+            Task::Visit(id) => {
+                self.postponed_visits.remove(id);
+                self.push(id);
+            }
+            Task::QueueHolders(id) => {
+                self.postponed_hubs.remove(id);
+                if graph.contains(id) {
+                    self.queue_holders(graph, id);
+                }
+            }
         }
         true
     }
@@ -243,7 +249,7 @@ mod tests {
         }
         let mut worklist = Worklist::default();
         for _ in 0..3 {
-            worklist.push_changed(&graph, hub);
+            worklist.push_changed(&graph, hub, 1);
             assert_eq!(drain(&mut worklist, &graph), [hub]);
             worklist.settle(&graph, hub);
         }

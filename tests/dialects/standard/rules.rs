@@ -1,6 +1,6 @@
 //! `#[rules]` on the ready classes.
 
-use arith_dialect::{Add, Binary, Bool, Branch, Int, Mul, Op, Print, Select};
+use arith_dialect::{Add, Binary, Bool, Branch, Int, Mul, Op, Print, Scalar, Select};
 use node_runtime::ssa::{self, Call, Jump, Standard};
 use node_runtime::{Runner, prelude::*};
 
@@ -95,6 +95,29 @@ fn simplify_keeps_an_instruction_that_declares_nothing_and_has_no_operands() -> 
     let mut module = parse("function @f() { test.intrinsic \n return }");
     module.run_passes(&ssa::catalog(Standard), "simplify", &Runner::new())?;
     assert_eq!(module.functions()[0].nodes_of::<Intrinsic>().len(), 1);
+    Ok(())
+}
+
+#[derive(Node)]
+#[node(name = "test.clock", persist, value_number, effects(reads), result = Scalar::Int)]
+struct Clock;
+
+#[test]
+fn what_a_closure_makes_floats_only_if_it_is_a_constant() -> PhaseResult {
+    let mut module = parse("function @f(%a: Int) { %b = add %a, %a \n print %b \n return }");
+    let graph = module.function_mut("f").unwrap();
+    let mut rules = ssa::simplify(Standard).rule("read", |graph, id: Id<Add>| {
+        if graph[id].x == graph[id].y {
+            let x = graph.add(Clock)?.into();
+            let y = graph.unique(Int(1))?.into();
+            graph.update(id, |sum| *sum = Add { x, y })?;
+        }
+        Ok(())
+    });
+    checking().run(&mut rules, graph)?;
+    let sum = graph.nodes_of::<Add>().next().unwrap();
+    assert_eq!(graph.previous_sibling(sum), Some(graph[sum].x));
+    assert_eq!(graph.parent(graph[sum].y), None);
     Ok(())
 }
 

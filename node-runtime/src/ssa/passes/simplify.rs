@@ -1,9 +1,8 @@
 //! Folding, as a rewriter that takes further rules.
 
 use crate::graph::Graph;
-use crate::phase::PhaseResult;
-use crate::rewrite::Rewriter;
-use crate::schema::{Effects, FieldKind, NodeClass, NodeId};
+use crate::rewrite::{Arm, Matcher, Replacement, Rewriter};
+use crate::schema::{Effects, FieldKind, NodeClass, NodeId, StructRef};
 use crate::ssa::Fold;
 
 /// A rewriter that folds the instructions whose operands are constant, and drops those that are
@@ -26,27 +25,39 @@ use crate::ssa::Fold;
 /// # assert!(catalog.pipeline("Optimize", "simplify").is_ok()) }
 /// ```
 pub fn simplify<'a, I: Fold + Clone + 'a>(ir: I) -> Rewriter<'a> {
-    let rewriter = Rewriter::new("Simplify").in_code(ir.code().field());
     let asked = ir.clone();
     let is_removable = move |graph: &Graph, id| {
         graph.is_like_a_constant(id) || asked.effects(graph, id).is_removable()
     };
+    let mut rewriter = Rewriter::new("Simplify").in_code(ir.code().field(), is_removable);
     let may_fold = |class: &NodeClass| I::may_fold(class) && class.may_have(FieldKind::Input);
-    let rewriter = rewriter.pure_if(is_removable);
-    let asked = ir.clone();
-    let folds = move |graph: &Graph, id| value_of(&asked, graph, id).is_some();
-    rewriter.rule_on("fold", may_fold, folds, move |graph, id| {
-        fold(&ir, graph, id)
-    })
+    let fold = Arm {
+        matcher: Box::new(Folding(ir)),
+        depth: 2,
+        reads_graph: false,
+        may_build_effects: false,
+    };
+    rewriter.__add_arm("fold", may_fold, fold);
+    rewriter
+}
+
+struct Folding<I>(I);
+
+impl<I: Fold> Matcher for Folding<I> {
+    fn fit(&self, graph: &Graph, id: NodeId, _: &StructRef<'_>) -> Option<Replacement<'_>> {
+        let value = value_of(&self.0, graph, id)?;
+        Some(Replacement::Trusted(Box::new(move |graph| {
+            let constant = self.0.make_constant(graph, value)?;
+            graph.replace_uses(id, constant)?;
+            Ok(graph.remove_subtree(id)?)
+        })))
+    }
 }
 
 /// The instruction's value, if its constant operands tell it.
 #[inline]
 fn value_of<I: Fold>(ir: &I, graph: &Graph, id: NodeId) -> Option<I::Constant> {
-    let is_constant = |operand| {
-        let class = graph.class_of(operand);
-        class.is_value_numbered() && !class.may_have(FieldKind::Input)
-    };
+    let is_constant = |operand| graph.is_like_a_constant(operand);
     if !graph.inputs(id).any(is_constant) || !ir.effects(graph, id).are_within(Effects::MAY_TRAP) {
         return None;
     }
@@ -54,13 +65,4 @@ fn value_of<I: Fold>(ir: &I, graph: &Graph, id: NodeId) -> Option<I::Constant> {
     let value = ir.fold(graph, id, known)?;
     let is_instruction = graph.parent_edge(id)?.field == ir.code().field();
     is_instruction.then_some(value)
-}
-
-fn fold<I: Fold>(ir: &I, graph: &mut Graph, id: NodeId) -> PhaseResult {
-    if let Some(value) = value_of(ir, graph, id) {
-        let constant = ir.make_constant(graph, value)?;
-        graph.replace_uses(id, constant)?;
-        graph.remove_subtree(id)?;
-    }
-    Ok(())
 }
