@@ -3,7 +3,7 @@
 use std::error::Error as StdError;
 
 use super::agenda::{Agenda, Effect};
-use super::arm::{Replacement, Verdict};
+use super::arm::{Arm, Replacement, Verdict};
 use super::dead::CycleFinder;
 use super::instructions::Instructions;
 use super::plans::Plans;
@@ -154,18 +154,14 @@ impl<'run, 'rule> Run<'run, 'rule> {
         // Found once for all the closures that change nothing.
         let mut site = None;
         loop {
-            let Some((attempt, replacement)) =
+            let Some((attempt, fit)) =
                 next_attempt(self.rules, &mut self.plans, graph, id, first_untried)
             else {
                 break;
             };
             first_untried = attempt.index + 1;
-            let action = &self.rules[attempt.index].action;
             let instructions = &self.settings.instructions;
-            let applied = replacement.map(|replacement| {
-                let Action::Arm(arm) = action else {
-                    unreachable!("only an arm gives a replacement")
-                };
+            let applied = fit.map(|(arm, replacement)| {
                 let apply = |graph: &mut Graph| arm.apply(replacement, graph, id, instructions);
                 self.agenda.edit(graph, id, apply)
             });
@@ -180,10 +176,16 @@ impl<'run, 'rule> Run<'run, 'rule> {
                 None => self.try_closure(graph, attempt, &mut site),
             };
             result.map_err(|cause| self.blame(attempt, "failed", cause))?;
-            if matches!(effect, Effect::Nothing) {
-                continue;
+            match effect {
+                Effect::Nothing if attempt.is_last => break,
+                Effect::Nothing => continue,
+                Effect::Edited { heir } => {
+                    self.count_hit(graph, cx, attempt)?;
+                    self.drop_dead_cycles(graph, id, heir);
+                }
+                Effect::NewIds => return self.start_over(graph, cx, attempt),
             }
-            if !self.follow_hit(graph, cx, attempt, effect)? {
+            if !graph.contains(id) {
                 return Ok(());
             }
             site = None;
@@ -199,7 +201,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         site: &mut Option<Site>,
     ) -> (PhaseResult, Effect) {
         let Action::Closure(closure) = &mut self.rules[index].action else {
-            unreachable!("an arm is attempted only with a replacement")
+            unreachable!("an arm is attempted only if it fits")
         };
         let instructions = &self.settings.instructions;
         if site.is_none() {
@@ -218,26 +220,16 @@ impl<'run, 'rule> Run<'run, 'rule> {
         (result, effect)
     }
 
-    /// Returns whether the visited node is still there.
-    #[inline(never)]
-    fn follow_hit(
-        &mut self,
-        graph: &mut Graph,
-        cx: &mut Context,
-        attempt: Attempt,
-        effect: Effect,
-    ) -> PhaseResult<bool> {
+    /// After a hit that compacted the graph, or put another in its place.
+    #[cold]
+    fn start_over(&mut self, graph: &mut Graph, cx: &mut Context, attempt: Attempt) -> PhaseResult {
         self.count_hit(graph, cx, attempt)?;
-        if let Effect::Edited { heir } = effect {
-            self.drop_dead_cycles(graph, attempt.id, heir);
-            return Ok(graph.contains(attempt.id));
-        }
         if !self.may_start_over {
             return Err(self.blame(attempt, "failed", LOST_IDS.into()).into());
         }
         self.cycles.forget_ids(graph);
         self.drop_overdue_cycles(graph);
-        Ok(false)
+        Ok(())
     }
 
     fn count_hit(&mut self, graph: &Graph, cx: &mut Context, attempt: Attempt) -> PhaseResult {
@@ -273,8 +265,8 @@ impl<'run, 'rule> Run<'run, 'rule> {
         what: &str,
         cause: Box<dyn StdError + Send + Sync>,
     ) -> PhaseError {
-        let Attempt { index, id, class } = attempt;
-        let rule = &self.rules[index].name;
+        let Attempt { id, class, .. } = attempt;
+        let rule = &self.rules[attempt.index].name;
         let what = format!("{what} in rule `{rule}` on {id} ({class})");
         PhaseError::new(&self.settings.name, what, cause)
     }
@@ -295,8 +287,11 @@ impl<'run, 'rule> Run<'run, 'rule> {
     }
 }
 
+/// An arm that fits, and what it gives.
+type Fit<'r> = (&'r Arm<'r>, Replacement<'r>);
+
 /// The next rule, from the index `first` on, that may change the node: a closure, or an arm that
-/// fits, with what that gives.
+/// fits.
 #[inline]
 fn next_attempt<'r>(
     rules: &'r [Rule<'_>],
@@ -304,16 +299,21 @@ fn next_attempt<'r>(
     graph: &Graph,
     id: NodeId,
     first: usize,
-) -> Option<(Attempt, Option<Replacement<'r>>)> {
+) -> Option<(Attempt, Option<Fit<'r>>)> {
     let node = graph.node(id).struct_ref();
-    let class = node.class;
-    for &index in plans.of(&node, rules, first) {
-        let attempt = Attempt { index, id, class };
+    let suiting = plans.of(&node, rules, first);
+    for &index in suiting {
+        let attempt = || Attempt {
+            index,
+            id,
+            class: node.class,
+            is_last: suiting.last() == Some(&index),
+        };
         let Action::Arm(arm) = &rules[index].action else {
-            return Some((attempt, None));
+            return Some((attempt(), None));
         };
         if let Some(replacement) = arm.matcher.fit(graph, id, &node) {
-            return Some((attempt, Some(replacement)));
+            return Some((attempt(), Some((arm, replacement))));
         }
     }
     None
@@ -327,4 +327,6 @@ struct Attempt {
     id: NodeId,
     /// The node's class before the rule ran.
     class: &'static NodeClass,
+    /// Whether no later rule accepts that class.
+    is_last: bool,
 }
