@@ -16,7 +16,9 @@ pub fn identities(node: NodeId) {
         /// x * 0
         Commutative(op, _, y @ Int(n, _)) if n == absorbing(op)? => y,
         /// x == 0
-        Commutative(I32Eq | I64Eq, x, Int(0, ty)) => Unary(test_for_zero(ty), x),
+        Commutative(I32Eq, x, Int(0, _)) => Unary(I32Eqz, x),
+        /// x == 0
+        Commutative(I64Eq, x, Int(0, _)) => Unary(I64Eqz, x),
         /// x & x
         Commutative(I32And | I64And | I32Or | I64Or, x, x) => x,
         /// x - x
@@ -32,7 +34,9 @@ pub fn identities(node: NodeId) {
             y, on: Int(0, _), ..
         } => y,
         /// select on a constant
-        Select { x, on: Int(..), .. } => x,
+        Select {
+            x, on: Int(n, _), ..
+        } if n != 0 => x,
         /// wrap(extend(x))
         Unary(I32WrapI64, Unary(I64ExtendI32S | I64ExtendI32U, x)) => x,
         /// eqz(extend(x))
@@ -63,10 +67,6 @@ fn absorbing(op: Op) -> Option<i64> {
         Or => Some(-1),
         _ => None,
     }
-}
-
-fn test_for_zero(ty: Ty) -> Op {
-    if ty == Ty::I32 { I32Eqz } else { I64Eqz }
 }
 
 #[cfg(test)]
