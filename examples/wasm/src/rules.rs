@@ -9,14 +9,16 @@ use crate::op::Op::{self, *};
 use crate::op::Ty;
 
 #[node_runtime::rules]
-pub fn identities(node: NodeId, graph: &Graph) {
+pub fn identities(node: NodeId) {
     match node {
         /// x + 0
         Commutative(op, x, Int(n, _)) | Binary(op, x, Int(n, _)) if n == neutral(op)? => x,
         /// x * 0
         Commutative(op, _, y @ Int(n, _)) if n == absorbing(op)? => y,
         /// x == 0
-        Commutative(I32Eq | I64Eq, x, Int(0, ty)) => Unary(test_for_zero(ty), x),
+        Commutative(I32Eq, x, Int(0, _)) => Unary(I32Eqz, x),
+        /// x == 0
+        Commutative(I64Eq, x, Int(0, _)) => Unary(I64Eqz, x),
         /// x & x
         Commutative(I32And | I64And | I32Or | I64Or, x, x) => x,
         /// x - x
@@ -28,10 +30,13 @@ pub fn identities(node: NodeId, graph: &Graph) {
         /// x % 1
         Binary(I32RemS | I32RemU | I64RemS | I64RemU, _, Int(1, ty)) => Int(0, ty),
         /// select on a constant
-        Select { x, y, on, .. } => match graph.get(on)? {
-            Int(0, _) => y,
-            Int(..) => x,
-        },
+        Select {
+            y, on: Int(0, _), ..
+        } => y,
+        /// select on a constant
+        Select {
+            x, on: Int(n, _), ..
+        } if n != 0 => x,
         /// wrap(extend(x))
         Unary(I32WrapI64, Unary(I64ExtendI32S | I64ExtendI32U, x)) => x,
         /// eqz(extend(x))
@@ -62,10 +67,6 @@ fn absorbing(op: Op) -> Option<i64> {
         Or => Some(-1),
         _ => None,
     }
-}
-
-fn test_for_zero(ty: Ty) -> Op {
-    if ty == Ty::I32 { I32Eqz } else { I64Eqz }
 }
 
 #[cfg(test)]
