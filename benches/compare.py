@@ -45,6 +45,22 @@ type State = Graph;
 #[derive(Node)] struct Start;
 fn start(graph: &mut Graph) -> Edge { graph.add(Start).unwrap().into() }
 """
+# What a class may declare of its meaning, for each of the shapes, and what that needs.
+MEANINGS = (
+    "pure, commutative(x, y), types(x = Word, y = x), result = Word, "
+    "fold = |_, x: &Int, y: &Int| Some(Int(x.0 ^ y.0))",
+    "value_number, effects(may_trap), types(x = Word), result = x, "
+    "fold = |it, x: &Int| x.0.checked_div(it.offset).map(Int)",
+    "value_number, effects = reads, types(x = Word, args = x), result = Word, "
+    "fold = |_, _: &Int, args: &[Int]| Some(Int(args.len() as i64))",
+    "terminator, types(x = Word), taken = |_, x: &Int| usize::from(x.0 == 0)",
+)
+MEANING_PRELUDE = """
+use node_runtime::{Effects, Type};
+#[derive(Type, Clone, Debug, PartialEq, Eq, Hash)] struct Word;
+#[derive(Node)] #[node(constant, result = Word)] struct Int(i64);
+fn reads<T>(_: &T, _: &Graph) -> Effects { Effects::READS }
+"""
 OUR_USE = """
 let id = state.unique(value).unwrap();
 state.set(id, CLASS::X, black_box(x)).unwrap();
@@ -116,13 +132,17 @@ def java(home: Path) -> Figures:
     return figures
 
 
-def many_classes(is_ours: bool) -> str:
+def many_classes(is_ours: bool, has_meaning: bool = False) -> str:
     """A program that declares many structs, and uses all that is derived for each."""
     lines = ["use std::hint::black_box;", OUR_PRELUDE if is_ours else STANDARD_PRELUDE]
+    if has_meaning:
+        lines.append(MEANING_PRELUDE)
     for number in range(CLASSES):
         name = f"S{number}"
         shape = SHAPES[number % len(SHAPES)]
-        if is_ours:
+        if has_meaning:
+            lines.append(f"#[derive(Node)] #[node({MEANINGS[number % len(SHAPES)]})]")
+        elif is_ours:
             is_pure = all(mark != "#[successor]" for mark, *_ in shape)
             lines.append("#[derive(Node)]" + (" #[node(value_number)]" if is_pure else ""))
         else:
@@ -142,6 +162,11 @@ def many_classes(is_ours: bool) -> str:
         f"for run in black_box([{uses}]) {{ run(&mut state, x); }} }}",
     ]
     return "\n".join(lines)
+
+
+def classes_with_meaning(is_ours: bool) -> str:
+    """Likewise, but each of our classes declares its effects, its types and how it folds."""
+    return many_classes(is_ours, has_meaning=is_ours)
 
 
 def many_rules(as_arms: bool) -> str:
@@ -201,6 +226,7 @@ def print_build_times() -> None:
     dependency = f"node-runtime = {{ path = '{ROOT / 'node-runtime'}' }}"
     tables = (
         (many_classes, [f"{CLASSES} classes", "Node, s", "five standard derives, s"]),
+        (classes_with_meaning, [f"{CLASSES} classes with meaning", "Node, s", "five, s"]),
         (many_rules, [f"{RULES:,} rules", "arms, s", "closures, s"]),
     )
     with tempfile.TemporaryDirectory() as folder:

@@ -13,13 +13,13 @@ pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
     let descriptor = class_descriptor(item);
     let copy = parts::copy(item);
     let skeleton = skeleton_method(item);
-    let numbering = value_numbering(item);
+    let merge = merge_method(item);
     let body = quote! {
         const __CLASS: &'static __rt::NodeClass = &#descriptor;
         #[inline]
         fn __copy(&self) -> Self { #copy }
         #skeleton
-        #numbering
+        #merge
     };
 
     let mut tokens = implement(item, generics, Some(quote!(__rt::Node)), body);
@@ -49,18 +49,23 @@ fn class_descriptor(item: &Item) -> TokenStream {
     let interfaces = options.implements.iter().map(|interface| {
         quote_spanned!(interface.span()=> __rt::InterfaceEntry::new::<Self, dyn #interface>())
     });
+    // Each inline constant is a body that the compiler must check.
+    let interfaces = match options.implements[..] {
+        [] => quote!(&[]),
+        _ => quote!(&const { [#(#interfaces),*] }),
+    };
     let mut tokens = quote! {
         __rt::NodeClass::__new::<Self>(
             #name,
             ::core::module_path!(),
             #doc,
             #fields,
-            &const { [#(#interfaces),*] },
+            #interfaces,
         )
     };
     if !item.is_generic() {
         tokens.extend(quote! {
-            .__with_cell(|| {
+            .__with_cell({
                 static CELL: __rt::NumberCell = __rt::NumberCell::unset();
                 &CELL
             })
@@ -100,7 +105,8 @@ fn skeleton_method(item: &Item) -> TokenStream {
     }
 }
 
-fn value_numbering(item: &Item) -> TokenStream {
+/// Two methods of `Parts`.
+pub fn value_numbering(item: &Item) -> TokenStream {
     if item.options.value_number.is_none() {
         return quote!();
     }
@@ -108,17 +114,21 @@ fn value_numbering(item: &Item) -> TokenStream {
     let feed = value::feed(item);
     // A generic class can only be checked once its arguments are known.
     let checks = nested_checks(item).filter(|_| item.is_generic());
-    let merge = item.options.merge.as_ref().map(|(_, hook)| {
-        let hook = quote_spanned!(pointing_at(hook)=> __rt::merge_hook::<Self>(#hook));
-        quote!(fn __merge(&mut self, __gone: &Self) { #hook(self, __gone) })
-    });
     quote! {
-        #[inline]
-        fn __same_value(&self, __other: &Self) -> __rt::bool { #(const { #checks };)* #same }
-        #[inline]
+        fn __same_value(&self, __other: &dyn __rt::Any) -> __rt::bool {
+            #(const { #checks };)*
+            let __rt::Some(__other) = __other.downcast_ref::<Self>() else { return false };
+            #same
+        }
         fn __hash_value(&self, __hasher: &mut __rt::NodeHasher) { #feed }
-        #merge
     }
+}
+
+fn merge_method(item: &Item) -> Option<TokenStream> {
+    item.options.value_number.as_ref()?;
+    let (_, hook) = item.options.merge.as_ref()?;
+    let hook = quote_spanned!(pointing_at(hook)=> __rt::merge_hook::<Self>(#hook));
+    Some(quote!(fn __merge(&mut self, __gone: &Self) { #hook(self, __gone) }))
 }
 
 /// Constant expressions that fail if an `#[edges]` field cannot be numbered, and must be.

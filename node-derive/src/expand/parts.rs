@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Generics;
 
-use super::{as_data, as_edge, as_nested, implement, pointing_at, value};
+use super::{as_data, as_edge, as_nested, class, implement, pointing_at, value};
 use crate::attr::Kind;
 use crate::model::{Derive, Field, Item, Record, member_name};
 use crate::types;
@@ -14,6 +14,7 @@ pub fn implementation(item: &Item, generics: &Generics) -> TokenStream {
         form(item),
         part(item),
         part_mut(item),
+        class::value_numbering(item),
         same_data(item),
         hand_over_skipped(item),
         commuting(item),
@@ -30,10 +31,10 @@ fn form(item: &Item) -> TokenStream {
     });
     let form = match item.derive {
         _ if item.is_stub => quote!(::core::unreachable!()),
-        Derive::Node => quote!(__rt::class_form::<Self>()),
+        Derive::Node => quote!(<Self as __rt::Node>::__CLASS.__form()),
         Derive::Edges => quote!(match *self { #(#arms)* }),
     };
-    quote!(#[inline] fn __form(&self) -> __rt::Form { #form })
+    quote!(fn __form(&self) -> __rt::Form { #form })
 }
 
 fn commuting(item: &Item) -> TokenStream {
@@ -93,7 +94,6 @@ fn part(item: &Item) -> TokenStream {
         return quote!();
     }
     quote! {
-        #[inline]
         fn __part(&self, __index: __rt::usize) -> __rt::Part<'_> {
             match (self, __index) { #(#arms)* _ => __rt::Part::Hidden }
         }
@@ -114,7 +114,6 @@ fn part_mut(item: &Item) -> TokenStream {
         return quote!();
     }
     quote! {
-        #[inline]
         fn __part_mut(&mut self, __index: __rt::usize) -> __rt::PartMut<'_> {
             match (self, __index) { #(#arms)* _ => __rt::PartMut::Hidden }
         }
@@ -129,7 +128,8 @@ fn same_data(item: &Item) -> TokenStream {
             let [own, other] = ["own", "other"].map(|side| field.binding(side));
             let index = field.index_literal();
             let comparison = value::equality(item, field);
-            arms.push(quote!((#ours, #theirs, #index) => #comparison.same(#own, #other),));
+            let same = quote!(#comparison.same(#own, #other));
+            arms.push(quote!((#ours, __rt::Some(#theirs), #index) => #same,));
         }
     }
     if arms.is_empty() {
@@ -141,7 +141,7 @@ fn same_data(item: &Item) -> TokenStream {
             __other: &dyn __rt::Any,
             __index: __rt::usize,
         ) -> __rt::Option<__rt::bool> {
-            match (self, __other.downcast_ref::<Self>()?, __index) { #(#arms)* _ => __rt::None }
+            match (self, __other.downcast_ref::<Self>(), __index) { #(#arms)* _ => __rt::None }
         }
     }
 }

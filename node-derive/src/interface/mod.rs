@@ -91,7 +91,7 @@ fn view(interface: &ItemTrait, generics: &Generics, rt: &TokenStream) -> TokenSt
         #allow
         #[automatically_derived]
         impl #parameters #rt::View for dyn #ident #arguments #bounds {
-            fn __name() -> &'static #rt::str { #name }
+            const __NAME: &'static #rt::str = #name;
             #[inline]
             fn __accepts(__class: &#rt::NodeClass) -> #rt::bool {
                 #rt::has_interface::<Self>(__class)

@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use crate::graph::Graph;
 use crate::graph::iter::{Ancestors, Descendants};
 use crate::schema::{AnyId, Id, IdMap, NodeId, Result, View};
-use crate::storage::{Below, Pending};
 
 /// A visitor's answer to [`Graph::visit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,15 +68,16 @@ impl Graph {
         root: impl Into<NodeId>,
         mut visitor: impl FnMut(NodeId) -> Walk,
     ) -> ControlFlow<NodeId> {
-        let mut below = Below::default();
-        let mut pending = Pending::only(root.into(), &mut below);
-        while let Some(id) = pending.pop() {
+        let mut pending = Vec::new();
+        let mut next = Some(root.into());
+        while let Some(id) = next {
             let node = self.node(id);
             match visitor(id) {
-                Walk::Continue => pending.push_children(node),
+                Walk::Continue => node.stack_children(&mut pending),
                 Walk::Skip => {}
                 Walk::Stop => return ControlFlow::Break(id),
             }
+            next = pending.pop();
         }
         ControlFlow::Continue(())
     }

@@ -133,7 +133,7 @@ impl Graph {
             for slot in predecessors {
                 storage.set_slot(slot, next);
             }
-            storage.remove(storage.node(node).into());
+            storage.remove(node);
         });
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Graph {
     }
 
     /// The target is alive, and of a class that the field accepts.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_target(&self, field: &Field, target: NodeId) -> Result<(), Refusal> {
         if !field.is_typed() && self.storage.is_live(target) {
             return Ok(());
@@ -68,7 +68,7 @@ impl Graph {
     }
 
     /// The live node `child` is free to be taken.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_adoption(&self, adoption: Adoption, child: NodeId) -> Result<(), Refusal> {
         if let Some(parent) = self.storage.parent(child) {
             let is_free = adoption.donor == Some(parent) || adoption.loose == Some(child);
@@ -85,7 +85,7 @@ impl Graph {
     }
 
     /// A slot of a live node may be pointed at `target`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_edge(&self, slot: Slot, target: Option<NodeId>) -> Result<()> {
         let Some(target) = target else { return Ok(()) };
         let verdict = self.check_edge_in_field(slot.node, slot.leaf.field, target);
@@ -93,7 +93,7 @@ impl Graph {
     }
 
     /// Likewise for any slot of a field.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_edge_in_field(
         &self,
         node: NodeId,
@@ -156,39 +156,26 @@ impl Graph {
         node: &T,
         adoption: Adoption,
     ) -> Result<()> {
-        if self.is_plainly_fine(id, T::__CLASS, node.__skeleton(), adoption) {
-            return Ok(());
-        }
-        self.check_parts(id, T::__CLASS, node, adoption)
+        self.check_skeleton(id, T::__CLASS, node.__skeleton(), node, adoption)
     }
 
-    #[inline(never)]
-    fn is_plainly_fine(
+    /// Likewise, with the struct's skeleton beside it. That is enough unless an edge is refused, or
+    /// the children are in no order that rules out a repeat.
+    #[inline]
+    pub(super) fn check_skeleton(
         &self,
         id: NodeId,
         class: &'static NodeClass,
         skeleton: impl Skeleton,
+        value: &dyn Parts,
         adoption: Adoption,
-    ) -> bool {
-        StructCheck::new(self, id, class, adoption).finds_nothing_in(skeleton)
-    }
-
-    /// True if a struct of `class` may surely be added; else `check_new` decides. Unlike
-    /// `is_plainly_fine` it is inlined, so that `add` pays nothing for an `Adoption`.
-    #[inline]
-    pub(super) fn is_plainly_addable(
-        &self,
-        class: &'static NodeClass,
-        skeleton: impl Skeleton,
-    ) -> bool {
-        let id = self.storage.next_id();
-        StructCheck::new(self, id, class, Adoption::default()).finds_nothing_in(skeleton)
-    }
-
-    /// For a struct that is wrong, or whose children are in no order that rules out a repeat.
-    #[cold]
-    pub(super) fn check_new(&self, class: &'static NodeClass, value: &dyn Parts) -> Result<()> {
-        self.check_parts(self.storage.next_id(), class, value, Adoption::default())
+    ) -> Result<()> {
+        let mut check = StructCheck::new(self, id, class, adoption);
+        walk(class, skeleton, &mut check);
+        if check.first_refusal.is_none() && !check.may_repeat {
+            return Ok(());
+        }
+        self.check_parts(id, class, value, adoption)
     }
 
     /// The whole check of a struct of any class, which also words a refusal.
@@ -238,7 +225,7 @@ impl Graph {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub fn check_class(field: &Field, class: &'static NodeClass) -> Result<(), Refusal> {
     if !field.is_typed() || field.accepts(class) {
         Ok(())
@@ -262,7 +249,7 @@ struct StructCheck<'a> {
 }
 
 impl<'a> StructCheck<'a> {
-    #[inline(always)]
+    #[inline]
     fn new(graph: &'a Graph, id: NodeId, class: &'static NodeClass, adoption: Adoption) -> Self {
         StructCheck {
             graph,
@@ -277,7 +264,7 @@ impl<'a> StructCheck<'a> {
     }
 
     /// As `check_edge_in_field`, but with what the field's type makes known at compile time.
-    #[inline(always)]
+    #[inline]
     fn check(&mut self, known: Known, field: &Field, target: NodeId) -> Result<(), Refusal> {
         if !self.graph.contains(target) {
             return Err(Refusal::Dead);
@@ -302,15 +289,8 @@ impl<'a> StructCheck<'a> {
         self.graph.check_adoption(self.adoption, target)
     }
 
-    /// False for a refusal, or if a repeated child cannot be ruled out.
-    #[inline(always)]
-    fn finds_nothing_in(mut self, skeleton: impl Skeleton) -> bool {
-        walk(self.class, skeleton, &mut self);
-        self.first_refusal.is_none() && !self.may_repeat
-    }
-
     /// `holder` is the struct that has been shown.
-    #[inline(always)]
+    #[inline]
     fn finish(self, holder: Holder<'_>) -> Result<()> {
         let mut refused = self.first_refusal;
         if refused.is_none() && self.may_repeat {

@@ -33,7 +33,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(slot: Slot, target: NodeId) -> Edge {
         let base = usize::from(slot.leaf.field.is_sequence()) * SEQUENCE_BASE;
         Edge {
@@ -113,7 +113,7 @@ impl Graph {
         self.linked_targets(id.into(), FieldKind::Successor)
     }
 
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     fn linked_targets(&self, id: NodeId, kind: FieldKind) -> Targets<'_> {
         let slots = self.storage.slots(id, kind);

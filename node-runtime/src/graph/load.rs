@@ -34,7 +34,9 @@ impl Graph {
         push: impl FnOnce(&mut dyn Column) -> Result<(), E>,
     ) -> Result<NodeId, E> {
         let mut pushed = Ok(());
-        let id = self.write(|storage| storage.add_unlinked(class, |column| pushed = push(column)));
+        let id = self.storage.next_id();
+        debug_assert!(!self.storage.is_in_transaction());
+        self.write(|storage| storage.add_unlinked(id, class, |column| pushed = push(column)));
         pushed.map(|()| id)
     }
 

@@ -128,10 +128,6 @@ impl<C: Constant> ErasedConstant for C {
         C::__CLASS
     }
 
-    fn is_same(&self, other: &dyn Any) -> bool {
-        other.downcast_ref().is_some_and(|it| self.__same_value(it))
-    }
-
     fn add_to(&self, graph: &mut dyn Any) -> Result<NodeId> {
         let graph: &mut Graph = graph.downcast_mut().expect("it is added to a graph");
         Ok(graph.unique(self.__copy())?.into())

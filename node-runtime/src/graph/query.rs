@@ -41,11 +41,13 @@ impl Graph {
     #[inline]
     pub fn get<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Option<&T> {
         let id = id.into();
-        let view = || T::__view(self.storage.struct_ref(id)?);
-        match T::__has_number(self.class_number(id)) {
-            // So a miss makes no call, and a chain of tests loads the header once.
-            Some(is_one) => is_one.then(|| view().expect("a class's number is its own")),
-            None => view(),
+        // So a miss makes no call, and a chain of tests loads the header once.
+        if let Some(false) = T::__has_number(self.class_number(id)) {
+            return None;
+        }
+        match self.storage.struct_ref(id) {
+            Some(node) => T::__view(node),
+            None => None,
         }
     }
 
@@ -240,9 +242,9 @@ impl<T: View + ?Sized> Index<Id<T>> for Graph {
     #[inline]
     #[track_caller]
     fn index(&self, id: Id<T>) -> &T {
-        match self.storage.struct_ref(id.into()).and_then(T::__view) {
+        match T::__view(self.node(id.0).struct_ref()) {
             Some(node) => node,
-            None => self.panic_on_not_a(id.into(), T::__name()),
+            None => self.panic_on_not_a(id.0, T::__NAME),
         }
     }
 }

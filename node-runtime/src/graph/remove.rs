@@ -29,11 +29,11 @@ impl Graph {
     }
 
     fn remove_one(&mut self, id: NodeId) -> Result<()> {
-        let node = self.live(id)?.into();
+        self.live(id)?;
         if self.is_linked_to(id) || self.storage.parent(id).is_some() {
             self.check_only_holds_itself(id)?;
         }
-        self.write(|storage| storage.remove(node));
+        self.write(|storage| storage.remove(id));
         Ok(())
     }
 
@@ -97,7 +97,7 @@ impl Graph {
             if let Some(slot) = parent_slot {
                 storage.detach(slot);
             }
-            storage.remove(storage.node(id).into());
+            storage.remove(id);
         });
         Ok(())
     }

@@ -332,7 +332,7 @@ impl Graph {
 }
 
 /// `old` must be unlinked. Gives `new` its incoming edges, place and location, then removes `old`.
-#[inline(always)]
+#[inline]
 pub fn hand_over(storage: &mut Storage, old: NodeId, new: NodeId, parent_slot: Option<Slot>) {
     storage.move_incoming(FieldKind::Input, old, new);
     storage.move_incoming(FieldKind::Successor, old, new);

@@ -2,10 +2,10 @@
 
 use super::{Edge, Graph};
 use crate::schema::{
-    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Field, FieldKind, Fits, INPUT, Id, Key, Leaf,
-    Node, NodeClass, NodeId, Part, Result, SUCCESSOR, index_at,
+    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Fits, Id, Key, Leaf, Node, NodeClass, NodeId,
+    Part, Result, index_at,
 };
-use crate::storage::{FixedSlot, Slot, StoredNode};
+use crate::storage::{Slot, StoredNode};
 
 /// # Changing edges
 ///
@@ -34,7 +34,7 @@ impl Graph {
         key: Key<N, S>,
         target: impl Fits<S>,
     ) -> Result<()> {
-        self.set_own(id.into(), N::__CLASS, key.field(), 0, target.__target())
+        self.set_own(id.0, N::__CLASS, key.0, 0, target.__target())
     }
 
     /// Points one element of a list or array at `target`. O(1), except in a `Sequence`.
@@ -58,49 +58,19 @@ impl Graph {
         index: usize,
         target: impl Fits<F::Slot>,
     ) -> Result<()> {
-        self.set_own(id.into(), N::__CLASS, key.field(), index, target.__target())
+        self.set_own(id.0, N::__CLASS, key.0, index, target.__target())
     }
 
-    /// Inlined, the field is a constant, and little is left of the test for the usual case.
-    #[inline(always)]
     fn set_own(
         &mut self,
         id: NodeId,
         class: &NodeClass,
-        field: &'static Field,
-        position: usize,
-        target: Option<NodeId>,
-    ) -> Result<()> {
-        if let Some(slot) = FixedSlot::of(field, position)
-            && self.storage.class_number(id).is_known_as(class)
-            && target.is_none_or(|target| self.check_target(field, target).is_ok())
-        {
-            match field.kind() {
-                FieldKind::Input => self.set_fixed::<INPUT>(id, slot, target),
-                _ => self.set_fixed::<SUCCESSOR>(id, slot, target),
-            }
-            return Ok(());
-        }
-        self.set_any_own(id, class, field, position, target)
-    }
-
-    #[inline]
-    fn set_fixed<const KIND: u8>(&mut self, id: NodeId, slot: FixedSlot, target: Option<NodeId>) {
-        let kind = FieldKind::LINKED[KIND as usize];
-        self.write(|storage| storage.set_fixed_slot(id, kind, slot, target));
-    }
-
-    #[inline(never)]
-    fn set_any_own(
-        &mut self,
-        id: NodeId,
-        class: &NodeClass,
-        field: &'static Field,
+        field: usize,
         position: usize,
         target: Option<NodeId>,
     ) -> Result<()> {
         let node = self.live_as(id, class)?;
-        let slot = self.slot_at(node, own_leaf(node, field), position)?;
+        let slot = self.slot_at(node, node.own_leaf(field), position)?;
         self.set_unless_same(slot, node.target(slot), target)
     }
 
@@ -117,7 +87,7 @@ impl Graph {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn slot_at(&self, node: StoredNode<'_>, leaf: Leaf, position: usize) -> Result<Slot> {
         let len = node.len_of(leaf);
         if position >= len {
@@ -169,7 +139,7 @@ impl Graph {
         // The leaf of a node's own field has another number once an earlier field is reshaped.
         let is_own = edge.field.owner == node.class().type_id;
         let number = if is_own {
-            own_leaf(node, edge.field).number
+            node.first_leaf_of(edge.field.index())
         } else {
             edge.leaf
         };
@@ -210,7 +180,7 @@ impl Graph {
         key: Key<N, impl EdgeList<Slot = S>>,
         target: impl Fits<S>,
     ) -> Result<()> {
-        self.insert_own(id.into(), N::__CLASS, key.field(), None, target.__target())
+        self.insert_own(id.0, N::__CLASS, key.0, None, target.__target())
     }
 
     /// Inserts into a list. In a `Vec` it costs the elements after `index`.
@@ -234,7 +204,7 @@ impl Graph {
         target: impl Fits<S>,
     ) -> Result<()> {
         let target = target.__target();
-        self.insert_own(id.into(), N::__CLASS, key.field(), Some(index), target)
+        self.insert_own(id.0, N::__CLASS, key.0, Some(index), target)
     }
 
     /// Inserts at a position, or else at the end.
@@ -242,12 +212,12 @@ impl Graph {
         &mut self,
         id: NodeId,
         class: &NodeClass,
-        field: &'static Field,
+        field: usize,
         position: Option<usize>,
         target: Option<NodeId>,
     ) -> Result<()> {
         let node = self.live_as(id, class)?;
-        let leaf = own_leaf(node, field);
+        let leaf = node.own_leaf(field);
         let mut before = None;
         if let Some(position) = position
             && position != node.len_of(leaf)
@@ -295,7 +265,7 @@ impl Graph {
         key: Key<N, impl EdgeList<Slot = S>>,
         index: usize,
     ) -> Result<S> {
-        let former = self.remove_own(id.into(), N::__CLASS, key.field(), index)?;
+        let former = self.remove_own(id.0, N::__CLASS, key.0, index)?;
         Ok(S::__new(former))
     }
 
@@ -303,11 +273,11 @@ impl Graph {
         &mut self,
         id: NodeId,
         class: &NodeClass,
-        field: &'static Field,
+        field: usize,
         position: usize,
     ) -> Result<Option<NodeId>> {
         let node = self.live_as(id, class)?;
-        let slot = self.slot_at(node, own_leaf(node, field), position)?;
+        let slot = self.slot_at(node, node.own_leaf(field), position)?;
         Ok(self.write(|storage| storage.remove_slot(slot)))
     }
 
@@ -342,10 +312,4 @@ impl Graph {
             parent_slot => Ok(parent_slot),
         }
     }
-}
-
-/// The leaf that is one of the node's own fields.
-#[inline(always)]
-fn own_leaf(node: StoredNode<'_>, field: &'static Field) -> Leaf {
-    Leaf::own(field, node.first_leaf_of(field.index()))
 }

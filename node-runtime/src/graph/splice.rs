@@ -2,7 +2,7 @@
 
 use super::Graph;
 use crate::schema::{
-    EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Leaf, Node, NodeClass, NodeId, Result,
+    EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Node, NodeClass, NodeId, Result,
 };
 use crate::storage::{Slot, Storage};
 
@@ -288,7 +288,7 @@ impl Graph {
             let message = format!("`{}` of {label} holds no children", field.name());
             return Err(Error::new(ErrorKind::NotInList, message).about([parent.id]));
         }
-        let leaf = Leaf::own(field, parent.first_leaf_of(field.index()));
+        let leaf = parent.own_leaf(field.index());
         Ok(Slot {
             node: parent.id,
             leaf,

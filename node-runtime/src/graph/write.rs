@@ -19,7 +19,7 @@ impl Clone for Guarded {
 impl Deref for Guarded {
     type Target = Storage;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Storage {
         &self.0
     }
@@ -29,13 +29,24 @@ impl Graph {
     /// Runs primitives that have been checked. They must leave the graph consistent, as subscribers
     /// hear of them next. Only `update`, a `merge` hook and the loader, which check a stored
     /// struct, take several calls to get there.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn write<R>(&mut self, edit: impl FnOnce(&mut Storage) -> R) -> R {
-        let result = edit(&mut self.storage.0);
+        let result = edit(self.begin_write());
+        self.finish_write();
+        result
+    }
+
+    /// `write` in two halves, for `add`, where a closure would be compiled for each class.
+    #[inline]
+    pub(super) fn begin_write(&mut self) -> &mut Storage {
+        &mut self.storage.0
+    }
+
+    #[inline]
+    pub(super) fn finish_write(&mut self) {
         if !self.storage.events().is_empty() {
             self.announce();
         }
-        result
     }
 
     #[inline(never)]

@@ -80,7 +80,7 @@ impl NodeClass {
             &ClassCodec {
                 fields: Codec::of::<T>(),
                 load: |column, record| {
-                    column.structs_mut().push(T::load(record)?);
+                    column.push(T::load(record)?);
                     Ok(())
                 },
             }

@@ -37,7 +37,7 @@ fn find_method<I: View + ?Sized, F: Copy>(
     }
     // `find` would panic too, but a closure cannot name the caller's line.
     if graph.downcast::<I>(id).is_none() {
-        graph.panic_on_not_a(id.into(), I::__name());
+        graph.panic_on_not_a(id.into(), I::__NAME);
     }
     table.get_or_find(class, move || find(graph))
 }

@@ -37,9 +37,8 @@ pub use crate::schema::{
     Field, FieldKind, Form, Handover, INPUT, Id, Implements, InputKind, Inside, Interface,
     InterfaceEntry, Key, Nested, Nesting, Node, NodeClass, NodeHasher, NodeId, NumberCell,
     NumberedNested, OneOf, Operand, Operands, Pair, Part, PartMut, Parts, SUCCESSOR, Skeleton,
-    StructRef, VariantTable, View, Visit, class_form, first_obstacle, has_interface,
-    is_interface_at, lay_out, struct_field, typed, variant_at, variant_form, variant_of,
-    view_interface,
+    StructRef, VariantTable, View, Visit, first_obstacle, has_interface, is_interface_at, lay_out,
+    struct_field, typed, variant_at, variant_form, variant_of, view_interface,
 };
 
 pub use crate::schema::{

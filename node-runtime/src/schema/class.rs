@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{
-    DeclaredEffects, EdgesVariant, Effects, EffectsHook, Field, FieldKind, InterfaceEntry,
-    LeadingSlot, LeadingSlots, Meaning, Node, NodeId, NumberCell, View,
+    DeclaredEffects, EdgesVariant, Effects, EffectsHook, Field, FieldKind, Form, HasCell,
+    InterfaceEntry, Meaning, Node, NodeId, NumberCell, View,
 };
 use crate::storage::{Column, new_column};
 
@@ -27,13 +27,11 @@ pub struct NodeClass {
     pub(crate) merge: Option<Merge>,
     /// The one point at which the schema names the storage.
     pub(crate) new_column: fn() -> Box<dyn Column>,
-    /// A generic class has none, as a static cannot be generic. It is behind a function, or clippy
+    /// A generic class has none, as a static cannot be generic. It is behind a trait, or clippy
     /// would warn users that a descriptor is a mutable key.
-    pub(crate) number_cell: Option<fn() -> &'static NumberCell>,
+    pub(crate) number_cell: Option<&'static dyn HasCell>,
     /// How many spans a node needs to say where its inputs and successors lie.
     pub(crate) span_count: usize,
-    /// By linked kind.
-    leading_slots: [LeadingSlots; 2],
     /// A bit for the kind of each field.
     kinds: u8,
     has_data: bool,
@@ -150,12 +148,6 @@ impl NodeClass {
         self.kinds & !FieldKind::Data.bit() != 0
     }
 
-    /// The input or successor at `offset` in a node's range, if it is a leading one.
-    #[inline]
-    pub(crate) fn leading_slot(&self, kind: FieldKind, offset: usize) -> Option<LeadingSlot> {
-        self.leading_slots[kind as usize].get(offset)
-    }
-
     /// Whether a node has more to it than its edges: data that is not skipped, or a shape.
     pub(crate) const fn has_data(&self) -> bool {
         self.has_data
@@ -191,10 +183,6 @@ impl NodeClass {
             new_column: new_column::<T>,
             number_cell: None,
             span_count: super::span_count(fields),
-            leading_slots: [
-                LeadingSlots::of(fields, FieldKind::Input),
-                LeadingSlots::of(fields, FieldKind::Successor),
-            ],
             kinds,
             has_data,
             #[cfg(feature = "persist")]
@@ -203,7 +191,7 @@ impl NodeClass {
     }
 
     #[doc(hidden)]
-    pub const fn __with_cell(mut self, cell: fn() -> &'static NumberCell) -> Self {
+    pub const fn __with_cell(mut self, cell: &'static NumberCell) -> Self {
         self.number_cell = Some(cell);
         self
     }
@@ -242,6 +230,13 @@ impl NodeClass {
     pub const fn __renamed(&self, name: &'static str) -> Self {
         let record = EdgesVariant::__new(name, self.doc(), self.fields());
         NodeClass { record, ..*self }
+    }
+
+    /// The form of every node of the class.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn __form(&'static self) -> Form {
+        Form::Record(&self.record)
     }
 
     /// The derive has already reported the missing feature.

@@ -5,6 +5,7 @@
 
 use std::any::TypeId;
 use std::hash::BuildHasher;
+use std::panic::RefUnwindSafe;
 use std::sync::atomic::{AtomicU16, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -29,19 +30,13 @@ impl ClassNumber {
 
     #[inline]
     pub(crate) fn of(class: &'static NodeClass) -> ClassNumber {
-        let Some(cell) = class.number_cell else {
+        let Some(holder) = class.number_cell else {
             return ClassNumber::of_generic(class);
         };
-        match cell().get() {
-            ClassNumber::UNSET => cell().fill(class),
+        match holder.number() {
+            ClassNumber::UNSET => holder.fill(class),
             number => number,
         }
-    }
-
-    /// Whether this is the number in the class's cell. A generic class has none.
-    #[inline]
-    pub(crate) fn is_known_as(self, class: &NodeClass) -> bool {
-        class.number_cell.is_some_and(|cell| cell().get() == self)
     }
 
     /// A generic class has no cell. So that threads do not meet at the lock, a lock-free hash
@@ -101,9 +96,18 @@ impl NumberCell {
     pub const fn unset() -> Self {
         NumberCell(AtomicU16::new(ClassNumber::UNSET.0))
     }
+}
 
+/// A [`NumberCell`].
+pub(crate) trait HasCell: Sync + RefUnwindSafe {
+    fn number(&self) -> ClassNumber;
+    /// Gives the class its number.
+    fn fill(&self, class: &NodeClass) -> ClassNumber;
+}
+
+impl HasCell for NumberCell {
     #[inline]
-    pub(crate) fn get(&self) -> ClassNumber {
+    fn number(&self) -> ClassNumber {
         ClassNumber(self.0.load(Ordering::Relaxed))
     }
 

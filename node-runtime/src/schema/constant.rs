@@ -29,7 +29,6 @@ pub struct AnyConstant(pub(crate) Rc<dyn ErasedConstant>);
 
 pub trait ErasedConstant: Parts {
     fn class(&self) -> &'static NodeClass;
-    fn is_same(&self, other: &dyn Any) -> bool;
     /// Takes the graph.
     fn add_to(&self, graph: &mut dyn Any) -> Result<NodeId>;
 }
@@ -44,7 +43,7 @@ impl AnyConstant {
 
 impl PartialEq for AnyConstant {
     fn eq(&self, other: &Self) -> bool {
-        self.0.is_same(other.0.__as_any())
+        self.0.__same_value(other.0.__as_any())
     }
 }
 

@@ -46,7 +46,7 @@ impl AnyId for NodeId {
 impl<T: View + ?Sized> AnyId for Id<T> {
     type __Choosiness = Typed;
     const __TARGET: Option<Target> = Some(Target {
-        name: T::__name,
+        name: || T::__NAME,
         accepts: T::__accepts,
     });
 
@@ -158,6 +158,12 @@ const fn edge_type<F: EdgeField>(arity: Arity) -> FieldType {
     }
 }
 
+/// Not inlined, or each class that has such a list would compile its copying again.
+#[inline(never)]
+fn copy_list<L: Clone>(list: &L) -> L {
+    list.clone()
+}
+
 /// The methods of `EdgeField` that only need the port: the type itself, or one field of it.
 macro_rules! through_port {
     ($is_list:literal $(, .$port:tt)?) => {
@@ -171,7 +177,7 @@ macro_rules! through_port {
             &mut (*self)$(.$port)?
         }
 
-        #[inline(always)]
+        #[inline]
         fn __bone<const KIND: u8, const INDEX: u32>(&self) -> impl Skeleton {
             let choosiness = PhantomData::<<<Self::Slot as EdgeSlot>::__Id as AnyId>::__Choosiness>;
             Bone::<KIND, INDEX, $is_list, _, _>(&(*self)$(.$port)?, choosiness)
@@ -189,7 +195,7 @@ macro_rules! through_port {
 
         #[inline]
         fn __copy(&self) -> Self {
-            Clone::clone(self)
+            if $is_list { copy_list(self) } else { Clone::clone(self) }
         }
     };
 }

@@ -318,16 +318,9 @@ impl Field {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn layout(&self, kind: FieldKind) -> Layout {
         self.layouts[kind as usize]
-    }
-
-    /// Whether neither this field nor an earlier one has a span of a linked kind.
-    #[inline(always)]
-    pub(crate) const fn is_before_spans(&self, kind: FieldKind) -> bool {
-        let layout = self.layout(kind);
-        !layout.has_span && layout.span <= layout.first_span
     }
 
     /// Whether the number of the field's slots of a linked kind varies from node to node.

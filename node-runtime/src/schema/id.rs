@@ -131,7 +131,7 @@ impl fmt::Display for NodeId {
 ///
 /// `.into()` gives the [`NodeId`], and [`Graph::downcast`](crate::Graph::downcast) goes the other
 /// way. It compares with a `NodeId` directly.
-pub struct Id<T: ?Sized>(pub(super) NodeId, PhantomData<fn() -> T>);
+pub struct Id<T: ?Sized>(pub(crate) NodeId, PhantomData<fn() -> T>);
 
 impl<T: ?Sized> Id<T> {
     /// The same node, seen through one of its class's interfaces.

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{ClassTable, Node, NodeClass, StructRef, View, struct_at};
+use super::{ClassTable, Node, NodeClass, StructRef, View};
 
 /// `dyn Trait`, for a trait marked [`#[interface]`](macro@crate::interface). Only that macro
 /// implements it.
@@ -68,7 +68,10 @@ impl InterfaceEntry {
 }
 
 fn cast<T: Node + Implements<I>, I: ?Sized>(column: &dyn Any, row: usize) -> Option<&I> {
-    struct_at(column, row).map(T::__upcast)
+    match column.downcast_ref::<Vec<T>>() {
+        Some(structs) => Some(T::__upcast(&structs.as_slice()[row])),
+        None => None,
+    }
 }
 
 /// An entry from `#[interface] impl Trait for Class`, which the class's descriptor does not list.

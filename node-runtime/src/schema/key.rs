@@ -7,7 +7,7 @@ use super::{Field, Node};
 
 /// Names the edge field of type `F` in the class `N`. The derive makes one for each: `Add::X`,
 /// `Call::ARGS`.
-pub struct Key<N, F>(usize, PhantomData<fn(N) -> F>);
+pub struct Key<N, F>(pub(crate) usize, PhantomData<fn(N) -> F>);
 
 impl<N, F> Key<N, F> {
     #[doc(hidden)]
@@ -18,7 +18,7 @@ impl<N, F> Key<N, F> {
 
 impl<N: Node, F> Key<N, F> {
     /// The field's descriptor.
-    #[inline(always)]
+    #[inline]
     pub const fn field(self) -> &'static Field {
         &N::__CLASS.fields()[self.0]
     }

@@ -259,5 +259,8 @@ impl<T: NamesCallee> NamesCallee for Option<T> {
 /// The struct that a hook was called on.
 #[inline]
 pub fn own_struct<T: Node>(node: StructRef<'_>) -> &T {
-    T::__view(node).expect("a hook is called on its own class")
+    let Some(node) = T::__view(node) else {
+        unreachable!("a hook is called on its own class")
+    };
+    node
 }

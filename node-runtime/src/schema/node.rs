@@ -1,9 +1,6 @@
 //! The trait that `#[derive(Node)]` implements.
 
-use super::{
-    FieldKind, Form, NodeClass, NodeHasher, NodeId, Part, Parts, Port, Skeleton, port_slots,
-    walk_leaves,
-};
+use super::{FieldKind, NodeClass, NodeId, Part, Parts, Port, Skeleton, port_slots, walk_leaves};
 
 /// A node class. Implement it with [`#[derive(Node)]`](macro@crate::Node), never by hand.
 #[diagnostic::on_unimplemented(
@@ -40,27 +37,12 @@ pub trait Node: Parts + Sized + Send + Sync + 'static {
     fn __copy(&self) -> Self;
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     fn __skeleton(&self) -> impl Skeleton {}
-
-    /// Whether value numbering takes the two for one.
-    #[doc(hidden)]
-    fn __same_value(&self, _other: &Self) -> bool {
-        false
-    }
-
-    #[doc(hidden)]
-    fn __hash_value(&self, _hasher: &mut NodeHasher) {}
 
     /// The hook of `#[node(merge = ..)]`.
     #[doc(hidden)]
     fn __merge(&mut self, _gone: &Self) {}
-}
-
-/// The form of every node of this class.
-#[inline]
-pub const fn class_form<T: Node>() -> Form {
-    Form::Record(&T::__CLASS.record)
 }
 
 fn targets<T: Node>(node: &T, kind: FieldKind) -> impl Iterator<Item = NodeId> {

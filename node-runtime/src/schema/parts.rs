@@ -7,7 +7,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{EdgesVariant, Field, Handover, IdMap, NodeId, Port, port_slots};
+use super::{EdgesVariant, Field, Handover, IdMap, NodeHasher, NodeId, Port, port_slots};
 
 /// What a value with parts is at the moment.
 #[derive(Clone, Copy)]
@@ -136,6 +136,16 @@ pub trait Parts: AsAny + Send + Sync + 'static {
     {
         None
     }
+
+    /// Whether value numbering takes this node and `other` for one.
+    #[doc(hidden)]
+    fn __same_value(&self, _other: &dyn Any) -> bool {
+        false
+    }
+
+    /// Hashes all that `__same_value` compares.
+    #[doc(hidden)]
+    fn __hash_value(&self, _hasher: &mut NodeHasher) {}
 
     /// Compares a data field with that of `other`, a `Self` of the same form. `None` if the field's
     /// type has no equality.

@@ -33,12 +33,6 @@ pub trait Port: Any + Send + Sync {
         }
     }
 
-    /// What the last slot that is filled holds.
-    fn last_target(&self) -> Option<NodeId> {
-        let last = self.last_index()?;
-        self.target(last).or_else(|| self.target_before(last))
-    }
-
     /// Leads each edge through `map`.
     fn remap(&mut self, map: &IdMap) {
         let mut next = self.first_index();
@@ -61,7 +55,8 @@ pub trait Port: Any + Send + Sync {
         unreachable!("only a list grows")
     }
 
-    fn remove_slot(&mut self, _index: usize) {
+    /// Returns what the slot held, and the index that the following one has now.
+    fn remove_slot(&mut self, _index: usize) -> (Option<NodeId>, Option<u32>) {
         unreachable!("only a list shrinks")
     }
 
@@ -103,27 +98,57 @@ pub trait Port: Any + Send + Sync {
         (self.target(index), next.map(|next| next as u32))
     }
 
-    /// What the nearest later slot that is filled holds.
-    fn target_after(&self, mut index: usize) -> Option<NodeId> {
+    /// The nearest filled slot after the given one, or else the first, with its target.
+    fn filled_after(&self, index: Option<usize>) -> Option<(u32, NodeId)> {
+        let mut index = match index {
+            Some(index) => self.index_after(index, 1)?,
+            None => self.first_index()?,
+        };
         loop {
-            index = self.index_after(index, 1)?;
             if let Some(target) = self.target(index) {
-                return Some(target);
+                return Some((index as u32, target));
             }
+            index = self.index_after(index, 1)?;
         }
     }
 
-    fn target_before(&self, mut index: usize) -> Option<NodeId> {
+    /// The nearest filled slot before the given one, or else the last, with its target.
+    fn filled_before(&self, index: Option<usize>) -> Option<(u32, NodeId)> {
+        let mut index = match index {
+            Some(index) => self.index_before(index, 1)?,
+            None => self.last_index()?,
+        };
         loop {
-            index = self.index_before(index, 1)?;
             if let Some(target) = self.target(index) {
-                return Some(target);
+                return Some((index as u32, target));
             }
+            index = self.index_before(index, 1)?;
         }
     }
 
     fn precedes(&self, index: usize, other: usize) -> bool {
         index < other
+    }
+}
+
+impl dyn Port {
+    /// What the nearest later slot that is filled holds.
+    #[inline]
+    pub(crate) fn target_after(&self, index: usize) -> Option<NodeId> {
+        Some(self.filled_after(Some(index))?.1)
+    }
+
+    /// What the nearest earlier slot that is filled holds.
+    #[inline]
+    pub(crate) fn target_before(&self, index: usize) -> Option<NodeId> {
+        Some(self.filled_before(Some(index))?.1)
+    }
+
+    /// What the last slot that is filled holds.
+    #[cfg(feature = "ssa")]
+    #[inline]
+    pub(crate) fn last_target(&self) -> Option<NodeId> {
+        Some(self.filled_before(None)?.1)
     }
 }
 
@@ -224,7 +249,8 @@ impl<S: EdgeSlot> Port for Vec<S> {
         index
     }
 
-    fn remove_slot(&mut self, index: usize) {
-        self.remove(index);
+    fn remove_slot(&mut self, index: usize) -> (Option<NodeId>, Option<u32>) {
+        let former = self.remove(index).__get();
+        (former, self.has_slot(index).then_some(index as u32))
     }
 }

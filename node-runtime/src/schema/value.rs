@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use super::{EdgeField, EdgeSlot, NodeId, Port, port_slots};
+use super::{EdgeField, EdgeSlot, NodeId, Parts, Port, port_slots};
 
 /// Hashes a node's value.
 #[derive(Default)]
@@ -36,6 +36,14 @@ impl NodeHasher {
         self.target(pair.low);
         self.target(pair.high);
     }
+}
+
+/// The hash of a node's struct, in a graph or not.
+#[inline]
+pub(crate) fn hash_of(node: &dyn Parts) -> u64 {
+    let mut hasher = NodeHasher::default();
+    node.__hash_value(&mut hasher);
+    hasher.0.finish()
 }
 
 /// Whether two edge fields have the same targets.

@@ -12,7 +12,7 @@ use super::{ClassNumber, ClassTable, Node, NodeClass};
 )]
 pub trait View: 'static {
     #[doc(hidden)]
-    fn __name() -> &'static str;
+    const __NAME: &'static str;
     #[doc(hidden)]
     fn __accepts(class: &NodeClass) -> bool;
     /// As `__accepts`, but quicker, as a `StructRef` has the class's number.
@@ -38,19 +38,9 @@ pub struct StructRef<'a> {
     pub(crate) row: usize,
 }
 
-#[inline]
-pub(crate) fn struct_at<T: Node>(column: &dyn Any, row: usize) -> Option<&T> {
-    match column.downcast_ref::<Vec<T>>() {
-        Some(structs) if row < structs.len() => Some(&structs.as_slice()[row]),
-        _ => None,
-    }
-}
-
 #[diagnostic::do_not_recommend]
 impl<T: Node> View for T {
-    fn __name() -> &'static str {
-        T::__CLASS.name()
-    }
+    const __NAME: &'static str = T::__CLASS.name();
 
     #[inline]
     fn __accepts(class: &NodeClass) -> bool {
@@ -59,21 +49,24 @@ impl<T: Node> View for T {
 
     #[inline]
     fn __is_at(node: StructRef<'_>) -> bool {
-        match const { T::__CLASS.number_cell } {
-            Some(cell) => cell().get() == node.number,
+        match T::__CLASS.number_cell {
+            Some(cell) => cell.number() == node.number,
             None => Self::__accepts(node.class),
         }
     }
 
     #[inline]
     fn __has_number(number: ClassNumber) -> Option<bool> {
-        let cell = const { T::__CLASS.number_cell }?;
-        Some(cell().get() == number)
+        let cell = T::__CLASS.number_cell?;
+        Some(cell.number() == number)
     }
 
     #[inline]
     fn __view(node: StructRef<'_>) -> Option<&T> {
-        struct_at(node.column, node.row)
+        match node.column.downcast_ref::<Vec<T>>() {
+            Some(structs) => Some(&structs.as_slice()[node.row]),
+            None => None,
+        }
     }
 }
 

@@ -47,22 +47,18 @@ pub trait Visit {
     fn port<P: Port + ?Sized>(&mut self, known: Known, leaf: Leaf, port: &P);
 }
 
-/// Shows `visitor` each edge field of a node of `class`, in declaration order.
+/// Shows `visitor` each edge field of a node of `class`, in declaration order. Returns how many
+/// parts the node has, at all depths.
 #[inline(always)]
-pub(crate) fn walk(class: &NodeClass, skeleton: impl Skeleton, visitor: &mut impl Visit) {
-    skeleton.show(&mut Walker::new(class, visitor));
-}
-
-/// How many parts a node of `class` has, at all depths.
-pub(crate) fn count_parts(class: &NodeClass, skeleton: impl Skeleton) -> usize {
-    struct Blind;
-
-    impl Visit for Blind {
-        fn port<P: Port + ?Sized>(&mut self, _: Known, _: Leaf, _: &P) {}
-    }
-
-    let mut blind = Blind;
-    let mut walker = Walker::new(class, &mut blind);
+pub(crate) fn walk(class: &NodeClass, skeleton: impl Skeleton, visitor: &mut impl Visit) -> usize {
+    let mut walker = Walker {
+        visitor,
+        fields: class.fields(),
+        top: None,
+        shift: 0,
+        offsets: [0; 2],
+        part_count: class.fields().len(),
+    };
     skeleton.show(&mut walker);
     walker.part_count
 }
@@ -131,19 +127,7 @@ pub struct Walker<'a, V> {
     part_count: usize,
 }
 
-impl<'a, V: Visit> Walker<'a, V> {
-    #[inline(always)]
-    fn new(class: &NodeClass, visitor: &'a mut V) -> Self {
-        Walker {
-            visitor,
-            fields: class.fields(),
-            top: None,
-            shift: 0,
-            offsets: [0; 2],
-            part_count: class.fields().len(),
-        }
-    }
-
+impl<V: Visit> Walker<'_, V> {
     #[inline(always)]
     pub(super) fn port<P: Port>(&mut self, mut known: Known, index: u32, port: &P) {
         let field = &self.fields[index as usize];

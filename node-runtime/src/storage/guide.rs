@@ -18,10 +18,7 @@ use std::ops::Add;
 
 use rustc_hash::FxHashMap;
 
-use crate::schema::{
-    Field, FieldKind, Form, Leaf, NodeClass, NodeId, Part, PartMut, Parts, Port, Skeleton,
-    count_parts,
-};
+use crate::schema::{Field, FieldKind, Form, Leaf, NodeClass, NodeId, Part, PartMut, Parts, Port};
 
 /// The most parts, at all depths, of a value that has no guide.
 const SMALL: u32 = 24;
@@ -90,11 +87,10 @@ pub struct Guide {
 }
 
 impl Guide {
-    /// Whether a node has one.
+    /// Whether a node of `class` with so many parts, at all depths, has one.
     #[inline]
-    pub fn is_needed<S: Skeleton>(class: &NodeClass, skeleton: S) -> bool {
-        let is_nested = S::KINDS & FieldKind::Nested.bit() != 0;
-        is_nested && count_parts(class, skeleton) > SMALL as usize
+    pub fn is_needed(class: &NodeClass, part_count: usize) -> bool {
+        part_count > SMALL as usize && class.is_nested()
     }
 
     /// `None` if the value is small.
@@ -103,7 +99,8 @@ impl Guide {
         is_large.then(|| Guide::survey(value))
     }
 
-    fn survey(value: &dyn Parts) -> Guide {
+    /// That of a value of any size.
+    pub fn survey(value: &dyn Parts) -> Guide {
         let form = value.__form();
         let mut total = Tally::default();
         let mut before = vec![total];
@@ -436,14 +433,13 @@ mod tests {
     }
 
     #[test]
-    fn a_descent_finds_what_a_walk_finds_with_or_without_an_guide() {
+    fn a_descent_finds_what_a_walk_finds_with_or_without_a_guide() {
         let node = table(30);
         let guide = Guide::of(&node).unwrap();
         assert!(!guide.inner(1).unwrap().inner.is_empty());
         assert!(Guide::of(&table(3)).is_none());
         let mut leaves = Leaves(Vec::new());
-        walk(Table::class(), node.__skeleton(), &mut leaves);
-        let part_count = count_parts(Table::class(), node.__skeleton());
+        let part_count = walk(Table::class(), node.__skeleton(), &mut leaves);
         assert_eq!(part_count, guide.total().parts as usize);
         let mut untyped = Leaves(Vec::new());
         walk_parts(&node, Table::class().fields(), &mut untyped);

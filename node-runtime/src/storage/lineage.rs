@@ -59,7 +59,7 @@ impl Lineage {
     }
 
     /// The id of this number, as the graph gives it out.
-    #[inline(always)]
+    #[inline]
     pub fn stamped(&self, id: NodeId) -> NodeId {
         if !cfg!(debug_assertions) {
             return id;
@@ -68,7 +68,7 @@ impl Lineage {
     }
 
     /// Whether the id is known to be of another graph, or of an earlier numbering.
-    #[inline(always)]
+    #[inline]
     pub fn disowns(&self, id: NodeId) -> bool {
         !id.stamp().agrees_with(self.stamped(id).stamp())
     }

@@ -58,13 +58,6 @@ pub struct Link {
     pub next: u32,
 }
 
-/// What becomes of a range that unlinking empties.
-#[derive(Clone, Copy, PartialEq)]
-pub enum RangeFate {
-    Keep,
-    Release,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct LinkTable {
     pub(super) heads: Vec<Head>,
@@ -134,7 +127,7 @@ impl LinkTable {
     }
 
     /// Gives `id`, whose slots are all empty, a range of `len`. Returns its start.
-    #[inline(always)]
+    #[inline]
     pub fn assign_range(&mut self, id: NodeId, len: usize) -> usize {
         let head = &mut self.heads[id.index()];
         let former_len = head.len as usize;
@@ -149,19 +142,8 @@ impl LinkTable {
         start
     }
 
-    /// Likewise for a node that has no range.
-    #[inline(always)]
-    pub fn assign_first_range(&mut self, id: NodeId, len: usize) -> usize {
-        debug_assert!(len > 0 && self.head(id).len == 0);
-        let start = self.allocate(id, len);
-        let head = &mut self.heads[id.index()];
-        head.start = start as u32;
-        head.len = len as u32;
-        start
-    }
-
     /// Appends `len` empty slots for `source`, and returns the first. All other slots may move.
-    #[inline(always)]
+    #[inline]
     pub fn allocate(&mut self, source: NodeId, len: usize) -> usize {
         if len > self.targets.capacity() - self.targets.len() {
             self.make_room(len);
@@ -178,7 +160,7 @@ impl LinkTable {
     }
 
     /// Moves `id` to a range from `allocate`. The slots of its former range must be empty.
-    #[inline(always)]
+    #[inline]
     pub fn set_range(&mut self, id: NodeId, start: usize, len: usize) {
         debug_assert!(self.slots_of(id).iter().all(Option::is_none));
         let head = &mut self.heads[id.index()];
@@ -195,22 +177,6 @@ impl LinkTable {
             self.garbage += head.len as usize;
             head.start = 0;
             head.len = 0;
-        }
-    }
-
-    /// Empties all of the node's slots.
-    #[inline(always)]
-    pub fn unlink_all(&mut self, id: NodeId, fate: RangeFate) {
-        let head = &mut self.heads[id.index()];
-        let slots = head.slots();
-        if fate == RangeFate::Release {
-            self.garbage += slots.len();
-            head.start = 0;
-            head.len = 0;
-        }
-        let mut incoming = self.incoming_lists();
-        for slot in slots {
-            incoming.unlink(slot);
         }
     }
 
@@ -260,7 +226,7 @@ impl LinkTable {
     }
 
     /// The table as slices, which unlike a `Vec`'s fields stay in registers over many writes.
-    #[inline(always)]
+    #[inline]
     pub fn incoming_lists(&mut self) -> IncomingLists<'_> {
         IncomingLists {
             heads: &mut self.heads,
@@ -309,15 +275,9 @@ impl LinkTable {
         }
     }
 
-    /// Points every slot that holds `old` at `new`, and tells `moved` each one's node and offset.
-    /// There must be one. They keep their order, at the front of the list of `new`.
-    #[inline]
-    pub fn move_incoming(
-        &mut self,
-        old: NodeId,
-        new: NodeId,
-        mut moved: impl FnMut(NodeId, usize),
-    ) {
+    /// Points every slot that holds `old` at `new`. There must be one. They keep their order, at the
+    /// front of the list of `new`.
+    pub fn move_incoming(&mut self, old: NodeId, new: NodeId) {
         self.cover(new.index() + 1);
         let IncomingLists {
             heads,
@@ -330,9 +290,8 @@ impl LinkTable {
 
         let mut last = first as usize;
         let mut slot = first as usize;
-        while let Some(&Link { source, next, .. }) = links.get(slot) {
+        while let Some(&Link { next, .. }) = links.get(slot) {
             targets[slot] = Some(new);
-            moved(source, slot - heads[source.index()].start as usize);
             last = slot;
             slot = next as usize;
         }
@@ -355,7 +314,7 @@ pub struct IncomingLists<'a> {
 
 impl IncomingLists<'_> {
     /// Points an empty slot at `target`, as the first of its list.
-    #[inline(always)]
+    #[inline]
     pub fn link(&mut self, slot: usize, target: NodeId) {
         debug_assert!(self.targets[slot].is_none());
         self.targets[slot] = Some(target);
@@ -371,7 +330,7 @@ impl IncomingLists<'_> {
     }
 
     /// Empties a slot, and returns what it held.
-    #[inline(always)]
+    #[inline]
     pub fn unlink(&mut self, slot: usize) -> Option<NodeId> {
         let target = self.targets[slot].take()?;
         let Link { previous, next, .. } = self.links[slot];
@@ -466,10 +425,10 @@ mod tests {
         let mut table = LinkTable::default();
         let other = NodeId::from_index(9);
         add_user(&mut table, 1);
-        table.move_incoming(HUB, other, |_, offset| assert_eq!(offset, 1));
+        table.move_incoming(HUB, other);
         add_user(&mut table, 2);
         add_user(&mut table, 3);
-        table.move_incoming(HUB, other, |_, _| {});
+        table.move_incoming(HUB, other);
         assert_eq!(users(&table, other), [3, 2, 1]);
         assert_eq!(users(&table, HUB), [0; 0]);
     }

@@ -1,7 +1,7 @@
 //! What the writing primitives leave behind: events for those who watch, and what undoes them.
 
-use super::{Column, Storage};
-use crate::schema::{ClassNumber, FieldKind, Location, NodeClass, NodeId};
+use super::{Column, Slot, Storage};
+use crate::schema::{FieldKind, Location, NodeClass, NodeId};
 
 /// Something that happened to a node.
 #[derive(Clone, Copy)]
@@ -24,14 +24,6 @@ pub enum Event {
     Compacted,
 }
 
-/// A slot, as the struct knows it.
-#[derive(Clone, Copy)]
-pub struct StructSlot {
-    pub node: NodeId,
-    pub leaf: u32,
-    pub index: u32,
-}
-
 /// An input or successor, as its table knows it, but in terms that survive a move of its range.
 #[derive(Clone, Copy)]
 pub struct RangeSlot {
@@ -47,12 +39,12 @@ pub enum Undo {
     Claimed(NodeId),
     Vacated {
         id: NodeId,
-        class: ClassNumber,
+        class: &'static NodeClass,
         former: Box<dyn Column>,
     },
     Exchanged {
         id: NodeId,
-        class: ClassNumber,
+        class: &'static NodeClass,
         former: Box<dyn Column>,
     },
     EditedInPlace {
@@ -62,12 +54,12 @@ pub enum Undo {
     Linked(NodeId),
     Unlinked(NodeId),
     SlotSet {
-        slot: StructSlot,
+        slot: Slot,
         former: Option<NodeId>,
     },
-    SlotInserted(StructSlot),
+    SlotInserted(Slot),
     SlotRemoved {
-        slot: StructSlot,
+        slot: Slot,
         /// The index that the following slot had afterwards.
         next: Option<u32>,
         former: Option<NodeId>,
@@ -94,8 +86,6 @@ pub struct Log {
     wants_all: bool,
     /// `None` outside any transaction.
     journal: Option<Vec<Undo>>,
-    /// `wants_all`, or a transaction is open. It lets a primitive ask once.
-    is_loud: bool,
     pub has_indexed_class: bool,
 }
 
@@ -109,14 +99,7 @@ impl Clone for Log {
 }
 
 impl Log {
-    /// Whether there is no watcher and no transaction.
-    #[inline(always)]
-    pub fn is_quiet(&self) -> bool {
-        debug_assert_eq!(self.is_loud, self.wants_all || self.journal.is_some());
-        !self.is_loud
-    }
-
-    #[inline(always)]
+    #[inline]
     pub fn wants_all(&self) -> bool {
         self.wants_all
     }
@@ -124,51 +107,38 @@ impl Log {
     /// Returns the former setting.
     #[inline]
     pub fn set_wants_all(&mut self, is_wanted: bool) -> bool {
-        self.is_loud = is_wanted || self.journal.is_some();
         std::mem::replace(&mut self.wants_all, is_wanted)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_journalled(&self) -> bool {
         self.journal.is_some()
     }
 
     pub fn swap_journal(&mut self, journal: Option<Vec<Undo>>) -> Option<Vec<Undo>> {
-        self.is_loud = self.wants_all || journal.is_some();
         std::mem::replace(&mut self.journal, journal)
     }
 
     /// Notes an event about a node whose class is indexed or not.
-    #[inline(always)]
+    #[inline]
     pub fn note(&mut self, is_class_indexed: bool, event: Event) {
         if self.wants_all | is_class_indexed {
             self.events.push(event);
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn keep(&mut self, undo: impl FnOnce() -> Undo) {
-        if self.is_loud
-            && let Some(journal) = &mut self.journal
-        {
+        if let Some(journal) = &mut self.journal {
             append(journal, undo());
         }
     }
 
     /// The node has claimed a row and had none: it is new, or a rollback brings it back.
-    #[inline(never)]
+    #[inline]
     pub fn note_claim(&mut self, id: NodeId, is_class_indexed: bool) {
         self.note(is_class_indexed, Event::Added(id));
         self.keep(|| Undo::Claimed(id));
-    }
-
-    /// Both `note` and `keep`, behind one branch.
-    #[inline(always)]
-    pub fn record(&mut self, is_class_indexed: bool, event: Event, undo: impl FnOnce() -> Undo) {
-        if self.is_loud | is_class_indexed {
-            self.note(is_class_indexed, event);
-            self.keep(undo);
-        }
     }
 }
 

@@ -24,7 +24,6 @@ mod lineage;
 mod links;
 mod log;
 mod parents;
-mod pending;
 mod rows;
 mod slots;
 mod spans;
@@ -35,17 +34,16 @@ mod write;
 
 pub use self::audit::{Finding, Flaw};
 pub use self::backup::ChangedEdges;
-pub use self::column::{Column, Which, hash_of, new_column};
+pub use self::column::{Column, new_column};
 pub use self::guide::slot_path;
 pub use self::lineage::Lineage;
 pub use self::links::Incoming;
 pub use self::log::Event;
-pub use self::pending::{Below, Pending};
 pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
 pub use self::spans::Span;
-pub use self::stored_node::{FixedSlot, Slot, StoredNode};
-pub use self::targets::StructTargets;
+pub use self::stored_node::{Slot, StoredNode};
+pub use self::targets::{End, StructTargets};
 pub use self::write::Savepoint;
 
 use self::clock::Clock;
@@ -88,13 +86,13 @@ impl Storage {
     }
 
     /// The id of this number, as the graph gives it out.
-    #[inline(always)]
+    #[inline]
     pub fn stamped(&self, id: NodeId) -> NodeId {
         self.lineage.stamped(id)
     }
 
     /// Whether the id is known to be another graph's. To every query here it is then a dead one.
-    #[inline(always)]
+    #[inline]
     pub fn disowns(&self, id: NodeId) -> bool {
         self.lineage.disowns(id)
     }
@@ -167,6 +165,12 @@ impl Storage {
         self.rows.stores()
     }
 
+    /// Whether the value-numbering index covers the class of a live node.
+    #[inline]
+    fn is_indexed(&self, id: NodeId) -> bool {
+        self.log.has_indexed_class && self.node(id).store().is_indexed
+    }
+
     /// Whether any class so far may have a typed edge. If not, moving edges needs no checks.
     #[inline]
     pub fn has_typed_edges(&self) -> bool {
@@ -196,7 +200,7 @@ impl Storage {
         self.tables.links(kind).head(id).count as usize
     }
 
-    #[inline(always)]
+    #[inline]
     fn parent_link(&self, id: NodeId) -> ParentLink {
         if self.disowns(id) {
             return ParentLink::default();
@@ -210,7 +214,7 @@ impl Storage {
     }
 
     /// The slot of its parent that holds `id`.
-    #[inline(always)]
+    #[inline]
     pub fn parent_slot(&self, id: NodeId) -> Option<Slot> {
         let link = self.parent_link(id);
         let parent = self.node(link.parent?);

@@ -14,7 +14,7 @@
 //! Invariants:
 //! - For a live id, `store.ids[header.row] == id`.
 //! - Between edits a store has as many structs as ids, and `span_count` spans for each.
-//!   If `fill` panics in `claim`, that row's spans stay at the end until the next claim drops them.
+//!   If `fill` panics in `claim`, that row's spans stay at the end, and the next claim takes them.
 
 use super::{Column, Span};
 use crate::schema::{ClassNumber, Field, FieldKind, NodeClass, NodeId};
@@ -99,15 +99,12 @@ impl Store {
         (spans, &mut *self.column)
     }
 
-    /// Drops the rows from `len` on, which no header names any more.
-    pub(super) fn truncate(&mut self, len: usize) {
-        self.ids.truncate(len);
-        self.spans.truncate(len * self.span_count);
-        self.column.truncate(len);
-    }
-
     fn clear(&mut self) {
-        self.truncate(0);
+        for row in (0..self.ids.len()).rev() {
+            self.column.swap_remove(row, None);
+        }
+        self.ids.clear();
+        self.spans.clear();
         self.is_in_id_order = true;
         self.is_indexed = false;
     }
@@ -123,7 +120,7 @@ impl Store {
             (len + 1).next_power_of_two() / 16
         };
         self.ids.reserve_exact(more);
-        self.column.reserve_for(len + more);
+        self.column.reserve(more);
     }
 }
 
@@ -134,31 +131,10 @@ impl Clone for Store {
         copy.spans.clone_from(&self.spans);
         copy.is_in_id_order = self.is_in_id_order;
         copy.is_indexed = self.is_indexed;
-        copy.column.push_copies_of_all(&*self.column);
+        copy.column.reserve(self.ids.len());
+        copy.column
+            .push_copies(Some(&*self.column), 0..self.ids.len());
         copy
-    }
-}
-
-/// A row that is to be claimed.
-#[derive(Clone, Copy)]
-pub struct Claim {
-    /// The next new id, a dead one, or one whose former row is vacated next.
-    pub id: NodeId,
-    pub number: ClassNumber,
-    pub class: &'static NodeClass,
-    /// That of the class, which a caller may know as a constant.
-    pub span_count: usize,
-}
-
-impl Claim {
-    #[inline(always)]
-    pub fn new(id: NodeId, number: ClassNumber, class: &'static NodeClass) -> Claim {
-        Claim {
-            id,
-            number,
-            class,
-            span_count: class.span_count,
-        }
     }
 }
 
@@ -187,7 +163,7 @@ pub struct Rows {
 const HAS_STORE: &str = "a class that is in use has a store";
 
 #[inline]
-pub fn store_in(stores: &mut [Option<Box<Store>>], class: ClassNumber) -> &mut Store {
+fn store_in(stores: &mut [Option<Box<Store>>], class: ClassNumber) -> &mut Store {
     stores[class.index()].as_deref_mut().expect(HAS_STORE)
 }
 
@@ -228,12 +204,6 @@ impl Rows {
         store_in(&mut self.stores, class)
     }
 
-    /// The headers, and the stores for [`store_in`]. Slices stay in registers over many writes.
-    #[inline]
-    pub fn split_mut(&mut self) -> (&[Header], &mut [Option<Box<Store>>]) {
-        (&self.headers, &mut self.stores)
-    }
-
     pub fn stores(&self) -> impl Iterator<Item = &Store> + Clone {
         self.present.iter().map(|&class| self.store(class))
     }
@@ -257,20 +227,17 @@ impl Rows {
         self.has_typed_edges |= has_typed_field || class.is_nested();
     }
 
-    /// Gives a node a new last row, and returns its store. `fill` is given the row's spans, and
-    /// pushes its struct unless the caller does that next. If it panics, no row is claimed.
-    #[inline(always)]
+    /// Gives a node a new last row, and returns its store. The id is the next new one, a dead one,
+    /// or one whose former row is vacated next. `fill` is given the row's spans, and pushes its
+    /// struct unless the caller does that next. If it panics, no row is claimed.
+    #[inline]
     pub fn claim(
         &mut self,
-        claim: Claim,
+        id: NodeId,
+        class: &'static NodeClass,
         fill: impl FnOnce(&mut dyn Column, &mut [Span]),
     ) -> &mut Store {
-        let Claim {
-            id,
-            number,
-            class,
-            span_count,
-        } = claim;
+        let number = ClassNumber::of(class);
         if self.find_store(number).is_none() {
             self.make_store(number, class);
         }
@@ -280,13 +247,11 @@ impl Rows {
             store.grow();
         }
         let mut spans: &mut [Span] = &mut [];
-        if span_count > 0 {
-            let first = row * span_count;
-            // A claim that panicked may have left its spans.
-            store.spans.truncate(first);
-            for _ in 0..span_count {
-                store.spans.push(Span::default());
-            }
+        if store.span_count > 0 {
+            let first = row * store.span_count;
+            store
+                .spans
+                .resize(first + store.span_count, Span::default());
             spans = &mut store.spans[first..];
         }
         fill(&mut *store.column, spans);
@@ -314,23 +279,22 @@ impl Rows {
         self.headers[id.index()] = Header::DEAD;
     }
 
-    /// Empties a row that no header names any more. It runs the user's `Drop`.
-    #[inline(always)]
-    pub fn vacate(&mut self, header: Header) {
-        self.give_up(header).swap_remove(header.row());
+    /// Takes back the last id, which nothing has heard of.
+    pub fn unclaim_last(&mut self) {
+        self.vacate(self.headers[self.headers.len() - 1], None);
+        self.headers.pop();
     }
 
-    /// Likewise, but returns the struct, in a column of its own.
-    #[inline(never)]
+    /// Vacates a row, and returns its struct in a column of its own.
     pub fn take(&mut self, header: Header) -> Box<dyn Column> {
         let mut taken = (self.store(header.class_number()).class.new_column)();
-        self.give_up(header).swap_out(header.row(), &mut *taken);
+        self.vacate(header, Some(&mut *taken));
         taken
     }
 
-    /// Moves all but the struct from the last row into this one. The struct must follow.
-    #[inline(always)]
-    pub fn give_up(&mut self, header: Header) -> &mut dyn Column {
+    /// Empties a row that no header names any more. Its struct is appended to `to`, or else dropped.
+    #[inline]
+    pub fn vacate(&mut self, header: Header, to: Option<&mut dyn Column>) {
         let row = header.row();
         let store = store_in(&mut self.stores, header.class_number());
         store.ids.swap_remove(row);
@@ -344,7 +308,7 @@ impl Rows {
             store.spans.copy_within(last..last + count, row * count);
             store.spans.truncate(last);
         }
-        &mut *store.column
+        store.column.swap_remove(row, to);
     }
 
     /// Drops all nodes. The stores are set aside, so that no order tells what was here.
@@ -359,22 +323,6 @@ impl Rows {
             self.spares.0[class.index()] = Some(store);
         }
     }
-
-    /// Drops the dead headers. `renumber` must give each live node its rank among them.
-    pub fn compact(&mut self, renumber: impl Fn(NodeId) -> NodeId) {
-        self.headers.retain(|header| header.is_live());
-        self.headers.shrink_to_fit();
-        self.dead = 0;
-        self.spares = Spares::default();
-        for store in self.stores_mut() {
-            for id in &mut store.ids {
-                *id = renumber(*id);
-            }
-            store.ids.shrink_to_fit();
-            store.spans.shrink_to_fit();
-            store.column.shrink_to_fit();
-        }
-    }
 }
 
 #[cfg(test)]
@@ -387,20 +335,16 @@ mod tests {
     struct Number(usize);
 
     fn put(rows: &mut Rows, index: usize) {
-        let push = |column: &mut dyn Column, _: &mut _| column.structs_mut().push(Number(index));
-        let class = Number::class();
-        let claim = Claim::new(NodeId::from_index(index), ClassNumber::of(class), class);
-        rows.claim(claim, push);
+        let push = |column: &mut dyn Column, _: &mut _| column.push(Number(index));
+        rows.claim(NodeId::from_index(index), Number::class(), push);
     }
 
     /// The number in each id's struct.
     fn numbers(rows: &Rows) -> Vec<Option<usize>> {
         let number = |header: &Header| {
-            let structs = rows
-                .find_store(header.class_number())?
-                .column
-                .structs::<Number>();
-            Some(structs[header.row()].0)
+            let column = &rows.find_store(header.class_number())?.column;
+            let parts = column.parts(header.row());
+            Some(parts.__as_any().downcast_ref::<Number>()?.0)
         };
         rows.headers.iter().map(number).collect()
     }
@@ -413,7 +357,7 @@ mod tests {
         }
         let header = rows.headers[0];
         rows.mark_dead(NodeId::from_index(0), header);
-        rows.vacate(header);
+        rows.vacate(header, None);
         assert_eq!(numbers(&rows), [None, Some(1), Some(2)]);
         assert!(!rows.store(header.class_number()).is_in_id_order);
 

@@ -24,7 +24,7 @@ pub struct Span {
 }
 
 /// The slots of `kind` that one of a node's own fields takes, spare ones included.
-#[inline(always)]
+#[inline]
 pub fn room(field: &Field, kind: FieldKind, spans: &[Span]) -> usize {
     let layout = field.layout(kind);
     if layout.has_span {
@@ -35,7 +35,7 @@ pub fn room(field: &Field, kind: FieldKind, spans: &[Span]) -> usize {
 }
 
 /// Where in the range that field's slots are, without the spare ones.
-#[inline(always)]
+#[inline]
 pub fn offsets(field: &Field, kind: FieldKind, spans: &[Span]) -> Range<usize> {
     let layout = field.layout(kind);
     let mut start = layout.fixed_before as usize;

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::guide::{Goal, Guide, Guides, find_leaf, leaves_before, path_to};
+use super::column::Task;
+use super::guide::{Goal, Guide, find_leaf, leaves_before, path_to};
 use super::spans::{field_at, offsets, used_slots};
 use super::{Header, Ports, Span, Storage, Store};
 use crate::schema::{
     ClassNumber, Field, FieldKind, Leaf, Node, NodeClass, NodeId, Part, Parts, Port, StructRef,
+    own_struct,
 };
 
 /// One slot of one node.
@@ -19,7 +21,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    #[inline(always)]
+    #[inline]
     pub fn kind(self) -> FieldKind {
         self.leaf.field.kind()
     }
@@ -34,35 +36,6 @@ impl Slot {
     #[inline]
     pub fn is_beside(self, other: Slot) -> bool {
         self.node == other.node && self.leaf.number == other.leaf.number
-    }
-}
-
-/// An input or successor that is at the same place in every node of its class. Its field's index
-/// is the number of its leaf.
-#[derive(Clone, Copy)]
-pub struct FixedSlot {
-    pub(super) field: u16,
-    pub(super) index: u16,
-    /// In the node's range.
-    pub(super) offset: u32,
-}
-
-impl FixedSlot {
-    #[inline(always)]
-    pub fn of(field: &Field, index: usize) -> Option<FixedSlot> {
-        let kind = field.kind();
-        if !kind.is_linked() || !field.is_before_spans(kind) {
-            return None;
-        }
-        let layout = field.layout(kind);
-        if index >= layout.width as usize {
-            return None;
-        }
-        Some(FixedSlot {
-            field: field.index().try_into().ok()?,
-            index: index.try_into().ok()?,
-            offset: layout.fixed_before + index as u32,
-        })
     }
 }
 
@@ -101,11 +74,6 @@ impl<'a> StoredNode<'a> {
     }
 
     #[inline]
-    pub(super) fn header(self) -> Header {
-        self.header
-    }
-
-    #[inline]
     pub(super) fn storage(self) -> &'a Storage {
         self.storage
     }
@@ -128,7 +96,7 @@ impl<'a> StoredNode<'a> {
     /// The struct, which must be a `T`.
     #[inline]
     pub fn as_struct<T: Node>(self) -> &'a T {
-        &self.store.column.structs()[self.row()]
+        own_struct(self.struct_ref())
     }
 
     #[inline]
@@ -154,8 +122,18 @@ impl<'a> StoredNode<'a> {
     #[inline]
     pub fn push_children(self, children: &mut Vec<NodeId>) {
         if self.may_have_children() {
-            self.store.column.push_children(self.row(), children);
+            self.store
+                .column
+                .run(self.row(), Task::PushChildren(children));
         }
+    }
+
+    /// Likewise, but so that they are popped in order.
+    #[inline]
+    pub fn stack_children(self, stack: &mut Vec<NodeId>) {
+        let height = stack.len();
+        self.push_children(stack);
+        stack[height..].reverse();
     }
 
     /// How many input or successor slots the node has, spare ones excluded.
@@ -182,6 +160,12 @@ impl<'a> StoredNode<'a> {
         } else {
             field as u32
         }
+    }
+
+    /// The leaf that is the node's own field with this index.
+    #[inline]
+    pub fn own_leaf(self, field: usize) -> Leaf {
+        Leaf::own(&self.class().fields()[field], self.first_leaf_of(field))
     }
 
     #[inline]
@@ -238,32 +222,45 @@ impl<'a> StoredNode<'a> {
     }
 
     /// The input or successor at this place in its table.
-    #[inline(always)]
+    #[inline]
     pub fn slot_in_table(self, kind: FieldKind, table_slot: usize) -> Slot {
         let start = self.storage.tables.links(kind).head(self.id).start;
         self.slot_at(kind, table_slot - start as usize)
     }
 
     /// The input or successor at `offset` in the node's range.
-    #[inline(always)]
+    #[inline]
     pub fn slot_at(self, kind: FieldKind, offset: usize) -> Slot {
         let found = self.find_slot_at(kind, offset);
         found.expect("each slot in a range belongs to a field")
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn find_slot_at(self, kind: FieldKind, offset: usize) -> Option<Slot> {
-        let guides = &self.storage.guides;
-        self.store
-            .slot_at(self.row(), guides, self.id, kind, offset)
+        let (top, inner) = field_at(self.class().fields(), kind, self.spans(), offset)?;
+        let leaf = if self.class().is_nested() {
+            self.find_nested(Goal::Slot(top, kind, inner as u32))?.0
+        } else {
+            Leaf::own(top, top.index() as u32)
+        };
+        let node = self.id;
+        let index = inner - leaf.offset as usize;
+        Some(Slot { node, leaf, index })
     }
 
     /// Where in the table of `kind` the slots of one of the node's own fields are.
-    #[inline(always)]
+    #[inline]
     pub(super) fn table_range(self, field: &Field, kind: FieldKind) -> Range<usize> {
         let start = self.storage.tables.links(kind).head(self.id).start as usize;
-        let offsets = self.store.offsets_of(self.row(), field, kind);
+        let offsets = offsets(field, kind, self.spans());
         start + offsets.start..start + offsets.end
+    }
+
+    /// Where an input or successor is in its table.
+    #[inline]
+    pub(super) fn table_slot(self, slot: Slot) -> usize {
+        let top = self.table_range(slot.leaf.top, slot.kind());
+        top.start + slot.leaf.offset as usize + slot.index
     }
 
     /// The slots of one of the node's own inputs or successors.
@@ -274,7 +271,7 @@ impl<'a> StoredNode<'a> {
     }
 
     /// How many slots an edge field has.
-    #[inline(always)]
+    #[inline]
     pub fn len_of(self, leaf: Leaf) -> usize {
         match leaf.field.width() {
             Some(width) => width,
@@ -286,13 +283,10 @@ impl<'a> StoredNode<'a> {
     }
 
     /// What a slot holds.
-    #[inline(always)]
+    #[inline]
     pub fn target(self, slot: Slot) -> Option<NodeId> {
         if slot.kind().is_linked() {
-            let table = self.storage.tables.links(slot.kind());
-            let start = table.head(self.id).start as usize;
-            let table_slot = start + self.store.offset_of(self.row(), slot);
-            table.targets[table_slot]
+            self.storage.tables.links(slot.kind()).targets[self.table_slot(slot)]
         } else {
             self.port(slot.leaf.number).target(slot.index)
         }
@@ -301,66 +295,5 @@ impl<'a> StoredNode<'a> {
     /// Names a leaf as in `cases[2].arguments`, and then `position` if it is a list or an array.
     pub fn path(self, number: u32, position: Option<usize>) -> String {
         path_to(self.parts(), self.guide(), number, position)
-    }
-}
-
-/// Between a slot and its offset in its node's range. These need no more than the store, so they
-/// also serve while the tables are being written.
-impl Store {
-    #[inline(always)]
-    fn offsets_of(&self, row: usize, field: &Field, kind: FieldKind) -> Range<usize> {
-        let spans = if field.is_before_spans(kind) {
-            &[]
-        } else {
-            self.spans_of(row)
-        };
-        offsets(field, kind, spans)
-    }
-
-    #[inline(always)]
-    pub(super) fn offset_of(&self, row: usize, slot: Slot) -> usize {
-        let top = self.offsets_of(row, slot.leaf.top, slot.kind());
-        top.start + slot.leaf.offset as usize + slot.index
-    }
-
-    #[inline(always)]
-    pub(super) fn slot_at(
-        &self,
-        row: usize,
-        guides: &Guides,
-        node: NodeId,
-        kind: FieldKind,
-        offset: usize,
-    ) -> Option<Slot> {
-        if let Some(slot) = self.class.leading_slot(kind, offset) {
-            let leaf = Leaf::own(&self.class.fields()[slot.field], slot.field as u32);
-            let index = slot.index;
-            return Some(Slot { node, leaf, index });
-        }
-        self.search_slot(row, guides, node, kind, offset)
-    }
-
-    /// Not inlined, so that a loop over leading slots stays small.
-    #[inline(never)]
-    fn search_slot(
-        &self,
-        row: usize,
-        guides: &Guides,
-        node: NodeId,
-        kind: FieldKind,
-        offset: usize,
-    ) -> Option<Slot> {
-        let (top, inner) = field_at(self.class.fields(), kind, self.spans_of(row), offset)?;
-        if self.class.is_nested() {
-            let goal = Goal::Slot(top, kind, inner as u32);
-            let (leaf, _) = find_leaf(self.column.parts(row), guides.get(&node), goal)?;
-            let index = inner - leaf.offset as usize;
-            return Some(Slot { node, leaf, index });
-        }
-        Some(Slot {
-            node,
-            leaf: Leaf::own(top, top.index() as u32),
-            index: inner,
-        })
     }
 }

@@ -3,7 +3,7 @@
 use super::Span;
 use super::clock::Clock;
 use super::guide::Guide;
-use super::links::{IncomingLists, LinkTable, RangeFate};
+use super::links::{IncomingLists, LinkTable};
 use super::parents::{ParentLink, Parents};
 use crate::schema::{
     FieldKind, INPUT, Known, Leaf, NodeClass, NodeId, Port, SUCCESSOR, Skeleton, Visit, may_have,
@@ -20,13 +20,13 @@ pub struct Tables {
 }
 
 impl Tables {
-    #[inline(always)]
+    #[inline]
     pub fn links(&self, kind: FieldKind) -> &LinkTable {
         &self.links[kind as usize]
     }
 
     /// Asking for the successors ticks `control`, so that no primitive can forget to.
-    #[inline(always)]
+    #[inline]
     pub fn links_mut(&mut self, kind: FieldKind) -> &mut LinkTable {
         if kind == FieldKind::Successor {
             self.control.tick();
@@ -42,18 +42,10 @@ impl Tables {
     }
 
     /// Takes the node's range, whose slots must be empty.
-    #[inline(always)]
+    #[inline]
     pub fn release_range(&mut self, id: NodeId, kind: FieldKind) {
         if self.links(kind).head(id).len > 0 {
             self.links_mut(kind).release(id);
-        }
-    }
-
-    /// Empties the node's slots of one kind.
-    #[inline(always)]
-    pub fn unlink_range(&mut self, id: NodeId, kind: FieldKind, fate: RangeFate) {
-        if self.links(kind).head(id).len > 0 {
-            self.links_mut(kind).unlink_all(id, fate);
         }
     }
 
@@ -91,39 +83,27 @@ pub struct Linker<'a> {
     pub(super) id: NodeId,
     /// More than `id` and all its targets.
     pub(super) id_bound: usize,
-}
-
-/// Whether a node may have ranges already.
-#[derive(Clone, Copy)]
-pub enum Age {
-    New,
-    Old,
+    /// What linking finds out.
+    pub(super) needs_guide: bool,
 }
 
 impl Linker<'_> {
-    /// For a node that may have had edges before. Returns whether it needs a guide.
     #[inline(never)]
-    pub(super) fn link_again<S: Skeleton>(&mut self, skeleton: S) -> bool {
-        self.spans[..S::SPAN_COUNT].fill(Span::default());
-        self.link(skeleton, Age::Old);
-        Guide::is_needed(self.class, skeleton)
-    }
-
-    /// The spans must be empty.
-    #[inline(always)]
-    pub(super) fn link<S: Skeleton>(&mut self, skeleton: S, age: Age) {
+    pub(super) fn link<S: Skeleton>(&mut self, skeleton: S) {
         if const { may_have::<S>(FieldKind::Input) || may_have::<S>(FieldKind::Successor) } {
             let mut measure = Measure {
                 lens: [0; 2],
-                spans: self.spans,
+                spans: &mut self.spans[..S::SPAN_COUNT],
             };
-            walk(self.class, skeleton, &mut measure);
+            measure.spans.fill(Span::default());
+            let part_count = walk(self.class, skeleton, &mut measure);
+            self.needs_guide = Guide::is_needed(self.class, part_count);
             let [inputs, successors] = measure.lens;
             if const { may_have::<S>(FieldKind::Input) } {
-                self.link_range::<INPUT>(skeleton, inputs, age);
+                self.link_range::<INPUT>(skeleton, inputs);
             }
             if const { may_have::<S>(FieldKind::Successor) } {
-                self.link_range::<SUCCESSOR>(skeleton, successors, age);
+                self.link_range::<SUCCESSOR>(skeleton, successors);
             }
         }
         if const { may_have::<S>(FieldKind::Child) } {
@@ -131,18 +111,15 @@ impl Linker<'_> {
         }
     }
 
-    #[inline(always)]
-    fn link_range<const KIND: u8>(&mut self, skeleton: impl Skeleton, len: usize, age: Age) {
+    #[inline]
+    fn link_range<const KIND: u8>(&mut self, skeleton: impl Skeleton, len: usize) {
         let kind = FieldKind::LINKED[KIND as usize];
         if len == 0 {
             return self.tables.release_range(self.id, kind);
         }
         let table = self.tables.links_mut(kind);
         table.cover(self.id_bound);
-        let start = match age {
-            Age::New => table.assign_first_range(self.id, len),
-            Age::Old => table.assign_range(self.id, len),
-        };
+        let start = table.assign_range(self.id, len);
         let mut linker = RangeLinker::<KIND> {
             table_slot: start,
             incoming: table.incoming_lists(),

@@ -29,7 +29,7 @@ impl<'a> Nodes<'a> {
     }
 
     /// There is a header only for a valid id, so `from_index` would check in vain.
-    #[inline(always)]
+    #[inline]
     fn id_at(&self, index: usize) -> Option<NodeId> {
         let id = NodeId::unpack(index as u32 + 1)?;
         Some(self.lineage.stamped(id))

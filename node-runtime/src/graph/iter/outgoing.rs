@@ -4,7 +4,7 @@ use std::slice;
 
 use crate::graph::Edge;
 use crate::schema::{FieldKind, Leaf, NodeId};
-use crate::storage::{PortSlots, Ports, Slot, StoredNode, StructTargets};
+use crate::storage::{End, PortSlots, Ports, Slot, StoredNode, StructTargets};
 
 /// The targets of one kind of edge, from [`Graph::inputs`](crate::Graph::inputs),
 /// [`Graph::successors`](crate::Graph::successors) and [`Graph::children`](crate::Graph::children).
@@ -16,7 +16,7 @@ pub struct Targets<'a> {
 }
 
 impl<'a> Targets<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn in_table(slots: &'a [Option<NodeId>]) -> Self {
         Targets {
             in_table: slots.iter(),
@@ -24,44 +24,40 @@ impl<'a> Targets<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn in_struct(targets: StructTargets<'a>) -> Self {
         Targets {
             in_table: [].iter(),
             in_struct: Some(targets),
         }
     }
+
+    /// It works on a copy, as a pointer to `self` would keep `in_table` out of the registers.
+    #[inline]
+    fn next_in_struct(&mut self, end: End) -> Option<NodeId> {
+        let mut targets = self.in_struct?;
+        let target = targets.next_from(end);
+        self.in_struct = Some(targets);
+        target
+    }
 }
 
 impl Iterator for Targets<'_> {
     type Item = NodeId;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<NodeId> {
         if let Some(target) = self.in_table.find_map(|&slot| slot) {
             return Some(target);
         }
-        self.in_struct.as_mut()?.next()
+        self.next_in_struct(End::Front)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        match &self.in_struct {
+        match self.in_struct {
             Some(targets) => (0, targets.upper_bound()),
             None => (0, Some(self.in_table.len())),
         }
-    }
-
-    /// It asks once where the targets are, and not for each.
-    #[inline(always)]
-    fn fold<B, F: FnMut(B, NodeId) -> B>(mut self, start: B, mut step: F) -> B {
-        if let Some(targets) = self.in_struct {
-            return targets.fold(start, step);
-        }
-        let mut value = start;
-        while let Some(target) = self.in_table.find_map(|&slot| slot) {
-            value = step(value, target);
-        }
-        value
     }
 }
 
@@ -71,7 +67,7 @@ impl DoubleEndedIterator for Targets<'_> {
         if let Some(target) = self.in_table.by_ref().rev().find_map(|&slot| slot) {
             return Some(target);
         }
-        self.in_struct.as_mut()?.next_back()
+        self.next_in_struct(End::Back)
     }
 }
 

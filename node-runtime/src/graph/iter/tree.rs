@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use crate::graph::Graph;
 use crate::schema::{AnyId, NodeId};
-use crate::storage::{Below, Pending};
 
 #[inline]
 fn accepted<I: AnyId>(graph: &Graph, id: NodeId) -> Option<I> {
@@ -49,17 +48,20 @@ impl<I: AnyId> Iterator for Ancestors<'_, I> {
 #[derive(Clone)]
 pub struct Descendants<'a, I = NodeId> {
     graph: &'a Graph,
-    pending: Pending,
+    /// The next node, which needs no allocation, and then a stack of the later ones.
+    next: Option<NodeId>,
+    pending: Vec<NodeId>,
     id_type: PhantomData<I>,
 }
 
 impl<'a, I> Descendants<'a, I> {
     #[track_caller]
     pub(crate) fn new(graph: &'a Graph, id: NodeId) -> Self {
-        let mut pending = <Pending>::default();
-        pending.push_children(graph.node(id));
+        let mut pending = Vec::new();
+        graph.node(id).stack_children(&mut pending);
         Descendants {
             graph,
+            next: pending.pop(),
             pending,
             id_type: PhantomData,
         }
@@ -70,7 +72,8 @@ impl<'a, I> Descendants<'a, I> {
         graph.assert_live(root);
         Descendants {
             graph,
-            pending: Pending::only(root, Below::default()),
+            next: Some(root),
+            pending: Vec::new(),
             id_type: PhantomData,
         }
     }
@@ -82,8 +85,9 @@ impl<I: AnyId> Iterator for Descendants<'_, I> {
     #[inline]
     fn next(&mut self) -> Option<I> {
         loop {
-            let id = self.pending.pop()?;
-            self.pending.push_children(self.graph.node(id));
+            let id = self.next?;
+            self.graph.node(id).stack_children(&mut self.pending);
+            self.next = self.pending.pop();
             if let Some(id) = accepted(self.graph, id) {
                 return Some(id);
             }

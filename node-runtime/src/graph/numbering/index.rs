@@ -23,7 +23,7 @@ use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
-use crate::schema::{ClassNumber, FieldKind, NodeId};
+use crate::schema::{ClassNumber, FieldKind, NodeId, hash_of};
 use crate::storage::{Event, Storage, StoredNode};
 
 #[derive(Clone, Default)]
@@ -179,13 +179,13 @@ impl Index {
         }
     }
 
-    /// The oldest node that has this key and no parent, and passes `is_equal` with its row.
+    /// The oldest node that has this key and passes `is_twin`.
     #[inline]
     pub fn find(
         &mut self,
         storage: &Storage,
         Key { queue, hash }: Key,
-        is_equal: impl Fn(NodeId, usize) -> bool,
+        is_twin: impl Fn(NodeId) -> bool,
     ) -> Option<NodeId> {
         let class = &mut self.classes[queue.class.index()];
         let bucket = bucket_of(hash, class.salt);
@@ -194,13 +194,11 @@ impl Index {
         }
         let mut candidate = self.buckets.oldest.get(&bucket).copied();
         while let Some(id) = candidate {
-            let header = storage.headers()[id.index()];
-            let has_parent = storage.parent(id).is_some();
-            if !has_parent && header.class_number() == queue.class && is_equal(id, header.row()) {
+            if is_twin(id) {
                 return Some(id);
             }
             candidate = self.buckets.next_after(bucket, id);
-            if has_parent {
+            if storage.parent(id).is_some() {
                 // It is queued again when it loses the parent.
                 self.forget(id);
             }
@@ -240,8 +238,7 @@ impl Index {
             if *entry == Entry::Queued(queue) && storage.parent(id).is_some() {
                 *entry = Entry::Absent;
             } else if *entry == Entry::Queued(queue) {
-                let node = storage.node(id);
-                let bucket = bucket_of(node.store().column.value_hash(node.row()), salt);
+                let bucket = bucket_of(hash_of(storage.node(id).parts()), salt);
                 *entry = Entry::InBucket(bucket);
                 self.buckets.insert(bucket, id);
             }

@@ -16,9 +16,9 @@ use super::Graph;
 use super::update::Edited;
 use crate::schema::{
     Asked, ClassNumber, Error, ErrorKind, FieldKind, Id, Known, Leaf, Likeness, Node, NodeClass,
-    NodeId, Port, Result, Skeleton, Visit, port_slots, typed, walk,
+    NodeId, Parts, Port, Result, Skeleton, Visit, hash_of, port_slots, typed, walk,
 };
-use crate::storage::{Incoming, Storage, Which, hash_of};
+use crate::storage::Storage;
 
 /// The longest use list that is searched rather than hashed.
 const SEARCH_LIMIT: usize = 16;
@@ -43,7 +43,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn consider(&mut self, target: Option<NodeId>) {
         let Some(input) = target else { return };
         let uses = self.storage.incoming_count(input, FieldKind::Input);
@@ -65,47 +65,24 @@ impl Visit for Survey<'_> {
     }
 }
 
-/// Where a twin is sought.
-enum Search {
-    /// An input has no uses, so there is no twin.
-    Nowhere,
-    Uses(NodeId),
-    Index {
-        slot_count: usize,
-    },
-}
-
-/// The users of a node that are of one class, each with its row.
-struct Candidates<'a> {
+/// Tells whether a live node has no parent, and equals `sought` without being it.
+#[inline]
+fn twin_test<'a>(
     storage: &'a Storage,
-    uses: Incoming<'a>,
     class: ClassNumber,
-}
-
-impl<'a> Candidates<'a> {
-    #[inline]
-    fn new(storage: &'a Storage, input: NodeId, class: ClassNumber) -> Self {
-        let uses = storage.incoming(input, FieldKind::Input);
-        Candidates {
-            storage,
-            uses,
-            class,
-        }
-    }
-}
-
-impl Iterator for Candidates<'_> {
-    type Item = (NodeId, usize);
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let (_, user) = self.uses.next()?;
-            let header = self.storage.headers()[user.index()];
-            if header.class_number() == self.class {
-                return Some((user, header.row()));
-            }
-        }
+    sought: Asked<'a>,
+) -> impl Fn(NodeId) -> bool {
+    let column = &*storage.store(class).column;
+    let (own, value) = match sought {
+        Asked::Stored(id) => (Some(id), storage.node(id).parts().__as_any()),
+        Asked::Loose(value) => (None, value),
+    };
+    move |other| {
+        let header = storage.headers()[other.index()];
+        header.class_number() == class
+            && Some(other) != own
+            && storage.parent(other).is_none()
+            && column.parts(header.row()).__same_value(value)
     }
 }
 
@@ -133,67 +110,60 @@ impl Graph {
     /// As `add`, and as [`update`](Self::update) for what a `merge` hook does.
     #[inline]
     pub fn unique<T: Node>(&mut self, node: T) -> Result<Id<T>> {
-        if const { !T::__CLASS.is_value_numbered() } {
-            return self.add(node);
-        }
-        if !self.may_share(T::__CLASS, Asked::Loose(&node)) {
-            return self.add(node);
-        }
-        let class = ClassNumber::of(T::__CLASS);
-        let mut key = None;
-        let mut twin = None;
-        if let Some(store) = self.storage.find_store(class) {
-            match self.choose_search(T::__CLASS, node.__skeleton()) {
-                Search::Nowhere => {}
-                Search::Uses(input) => {
-                    let structs = store.column.structs::<T>();
-                    for (user, row) in Candidates::new(&self.storage, input, class) {
-                        if node.__same_value(&structs[row]) && self.storage.parent(user).is_none() {
-                            twin = Some(user);
-                            break;
-                        }
-                    }
-                }
-                Search::Index { slot_count } => {
-                    let sought = Key::new(Queue::new(class, slot_count), hash_of(&node));
-                    twin = self.twin_in_index(sought, Which::Loose(&node), None);
-                    key = Some(sought);
-                }
-            }
-        }
-        if let Some(twin) = twin {
+        if const { T::__CLASS.is_value_numbered() }
+            && let Some(twin) = self.twin_of_new(T::__CLASS, node.__skeleton(), &node)
+        {
             if const { T::__CLASS.merge.is_some() } {
                 self.absorb(twin, &node)?;
             }
             return Ok(typed(twin));
         }
-        self.numbering.expect(key);
-        let added = self.add(node);
-        self.numbering.expect(None);
-        added
+        self.add(node)
     }
 
-    #[inline]
-    fn choose_search(&self, class: &NodeClass, skeleton: impl Skeleton) -> Search {
+    /// If there is none, the struct must be added next.
+    #[inline(never)]
+    fn twin_of_new(
+        &mut self,
+        class: &'static NodeClass,
+        skeleton: impl Skeleton,
+        value: &dyn Parts,
+    ) -> Option<NodeId> {
         let mut survey = Survey::new(&self.storage);
         walk(class, skeleton, &mut survey);
-        if survey.fewest_uses == 0 {
-            return Search::Nowhere;
+        let number = ClassNumber::of(class);
+        if survey.fewest_uses == 0 || self.storage.find_store(number).is_none() {
+            return None;
         }
-        let slot_count = survey.slot_count;
-        survey
-            .rarest
-            .map_or(Search::Index { slot_count }, Search::Uses)
+        let sought = Asked::Loose(value.__as_any());
+        if !self.may_share(class, sought) {
+            return None;
+        }
+        if let Some(input) = survey.rarest {
+            return self.twin_among_users(input, number, sought);
+        }
+        let key = Key::new(Queue::new(number, survey.slot_count), hash_of(value));
+        let twin = self.twin_in_index(key, sought);
+        self.numbering.expect(twin.is_none().then_some(key));
+        twin
     }
 
-    /// The oldest node, other than `own`, that equals `node` and has no parent. Their class must
-    /// have a store.
-    #[inline(never)]
-    fn twin_in_index(&mut self, key: Key, node: Which<'_>, own: Option<NodeId>) -> Option<NodeId> {
+    fn twin_among_users(
+        &self,
+        input: NodeId,
+        class: ClassNumber,
+        sought: Asked<'_>,
+    ) -> Option<NodeId> {
+        let is_twin = twin_test(&self.storage, class, sought);
+        let uses = self.storage.incoming(input, FieldKind::Input);
+        uses.map(|(_, user)| user).find(|&user| is_twin(user))
+    }
+
+    /// The oldest twin. Its class must have a store.
+    fn twin_in_index(&mut self, key: Key, sought: Asked<'_>) -> Option<NodeId> {
         self.index_class(key.class());
-        let column = &self.storage.store(key.class()).column;
-        let is_equal = |other, row| Some(other) != own && column.same_value(row, node);
-        self.numbering.find(&self.storage, key, is_equal)
+        let is_twin = twin_test(&self.storage, key.class(), sought);
+        self.numbering.find(&self.storage, key, is_twin)
     }
 
     /// Another live node that equals this one and has no parent. It costs the node's edges. It
@@ -212,26 +182,19 @@ impl Graph {
         if !node.class().is_value_numbered() || !self.may_share(node.class(), Asked::Stored(id)) {
             return None;
         }
-        let class = node.class_number();
-        let row = Which::Row(node.row());
         let mut survey = Survey::new(&self.storage);
         for &slot in self.storage.slots(id, FieldKind::Input) {
             survey.consider(slot);
         }
-        let column = &node.store().column;
         let Some(input) = survey.rarest else {
-            let key = Key::new(Queue::of(node), column.value_hash(node.row()));
-            return self.twin_in_index(key, row, Some(id));
+            let key = Key::new(Queue::of(node), hash_of(node.parts()));
+            return self.twin_in_index(key, Asked::Stored(id));
         };
         let is_only_user = survey.fewest_uses == 1;
         if is_only_user {
             return None;
         }
-        let mut candidates = Candidates::new(&self.storage, input, class);
-        let twin = candidates.find(|&(user, its_row)| {
-            user != id && column.same_value(its_row, row) && self.storage.parent(user).is_none()
-        });
-        twin.map(|(user, _)| user)
+        self.twin_among_users(input, node.class_number(), Asked::Stored(id))
     }
 
     /// Makes sure that the index covers the class, which must have a store.
@@ -248,8 +211,7 @@ impl Graph {
     pub fn same_value(&self, a: impl Into<NodeId>, b: impl Into<NodeId>) -> bool {
         let a = self.node(a.into());
         let b = self.node(b.into());
-        a.class_number() == b.class_number()
-            && a.store().column.same_value(a.row(), Which::Row(b.row()))
+        a.class_number() == b.class_number() && a.parts().__same_value(b.parts().__as_any())
     }
 
     /// A hash that is the same for nodes that have the [`same_value`](Self::same_value), for a
@@ -260,7 +222,7 @@ impl Graph {
         if !node.class().is_value_numbered() {
             return FxBuildHasher.hash_one(node.id);
         }
-        let value = node.store().column.value_hash(node.row());
+        let value = hash_of(node.parts());
         FxBuildHasher.hash_one((node.class().name(), value))
     }
 

@@ -203,9 +203,10 @@ impl Port for Chain {
         slot as usize
     }
 
-    fn remove_slot(&mut self, index: usize) {
+    fn remove_slot(&mut self, index: usize) -> (Option<NodeId>, Option<u32>) {
         debug_assert!(self.has_slot(index));
         let Entry {
+            target,
             previous,
             next,
             group,
@@ -223,6 +224,7 @@ impl Port for Chain {
         } else if ends_group && let Some(groups) = &mut self.groups {
             groups.remove(group);
         }
+        (target, (next != NONE).then_some(next))
     }
 
     #[inline]

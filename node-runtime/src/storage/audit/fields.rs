@@ -15,10 +15,11 @@ pub struct ChildCensus {
     pub has_earlier_child: bool,
 }
 
-/// Is shown each struct of one class.
+/// Is shown each struct of one class, row by row.
 pub struct FieldAudit<'a> {
     storage: &'a Storage,
     store: &'a Store,
+    next_row: usize,
     pub(super) children: ChildCensus,
     findings: &'a mut Vec<Finding>,
 }
@@ -33,13 +34,16 @@ impl<'a> FieldAudit<'a> {
         FieldAudit {
             storage,
             store,
+            next_row: 0,
             children,
             findings,
         }
     }
 
     #[inline(never)]
-    pub(in crate::storage) fn audit_row<S: Skeleton>(&mut self, row: usize, skeleton: S) {
+    pub(in crate::storage) fn audit_next_row<S: Skeleton>(&mut self, skeleton: S) {
+        let row = self.next_row;
+        self.next_row += 1;
         let id = self.store.ids[row];
         let range = |kind| {
             let table = self.storage.tables.links(kind);
@@ -69,14 +73,14 @@ struct RowAudit<'a, 'audit> {
 }
 
 impl RowAudit<'_, '_> {
-    #[inline(always)]
+    #[inline]
     fn report(&mut self, leaf: Leaf, index: usize, flaw: Flaw) {
         let node = self.id;
         let slot = Some(Slot { node, leaf, index });
         push_finding(self.audit.findings, Finding { node, slot, flaw });
     }
 
-    #[inline(always)]
+    #[inline]
     fn agrees_with_table<P: Port + ?Sized>(
         &mut self,
         kind: FieldKind,
@@ -99,7 +103,7 @@ impl RowAudit<'_, '_> {
         in_table.is_some_and(|slots| in_struct.eq(slots.iter().copied()))
     }
 
-    #[inline(always)]
+    #[inline]
     fn audit_child(&mut self, leaf: Leaf, index: usize, child: NodeId) {
         self.audit.children.has_later_child |= child >= self.id;
         self.audit.children.has_earlier_child |= child <= self.id;

@@ -64,14 +64,14 @@ struct Slots<'a> {
 impl Slots<'_> {
     /// The link of `slot`, and whether that is a slot at all and holds `target`. There must be some
     /// slot: in place of a missing one the last is read, which spares a branch.
-    #[inline(always)]
+    #[inline]
     fn neighbour(self, slot: u32, target: NodeId) -> (Link, bool) {
         let read = (slot as usize).min(self.links.len() - 1);
         let holds_target = (read == slot as usize) & (self.targets[read] == Some(target));
         (self.links[read], holds_target)
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_linked(self, slot: u32, link: &Link, target: NodeId, head: &Head) -> bool {
         let (previous, has_previous) = self.neighbour(link.previous, target);
         let (next, has_next) = self.neighbour(link.next, target);
@@ -82,7 +82,7 @@ impl Slots<'_> {
         (is_first | follows) & (is_last | leads)
     }
 
-    #[inline(always)]
+    #[inline]
     fn starts_list(self, head: &Head, id: NodeId, count: u32) -> bool {
         let is_rightly_empty = (count == 0) & (head.first == NONE);
         is_rightly_empty | (!self.links.is_empty() && self.neighbour(head.first, id).1)

@@ -10,6 +10,7 @@ mod links;
 mod tests;
 
 pub use self::fields::FieldAudit;
+use super::column::Task;
 use super::{Slot, Storage};
 use crate::schema::{FieldKind, NodeId, Part};
 
@@ -57,7 +58,11 @@ impl Storage {
         let mut children = fields::ChildCensus::default();
         for store in self.stores() {
             let mut audit = FieldAudit::new(self, store, children, &mut findings);
-            store.column.audit(&mut audit);
+            if store.class.may_have_edges() {
+                for row in 0..store.ids.len() {
+                    store.column.run(row, Task::Audit(&mut audit));
+                }
+            }
             children = audit.children;
             data::audit(self, store, &mut findings);
         }

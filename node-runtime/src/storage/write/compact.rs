@@ -20,7 +20,14 @@ impl Storage {
         self.lineage = Lineage::default();
         let map = IdMap::numbering(&live, self.stamped(NodeId::from_index(0)));
         self.forgotten += self.rows.dead_count() as u64;
-        self.rows.compact(|id| map.get_or_same(id));
+        let mut former = std::mem::take(&mut self.rows);
+        for &old in &live {
+            let header = former.header(old);
+            let class = former.store(header.class_number()).class;
+            self.rows.claim(map.get_or_same(old), class, |column, _| {
+                former.vacate(header, Some(column));
+            });
+        }
         self.locations.remap(&map);
         self.guides = Default::default();
         let control = self.tables.control;

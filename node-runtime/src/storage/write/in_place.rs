@@ -7,7 +7,6 @@ use crate::schema::{
     Field, FieldKind, Handover, Leaf, Node, NodeId, Parts, hand_over_skipped, port_slots,
     walk_ports,
 };
-use crate::storage::links::RangeFate;
 use crate::storage::log::Undo;
 use crate::storage::{ChangedEdges, Column, Event, Storage};
 
@@ -15,8 +14,8 @@ impl Storage {
     #[inline]
     pub fn struct_mut<T: Node>(&mut self, id: NodeId) -> &mut T {
         let header = self.rows.header(id);
-        let structs = self.column_mut(header.class_number()).structs_mut();
-        &mut structs.as_mut_slice()[header.row()]
+        self.column_mut(header.class_number())
+            .struct_mut(header.row())
     }
 
     /// A copy of the struct that has its `skip` fields too, as far as they can be cloned.
@@ -71,7 +70,7 @@ impl Storage {
         if self.node(id).may_have_children() {
             self.orphan_children(id, Some(former));
         }
-        self.unlink_ranges(id, RangeFate::Keep);
+        self.unlink_ranges(id);
         Some(Unlinked { control_moment })
     }
 
@@ -115,7 +114,7 @@ impl Storage {
     #[inline]
     pub(super) fn note_change(&mut self, id: NodeId, event: Event) {
         self.clock.tick();
-        let is_indexed = self.log.has_indexed_class && self.node(id).store().is_indexed;
+        let is_indexed = self.is_indexed(id);
         self.log.note(is_indexed, event);
     }
 }

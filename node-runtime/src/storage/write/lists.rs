@@ -31,19 +31,14 @@ impl Storage {
             }
         }
         self.note_change(node, Event::EdgeChanged(node));
-        self.log.keep(|| Undo::SlotInserted(slot.into()));
+        self.log.keep(|| Undo::SlotInserted(slot));
         slot
     }
 
     /// Takes a slot out of a list, and returns what it held.
     pub fn remove_slot(&mut self, slot: Slot) -> Option<NodeId> {
         let Slot { node, leaf, index } = slot;
-        let port = self.port_mut(node, leaf);
-        let (former, mut next) = port.step(index);
-        port.remove_slot(index);
-        if !leaf.field.is_sequence() {
-            next = next.map(|_| index as u32);
-        }
+        let (former, next) = self.port_mut(node, leaf).remove_slot(index);
         if slot.kind().is_linked() {
             self.close_table_slot(slot);
         } else {
@@ -55,11 +50,7 @@ impl Storage {
             }
         }
         self.note_change(node, Event::EdgeChanged(node));
-        self.log.keep(|| Undo::SlotRemoved {
-            slot: slot.into(),
-            next,
-            former,
-        });
+        self.log.keep(|| Undo::SlotRemoved { slot, next, former });
         former
     }
 

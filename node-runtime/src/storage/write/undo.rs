@@ -1,8 +1,7 @@
 //! Rolling back: each primitive is reversed by another, the last one first.
 
-use crate::schema::{ClassNumber, FieldKind, Handover, NodeId};
-use crate::storage::log::{RangeSlot, StructSlot, Undo};
-use crate::storage::rows::Claim;
+use crate::schema::{FieldKind, Handover};
+use crate::storage::log::{RangeSlot, Undo};
 use crate::storage::{Slot, Storage};
 
 /// The start of a transaction.
@@ -62,24 +61,25 @@ impl Storage {
                 class,
                 mut former,
             } => {
-                let claim = self.claim_again(id, class);
-                self.claim_row(claim, |column, _, _| former.swap_out(0, column));
+                // The struct's edges come back in a step of their own.
+                let id = self.stamped(id);
+                self.add_unlinked(id, class, |column| former.swap_remove(0, Some(column)));
             }
             Undo::Exchanged {
                 id,
                 class,
                 mut former,
             } => {
-                let claim = self.claim_again(id, class);
-                let newer = self.claim_other_row(claim, |column| former.swap_out(0, column));
-                self.rows.vacate(newer);
+                let (column, newer) = self.claim_other_row(id, class);
+                former.swap_remove(0, Some(column));
+                self.rows.vacate(newer, None);
             }
             Undo::EditedInPlace { id, mut former } => {
                 self.hand_over_skipped(id, former.parts_mut(0), Handover::SwapUnclonable);
                 let header = self.rows.header(id);
                 let column = self.column_mut(header.class_number());
-                former.swap_out(0, column);
-                column.swap_remove(header.row());
+                former.swap_remove(0, Some(&mut *column));
+                column.swap_remove(header.row(), None);
                 if self.node(id).class().is_nested() {
                     self.guide_anew(id);
                 }
@@ -87,10 +87,10 @@ impl Storage {
             }
             Undo::Linked(id) => self.unlink(id),
             Undo::Unlinked(id) => self.link(id),
-            Undo::SlotSet { slot, former } => self.set_slot(self.resolve(slot), former),
-            Undo::SlotInserted(slot) => _ = self.remove_slot(self.resolve(slot)),
+            Undo::SlotSet { slot, former } => self.set_slot(slot, former),
+            Undo::SlotInserted(slot) => _ = self.remove_slot(slot),
             Undo::SlotRemoved { slot, next, former } => {
-                let Slot { node, leaf, index } = self.resolve(slot);
+                let Slot { node, leaf, index } = slot;
                 let before = next.map(|index| index as usize);
                 let inserted = self.insert_slot(node, leaf, before, former);
                 debug_assert_eq!(inserted.index, index);
@@ -107,15 +107,6 @@ impl Storage {
             Undo::Located { id, former } => self.set_location(id, former),
             Undo::Compacted(before) => self.uncompact(*before),
         }
-    }
-
-    /// The struct's edges come back in a step of their own.
-    fn claim_again(&self, id: NodeId, number: ClassNumber) -> Claim {
-        Claim::new(self.stamped(id), number, self.rows.store(number).class)
-    }
-
-    fn resolve(&self, slot: StructSlot) -> Slot {
-        self.node(slot.node).slot(slot.leaf, slot.index as usize)
     }
 
     fn resolve_in_table(&self, kind: FieldKind, slot: RangeSlot) -> usize {

@@ -88,7 +88,7 @@ impl Maker<'_> {
 
     fn push<T: Node>(&mut self, node: T) {
         let pushed = self.graph.push_loaded(T::__CLASS, |column| {
-            column.structs_mut().push(node);
+            column.push(node);
             Ok::<(), Infallible>(())
         });
         let Ok(_) = pushed;
