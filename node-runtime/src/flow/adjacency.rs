@@ -95,12 +95,7 @@ impl<T: Copy> Adjacency<T> {
         for &(list, _) in pairs {
             starts[list as usize + 1] += 1;
         }
-        let mut total = 0;
-        for start in &mut starts {
-            let count = *start;
-            *start = total;
-            total += count;
-        }
+        counts_to_starts(&mut starts);
         let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
         for &(list, item) in pairs {
             let next_free = &mut starts[list as usize + 1];
@@ -192,6 +187,14 @@ impl<T: Copy> Adjacency<T> {
     }
 }
 
+/// Puts the sum of those before it in the place of each count.
+fn counts_to_starts(counts: &mut [u32]) {
+    let mut total = 0;
+    for count in counts {
+        total += std::mem::replace(count, total);
+    }
+}
+
 impl Adjacency {
     /// The edges out of a block, if these are lists of successors.
     pub fn edges_from(&self, from: BlockId) -> impl Iterator<Item = CfgEdge> {
@@ -201,12 +204,21 @@ impl Adjacency {
 
     /// The same edges, each turned around. Each list is sorted.
     pub fn reversed(&self) -> Self {
-        let mut turned = Vec::with_capacity(self.items.len());
-        for from in 0..self.len() {
-            let edges = self.of(from).iter();
-            turned.extend(edges.map(|to| (to.0, BlockId(from as u32))));
+        // A counting sort, as in `from_listed_pairs`.
+        let mut starts = vec![0; self.starts.len()];
+        for to in &self.items {
+            starts[to.index() + 1] += 1;
         }
-        Self::from_listed_pairs(self.len(), &turned)
+        counts_to_starts(&mut starts);
+        let mut items = self.items.clone();
+        for (from, ends) in (0..).zip(self.starts.windows(2)) {
+            for to in &self.items[ends[0] as usize..ends[1] as usize] {
+                let next_free = &mut starts[to.index() + 1];
+                items[*next_free as usize] = BlockId(from);
+                *next_free += 1;
+            }
+        }
+        Adjacency { starts, items }
     }
 }
 

@@ -83,7 +83,7 @@ impl<L: Clone + Eq + Hash> Cfg<L> {
             .map(BlockId)
             .filter(|&block| !search.has_reached(block));
         let mut order: Vec<_> = search.postorder.iter().rev().copied().collect();
-        order.extend(unreachable);
+        order.extend(unreachable.take(edges.len() - order.len()));
         let mut renumbered = vec![BlockId(0); order.len()];
         for (old, new) in order.iter().zip(0..) {
             renumbered[old.index()] = BlockId(new);

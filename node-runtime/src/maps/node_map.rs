@@ -114,12 +114,19 @@ impl<V> NodeMap<V> {
         let id = id.into();
         let index = id.index();
         if index >= self.values.len() {
-            self.values.resize_with(index + 1, || None);
+            self.grow_to(index);
         }
         let key_stamp = id.stamp();
         let former = self.values[index].replace(Entry { key_stamp, value });
         self.len += usize::from(former.is_none());
         former.filter(|it| it.is_for(id)).map(|it| it.value)
+    }
+
+    /// Ids mostly rise, so it goes some way beyond `index`.
+    #[inline(never)]
+    fn grow_to(&mut self, index: usize) {
+        let len = (index + 1).next_multiple_of(32);
+        self.values.resize_with(len, || None);
     }
 
     /// Takes the node's value.

@@ -40,26 +40,29 @@ impl<V> Default for Cache<V> {
     }
 }
 
-impl<V: PartialEq> Cache<V> {
+impl<V: Copy + PartialEq> Cache<V> {
     /// The results for this version of a graph. Those for its other versions are dropped.
     pub fn results(&mut self, graph: u64, version: V) -> &mut Results {
-        let mut results = Results::default();
-        if let Some(position) = self.graphs.iter().position(|known| known.graph == graph) {
-            let known = self.graphs.remove(position);
-            if known.version == version {
-                results = known.results;
+        match self.graphs.iter().rposition(|known| known.graph == graph) {
+            Some(position) => self.graphs[position..].rotate_left(1),
+            None => {
+                if self.graphs.len() == MAX_GRAPHS {
+                    self.graphs.remove(0);
+                }
+                let results = Results::default();
+                self.graphs.push(GraphResults {
+                    graph,
+                    version,
+                    results,
+                });
             }
-        } else if self.graphs.len() == MAX_GRAPHS {
-            self.graphs.remove(0);
         }
-        let last = self.graphs.len();
-        debug_assert!(last < MAX_GRAPHS);
-        self.graphs.push(GraphResults {
-            graph,
-            version,
-            results,
-        });
-        &mut self.graphs[last].results
+        let latest = self.graphs.last_mut().expect("it has been put there");
+        if latest.version != version {
+            latest.version = version;
+            latest.results.0.clear();
+        }
+        &mut latest.results
     }
 }
 
