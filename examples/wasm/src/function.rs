@@ -4,12 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use node_runtime::PhaseCatalog;
 use node_runtime::prelude::*;
 use node_runtime::ssa::{self, Standard};
+use node_runtime::{PhaseCatalog, Pipeline};
 
 use crate::Options;
 use crate::budget;
+use crate::contexts::Lease;
 use crate::keep::{Outcome, Rewritten};
 use crate::module::Source;
 use crate::read::Read;
@@ -26,12 +27,12 @@ const MAX_INLINED_BYTES: usize = 128;
 /// A graph takes some kilobytes, so a caller is given no more than these.
 const MAX_INLINED_CALLEES: usize = 1_000;
 
-/// The counters of what makes code faster, and may make it larger.
-const SPEED_UPS: [&str; 2] = ["ssa.inlined_calls", "ssa.hoisted_instructions"];
-
 thread_local! {
     /// A graph that is cleared keeps its memory, so each thread has one for all its functions.
     static SCRATCH: RefCell<Graph> = RefCell::default();
+
+    /// The pipeline for functions that have nothing to inline, with the text that it was made from.
+    static PLAIN_PASSES: RefCell<Option<(String, Pipeline<'static>)>> = RefCell::default();
 }
 
 /// The graphs of the functions that one caller may inline, by index.
@@ -77,15 +78,15 @@ pub fn compile(
     survey: &Survey,
     callees: &Callees,
     options: &Options,
-    cx: &mut Context,
+    lease: &mut Lease,
 ) -> PhaseResult<Outcome> {
+    let cx = &mut lease.cx;
     let file_name = || Arc::from(format!("f{}", source.index()));
     let mut read = Read {
         source,
         survey,
         file: options.dump.is_some().then(file_name),
     };
-    let mut passes = catalog(callees).pipeline("Optimize", &options.passes)?;
     let mut write = Write {
         has_results: !source.signature().results().is_empty(),
         max_visits: budget::max_visits_to_write(source),
@@ -95,13 +96,14 @@ pub fn compile(
     let node_count = SCRATCH.with_borrow_mut(|graph| -> PhaseResult<usize> {
         graph.clear();
         cx.run(&mut read, graph)?;
-        cx.run(&mut passes, graph)?;
+        run_passes(&options.passes, callees, graph, cx)?;
         let node_count = graph.len();
         optimized = options.keep_ir.then(|| Box::new(graph.clone()));
         cx.run(&mut write, graph)?;
         Ok(node_count)
     })?;
 
+    let speed_ups = lease.take_speed_ups();
     let output = write.output.expect("a required phase runs");
     Ok(output.map(|body| {
         // One that grew may yet be kept as it was. A tail call would return from the caller too.
@@ -109,15 +111,29 @@ pub fn compile(
         let may_be_inlined = node_count <= MAX_INLINED_NODES && !has_grown && !survey.has_tail_call;
         Rewritten {
             body,
-            speed_ups: if has_grown { count_speed_ups(cx) } else { 0 },
+            speed_ups,
             may_be_inlined,
             graph: optimized,
         }
     }))
 }
 
-fn count_speed_ups(cx: &Context) -> usize {
-    let counters = cx.report().counters;
-    let counts = SPEED_UPS.iter().filter_map(|&name| counters.get(name));
-    counts.sum::<u64>() as usize
+/// A pipeline borrows its callees. Most functions have none, and share one.
+fn run_passes(names: &str, callees: &Callees, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+    static NO_CALLEES: Callees = Callees(BTreeMap::new());
+
+    if !callees.0.is_empty() {
+        cx.run(&mut catalog(callees).pipeline("Optimize", names)?, graph)?;
+        return Ok(());
+    }
+    let (names, mut passes) = match PLAIN_PASSES.take() {
+        Some(kept) if kept.0 == names => kept,
+        _ => (
+            names.to_owned(),
+            catalog(&NO_CALLEES).pipeline("Optimize", names)?,
+        ),
+    };
+    cx.run(&mut passes, graph)?;
+    PLAIN_PASSES.set(Some((names, passes)));
+    Ok(())
 }

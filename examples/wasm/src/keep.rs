@@ -22,7 +22,7 @@ pub enum Kept {
 /// A function's new body.
 pub struct Rewritten {
     pub body: Vec<u8>,
-    /// How many calls were inlined and instructions hoisted. It is counted only if the body grew.
+    /// How many calls were inlined and instructions hoisted.
     pub speed_ups: usize,
     pub may_be_inlined: bool,
     /// What the passes left, if the options ask for that.

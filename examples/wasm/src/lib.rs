@@ -8,13 +8,14 @@
 //! | `rules`, `integer` | the only optimisations of its own: identities and folding |
 //! | `op`, `immediate`, `signature`, `spelling` | the operators that nodes carry, their types and their text |
 //! | `function` | one function's pipeline |
-//! | this one | the run over a module's functions |
+//! | this one, `contexts` | the run over a module's functions |
 //! | `read`, `write` | a function's way into SSA form, and back |
 //! | `survey`, `budget`, `keep` | which functions are kept as they were |
 //! | `declarations` | the functions as an `ssa::Module`, and the check of calls |
 //! | `module`, `names` | the other sections |
 
 mod budget;
+mod contexts;
 mod declarations;
 mod function;
 mod immediate;
@@ -40,6 +41,7 @@ use node_igv::Dump;
 use node_runtime::prelude::*;
 use node_runtime::{BatchError, Report, Runner, ssa};
 
+use crate::contexts::{Contexts, Lease};
 use crate::function::Callees;
 use crate::keep::Outcome;
 use crate::module::{Module, Source};
@@ -158,7 +160,7 @@ fn compile_all(
     // Made first, so that a name that will not do is told of at once.
     let dump = options.dump.as_ref().map(|it| Dump::create(&it.path));
     let dump = Mutex::new(dump.transpose()?);
-    let total = Mutex::new(Report::default());
+    let contexts = Contexts::default();
     let work = |position: usize, finished: &ssa::Outputs<Outcome>, _: &mut Context| {
         let source = &module.functions[position];
         options.progress.inc(source.bytes().len() as u64);
@@ -168,20 +170,26 @@ fn compile_all(
         };
         let callees = Callees::read(small_callees(module, survey, finished))?;
         // The runner would hold the report of its own context, some kilobytes, until the end.
+        if !options.verify_each && recorded != Some(position) {
+            let mut lease = contexts.lend();
+            let outcome = function::compile(source, survey, &callees, options, &mut lease)?;
+            contexts.take_back(lease);
+            return Ok(outcome);
+        }
         let mut cx = context(source, options);
         if recorded == Some(position) {
             let dump = dump.lock().expect("only this function locks it").take();
             cx = cx.observe(dump.expect("a function is compiled once"));
         }
-        let outcome = function::compile(source, survey, &callees, options, &mut cx)?;
-        let report = cx.finish()?;
-        total.lock().expect("a merge never panics").merge(&report);
+        let mut lease = Lease::new(cx);
+        let outcome = function::compile(source, survey, &callees, options, &mut lease)?;
+        contexts.retire(lease)?;
         Ok(outcome)
     };
     let runner = Runner::new().threads(options.threads);
     let batch = call_graph(module, surveys).compile(&runner, 0..surveys.len(), work);
     let batch = batch.map_err(|error| blame(module, error))?;
-    Ok((batch.outputs, total.into_inner()?))
+    Ok((batch.outputs, contexts.finish()?))
 }
 
 /// Only short functions are inlined, so only they need an order.

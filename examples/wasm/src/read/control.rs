@@ -77,9 +77,10 @@ impl<'a> Reader<'a> {
 
     /// In unreachable code the stack means nothing, and no branch will be made to the frame.
     fn height_below(&self, parameters: &[ValType]) -> usize {
-        match self.builder.current() {
-            Some(_) => self.stack.len() - parameters.len(),
-            None => self.stack.len(),
+        if self.is_reachable() {
+            self.stack.len() - parameters.len()
+        } else {
+            self.stack.len()
         }
     }
 
@@ -156,7 +157,20 @@ impl<'a> Reader<'a> {
 
     pub(super) fn jump(&mut self, depth: u32) -> PhaseResult {
         let target = self.carry_to(depth)?;
-        self.emit(Jump::to(target))
+        let current = self.builder.current().expect("the jump can be reached");
+        if !self.can_be_bypassed(current) {
+            return self.emit(Jump::to(target));
+        }
+        self.graph.detach(current)?;
+        Ok(self.graph.replace(current, target)?)
+    }
+
+    /// A block that would only jump on is cheaper to leave out now than for a pass to remove. If
+    /// several edges meet in it, each would carry the arguments of the jump, which the survey has
+    /// not counted.
+    fn can_be_bypassed(&self, block: Id<Block>) -> bool {
+        let is_empty = self.is_bare && self.graph[block].code.is_empty();
+        is_empty && self.graph.predecessors(block).nth(1).is_none()
     }
 
     pub(super) fn branch_if(&mut self, depth: u32) -> PhaseResult {
@@ -212,6 +226,7 @@ impl<'a> Reader<'a> {
         let values = &self.stack[self.stack.len() - label.variables.len()..];
         for (&variable, &value) in label.variables.iter().zip(values) {
             self.builder.set(variable, value)?;
+            self.is_bare = false;
         }
         Ok(label.block)
     }
@@ -238,12 +253,14 @@ impl<'a> Reader<'a> {
             let value = self.builder.read(self.graph, label.block, variable)?;
             self.stack.push(value);
         }
+        self.is_bare = !frame.is_loop && label.variables.is_empty();
         self.enter(label.block)
     }
 
     /// For a block whose branches have all been made.
     fn enter_sealed(&mut self, block: Id<Block>) -> PhaseResult {
         self.builder.seal(self.graph, block);
+        self.is_bare = true;
         self.enter(block)
     }
 

@@ -52,6 +52,7 @@ impl Read<'_> {
             function,
             locals,
             stack: Vec::new(),
+            is_bare: false,
             frames: vec![Frame::of_function(self.source.signature())],
         };
         let mut operators = reader.read_locals()?;
@@ -75,12 +76,14 @@ fn surveyed(ty: ValType) -> Ty {
 struct Reader<'a> {
     graph: &'a mut Graph,
     source: &'a Source<'a>,
-    /// It has no current block in code that cannot be reached.
+    /// In code that cannot be reached it has no current block, or one that has been removed.
     builder: ssa::Builder<Standard>,
     function: Id<Function>,
     locals: Vec<Variable>,
     stack: Vec<NodeId>,
     frames: Vec<Frame<'a>>,
+    /// Whether all edges to the current block are known, and it has touched no variable.
+    is_bare: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -97,36 +100,41 @@ impl<'a> Reader<'a> {
     }
 
     fn read_operator(&mut self, operator: &Operator<'_>, on_top: Option<Ty>) -> PhaseResult {
-        match (operator, self.builder.current()) {
+        match (operator, self.is_reachable()) {
             (&Operator::Block { blockty }, _) => self.open_block(blockty),
             (&Operator::Loop { blockty }, _) => self.open_loop(blockty)?,
             (&Operator::If { blockty }, _) => self.open_if(blockty)?,
             (Operator::Else, _) => self.enter_else()?,
             (Operator::End, _) => self.close()?,
-            (_, None) | (Operator::Nop, _) => {}
+            (_, false) | (Operator::Nop, _) => {}
             (&Operator::Br { relative_depth }, _) => self.jump(relative_depth)?,
             (&Operator::BrIf { relative_depth }, _) => self.branch_if(relative_depth)?,
             (Operator::BrTable { targets }, _) => self.branch_by_table(targets)?,
             (Operator::Return, _) => self.leave()?,
             (Operator::Drop, _) => _ = self.pop(),
             (&Operator::LocalGet { local_index }, _) => {
-                let local = self.locals[local_index as usize];
+                let local = self.touch(local_index);
                 let value = self.builder.get(self.graph, local)?;
                 self.stack.push(value);
             }
             (&Operator::LocalSet { local_index }, _) => {
                 let value = self.pop();
-                let local = self.locals[local_index as usize];
+                let local = self.touch(local_index);
                 self.builder.set(local, value)?;
             }
             (&Operator::LocalTee { local_index }, _) => {
                 let value = self.stack[self.stack.len() - 1];
-                let local = self.locals[local_index as usize];
+                let local = self.touch(local_index);
                 self.builder.set(local, value)?;
             }
             _ => self.read_op(Op::parse(operator).expect("it was surveyed"), on_top)?,
         }
         Ok(())
+    }
+
+    fn touch(&mut self, local_index: u32) -> Variable {
+        self.is_bare = false;
+        self.locals[local_index as usize]
     }
 
     /// For an instruction that gives no value.
@@ -136,7 +144,8 @@ impl<'a> Reader<'a> {
     }
 
     fn is_reachable(&self) -> bool {
-        self.builder.current().is_some()
+        let current = self.builder.current();
+        current.is_some_and(|block| self.graph.contains(block))
     }
 
     fn pop(&mut self) -> NodeId {

@@ -52,6 +52,8 @@ fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Surveyed> {
     }
 
     let mut survey = Survey::default();
+    // An operator takes about two bytes.
+    survey.top_types.reserve(source.bytes().len() / 2);
     let mut estimate = Estimate::new(source, validator.len_locals());
     let mut operators = OperatorsReader::new(groups.get_binary_reader());
     while !operators.eof() {

@@ -30,7 +30,6 @@ struct Scope {
     is_named: bool,
 }
 
-#[derive(Default)]
 pub struct Code {
     steps: Vec<Step>,
     /// By label.
@@ -38,6 +37,13 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn with_capacity(steps: usize) -> Self {
+        Code {
+            steps: Vec::with_capacity(steps),
+            scopes: Vec::new(),
+        }
+    }
+
     pub fn op(&mut self, op: Op) {
         self.steps.push(Step::Op(op));
     }
@@ -115,7 +121,7 @@ impl Code {
         for step in &self.steps {
             let depth = |label: &Label| level - levels[label.0];
             match step {
-                Step::Op(op) => _ = function.instruction(&op.instruction()),
+                &Step::Op(op) => encode_op(op, function),
                 Step::Open(label) | Step::End(label) if self.is_left_out(*label) => {}
                 Step::Open(label) => {
                     level += 1;
@@ -146,5 +152,16 @@ impl Code {
     fn is_left_out(&self, label: Label) -> bool {
         let scope = &self.scopes[label.0];
         scope.construct == Construct::Block && !scope.is_named
+    }
+}
+
+/// Over half of all operators are among the first four, which are spared a general `Instruction`.
+fn encode_op(op: Op, function: &mut Function) {
+    match op {
+        Op::LocalGet { local_index } => _ = function.instructions().local_get(local_index),
+        Op::LocalSet { local_index } => _ = function.instructions().local_set(local_index),
+        Op::LocalTee { local_index } => _ = function.instructions().local_tee(local_index),
+        Op::I32Const { value } => _ = function.instructions().i32_const(value),
+        _ => _ = function.instruction(&op.instruction()),
     }
 }

@@ -89,7 +89,7 @@ pub fn structure(
         body,
         nesting: &Nesting::new(graph, body),
         instructions,
-        code: Code::default(),
+        code: Code::with_capacity(2 * graph.len()),
         tasks: vec![Task::Tree(body.cfg().entry(), last)],
         forward_labels: vec![Label::default(); count],
         backward_labels: vec![Label::default(); count],

@@ -10,7 +10,7 @@ use node_runtime::prelude::*;
 use node_runtime::ssa::{Block, Body, Jump, Pick};
 use node_runtime::{NodeMap, NodeSet};
 
-use crate::ir::{self, Branch, Table};
+use crate::ir::{Branch, Operation, Table};
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -47,7 +47,7 @@ impl Stacking {
         };
         let mut operands = Operands {
             values: Vec::new(),
-            counts: NodeMap::with_capacity(graph.id_bound()),
+            counts: vec![0; graph.id_bound()],
         };
         for block in body.cfg().blocks() {
             let start = stacking.actions.len();
@@ -87,14 +87,15 @@ impl Stacking {
     }
 
     fn cover_backwards(&mut self, graph: &Graph, code: &[NodeId], operands: &mut Operands) {
+        let is_pick = |node| graph.downcast::<Pick>(node).is_some();
         let mut uncovered = code.iter().copied().rev().peekable();
         let terminator = uncovered.next().expect("a block has a terminator");
         operands.push_those_of_terminator(graph, terminator);
         loop {
             while let Some((value, is_first_use)) = operands.pop() {
                 // A pick is not computed at its place, but stored right after its call.
-                let can_stay = is_first_use && graph.get::<Pick>(value).is_none();
-                if !can_stay || uncovered.next_if_eq(&value).is_none() {
+                let can_stay = |&last: &NodeId| last == value && is_first_use && !is_pick(last);
+                if uncovered.next_if(can_stay).is_none() {
                     self.actions.push(Action::Fetch(value));
                     continue;
                 }
@@ -106,11 +107,11 @@ impl Stacking {
                 self.actions.push(Action::Run(value));
                 operands.extend(graph.inputs(value));
             }
-            let is_statement = |&node: &NodeId| graph.get::<Pick>(node).is_none();
-            let Some(statement) = uncovered.find(is_statement) else {
+            let Some(statement) = uncovered.find(|&node| !is_pick(node)) else {
                 return;
             };
-            if ir::op_of(graph, statement).is_some_and(|op| op.constant_type().is_some()) {
+            let is_constant = |it: &Operation| it.op.constant_type().is_some();
+            if graph.get(statement).is_some_and(is_constant) {
                 self.actions.push(Action::Set(statement));
                 continue;
             }
@@ -124,15 +125,15 @@ impl Stacking {
 /// The operands that have yet to be covered, with the one that is pushed last on top.
 struct Operands {
     values: Vec<NodeId>,
-    /// How often each is among them.
-    counts: NodeMap<u32>,
+    /// By id: how often it is among them.
+    counts: Vec<u32>,
 }
 
 impl Operands {
     fn extend(&mut self, values: impl IntoIterator<Item = NodeId>) {
         for value in values {
             self.values.push(value);
-            *self.counts.get_or_insert_with(value, || 0) += 1;
+            self.counts[value.index()] += 1;
         }
     }
 
@@ -150,7 +151,8 @@ impl Operands {
     /// Also tells whether no operand that is pushed earlier needs the same value.
     fn pop(&mut self) -> Option<(NodeId, bool)> {
         let value = self.values.pop()?;
-        self.counts[value] -= 1;
-        Some((value, self.counts[value] == 0))
+        let count = &mut self.counts[value.index()];
+        *count -= 1;
+        Some((value, *count == 0))
     }
 }
