@@ -132,8 +132,8 @@ impl Graph {
     /// [`InUse`](crate::ErrorKind::InUse) if a node outside has an input or successor inside, and
     /// [`NotOptional`](crate::ErrorKind::NotOptional) if the parent cannot do without `root`.
     pub fn remove_subtree(&mut self, root: impl Into<NodeId>) -> Result<()> {
-        let root = self.live(root.into())?.id;
-        if self.children(root).next().is_none() {
+        let root = root.into();
+        if !self.live(root)?.may_have_children() || self.children(root).next().is_none() {
             return self.remove_childless(root);
         }
         self.remove_set(self.subtree_by_levels(root)?, Some(root))

@@ -93,7 +93,7 @@ impl Graph {
     }
 
     /// Likewise for any slot of a field.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_edge_in_field(
         &self,
         node: NodeId,
@@ -132,14 +132,14 @@ impl Graph {
         }
     }
 
-    /// The live node `child` may go to `destination` once it has left its parent.
+    /// The live node `child` may go into the field of `destination` once it has left its parent.
     #[inline]
-    pub(super) fn check_move(&self, child: NodeId, destination: Slot) -> Result<()> {
-        let mut verdict = self.check_target(destination.leaf.field, child);
+    pub(super) fn check_move(&self, child: NodeId, destination: Slot) -> Result<(), Refusal> {
+        self.check_target(destination.leaf.field, child)?;
         if self.owns(child, destination.node) {
-            verdict = verdict.and(Err(Refusal::Cycle));
+            return Err(Refusal::Cycle);
         }
-        verdict.map_err(|why| self.refuse(destination, child, why))
+        Ok(())
     }
 
     /// Whether an edge that accepts `node` might not accept a `class`.

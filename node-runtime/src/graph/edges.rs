@@ -113,7 +113,7 @@ impl Graph {
         self.linked_targets(id.into(), FieldKind::Successor)
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn linked_targets(&self, id: NodeId, kind: FieldKind) -> Targets<'_> {
         let slots = self.storage.slots(id, kind);

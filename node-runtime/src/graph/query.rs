@@ -42,7 +42,7 @@ impl Graph {
     pub fn get<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Option<&T> {
         let id = id.into();
         // So a miss makes no call, and a chain of tests loads the header once.
-        if let Some(false) = T::__has_number(self.class_number(id)) {
+        if let Some(false) = self.is_of_class(id, T::__ONLY_CLASS) {
             return None;
         }
         match self.storage.struct_ref(id) {
@@ -62,7 +62,7 @@ impl Graph {
     #[inline]
     pub fn downcast<T: View + ?Sized>(&self, id: impl Into<NodeId>) -> Option<Id<T>> {
         let id = id.into();
-        let is_one = match T::__has_number(self.class_number(id)) {
+        let is_one = match self.is_of_class(id, T::__ONLY_CLASS) {
             Some(is_one) => is_one,
             None => T::__is_at(self.storage.struct_ref(id)?),
         };
@@ -98,11 +98,13 @@ impl Graph {
 
     /// The live nodes of a class, or of all classes with an interface, in id order.
     ///
-    /// It costs only those nodes. They are sorted first if they are of several classes, or if some
-    /// were removed.
+    /// It costs only those nodes. They are sorted first for an interface, or if some were removed.
     #[inline]
     pub fn nodes_of<T: View + ?Sized>(&self) -> NodesOf<'_, Id<T>> {
-        NodesOf::new(self.ids_where(T::__accepts))
+        NodesOf::new(match T::__ONLY_CLASS {
+            Some(class) => self.ids_of_class(class),
+            None => self.ids_where(T::__accepts),
+        })
     }
 
     /// How many live nodes the class has. O(1).
@@ -118,18 +120,32 @@ impl Graph {
     pub(crate) fn own_port(&self, id: NodeId, field: &Field) -> &dyn crate::schema::Port {
         let node = self.node(id);
         debug_assert!(field.owner == node.class().type_id);
-        node.port(node.first_leaf_of(field.index()))
+        match node.parts().__part(field.index()) {
+            Part::Port(port) => port,
+            _ => unreachable!("only an edge field has slots"),
+        }
+    }
+
+    /// Whether the node is of the class, if there is one and its number tells. A generic class has
+    /// no number at hand.
+    #[inline(always)]
+    fn is_of_class(&self, id: NodeId, class: Option<&NodeClass>) -> Option<bool> {
+        Some(class?.number_cell?.number() == self.class_number(id))
+    }
+
+    fn ids_of_class(&self, class: &'static NodeClass) -> Cow<'_, [NodeId]> {
+        let Some(store) = self.storage.find_store(ClassNumber::of(class)) else {
+            return Cow::Borrowed(&[]);
+        };
+        let mut ids = Cow::Borrowed(store.ids.as_slice());
+        if !store.is_in_id_order {
+            ids.to_mut().sort();
+        }
+        ids
     }
 
     fn ids_where(&self, accepts: fn(&NodeClass) -> bool) -> Cow<'_, [NodeId]> {
         let stores = self.storage.stores().filter(|store| accepts(store.class));
-        let mut others = stores.clone();
-        if let Some(first) = others.next()
-            && first.is_in_id_order
-            && others.next().is_none()
-        {
-            return Cow::Borrowed(&first.ids);
-        }
         let mut ids: Vec<_> = stores.flat_map(|store| &store.ids).copied().collect();
         ids.sort();
         Cow::Owned(ids)

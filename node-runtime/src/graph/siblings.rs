@@ -138,14 +138,24 @@ impl Graph {
     }
 
     /// The slot that holds `id` in a list of children.
+    #[inline(always)]
     pub(super) fn list_slot(&self, id: NodeId) -> Result<Slot> {
-        self.live(id)?;
+        match self.storage.parent_slot(id) {
+            Some(slot) if slot.leaf.field.is_list() => Ok(slot),
+            _ => Err(self.not_in_list(id)),
+        }
+    }
+
+    #[cold]
+    fn not_in_list(&self, id: NodeId) -> Error {
+        if !self.contains(id) {
+            return self.dead_node(id);
+        }
         let cause = match self.storage.parent_slot(id) {
-            Some(slot) if slot.leaf.field.is_list() => return Ok(slot),
             Some(slot) => format!("it is {}", self.describe(slot)),
             None => "it has no parent".to_owned(),
         };
         let message = format!("{} is in no list of children: {cause}", self.label(id));
-        Err(Error::new(ErrorKind::NotInList, message).about([id]))
+        Error::new(ErrorKind::NotInList, message).about([id])
     }
 }

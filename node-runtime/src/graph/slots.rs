@@ -71,23 +71,26 @@ impl Graph {
     ) -> Result<()> {
         let node = self.live_as(id, class)?;
         let slot = self.slot_at(node, node.own_leaf(field), position)?;
-        self.set_unless_same(slot, node.target(slot), target)
+        self.set_checked(slot, target)
     }
 
-    fn set_unless_same(
-        &mut self,
-        slot: Slot,
-        former: Option<NodeId>,
-        target: Option<NodeId>,
-    ) -> Result<()> {
-        if former != target || target.is_some_and(|id| self.storage.disowns(id)) {
-            self.check_edge(slot, target)?;
-            self.write(|storage| storage.set_slot(slot, target));
+    #[inline(always)]
+    fn set_checked(&mut self, slot: Slot, target: Option<NodeId>) -> Result<()> {
+        if let Some(target) = target
+            && let Err(why) = self.check_edge_in_field(slot.node, slot.leaf.field, target)
+        {
+            // A child has a parent, but may be set to where it is.
+            let is_there =
+                self.contains(target) && self.port_of(slot).target(slot.index) == Some(target);
+            if !is_there {
+                return Err(self.refuse(slot, target, why));
+            }
         }
+        self.write(|storage| storage.set_slot(slot, target));
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot_at(&self, node: StoredNode<'_>, leaf: Leaf, position: usize) -> Result<Slot> {
         let len = node.len_of(leaf);
         if position >= len {
@@ -128,7 +131,7 @@ impl Graph {
         if target.is_none() && !edge.field.is_optional() {
             return Err(self.not_optional(slot));
         }
-        self.set_unless_same(slot, Some(edge.target), target)
+        self.set_checked(slot, target)
     }
 
     /// The slot of an edge that still describes the graph.
@@ -304,12 +307,13 @@ impl Graph {
     }
 
     /// The slot that the node would leave.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_detach(&self, id: NodeId) -> Result<Option<Slot>> {
-        self.live(id)?;
         match self.storage.parent_slot(id) {
-            Some(slot) if !slot.can_be_left() => Err(self.not_optional(slot)),
-            parent_slot => Ok(parent_slot),
+            Some(slot) if slot.can_be_left() => Ok(Some(slot)),
+            Some(slot) => Err(self.not_optional(slot)),
+            None if self.contains(id) => Ok(None),
+            None => Err(self.dead_node(id)),
         }
     }
 }

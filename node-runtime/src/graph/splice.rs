@@ -1,6 +1,7 @@
 //! Moving children from one list to another.
 
 use super::Graph;
+use super::refusals::Refusal;
 use crate::schema::{
     EdgeList, Error, ErrorKind, Field, FieldKind, Id, Key, Node, NodeClass, NodeId, Result,
 };
@@ -59,6 +60,7 @@ impl Spot {
     }
 
     /// The index of the slot that follows the spot now, in the list of `slot`.
+    #[inline]
     fn next_index(self, storage: &Storage, slot: Slot) -> Option<usize> {
         let port = || storage.node(slot.node).port(slot.leaf.number);
         match (self.list, self.is_after) {
@@ -99,7 +101,16 @@ impl Graph {
         if spot.list.is_none() && spot.anchor == node {
             return Ok(());
         }
-        self.check_move(node, destination)?;
+        if let Some(slot) = parent_slot
+            && slot.is_beside(destination)
+            && slot.leaf.field.is_sequence()
+        {
+            let before = spot.next_index(&self.storage, destination);
+            self.write(|storage| storage.reorder_child(slot, before));
+            return Ok(());
+        }
+        let verdict = self.check_move(node, destination);
+        verdict.map_err(|why| self.refuse_move(node, spot, why))?;
         self.write(|storage| {
             if let Some(slot) = parent_slot {
                 storage.detach(slot);
@@ -247,7 +258,8 @@ impl Graph {
             return self.check_is_at_an_end(children, spot);
         }
         for &child in children {
-            self.check_move(child, destination)?;
+            let verdict = self.check_move(child, destination);
+            verdict.map_err(|why| self.refuse_move(child, spot, why))?;
         }
         self.write(|storage| {
             take_out(storage, children);
@@ -272,32 +284,48 @@ impl Graph {
         Err(Error::new(ErrorKind::NotInList, message).about([spot.anchor]))
     }
 
-    /// A slot of the list in which `spot` lies, near the spot. It need not exist.
-    #[inline]
+    /// The slot of the spot's anchor, or else the first of its list, which need not exist.
+    #[inline(always)]
     fn list_at(&self, spot: Spot) -> Result<Slot> {
         let Some(field) = spot.list else {
             return self.list_slot(spot.anchor);
         };
         let parent = self.live(spot.anchor)?;
-        if parent.class().type_id != field.owner {
-            let message = format!("node {} has no `{}`", self.label(parent.id), field.name());
-            return Err(Error::new(ErrorKind::WrongClass, message).about([parent.id]));
+        if parent.class().type_id != field.owner || field.kind() != FieldKind::Child {
+            return Err(self.no_list_of_children(parent.id, field));
         }
-        if field.kind() != FieldKind::Child {
-            let label = self.label(parent.id);
-            let message = format!("`{}` of {label} holds no children", field.name());
-            return Err(Error::new(ErrorKind::NotInList, message).about([parent.id]));
-        }
-        let leaf = parent.own_leaf(field.index());
         Ok(Slot {
             node: parent.id,
-            leaf,
-            index: if spot.is_after {
-                parent.len_of(leaf)
-            } else {
-                0
-            },
+            leaf: parent.own_leaf(field.index()),
+            index: 0,
         })
+    }
+
+    #[cold]
+    fn no_list_of_children(&self, parent: NodeId, field: &Field) -> Error {
+        let label = self.label(parent);
+        let name = field.name();
+        let error = if self.class_of(parent).type_id == field.owner {
+            Error::new(
+                ErrorKind::NotInList,
+                format!("`{name}` of {label} holds no children"),
+            )
+        } else {
+            Error::new(
+                ErrorKind::WrongClass,
+                format!("node {label} has no `{name}`"),
+            )
+        };
+        error.about([parent])
+    }
+
+    #[cold]
+    fn refuse_move(&self, child: NodeId, spot: Spot, why: Refusal) -> Error {
+        let mut slot = self.list_at(spot).expect("the spot has been checked");
+        if spot.list.is_some() && spot.is_after {
+            slot.index = self.node(slot.node).len_of(slot.leaf);
+        }
+        self.refuse(slot, child, why)
     }
 }
 

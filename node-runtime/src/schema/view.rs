@@ -15,15 +15,12 @@ pub trait View: 'static {
     const __NAME: &'static str;
     #[doc(hidden)]
     fn __accepts(class: &NodeClass) -> bool;
-    /// As `__accepts`, but quicker, as a `StructRef` has the class's number.
+    /// As `__accepts`, but quicker for an interface, as a `StructRef` has the class's number.
     #[doc(hidden)]
     fn __is_at(node: StructRef<'_>) -> bool;
-    /// Whether a node of this class is one, if the number alone tells.
+    /// The class, unless this is an interface.
     #[doc(hidden)]
-    #[inline]
-    fn __has_number(_: ClassNumber) -> Option<bool> {
-        None
-    }
+    const __ONLY_CLASS: Option<&'static NodeClass> = None;
     #[doc(hidden)]
     fn __view(node: StructRef<'_>) -> Option<&Self>;
 }
@@ -41,6 +38,7 @@ pub struct StructRef<'a> {
 #[diagnostic::do_not_recommend]
 impl<T: Node> View for T {
     const __NAME: &'static str = T::__CLASS.name();
+    const __ONLY_CLASS: Option<&'static NodeClass> = Some(T::__CLASS);
 
     #[inline]
     fn __accepts(class: &NodeClass) -> bool {
@@ -49,16 +47,7 @@ impl<T: Node> View for T {
 
     #[inline]
     fn __is_at(node: StructRef<'_>) -> bool {
-        match T::__CLASS.number_cell {
-            Some(cell) => cell.number() == node.number,
-            None => Self::__accepts(node.class),
-        }
-    }
-
-    #[inline]
-    fn __has_number(number: ClassNumber) -> Option<bool> {
-        let cell = T::__CLASS.number_cell?;
-        Some(cell.number() == number)
+        Self::__accepts(node.class)
     }
 
     #[inline]

@@ -113,7 +113,7 @@ impl Task<'_, '_> {
     #[inline(never)]
     fn run(self, class: &NodeClass, skeleton: impl Skeleton) {
         match self {
-            Task::Link(linker) => linker.link(skeleton),
+            Task::Link(linker) => linker.link_stored(skeleton),
             Task::Audit(audit) => audit.audit_next_row(skeleton),
             Task::PushChildren(children) => _ = walk(class, skeleton, children),
         }

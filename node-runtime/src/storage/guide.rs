@@ -318,13 +318,14 @@ fn descend<'a>(
     }
 }
 
-/// The leaf with this number, which must be an edge field.
+/// The leaf of the node `id` with this number, which must be an edge field.
 pub fn find_port_mut<'a>(
     node: &'a mut dyn Parts,
-    guide: Option<&Guide>,
+    guides: &Guides,
+    id: NodeId,
     number: u32,
 ) -> &'a mut dyn Port {
-    let mut descent = Descent::new(Goal::Leaf(number), guide);
+    let mut descent = Descent::new(Goal::Leaf(number), guides.get(&id));
     let mut value = node;
     loop {
         let index = descent.step(value, value.__form());

@@ -127,7 +127,7 @@ impl LinkTable {
     }
 
     /// Gives `id`, whose slots are all empty, a range of `len`. Returns its start.
-    #[inline]
+    #[inline(always)]
     pub fn assign_range(&mut self, id: NodeId, len: usize) -> usize {
         let head = &mut self.heads[id.index()];
         let former_len = head.len as usize;
@@ -143,7 +143,7 @@ impl LinkTable {
     }
 
     /// Appends `len` empty slots for `source`, and returns the first. All other slots may move.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, source: NodeId, len: usize) -> usize {
         if len > self.targets.capacity() - self.targets.len() {
             self.make_room(len);
@@ -314,7 +314,7 @@ pub struct IncomingLists<'a> {
 
 impl IncomingLists<'_> {
     /// Points an empty slot at `target`, as the first of its list.
-    #[inline]
+    #[inline(always)]
     pub fn link(&mut self, slot: usize, target: NodeId) {
         debug_assert!(self.targets[slot].is_none());
         self.targets[slot] = Some(target);
@@ -330,7 +330,7 @@ impl IncomingLists<'_> {
     }
 
     /// Empties a slot, and returns what it held.
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, slot: usize) -> Option<NodeId> {
         let target = self.targets[slot].take()?;
         let Link { previous, next, .. } = self.links[slot];

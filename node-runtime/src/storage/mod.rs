@@ -214,7 +214,7 @@ impl Storage {
     }
 
     /// The slot of its parent that holds `id`.
-    #[inline]
+    #[inline(always)]
     pub fn parent_slot(&self, id: NodeId) -> Option<Slot> {
         let link = self.parent_link(id);
         let parent = self.node(link.parent?);

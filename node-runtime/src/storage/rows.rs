@@ -230,7 +230,7 @@ impl Rows {
     /// Gives a node a new last row, and returns its store. The id is the next new one, a dead one,
     /// or one whose former row is vacated next. `fill` is given the row's spans, and pushes its
     /// struct unless the caller does that next. If it panics, no row is claimed.
-    #[inline]
+    #[inline(always)]
     pub fn claim(
         &mut self,
         id: NodeId,

@@ -156,7 +156,7 @@ impl<'a> StoredNode<'a> {
     #[inline]
     pub fn first_leaf_of(self, field: usize) -> u32 {
         if self.class().is_nested() {
-            leaves_before(self.parts(), self.guide(), field)
+            self.storage.leaves_before(self.id, field)
         } else {
             field as u32
         }
@@ -177,22 +177,19 @@ impl<'a> StoredNode<'a> {
     #[inline]
     pub fn leaf(self, number: u32) -> Option<(Leaf, Part<'a>)> {
         if self.class().is_nested() {
-            return self.find_nested(Goal::Leaf(number));
+            return self.storage.find_nested(self.id, Goal::Leaf(number));
         }
         let field = self.class().fields().get(number as usize)?;
         Some((Leaf::own(field, number), self.parts().__part(field.index())))
-    }
-
-    #[inline(never)]
-    fn find_nested(self, goal: Goal) -> Option<(Leaf, Part<'a>)> {
-        find_leaf(self.parts(), self.guide(), goal)
     }
 
     /// The leaf with this number, which must be an edge field.
     #[inline]
     pub fn port(self, number: u32) -> &'a dyn Port {
         let part = if self.class().is_nested() {
-            self.find_nested(Goal::Leaf(number)).map(|(_, part)| part)
+            self.storage
+                .find_nested(self.id, Goal::Leaf(number))
+                .map(|(_, part)| part)
         } else {
             Some(self.parts().__part(number as usize))
         };
@@ -212,7 +209,7 @@ impl<'a> StoredNode<'a> {
     #[inline]
     pub fn slot(self, number: u32, index: usize) -> Slot {
         let leaf = if self.class().is_nested() {
-            let found = self.find_nested(Goal::Leaf(number));
+            let found = self.storage.find_nested(self.id, Goal::Leaf(number));
             found.expect("the node has the leaf").0
         } else {
             Leaf::own(&self.class().fields()[number as usize], number)
@@ -222,24 +219,26 @@ impl<'a> StoredNode<'a> {
     }
 
     /// The input or successor at this place in its table.
-    #[inline]
+    #[inline(always)]
     pub fn slot_in_table(self, kind: FieldKind, table_slot: usize) -> Slot {
         let start = self.storage.tables.links(kind).head(self.id).start;
         self.slot_at(kind, table_slot - start as usize)
     }
 
     /// The input or successor at `offset` in the node's range.
-    #[inline]
+    #[inline(always)]
     pub fn slot_at(self, kind: FieldKind, offset: usize) -> Slot {
         let found = self.find_slot_at(kind, offset);
         found.expect("each slot in a range belongs to a field")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_slot_at(self, kind: FieldKind, offset: usize) -> Option<Slot> {
         let (top, inner) = field_at(self.class().fields(), kind, self.spans(), offset)?;
         let leaf = if self.class().is_nested() {
-            self.find_nested(Goal::Slot(top, kind, inner as u32))?.0
+            self.storage
+                .find_nested(self.id, Goal::Slot(top, kind, inner as u32))?
+                .0
         } else {
             Leaf::own(top, top.index() as u32)
         };
@@ -249,7 +248,7 @@ impl<'a> StoredNode<'a> {
     }
 
     /// Where in the table of `kind` the slots of one of the node's own fields are.
-    #[inline]
+    #[inline(always)]
     pub(super) fn table_range(self, field: &Field, kind: FieldKind) -> Range<usize> {
         let start = self.storage.tables.links(kind).head(self.id).start as usize;
         let offsets = offsets(field, kind, self.spans());
@@ -257,7 +256,7 @@ impl<'a> StoredNode<'a> {
     }
 
     /// Where an input or successor is in its table.
-    #[inline]
+    #[inline(always)]
     pub(super) fn table_slot(self, slot: Slot) -> usize {
         let top = self.table_range(slot.leaf.top, slot.kind());
         top.start + slot.leaf.offset as usize + slot.index
@@ -271,7 +270,7 @@ impl<'a> StoredNode<'a> {
     }
 
     /// How many slots an edge field has.
-    #[inline]
+    #[inline(always)]
     pub fn len_of(self, leaf: Leaf) -> usize {
         match leaf.field.width() {
             Some(width) => width,
@@ -282,18 +281,24 @@ impl<'a> StoredNode<'a> {
         }
     }
 
-    /// What a slot holds.
-    #[inline]
-    pub fn target(self, slot: Slot) -> Option<NodeId> {
-        if slot.kind().is_linked() {
-            self.storage.tables.links(slot.kind()).targets[self.table_slot(slot)]
-        } else {
-            self.port(slot.leaf.number).target(slot.index)
-        }
-    }
-
     /// Names a leaf as in `cases[2].arguments`, and then `position` if it is a list or an array.
     pub fn path(self, number: u32, position: Option<usize>) -> String {
         path_to(self.parts(), self.guide(), number, position)
+    }
+}
+
+/// For nodes with `#[edges]` fields. These take an id, as a `StoredNode` that is passed to a call
+/// would have to be laid out in memory for every other node too.
+impl Storage {
+    #[inline(never)]
+    fn find_nested(&self, id: NodeId, goal: Goal) -> Option<(Leaf, Part<'_>)> {
+        let node = self.node(id);
+        find_leaf(node.parts(), node.guide(), goal)
+    }
+
+    #[inline(never)]
+    fn leaves_before(&self, id: NodeId, field: usize) -> u32 {
+        let node = self.node(id);
+        leaves_before(node.parts(), node.guide(), field)
     }
 }

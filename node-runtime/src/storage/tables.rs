@@ -68,7 +68,7 @@ impl Tables {
 
     /// In an IR of blocks, a branch speaks for the block that it is in.
     #[inline]
-    fn note_move(&mut self, child: NodeId) {
+    pub fn note_move(&mut self, child: NodeId) {
         if self.links(FieldKind::Successor).head(child).len > 0 {
             self.control.tick();
         }
@@ -89,6 +89,11 @@ pub struct Linker<'a> {
 
 impl Linker<'_> {
     #[inline(never)]
+    pub(super) fn link_stored(&mut self, skeleton: impl Skeleton) {
+        self.link(skeleton);
+    }
+
+    #[inline(always)]
     pub(super) fn link<S: Skeleton>(&mut self, skeleton: S) {
         if const { may_have::<S>(FieldKind::Input) || may_have::<S>(FieldKind::Successor) } {
             let mut measure = Measure {
@@ -111,7 +116,7 @@ impl Linker<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_range<const KIND: u8>(&mut self, skeleton: impl Skeleton, len: usize) {
         let kind = FieldKind::LINKED[KIND as usize];
         if len == 0 {

@@ -88,16 +88,21 @@ impl Chain {
         self.entry(slot).is_some_and(|entry| entry.group == group)
     }
 
-    /// Makes `next` follow `previous`. Either may be `NONE`.
+    /// What leads on from a slot, or from `NONE` to the first.
     #[inline]
-    fn join(&mut self, previous: u32, next: u32) {
-        match self.entries.get_mut(previous as usize) {
-            Some(entry) => entry.next = next,
-            None => self.first = next,
+    fn link_after(&mut self, slot: u32) -> &mut u32 {
+        match self.entries.get_mut(slot as usize) {
+            Some(entry) => &mut entry.next,
+            None => &mut self.first,
         }
-        match self.entries.get_mut(next as usize) {
-            Some(entry) => entry.previous = previous,
-            None => self.last = previous,
+    }
+
+    /// What leads back from a slot, or from `NONE` to the last.
+    #[inline]
+    fn link_before(&mut self, slot: u32) -> &mut u32 {
+        match self.entries.get_mut(slot as usize) {
+            Some(entry) => &mut entry.previous,
+            None => &mut self.last,
         }
     }
 
@@ -113,19 +118,19 @@ impl Chain {
         index as u32
     }
 
-    /// A rank in `group` between two neighbours, if one is left.
+    /// A group and, if one is left, a rank between two neighbours.
     #[inline]
-    fn rank_between(&self, previous: u32, next: u32, group: u32) -> Option<u32> {
-        let rank_in_group = |slot| {
-            let entry = self.entry(slot).filter(|entry| entry.group == group);
-            entry.map(|entry| entry.rank)
+    fn place_between(&self, previous: u32, next: u32) -> (u32, Option<u32>) {
+        let after = |low: u32| STEP.min((u32::MAX - low) / 2);
+        let (group, low, step) = match (self.entry(previous), self.entry(next)) {
+            (Some(low), Some(high)) if low.group == high.group => {
+                (low.group, low.rank, (high.rank - low.rank) / 2)
+            }
+            (Some(low), _) => (low.group, low.rank, after(low.rank)),
+            (None, Some(high)) => (high.group, 0, high.rank / 2),
+            (None, None) => (0, 0, STEP),
         };
-        let low = rank_in_group(previous).unwrap_or(0);
-        let step = match rank_in_group(next) {
-            Some(high) => (high - low) / 2,
-            None => STEP.min((u32::MAX - low) / 2),
-        };
-        (step > 0).then_some(low + step)
+        (group, (step > 0).then_some(low + step))
     }
 
     /// Gives the group of `slot` evenly spaced ranks, and cuts it if it is large.
@@ -150,6 +155,16 @@ impl Chain {
             entry.group = group;
             entry.rank = gap * members as u32;
             next = entry.next;
+        }
+    }
+
+    /// Its last entry has been removed.
+    #[cold]
+    fn end_group(&mut self, group: u32) {
+        if self.len == 0 {
+            self.groups = None;
+        } else if let Some(groups) = &mut self.groups {
+            groups.remove(group);
         }
     }
 
@@ -179,13 +194,19 @@ impl Port for Chain {
         self.entries[index].target = target;
     }
 
+    fn push_targets(&self, targets: &mut Vec<NodeId>) {
+        let mut slot = self.first;
+        while let Some(entry) = self.entry(slot) {
+            targets.push(entry.target.expect("the slot is in use"));
+            slot = entry.next;
+        }
+    }
+
     fn insert_slot(&mut self, before: Option<usize>, target: Option<NodeId>) -> usize {
         debug_assert!(before.is_none_or(|index| self.has_slot(index)) && target.is_some());
         let next = before.map_or(NONE, |index| index as u32);
         let previous = before.map_or(self.last, |index| self.entries[index].previous);
-        let neighbour = self.entry(previous).or(self.entry(next));
-        let group = neighbour.map_or(0, |entry| entry.group);
-        let rank = self.rank_between(previous, next, group);
+        let (group, rank) = self.place_between(previous, next);
 
         let slot = self.occupy_slot(Entry {
             target,
@@ -194,8 +215,8 @@ impl Port for Chain {
             group,
             rank: rank.unwrap_or(0),
         });
-        self.join(previous, slot);
-        self.join(slot, next);
+        *self.link_after(previous) = slot;
+        *self.link_before(next) = slot;
         self.len += 1;
         if rank.is_none() {
             self.spread_group(slot);
@@ -212,17 +233,15 @@ impl Port for Chain {
             group,
             ..
         } = self.entries[index];
-        self.join(previous, next);
+        *self.link_after(previous) = next;
+        *self.link_before(next) = previous;
         self.entries[index].target = None;
         self.entries[index].next = self.free;
         self.free = index as u32;
         self.len -= 1;
 
-        let ends_group = !self.is_in_group(previous, group) && !self.is_in_group(next, group);
-        if self.len == 0 {
-            self.groups = None;
-        } else if ends_group && let Some(groups) = &mut self.groups {
-            groups.remove(group);
+        if !self.is_in_group(previous, group) && !self.is_in_group(next, group) {
+            self.end_group(group);
         }
         (target, (next != NONE).then_some(next))
     }

@@ -47,11 +47,17 @@ impl Storage {
     #[inline]
     pub(super) fn drop_guide(&mut self, id: NodeId) {
         if !self.guides.is_empty() {
-            self.guides.remove(&id);
+            self.remove_guide(id);
         }
     }
 
+    #[cold]
+    fn remove_guide(&mut self, id: NodeId) {
+        self.guides.remove(&id);
+    }
+
     /// Takes all of the node's own edges out of the tables. The struct keeps them.
+    #[inline]
     pub fn unlink(&mut self, id: NodeId) {
         if self.node(id).may_have_children() {
             self.orphan_children(id, None);
@@ -60,11 +66,12 @@ impl Storage {
     }
 
     /// Empties the node's inputs and successors. It keeps their ranges.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink_ranges(&mut self, id: NodeId) {
         for kind in FieldKind::LINKED {
-            for table_slot in self.tables.links(kind).head(id).slots() {
-                self.unlink_slot(kind, table_slot);
+            let range = self.tables.links(kind).head(id).slots();
+            if !range.is_empty() {
+                self.unlink_slots(kind, range);
             }
         }
         self.log.keep(|| Undo::Unlinked(id));

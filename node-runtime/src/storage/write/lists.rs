@@ -1,4 +1,4 @@
-//! The primitives that change the length of a list.
+//! The primitives that change the length or the order of a list.
 //!
 //! A list of inputs or successors must be one of the node's own fields. A list of children may be
 //! inside an `#[edges]` field too.
@@ -13,6 +13,7 @@ const MIN_SPARE: usize = 2;
 
 impl Storage {
     /// Makes a slot in a list, before the one with the given index or else at the end.
+    #[inline(always)]
     pub fn insert_slot(
         &mut self,
         node: NodeId,
@@ -36,6 +37,7 @@ impl Storage {
     }
 
     /// Takes a slot out of a list, and returns what it held.
+    #[inline(always)]
     pub fn remove_slot(&mut self, slot: Slot) -> Option<NodeId> {
         let Slot { node, leaf, index } = slot;
         let (former, next) = self.port_mut(node, leaf).remove_slot(index);
@@ -54,8 +56,31 @@ impl Storage {
         former
     }
 
-    /// Takes a child from its slot: an optional slot is emptied; any other leaves its list.
+    /// Moves a child within its `Sequence`: before the slot with the given index, or else to the
+    /// end. It keeps its index, and so its link to its parent.
     #[inline]
+    pub fn reorder_child(&mut self, slot: Slot, before: Option<usize>) {
+        debug_assert!(slot.leaf.field.is_sequence());
+        let port = self.port_mut(slot.node, slot.leaf);
+        let (former, next) = port.remove_slot(slot.index);
+        let stays = before == Some(slot.index);
+        let before = if stays {
+            next.map(|index| index as usize)
+        } else {
+            before
+        };
+        let index = port.insert_slot(before, former);
+        debug_assert_eq!(index, slot.index);
+        if let Some(child) = former {
+            self.tables.note_move(child);
+        }
+        self.note_change(slot.node, Event::EdgeChanged(slot.node));
+        self.log.keep(|| Undo::SlotRemoved { slot, next, former });
+        self.log.keep(|| Undo::SlotInserted(slot));
+    }
+
+    /// Takes a child from its slot: an optional slot is emptied; any other leaves its list.
+    #[inline(always)]
     pub fn detach(&mut self, slot: Slot) {
         debug_assert!(slot.can_be_left());
         if slot.leaf.field.is_optional() {
@@ -111,7 +136,7 @@ impl Storage {
         let list = slot.leaf.top;
         let range = self.node(slot.node).table_range(list, kind);
         let closed = range.start + slot.index;
-        self.unlink_slot(kind, closed);
+        self.unlink_slots(kind, closed..closed + 1);
         let table = self.tables.links_mut(kind);
         for later in closed + 1..range.end {
             table.move_slot(later, later - 1);

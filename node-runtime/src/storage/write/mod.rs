@@ -7,7 +7,7 @@
 //! | `linking` | enter all edges of a node in the tables; take them out |
 //! | `in_place` | hand a struct to the user, and take it back |
 //! | `slots` | set a slot; move all edges that point at a node |
-//! | `lists` | insert a slot, remove one |
+//! | `lists` | insert a slot, remove one, move one within a `Sequence` |
 //! | `compact` | renumber everything; drop everything |
 //!
 //! An edit ends with the structs and the tables in step. Inside a transaction, each primitive keeps

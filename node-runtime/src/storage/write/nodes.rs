@@ -25,20 +25,25 @@ impl Storage {
         value: &dyn Parts,
     ) -> &mut dyn Column {
         let id = self.next_id();
-        let store = self.rows.claim(id, class, |_, spans| {
-            let mut linker = Linker {
-                tables: &mut self.tables,
-                class,
-                spans,
-                id,
-                id_bound: id.index() + 1,
-                needs_guide: false,
-            };
-            linker.link(skeleton);
-            if linker.needs_guide {
-                self.guides.insert(id, Guide::survey(value));
-            }
-        });
+        let store = self.rows.claim(
+            id,
+            class,
+            #[inline(always)]
+            |_, spans| {
+                let mut linker = Linker {
+                    tables: &mut self.tables,
+                    class,
+                    spans,
+                    id,
+                    id_bound: id.index() + 1,
+                    needs_guide: false,
+                };
+                linker.link(skeleton);
+                if linker.needs_guide {
+                    self.guides.insert(id, Guide::survey(value));
+                }
+            },
+        );
         self.clock.tick();
         self.log.note_claim(id, store.is_indexed);
         self.log.keep(|| Undo::Linked(id));
@@ -138,6 +143,7 @@ impl Storage {
     }
 
     /// Removes a node that has been [unlinked](Self::unlink).
+    #[inline]
     pub fn remove_unlinked(&mut self, id: NodeId) {
         for kind in FieldKind::LINKED {
             self.tables.release_range(id, kind);

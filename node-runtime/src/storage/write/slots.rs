@@ -1,5 +1,7 @@
 //! The primitives that change what slots hold.
 
+use std::ops::Range;
+
 use crate::schema::{FieldKind, Leaf, NodeId, PartMut, Port};
 use crate::storage::guide::find_port_mut;
 use crate::storage::links::NONE;
@@ -8,13 +10,18 @@ use crate::storage::spans::field_at;
 use crate::storage::{Event, Slot, Storage};
 
 impl Storage {
+    /// It does nothing if the slot holds `target` already.
+    #[inline]
     pub fn set_slot(&mut self, slot: Slot, target: Option<NodeId>) {
         let kind = slot.kind();
         let port = self.port_mut(slot.node, slot.leaf);
         let former = port.replace_target(slot.index, target);
+        if former == target {
+            return;
+        }
         if kind.is_linked() {
             let table_slot = self.node(slot.node).table_slot(slot);
-            self.unlink_slot(kind, table_slot);
+            self.unlink_slots(kind, table_slot..table_slot + 1);
             self.link_slot(kind, table_slot, target);
         } else {
             if let Some(child) = former {
@@ -26,13 +33,13 @@ impl Storage {
         self.log.keep(|| Undo::SlotSet { slot, former });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn port_mut(&mut self, id: NodeId, leaf: Leaf) -> &mut dyn Port {
         let header = self.rows.header(id);
         let column = &mut self.rows.store_mut(header.class_number()).column;
         let node = column.parts_mut(header.row());
         if leaf.top.kind() == FieldKind::Nested {
-            return find_port_mut(node, self.guides.get(&id), leaf.number);
+            return find_port_mut(node, &self.guides, id, leaf.number);
         }
         match node.__part_mut(leaf.field.index()) {
             PartMut::Port(port) => port,
@@ -50,9 +57,20 @@ impl Storage {
         }
     }
 
-    /// Empties a slot of a table.
-    #[inline]
-    pub(super) fn unlink_slot(&mut self, kind: FieldKind, table_slot: usize) {
+    /// Empties some slots of a table.
+    #[inline(always)]
+    pub(super) fn unlink_slots(&mut self, kind: FieldKind, table_slots: Range<usize>) {
+        if self.log.is_journalled() || self.log.wants_all() {
+            return table_slots.for_each(|slot| self.unlink_slot_logged(kind, slot));
+        }
+        let mut incoming = self.tables.links_mut(kind).incoming_lists();
+        for slot in table_slots {
+            incoming.unlink(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn unlink_slot_logged(&mut self, kind: FieldKind, table_slot: usize) {
         if self.log.is_journalled() {
             self.keep_place_among_incoming(kind, table_slot);
         }
@@ -71,7 +89,6 @@ impl Storage {
     }
 
     /// Passes go by the order of uses, so a rollback must bring that back too.
-    #[inline(never)]
     fn keep_place_among_incoming(&mut self, kind: FieldKind, table_slot: usize) {
         let table = self.tables.links(kind);
         if table.targets[table_slot].is_none() {
@@ -104,7 +121,7 @@ impl Storage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn orphan_child(&mut self, child: NodeId, parent: NodeId) {
         self.tables.orphan(child, parent);
         if self.is_indexed(child) {
