@@ -103,7 +103,13 @@ pub fn compile(
         Ok(node_count)
     })?;
 
-    let speed_ups = lease.take_speed_ups();
+    // To count them takes a report, and only a callee or a loop can give any.
+    let may_speed_up = survey.has_loop || !callees.0.is_empty();
+    let speed_ups = if may_speed_up {
+        lease.take_speed_ups()
+    } else {
+        0
+    };
     let output = write.output.expect("a required phase runs");
     Ok(output.map(|body| {
         // One that grew may yet be kept as it was. A tail call would return from the caller too.

@@ -43,7 +43,7 @@ pub use self::rows::{Header, Store};
 pub use self::slots::{PortSlots, Ports};
 pub use self::spans::Span;
 pub use self::stored_node::{Slot, StoredNode};
-pub use self::targets::{End, StructTargets};
+pub use self::targets::StructTargets;
 pub use self::write::Savepoint;
 
 use self::clock::Clock;

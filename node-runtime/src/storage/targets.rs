@@ -12,7 +12,7 @@ struct Given<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum End {
+enum End {
     Front,
     Back,
 }
@@ -40,7 +40,16 @@ impl<'a> StructTargets<'a> {
         }
     }
 
-    pub fn next_from(&mut self, end: End) -> Option<NodeId> {
+    pub fn next(&mut self) -> Option<NodeId> {
+        self.next_from(End::Front)
+    }
+
+    pub fn next_back(&mut self) -> Option<NodeId> {
+        self.next_from(End::Back)
+    }
+
+    #[inline(always)]
+    fn next_from(&mut self, end: End) -> Option<NodeId> {
         let (own, opposite) = match end {
             End::Front => (self.front, self.back),
             End::Back => (self.back, self.front),
@@ -57,6 +66,7 @@ impl<'a> StructTargets<'a> {
         Some(target)
     }
 
+    #[inline(always)]
     fn in_further_port(&self, last: Option<Given<'a>>, end: End) -> Option<(Given<'a>, NodeId)> {
         let node = self.storage.node(self.id);
         let leaves = match (last, end) {

@@ -21,6 +21,7 @@ pub struct Survey {
     /// The index of each function that it calls directly, once and in order.
     pub callees: Vec<u32>,
     pub has_tail_call: bool,
+    pub has_loop: bool,
     pub cost: Cost,
 }
 
@@ -79,6 +80,7 @@ impl Survey {
         self.top_types.push(on_top.and_then(Ty::of));
         match *operator {
             Operator::Call { function_index } => self.callees.push(function_index),
+            Operator::Loop { .. } => self.has_loop = true,
             Operator::ReturnCall { .. } | Operator::ReturnCallIndirect { .. } => {
                 self.has_tail_call = true;
             }

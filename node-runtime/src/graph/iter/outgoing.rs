@@ -4,7 +4,7 @@ use std::slice;
 
 use crate::graph::Edge;
 use crate::schema::{FieldKind, Leaf, NodeId};
-use crate::storage::{End, PortSlots, Ports, Slot, StoredNode, StructTargets};
+use crate::storage::{PortSlots, Ports, Slot, StoredNode, StructTargets};
 
 /// The targets of one kind of edge, from [`Graph::inputs`](crate::Graph::inputs),
 /// [`Graph::successors`](crate::Graph::successors) and [`Graph::children`](crate::Graph::children).
@@ -34,9 +34,12 @@ impl<'a> Targets<'a> {
 
     /// It works on a copy, as a pointer to `self` would keep `in_table` out of the registers.
     #[inline]
-    fn next_in_struct(&mut self, end: End) -> Option<NodeId> {
+    fn next_in_struct(
+        &mut self,
+        next: fn(&mut StructTargets<'a>) -> Option<NodeId>,
+    ) -> Option<NodeId> {
         let mut targets = self.in_struct?;
-        let target = targets.next_from(end);
+        let target = next(&mut targets);
         self.in_struct = Some(targets);
         target
     }
@@ -50,7 +53,7 @@ impl Iterator for Targets<'_> {
         if let Some(target) = self.in_table.find_map(|&slot| slot) {
             return Some(target);
         }
-        self.next_in_struct(End::Front)
+        self.next_in_struct(StructTargets::next)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -58,6 +61,22 @@ impl Iterator for Targets<'_> {
             Some(targets) => (0, targets.upper_bound()),
             None => (0, Some(self.in_table.len())),
         }
+    }
+
+    /// It asks once where the targets are, and not for each.
+    #[inline]
+    fn fold<B, F: FnMut(B, NodeId) -> B>(mut self, start: B, mut step: F) -> B {
+        let mut value = start;
+        if let Some(mut targets) = self.in_struct {
+            while let Some(target) = targets.next() {
+                value = step(value, target);
+            }
+            return value;
+        }
+        while let Some(target) = self.in_table.find_map(|&slot| slot) {
+            value = step(value, target);
+        }
+        value
     }
 }
 
@@ -67,7 +86,7 @@ impl DoubleEndedIterator for Targets<'_> {
         if let Some(target) = self.in_table.by_ref().rev().find_map(|&slot| slot) {
             return Some(target);
         }
-        self.next_in_struct(End::Back)
+        self.next_in_struct(StructTargets::next_back)
     }
 }
 

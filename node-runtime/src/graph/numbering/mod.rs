@@ -81,8 +81,8 @@ fn twin_test<'a>(
         let header = storage.headers()[other.index()];
         header.class_number() == class
             && Some(other) != own
-            && storage.parent(other).is_none()
             && column.parts(header.row()).__same_value(value)
+            && storage.parent(other).is_none()
     }
 }
 

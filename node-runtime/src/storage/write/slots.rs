@@ -11,7 +11,6 @@ use crate::storage::{Event, Slot, Storage};
 
 impl Storage {
     /// It does nothing if the slot holds `target` already.
-    #[inline]
     pub fn set_slot(&mut self, slot: Slot, target: Option<NodeId>) {
         let kind = slot.kind();
         let port = self.port_mut(slot.node, slot.leaf);
