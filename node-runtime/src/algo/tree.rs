@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use crate::graph::Graph;
 use crate::graph::iter::{Ancestors, Descendants};
 use crate::schema::{AnyId, Id, IdMap, NodeId, Result, View};
-use crate::storage::{Below, Pending};
 
 /// A visitor's answer to [`Graph::visit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,15 +68,16 @@ impl Graph {
         root: impl Into<NodeId>,
         mut visitor: impl FnMut(NodeId) -> Walk,
     ) -> ControlFlow<NodeId> {
-        let mut below = Below::default();
-        let mut pending = Pending::only(root.into(), &mut below);
-        while let Some(id) = pending.pop() {
+        let mut pending = Vec::new();
+        let mut next = Some(root.into());
+        while let Some(id) = next {
             let node = self.node(id);
             match visitor(id) {
-                Walk::Continue => pending.push_children(node),
+                Walk::Continue => node.stack_children(&mut pending),
                 Walk::Skip => {}
                 Walk::Stop => return ControlFlow::Break(id),
             }
+            next = pending.pop();
         }
         ControlFlow::Continue(())
     }
@@ -132,8 +132,8 @@ impl Graph {
     /// [`InUse`](crate::ErrorKind::InUse) if a node outside has an input or successor inside, and
     /// [`NotOptional`](crate::ErrorKind::NotOptional) if the parent cannot do without `root`.
     pub fn remove_subtree(&mut self, root: impl Into<NodeId>) -> Result<()> {
-        let root = self.live(root.into())?.id;
-        if self.children(root).next().is_none() {
+        let root = root.into();
+        if !self.live(root)?.may_have_children() || self.children(root).next().is_none() {
             return self.remove_childless(root);
         }
         self.remove_set(self.subtree_by_levels(root)?, Some(root))

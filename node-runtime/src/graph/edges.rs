@@ -33,7 +33,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(slot: Slot, target: NodeId) -> Edge {
         let base = usize::from(slot.leaf.field.is_sequence()) * SEQUENCE_BASE;
         Edge {

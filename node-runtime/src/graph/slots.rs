@@ -2,10 +2,10 @@
 
 use super::{Edge, Graph};
 use crate::schema::{
-    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Field, FieldKind, Fits, INPUT, Id, Key, Leaf,
-    Node, NodeClass, NodeId, Part, Result, SUCCESSOR, index_at,
+    EdgeField, EdgeList, EdgeSlot, Error, ErrorKind, Fits, Id, Key, Leaf, Node, NodeClass, NodeId,
+    Part, Result, index_at,
 };
-use crate::storage::{FixedSlot, Slot, StoredNode};
+use crate::storage::{Slot, StoredNode};
 
 /// # Changing edges
 ///
@@ -34,7 +34,7 @@ impl Graph {
         key: Key<N, S>,
         target: impl Fits<S>,
     ) -> Result<()> {
-        self.set_own(id.into(), N::__CLASS, key.field(), 0, target.__target())
+        self.set_own(id.0, N::__CLASS, key.0, 0, target.__target())
     }
 
     /// Points one element of a list or array at `target`. O(1), except in a `Sequence`.
@@ -58,62 +58,35 @@ impl Graph {
         index: usize,
         target: impl Fits<F::Slot>,
     ) -> Result<()> {
-        self.set_own(id.into(), N::__CLASS, key.field(), index, target.__target())
+        self.set_own(id.0, N::__CLASS, key.0, index, target.__target())
     }
 
-    /// Inlined, the field is a constant, and little is left of the test for the usual case.
-    #[inline(always)]
     fn set_own(
         &mut self,
         id: NodeId,
         class: &NodeClass,
-        field: &'static Field,
-        position: usize,
-        target: Option<NodeId>,
-    ) -> Result<()> {
-        if let Some(slot) = FixedSlot::of(field, position)
-            && self.storage.class_number(id).is_known_as(class)
-            && target.is_none_or(|target| self.check_target(field, target).is_ok())
-        {
-            match field.kind() {
-                FieldKind::Input => self.set_fixed::<INPUT>(id, slot, target),
-                _ => self.set_fixed::<SUCCESSOR>(id, slot, target),
-            }
-            return Ok(());
-        }
-        self.set_any_own(id, class, field, position, target)
-    }
-
-    #[inline]
-    fn set_fixed<const KIND: u8>(&mut self, id: NodeId, slot: FixedSlot, target: Option<NodeId>) {
-        let kind = FieldKind::LINKED[KIND as usize];
-        self.write(|storage| storage.set_fixed_slot(id, kind, slot, target));
-    }
-
-    #[inline(never)]
-    fn set_any_own(
-        &mut self,
-        id: NodeId,
-        class: &NodeClass,
-        field: &'static Field,
+        field: usize,
         position: usize,
         target: Option<NodeId>,
     ) -> Result<()> {
         let node = self.live_as(id, class)?;
-        let slot = self.slot_at(node, own_leaf(node, field), position)?;
-        self.set_unless_same(slot, node.target(slot), target)
+        let slot = self.slot_at(node, node.own_leaf(field), position)?;
+        self.set_checked(slot, target)
     }
 
-    fn set_unless_same(
-        &mut self,
-        slot: Slot,
-        former: Option<NodeId>,
-        target: Option<NodeId>,
-    ) -> Result<()> {
-        if former != target || target.is_some_and(|id| self.storage.disowns(id)) {
-            self.check_edge(slot, target)?;
-            self.write(|storage| storage.set_slot(slot, target));
+    #[inline(always)]
+    fn set_checked(&mut self, slot: Slot, target: Option<NodeId>) -> Result<()> {
+        if let Some(target) = target
+            && let Err(why) = self.check_edge_in_field(slot.node, slot.leaf.field, target)
+        {
+            // A child has a parent, but may be set to where it is.
+            let is_there =
+                self.contains(target) && self.port_of(slot).target(slot.index) == Some(target);
+            if !is_there {
+                return Err(self.refuse(slot, target, why));
+            }
         }
+        self.write(|storage| storage.set_slot(slot, target));
         Ok(())
     }
 
@@ -158,7 +131,7 @@ impl Graph {
         if target.is_none() && !edge.field.is_optional() {
             return Err(self.not_optional(slot));
         }
-        self.set_unless_same(slot, Some(edge.target), target)
+        self.set_checked(slot, target)
     }
 
     /// The slot of an edge that still describes the graph.
@@ -169,7 +142,7 @@ impl Graph {
         // The leaf of a node's own field has another number once an earlier field is reshaped.
         let is_own = edge.field.owner == node.class().type_id;
         let number = if is_own {
-            own_leaf(node, edge.field).number
+            node.first_leaf_of(edge.field.index())
         } else {
             edge.leaf
         };
@@ -210,7 +183,7 @@ impl Graph {
         key: Key<N, impl EdgeList<Slot = S>>,
         target: impl Fits<S>,
     ) -> Result<()> {
-        self.insert_own(id.into(), N::__CLASS, key.field(), None, target.__target())
+        self.insert_own(id.0, N::__CLASS, key.0, None, target.__target())
     }
 
     /// Inserts into a list. In a `Vec` it costs the elements after `index`.
@@ -234,7 +207,7 @@ impl Graph {
         target: impl Fits<S>,
     ) -> Result<()> {
         let target = target.__target();
-        self.insert_own(id.into(), N::__CLASS, key.field(), Some(index), target)
+        self.insert_own(id.0, N::__CLASS, key.0, Some(index), target)
     }
 
     /// Inserts at a position, or else at the end.
@@ -242,12 +215,12 @@ impl Graph {
         &mut self,
         id: NodeId,
         class: &NodeClass,
-        field: &'static Field,
+        field: usize,
         position: Option<usize>,
         target: Option<NodeId>,
     ) -> Result<()> {
         let node = self.live_as(id, class)?;
-        let leaf = own_leaf(node, field);
+        let leaf = node.own_leaf(field);
         let mut before = None;
         if let Some(position) = position
             && position != node.len_of(leaf)
@@ -295,7 +268,7 @@ impl Graph {
         key: Key<N, impl EdgeList<Slot = S>>,
         index: usize,
     ) -> Result<S> {
-        let former = self.remove_own(id.into(), N::__CLASS, key.field(), index)?;
+        let former = self.remove_own(id.0, N::__CLASS, key.0, index)?;
         Ok(S::__new(former))
     }
 
@@ -303,11 +276,11 @@ impl Graph {
         &mut self,
         id: NodeId,
         class: &NodeClass,
-        field: &'static Field,
+        field: usize,
         position: usize,
     ) -> Result<Option<NodeId>> {
         let node = self.live_as(id, class)?;
-        let slot = self.slot_at(node, own_leaf(node, field), position)?;
+        let slot = self.slot_at(node, node.own_leaf(field), position)?;
         Ok(self.write(|storage| storage.remove_slot(slot)))
     }
 
@@ -334,18 +307,13 @@ impl Graph {
     }
 
     /// The slot that the node would leave.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_detach(&self, id: NodeId) -> Result<Option<Slot>> {
-        self.live(id)?;
         match self.storage.parent_slot(id) {
-            Some(slot) if !slot.can_be_left() => Err(self.not_optional(slot)),
-            parent_slot => Ok(parent_slot),
+            Some(slot) if slot.can_be_left() => Ok(Some(slot)),
+            Some(slot) => Err(self.not_optional(slot)),
+            None if self.contains(id) => Ok(None),
+            None => Err(self.dead_node(id)),
         }
     }
-}
-
-/// The leaf that is one of the node's own fields.
-#[inline(always)]
-fn own_leaf(node: StoredNode<'_>, field: &'static Field) -> Leaf {
-    Leaf::own(field, node.first_leaf_of(field.index()))
 }

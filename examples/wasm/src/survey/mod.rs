@@ -21,6 +21,7 @@ pub struct Survey {
     /// The index of each function that it calls directly, once and in order.
     pub callees: Vec<u32>,
     pub has_tail_call: bool,
+    pub has_loop: bool,
     pub cost: Cost,
 }
 
@@ -52,6 +53,8 @@ fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Surveyed> {
     }
 
     let mut survey = Survey::default();
+    // An operator takes about two bytes.
+    survey.top_types.reserve(source.bytes().len() / 2);
     let mut estimate = Estimate::new(source, validator.len_locals());
     let mut operators = OperatorsReader::new(groups.get_binary_reader());
     while !operators.eof() {
@@ -77,6 +80,7 @@ impl Survey {
         self.top_types.push(on_top.and_then(Ty::of));
         match *operator {
             Operator::Call { function_index } => self.callees.push(function_index),
+            Operator::Loop { .. } => self.has_loop = true,
             Operator::ReturnCall { .. } | Operator::ReturnCallIndirect { .. } => {
                 self.has_tail_call = true;
             }

@@ -16,7 +16,7 @@ pub struct Targets<'a> {
 }
 
 impl<'a> Targets<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn in_table(slots: &'a [Option<NodeId>]) -> Self {
         Targets {
             in_table: slots.iter(),
@@ -24,40 +24,55 @@ impl<'a> Targets<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn in_struct(targets: StructTargets<'a>) -> Self {
         Targets {
             in_table: [].iter(),
             in_struct: Some(targets),
         }
     }
+
+    /// It works on a copy, as a pointer to `self` would keep `in_table` out of the registers.
+    #[inline]
+    fn next_in_struct(
+        &mut self,
+        next: fn(&mut StructTargets<'a>) -> Option<NodeId>,
+    ) -> Option<NodeId> {
+        let mut targets = self.in_struct?;
+        let target = next(&mut targets);
+        self.in_struct = Some(targets);
+        target
+    }
 }
 
 impl Iterator for Targets<'_> {
     type Item = NodeId;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<NodeId> {
         if let Some(target) = self.in_table.find_map(|&slot| slot) {
             return Some(target);
         }
-        self.in_struct.as_mut()?.next()
+        self.next_in_struct(StructTargets::next)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        match &self.in_struct {
+        match self.in_struct {
             Some(targets) => (0, targets.upper_bound()),
             None => (0, Some(self.in_table.len())),
         }
     }
 
     /// It asks once where the targets are, and not for each.
-    #[inline(always)]
+    #[inline]
     fn fold<B, F: FnMut(B, NodeId) -> B>(mut self, start: B, mut step: F) -> B {
-        if let Some(targets) = self.in_struct {
-            return targets.fold(start, step);
-        }
         let mut value = start;
+        if let Some(mut targets) = self.in_struct {
+            while let Some(target) = targets.next() {
+                value = step(value, target);
+            }
+            return value;
+        }
         while let Some(target) = self.in_table.find_map(|&slot| slot) {
             value = step(value, target);
         }
@@ -71,7 +86,7 @@ impl DoubleEndedIterator for Targets<'_> {
         if let Some(target) = self.in_table.by_ref().rev().find_map(|&slot| slot) {
             return Some(target);
         }
-        self.in_struct.as_mut()?.next_back()
+        self.next_in_struct(StructTargets::next_back)
     }
 }
 
