@@ -98,6 +98,7 @@ const KEYS: &[Key] = {
         key("access", "access = function", &[Node]),
         key("calls", "calls = field", &[Node]),
         key("returns", "returns", &[Node]),
+        key("traps", "traps", &[Node]),
         key(
             "commutative",
             "commutative(x, y)",
@@ -157,6 +158,7 @@ pub struct Options {
     pub access: Option<(Ident, Expr)>,
     pub calls: Option<(Ident, Member)>,
     pub returns: Option<Ident>,
+    pub traps: Option<Ident>,
     pub commutative: Option<(Ident, Vec<Member>)>,
     pub merge: Option<(Ident, ExprPath)>,
     pub implements: Vec<Path>,
@@ -223,6 +225,12 @@ impl Options {
         self.constant = None;
     }
 
+    /// The key that makes the class a terminator, if any does.
+    pub fn ending(&self) -> Option<&Ident> {
+        let keys = [&self.terminator, &self.returns, &self.traps];
+        keys.into_iter().flatten().next()
+    }
+
     /// The path of `node-runtime` in the user's crate.
     pub fn runtime(&self) -> TokenStream {
         match &self.runtime {
@@ -254,6 +262,7 @@ impl Options {
             "access" => self.access = Some((key, assigned(value)?)),
             "calls" => self.calls = Some((key, assigned(value)?)),
             "returns" => self.returns = Some(flag()?),
+            "traps" => self.traps = Some(flag()?),
             "commutative" => self.commutative = Some((key, listed(value)?)),
             "merge" => self.merge = Some((key, assigned(value)?)),
             "implements" => self.implements = listed(value)?,

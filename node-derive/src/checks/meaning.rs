@@ -19,6 +19,7 @@ pub fn check(item: &mut Item, errors: &mut Errors) {
     check_effect_names(item, errors);
     check_constant(item, errors);
     check_returns(item, errors);
+    check_traps(item, errors);
     check_pure(item, errors);
     check_results(item, errors);
     check_types(item, errors);
@@ -89,7 +90,7 @@ fn check_constant(item: &mut Item, errors: &mut Errors) {
     let fold = options.fold.as_ref().map(|(key, _)| key);
     let calls = options.calls.as_ref().map(|(key, _)| key);
     let results = options.results.as_ref().map(|(key, _)| key);
-    let ends = options.terminator.as_ref().or(options.returns.as_ref());
+    let ends = options.ending();
     if let Some(field) = edge {
         let message = "a constant has no edges; remove this one, or write `pure` for `constant`";
         errors.at(field.attribute, message);
@@ -118,6 +119,28 @@ fn check_returns(item: &mut Item, errors: &mut Errors) {
     }
     let terminator = Ident::new("terminator", key.span());
     item.options.terminator.get_or_insert(terminator);
+}
+
+/// A class that passes is a `terminator` from here on, and by default has no other effect.
+fn check_traps(item: &mut Item, errors: &mut Errors) {
+    let Some(key) = item.options.traps.clone() else {
+        return;
+    };
+    if item.options.returns.is_some() {
+        errors.at(&key, "a class has `returns` or `traps`; keep one");
+    }
+    if let Some(field) = item.fields().find(|field| field.kind == Kind::Successor) {
+        errors.at(
+            field.attribute,
+            "nothing runs after a trap, so it has no successor",
+        );
+    }
+    let word = |word| Ident::new(word, key.span());
+    item.options.terminator.get_or_insert(word("terminator"));
+    let effects = Effects::Listed(vec![word("may_trap")]);
+    item.options
+        .effects
+        .get_or_insert((word("effects"), effects));
 }
 
 /// The kind of the field that `member` names. If there is none, that is reported.

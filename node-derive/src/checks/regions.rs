@@ -29,7 +29,7 @@ fn check_holder(item: &Item, errors: &mut Errors) -> bool {
         }
         return false;
     }
-    let ends = options.terminator.as_ref().or(options.returns.as_ref());
+    let ends = options.ending();
     let calls = options.calls.as_ref().map(|(key, _)| key);
     let fold = options.fold.as_ref().map(|(key, _)| key);
     if let Some(key) = ends.or(calls).or(fold) {

@@ -190,6 +190,9 @@ fn control(item: &Item) -> Vec<TokenStream> {
     if options.returns.is_some() {
         entries.push(quote!(returns: true));
     }
+    if options.traps.is_some() {
+        entries.push(quote!(traps: true));
+    }
     if options.terminator.is_some() && item.fields().any(|field| field.kind == Kind::Nested) {
         entries.push(quote!(update: __rt::Some(__rt::run_update::<Self>)));
     }

@@ -207,6 +207,9 @@ impl Graph {
         let block = parent_of(Some(top));
         let owner = parent_of(block);
         let nearby = [block, owner, parent_of(owner)];
+        if nearby.contains(&Some(node)) {
+            return false;
+        }
         let mut above = node;
         let mut siblings = self.children(top);
         let mut unopened = Vec::new();

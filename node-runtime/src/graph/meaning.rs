@@ -20,6 +20,44 @@ impl Graph {
         self.type_within(id.into(), self.len())
     }
 
+    /// As `type_of`, but gives up on a long chain, where asking at each node would cost its square.
+    pub(crate) fn nearby_type_of(&self, id: NodeId) -> Option<Type> {
+        self.type_within(id, 64)
+    }
+
+    /// As `type_of`, but ends at a type that is `known`, and adds those of the chain.
+    #[cfg(feature = "ssa")]
+    pub(crate) fn remembered_type_of(
+        &self,
+        id: NodeId,
+        known: &mut crate::maps::NodeMap<Option<Type>>,
+    ) -> Option<Type> {
+        let step = |node| self.simplify_term(self.results(node).only()?);
+        let mut length = 0;
+        let mut next = Some(Err(id));
+        while let Some(Err(node)) = next {
+            if let Some(&ty) = known.get(node) {
+                next = ty.map(Ok);
+                break;
+            }
+            // So a cycle ends, with no type.
+            known.insert(node, None);
+            length += 1;
+            next = step(node);
+        }
+        let ty = next.and_then(Result::ok);
+        let mut node = id;
+        for rest in (0..length).rev() {
+            known.insert(node, ty);
+            if rest > 0 {
+                node = step(node)
+                    .and_then(Result::err)
+                    .expect("the walk came this way");
+            }
+        }
+        ty
+    }
+
     /// As `type_of`, but gives up after so many nodes.
     #[track_caller]
     pub(crate) fn type_within(&self, mut id: NodeId, steps: usize) -> Option<Type> {

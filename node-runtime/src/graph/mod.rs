@@ -64,7 +64,7 @@ pub use self::numbering::run_merge;
 pub(crate) use self::print::FieldWriter;
 pub use self::printed::{Printed, PrintedLine, printed};
 #[cfg(feature = "ssa")]
-pub use self::regions::Yield;
+pub use self::regions::{WayOut, Yield};
 pub use self::splice::Spot;
 pub use self::verify::run_rule;
 pub use self::version::{ControlVersion, Version};

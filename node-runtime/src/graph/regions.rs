@@ -17,6 +17,37 @@ pub struct Yield {
     pub values: Vec<NodeId>,
 }
 
+/// Where control goes from the end of a block in a region.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WayOut {
+    /// To one of its successors, as `taken` promises.
+    Branch,
+    #[cfg_attr(not(feature = "ssa"), allow(dead_code))]
+    Yield,
+    /// A return or a trap, after which nothing of the function runs.
+    Never,
+    /// It could be a `break` or a `continue` of any owner around it, and pass any values. It may
+    /// have successors too.
+    Unknown,
+}
+
+impl WayOut {
+    pub fn of(graph: &Graph, terminator: NodeId) -> WayOut {
+        #[cfg(feature = "ssa")]
+        if graph.get::<Yield>(terminator).is_some() {
+            return WayOut::Yield;
+        }
+        let meaning = graph.class_of(terminator).meaning;
+        if meaning.returns || meaning.traps {
+            WayOut::Never
+        } else if meaning.taken.is_some() && graph.successors(terminator).next().is_some() {
+            WayOut::Branch
+        } else {
+            WayOut::Unknown
+        }
+    }
+}
+
 impl Graph {
     /// The instructions of a region's block, which are its last list of children.
     pub(super) fn code_in(&self, block: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
@@ -33,7 +64,7 @@ impl Graph {
             let Some(end) = self.code_in(block).next_back() else {
                 return Effects::UNKNOWN;
             };
-            if self.successors(end).next().is_none() && !self.is_yield(end) {
+            if matches!(WayOut::of(self, end), WayOut::Never | WayOut::Unknown) {
                 return Effects::MAY_TRAP;
             }
             for target in self.successors(end) {
@@ -62,16 +93,6 @@ impl Graph {
             true => Effects::PURE,
             false => Effects::MAY_TRAP,
         }
-    }
-
-    #[cfg(feature = "ssa")]
-    fn is_yield(&self, id: NodeId) -> bool {
-        self.get::<Yield>(id).is_some()
-    }
-
-    #[cfg(not(feature = "ssa"))]
-    fn is_yield(&self, _: NodeId) -> bool {
-        false
     }
 
     /// Whether any node has regions. It costs the classes.

@@ -61,6 +61,7 @@ impl Arm<'_> {
             old,
             setting: instructions.setting_of(graph, old),
             may_change_effects: self.may_build_effects,
+            type_map: instructions.type_map,
         };
         let result = match replacement {
             Replacement::Trusted(edit) => edit(graph).map(|()| Verdict::GoOn),

@@ -10,14 +10,14 @@ use crate::schema::{AnyConstant, Effects, Node, NodeId};
 #[doc(hidden)]
 pub struct Building<'a> {
     graph: &'a mut Graph,
-    replacing: Replacing,
+    replacing: Replacing<'a>,
     results: Vec<NodeId>,
     /// New nodes that may not float, and that only the result can give a parent.
     unplaced: Vec<NodeId>,
 }
 
 impl<'a> Building<'a> {
-    pub(super) fn new(graph: &'a mut Graph, replacing: Replacing) -> Self {
+    pub(super) fn new(graph: &'a mut Graph, replacing: Replacing<'a>) -> Self {
         Building {
             graph,
             replacing,

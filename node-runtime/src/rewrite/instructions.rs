@@ -1,7 +1,7 @@
 //! What the user has said about instructions, and so which nodes the rewriter may drop.
 
 use crate::graph::{Edge, Graph};
-use crate::schema::{Effects, Field, FieldKind, NodeClass, NodeId};
+use crate::schema::{Effects, Field, FieldKind, NodeClass, NodeId, Type};
 
 type Test<'a> = Box<dyn Fn(&Graph, NodeId) -> bool + 'a>;
 
@@ -29,6 +29,8 @@ pub struct Instructions<'a> {
     pub drops_by_effects: bool,
     /// Without one, a node's class is asked.
     pub purity: Option<Test<'a>>,
+    /// In a lowering: the type that is to replace each.
+    pub type_map: Option<&'a dyn Fn(Type) -> Type>,
 }
 
 impl Instructions<'_> {
@@ -67,7 +69,8 @@ impl Instructions<'_> {
         if self.code == Some(field) {
             return Setting::Code;
         }
-        if !field.is_list() || graph.children(id).next().is_some() {
+        let is_inner = graph.children(id).next().is_some() && !graph.class_of(id).has_regions();
+        if !field.is_list() || is_inner {
             return Setting::Tree;
         }
         let ends_in_terminator = |field: &'static Field| {
@@ -87,6 +90,10 @@ impl Instructions<'_> {
 
     /// Whether an instruction is there only for its value.
     pub fn is_pure(&self, graph: &Graph, id: NodeId) -> bool {
+        // The effects of a node with regions would cost all that is inside.
+        if graph.class_of(id).has_regions() {
+            return false;
+        }
         let has_no_effect = match &self.purity {
             Some(test) => test(graph, id),
             None => graph.effects(id).is_removable(),

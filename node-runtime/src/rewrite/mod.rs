@@ -49,3 +49,5 @@ pub use self::partial::PartialRewrite;
 pub use self::rewriter::Rewriter;
 pub use self::tester::RuleTester;
 pub use self::value_numbering::ValueNumbering;
+#[cfg(feature = "ssa")]
+pub use self::{instructions::Instructions, rule::Rule};

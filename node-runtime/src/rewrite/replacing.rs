@@ -10,10 +10,6 @@ use crate::graph::Graph;
 use crate::phase::PhaseResult;
 use crate::schema::{Effects, FieldKind, NodeClass, NodeId, Results, Term, Type};
 
-/// How long a chain of `result = x` is followed to compare types. Without a limit, rewriting such a
-/// chain would cost its square. The checker has none.
-const MAX_CHAIN: usize = 64;
-
 /// Why a right side cannot be put in, though its arm may be sound.
 #[derive(Debug)]
 pub enum Hindrance {
@@ -44,14 +40,15 @@ pub const IF_IN_A_BLOCK: &str =
 
 /// A node that an arm has matched.
 #[derive(Clone, Copy)]
-pub struct Replacing {
+pub struct Replacing<'a> {
     pub old: NodeId,
     pub setting: Setting,
     /// Whether the arm is marked `#[effects]`.
     pub may_change_effects: bool,
+    pub type_map: Option<&'a dyn Fn(Type) -> Type>,
 }
 
-impl Replacing {
+impl Replacing<'_> {
     /// After an error the graph may be half edited.
     pub fn by(self, graph: &mut Graph, results: &[NodeId]) -> PhaseResult<Verdict> {
         if results == [self.old] {
@@ -115,10 +112,22 @@ impl Replacing {
         }
         if let (Results::List(before), Results::List(after)) = (before, after) {
             let mut pairs = after.iter().zip(before);
-            return pairs.try_for_each(|(&found, &wanted)| check_type(Some(found), Some(wanted)));
+            return pairs
+                .try_for_each(|(&found, &wanted)| self.check_type(Some(found), Some(wanted)));
         }
-        let type_of = |id| graph.type_within(id, MAX_CHAIN);
-        check_type(type_of(new), type_of(self.old))
+        let type_of = |id| graph.nearby_type_of(id);
+        self.check_type(type_of(new), type_of(self.old))
+    }
+
+    fn check_type(self, found: Option<Type>, old: Option<Type>) -> PhaseResult {
+        let wanted = old.map(|old| self.type_map.map_or(old, |map| map(old)));
+        match found.zip(wanted) {
+            Some((found, wanted)) if found != wanted => {
+                let mismatch = found.in_place_of(wanted, |ty| ty.to_string());
+                Err(format!("its result is {mismatch}").into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Each pick of a result gets its value. With no results, the node just goes.
@@ -135,7 +144,7 @@ impl Replacing {
             };
             let in_use = || format!("{} uses the node, and gets no value", graph.label(user));
             let &value = value.ok_or_else(in_use)?;
-            check_type(graph.type_within(value, MAX_CHAIN), graph.type_of(user))?;
+            self.check_type(graph.nearby_type_of(value), graph.type_of(user))?;
             picks.push((user, value));
         }
         for (pick, value) in picks {
@@ -183,14 +192,4 @@ fn leaves_an_effect_unused(graph: &Graph, mut dying: Vec<NodeId>) -> bool {
 fn count_mismatch(given: usize, wanted: usize) -> String {
     let plural = if given == 1 { "" } else { "s" };
     format!("it gives {given} value{plural} in the place of {wanted}")
-}
-
-fn check_type(found: Option<Type>, wanted: Option<Type>) -> PhaseResult {
-    match found.zip(wanted) {
-        Some((found, wanted)) if found != wanted => {
-            let mismatch = found.in_place_of(wanted, |ty| ty.to_string());
-            Err(format!("its result is {mismatch}").into())
-        }
-        _ => Ok(()),
-    }
 }

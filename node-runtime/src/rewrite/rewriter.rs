@@ -204,6 +204,11 @@ impl<'a> Rewriter<'a> {
         self
     }
 
+    #[cfg(feature = "ssa")]
+    pub(crate) fn into_rules(self) -> Vec<Rule<'a>> {
+        self.rules
+    }
+
     pub(super) fn run_from(
         &mut self,
         start: &Start,

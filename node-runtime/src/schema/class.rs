@@ -218,8 +218,9 @@ impl NodeClass {
     pub const fn __with_meaning(mut self, meaning: &'static Meaning) -> Self {
         let mut regions = meaning.regions;
         while let [region, later @ ..] = regions {
+            let field = &self.fields()[region.field];
             assert!(
-                !matches!(self.fields()[region.field].arity(), super::Arity::Array(_)),
+                field.is_sequence() || !field.is_bracketed(),
                 "a region is one block or a `Sequence` of them; give each region a field of its own"
             );
             regions = later;

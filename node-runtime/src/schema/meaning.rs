@@ -18,6 +18,7 @@ use super::{
 pub struct Meaning {
     pub is_constant: bool,
     pub returns: bool,
+    pub traps: bool,
     pub results: Option<fn(StructRef<'_>) -> Results<'_>>,
     /// Whether they are declared by `results`, not by `result`.
     pub has_result_list: bool,
@@ -67,6 +68,7 @@ impl Meaning {
     pub const NONE: Meaning = Meaning {
         is_constant: false,
         returns: false,
+        traps: false,
         results: None,
         has_result_list: false,
         result_field: None,

@@ -118,7 +118,7 @@ impl From<Id<Block>> for Target {
 
 /// Goes on in another block.
 #[derive(Node)]
-#[node(name = "ssa.jump", terminator, crate = crate)]
+#[node(name = "ssa.jump", terminator, taken = |_| 0, crate = crate)]
 #[cfg_attr(feature = "persist", node(persist))]
 pub struct Jump {
     /// Where it leads.

@@ -4,7 +4,7 @@ use structured::arith::{Add, Less};
 use structured::scalar::{Int, Scalar};
 use structured::scf::{For, If};
 
-use crate::odd::Twice;
+use crate::odd::{Break, Times, Twice, When};
 
 /// `function(n) { total = 0; ..; return total }`
 fn build(
@@ -97,4 +97,38 @@ fn variables_do_not_pass_a_region_that_the_builder_has_not_seen() {
             .to_string()
             .ends_with("only if the builder emits it")
     );
+}
+
+/// `times n { total = n; when 0 < n { break }; total = 0 }`
+#[test]
+fn a_break_in_an_inner_region_does_not_lose_an_assignment() {
+    let outcome = build(|builder, graph, n, total| {
+        let zero = builder.emit(graph, Int(0))?;
+        let body = builder.region(graph, &[], |builder, graph, _| {
+            builder.set(total, n)?;
+            let on = builder.emit(graph, Less { x: zero, y: n })?;
+            let then = builder.region(graph, &[], |builder, graph, _| {
+                builder.emit(graph, Break(Vec::new()))?;
+                Ok(Vec::new())
+            })?;
+            let when = When {
+                on,
+                then: [then].into(),
+                otherwise: Default::default(),
+                types: Vec::new(),
+            };
+            builder.emit(graph, when)?;
+            builder.set(total, zero).map(|()| Vec::new())
+        })?;
+        let times = Times {
+            is_noisy: false,
+            count: n,
+            initial: Vec::new(),
+            body: [body].into(),
+            types: Vec::new(),
+        };
+        builder.emit(graph, times).map(drop)
+    });
+    let error = outcome.unwrap_err().to_string();
+    assert!(error.contains("which cannot pass it on"), "{error}");
 }

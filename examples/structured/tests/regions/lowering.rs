@@ -188,3 +188,44 @@ fn types_are_mapped_and_a_value_of_an_old_one_is_a_survivor() {
         .rule(|Less { x, y }, site: &mut Site<'_>| Ok(vec![site.emit(LowLess { x, y })?]));
     insta::assert_snapshot!(lowered(lowering, text).unwrap());
 }
+
+#[node_runtime::rules]
+fn low_rules(node: NodeId) {
+    match node {
+        Less { x, y } => LowLess { x, y },
+        Mul { x, y: Int(3) } => Add {
+            x,
+            y: Add { x, y: x },
+        },
+        /// wrong
+        And { .. } => Bool(true),
+    }
+}
+
+#[test]
+fn arms_lower_too_and_give_the_mapped_types() {
+    let lowering = || without_booleans().class::<Mul>().join(low_rules());
+    let with = |code: &str| {
+        let text = format!(
+            "function @main(%n: Int) -> Bool {{\n%a = {code}\n%b = less %a, %n\nreturn %b }}"
+        );
+        lowered(lowering(), &text).map_or_else(|error| error, |module| module.to_string())
+    };
+    let outcomes = ["mul int(3), %n", "mul %n, %n", "and %n, %n"].map(with);
+    insta::assert_snapshot!(outcomes.join("\n"));
+}
+
+#[test]
+fn a_constant_that_was_unused_is_lowered_if_a_rule_makes_it() {
+    let mut module = parse("function @main(%n: Int) -> Bool {\n%b = less %n, %n\nreturn %b }");
+    let graph = module.function_mut("main").unwrap();
+    graph.unique(Bool(false)).unwrap();
+    let never = |_: Less, site: &mut Site<'_>| {
+        site.emit(Bool(false))?;
+        Ok(vec![site.emit(Int(0))?])
+    };
+    Context::new()
+        .run(&mut without_booleans().rule(never), graph)
+        .unwrap();
+    assert_eq!(graph.nodes_of::<Bool>().count(), 0);
+}

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use node_runtime::ssa::{Access, Block, Type};
+use node_runtime::ssa::{Access, Block, Target, Type};
 use node_runtime::{Sequence, prelude::*};
 use structured::machine::{Frame, Outcome, Run, Stop};
 use structured::memory::Cell;
@@ -125,13 +125,7 @@ impl Run for Break {
 }
 
 #[derive(Node)]
-#[node(
-    name = "odd.trap",
-    persist,
-    terminator,
-    effects(may_trap),
-    implements(Run)
-)]
+#[node(name = "odd.trap", persist, traps, implements(Run))]
 pub struct Trap;
 
 impl Run for Trap {
@@ -209,3 +203,13 @@ impl Run for Set {
         Ok(Vec::new())
     }
 }
+
+/// Leaves the nearest `Times` with no values. That it may trap does not make it a trap.
+#[derive(Node)]
+#[node(name = "odd.leave", persist, terminator, effects(may_trap))]
+pub struct Leave;
+
+/// As `Leave` if its input holds, and else a jump.
+#[derive(Node)]
+#[node(name = "odd.leave_if", persist, terminator)]
+pub struct LeaveIf(#[input] pub NodeId, #[edges] pub Target);

@@ -45,12 +45,14 @@ impl<I: MakeParameter<Block = Block>> Builder<I> {
     ) -> PhaseResult<Id<Block>> {
         let (block, parameters) = Block::add(graph, parameters)?;
         let outer = self.current.replace(block);
-        let values = fill(self, graph, &parameters)?;
-        if self.current.is_some() {
-            self.emit(graph, Yield { values })?;
-        }
+        let filled = fill(self, graph, &parameters).and_then(|values| {
+            if self.current.is_some() {
+                self.emit(graph, Yield { values })?;
+            }
+            Ok(block)
+        });
         self.current = outer;
-        Ok(block)
+        filled
     }
 }
 

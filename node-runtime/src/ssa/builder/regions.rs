@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Variable;
 use crate::graph::{Graph, Spot};
-use crate::maps::{NodeMap, NodeSet};
+use crate::maps::NodeMap;
 use crate::phase::PhaseResult;
 use crate::schema::{Id, NodeId, RegionKind, Type};
 use crate::ssa::regions::opening::yield_of;
@@ -18,6 +18,9 @@ pub struct Owners {
     list: Vec<Owner>,
     /// By stretch that starts a region or follows an owner: the place in `list`.
     numbers: NodeMap<usize>,
+    /// By owner that an unknown way out may leave: a stand-in for the stretch where all those meet.
+    /// Through these, each such way leads to every owner around it, by one edge for each.
+    escapes: NodeMap<NodeId>,
 }
 
 struct Owner {
@@ -83,6 +86,11 @@ impl Owner {
         owner
     }
 
+    fn unknown_exits(&self) -> impl Iterator<Item = NodeId> {
+        let unknown = self.exits.iter().filter(|(_, end)| end.is_none());
+        unknown.map(|&(exit, _)| exit)
+    }
+
     fn is_loop(&self) -> bool {
         matches!(self.kind, RegionKind::Repeats { .. })
     }
@@ -91,24 +99,17 @@ impl Owner {
 impl Owners {
     /// `befores` has the stretch before each owner, and `end_of` gives a block's last stretch.
     pub fn read(
-        graph: &Graph,
+        graph: &mut Graph,
         befores: &NodeMap<NodeId>,
         end_of: &dyn Fn(NodeId) -> NodeId,
     ) -> PhaseResult<Owners> {
         let mut owners = Owners::default();
-        let mut opaque = NodeSet::new();
         for node in graph.nodes_of_classes(&|class| class.has_regions()).iter() {
             let Some(&before) = befores.get(node) else {
                 let cause = "has regions, so variables can pass it only if the builder emits it";
                 return Err(format!("{} {cause}", graph.label(node)).into());
             };
             let owner = Owner::read(graph, node, before, end_of);
-            let has_unknown_way = owner.exits.iter().any(|(_, end)| end.is_none());
-            let mut next = Some(node).filter(|_| has_unknown_way);
-            while let Some(inner) = next.filter(|&it| opaque.insert(it)) {
-                let around = graph.parent(inner).and_then(|it| region_around(graph, it));
-                next = around.map(|(outer, _)| outer);
-            }
             let starts = owner.entries.iter().flatten().map(|&it| it.into());
             let number = owners.list.len();
             owners
@@ -116,10 +117,30 @@ impl Owners {
                 .extend(starts.chain([node]).map(|it| (it, number)));
             owners.list.push(owner);
         }
-        for node in opaque.iter() {
-            owners.list[owners.numbers[node]].kind = RegionKind::Opaque;
-        }
+        owners.spread_unknown_ways(graph)?;
         Ok(owners)
+    }
+
+    /// Makes each owner with an unknown way out opaque, and those around it too.
+    fn spread_unknown_ways(&mut self, graph: &mut Graph) -> PhaseResult {
+        let mut pending: Vec<_> = (0..self.list.len()).collect();
+        while let Some(number) = pending.pop() {
+            let owner = &mut self.list[number];
+            if self.escapes.contains_key(owner.node) || owner.unknown_exits().next().is_none() {
+                continue;
+            }
+            owner.kind = RegionKind::Opaque;
+            let escape = graph.add(Yield { values: Vec::new() })?.into();
+            self.escapes.insert(owner.node, escape);
+            self.numbers.insert(escape, number);
+            let home = graph.parent(owner.node);
+            if let Some((outer, _)) = home.and_then(|it| region_around(graph, it)) {
+                let outer = self.numbers[outer];
+                self.list[outer].exits.push((escape, None));
+                pending.push(outer);
+            }
+        }
+        Ok(())
     }
 
     /// The index of each stretch that an owner leads to, with one that leads there.
@@ -133,6 +154,9 @@ impl Owners {
                 if !is_choice {
                     edges.extend(exits.clone().map(|exit| (entry.index(), exit)));
                 }
+            }
+            if let Some(escape) = self.escapes.get(owner.node) {
+                edges.extend(owner.unknown_exits().map(|exit| (escape.index(), exit)));
             }
             // With its initial value there, each variable would seem to be assigned in the region.
             edges.extend(
@@ -179,7 +203,7 @@ impl Owners {
     pub fn check(&self, graph: &Graph) -> PhaseResult {
         for owner in self.carrying() {
             let cause = if owner.kind == RegionKind::Opaque {
-                "it is opaque, or has another way out than a yield, a return or a trap"
+                "it is opaque, or has a terminator that is no yield, and declares none of `taken`, `returns` and `traps`"
             } else if owner.entries.contains(&None) {
                 "one of its regions is empty"
             } else if !can_resize(graph, owner.node) {
@@ -198,6 +222,7 @@ impl Owners {
 
     /// `final_value` gives what stands for a placeholder that is gone.
     pub fn carry(&self, graph: &mut Graph, final_value: &dyn Fn(NodeId) -> NodeId) -> PhaseResult {
+        graph.remove_all(self.escapes.iter().map(|(_, &escape)| escape))?;
         for owner in self.carrying() {
             extend_lists(graph, owner, final_value)?;
         }

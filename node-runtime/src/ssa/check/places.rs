@@ -6,9 +6,9 @@ use crate::flow::{BlockId, Cfg};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::schema::{Id, NodeId};
-use crate::ssa::Ir;
 use crate::ssa::ir::{code_of, parameters_of};
 use crate::ssa::regions::{blocks_in, region_around, regions_of};
+use crate::ssa::{Block, Ir};
 
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -46,7 +46,10 @@ impl Places {
             })
         };
         let is_nested = |&block: &BlockId| {
-            let owner = region_around(graph, *cfg.label(block)).map(|(owner, _)| owner);
+            let block = graph.downcast::<Block>(*cfg.label(block));
+            let owner = block
+                .and_then(|it| region_around(graph, it))
+                .map(|(owner, _)| owner);
             let place = owner.and_then(|owner| graph.parent_edge(owner));
             place.is_some_and(|place| place.field == ir.code().field())
         };

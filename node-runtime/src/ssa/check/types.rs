@@ -17,8 +17,6 @@ pub struct TypeChecker<'a> {
     pub(super) graph: &'a Graph,
     /// The types found so far. Without them, a chain of `result = x` would cost its square.
     known: NodeMap<Option<Type>>,
-    /// Empty between questions, and kept for its memory.
-    chain: Vec<NodeId>,
     pub faults: Vec<Fault>,
 }
 
@@ -27,7 +25,6 @@ impl<'a> TypeChecker<'a> {
         TypeChecker {
             graph,
             known: NodeMap::new(),
-            chain: Vec::new(),
             faults: Vec::new(),
         }
     }
@@ -82,31 +79,8 @@ impl<'a> TypeChecker<'a> {
     pub fn type_of(&mut self, value: NodeId) -> Option<Type> {
         match self.known.get(value) {
             Some(&known) => known,
-            None => self.find_type(value),
+            None => self.graph.remembered_type_of(value, &mut self.known),
         }
-    }
-
-    fn find_type(&mut self, value: NodeId) -> Option<Type> {
-        let graph = self.graph;
-        let mut next = Some(Err(value));
-        while let Some(Err(node)) = next {
-            if let Some(&known) = self.known.get(node) {
-                next = known.map(Ok);
-                break;
-            }
-            // So a cycle ends, with no type.
-            self.known.insert(node, None);
-            self.chain.push(node);
-            next = graph
-                .results(node)
-                .only()
-                .and_then(|it| graph.simplify_term(it));
-        }
-        let ty = next.and_then(Result::ok);
-        for node in self.chain.drain(..) {
-            self.known.insert(node, ty);
-        }
-        ty
     }
 
     #[inline]

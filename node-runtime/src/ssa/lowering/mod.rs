@@ -4,9 +4,10 @@ mod site;
 mod types;
 
 use std::fmt;
+use std::rc::Rc;
 
 pub use self::site::Site;
-use self::types::{TypeMap, map_structure};
+use self::types::{NewTypes, TypeMap, map_structure};
 use super::check::types::TypeChecker;
 use super::form::fault;
 use super::regions::region_around;
@@ -14,13 +15,13 @@ use super::text::spelling::{class_name, type_text};
 use super::{Block, Function};
 use crate::graph::{Fault, Graph, Mark};
 use crate::phase::{Context, Phase, PhaseResult};
+use crate::rewrite::{self, Instructions, Rewriter};
 use crate::schema::{Node, NodeClass, NodeId, Results, Type, View, typed};
 
 crate::counter!(static LOWERED = "ssa.lowered_instructions");
 
 /// How many times what a rule has emitted may be lowered in turn.
 const MAX_STEPS: usize = 100;
-const MAX_TYPE_CHAIN: usize = 64;
 
 /// A phase that replaces instructions by others, and fails if any of the classes that it must get
 /// rid of is left. It takes a function of the ready classes.
@@ -62,13 +63,45 @@ pub struct Lowering<'a> {
     /// Each accepts further such classes.
     classes: Vec<fn(&NodeClass) -> bool>,
     rules: Vec<Rule<'a>>,
-    type_map: Option<Box<TypeMap<'a>>>,
+    type_map: Option<Rc<TypeMap<'a>>>,
 }
 
-struct Rule<'a> {
-    class: &'static NodeClass,
+enum Rule<'a> {
+    AtSite(&'static NodeClass, Box<SiteRule<'a>>),
+    Rewrite(rewrite::Rule<'a>),
+}
+
+/// Returns whether it took the node.
+type SiteRule<'a> = dyn FnMut(&mut Graph, NodeId, &mut NewTypes<'_>) -> PhaseResult<bool> + 'a;
+
+impl Rule<'_> {
+    fn accepts(&self, class: &NodeClass) -> bool {
+        match self {
+            Rule::AtSite(own, _) => *own == class,
+            Rule::Rewrite(rule) => (rule.accepts)(class),
+        }
+    }
+
     /// Returns whether it took the node.
-    apply: Box<dyn FnMut(&mut Graph, NodeId, Option<&TypeMap<'_>>) -> PhaseResult<bool> + 'a>,
+    fn apply(
+        &mut self,
+        graph: &mut Graph,
+        id: NodeId,
+        types: &mut NewTypes<'_>,
+    ) -> PhaseResult<bool> {
+        let rule = match self {
+            Rule::AtSite(_, rule) => return rule(graph, id, types),
+            Rule::Rewrite(rule) => rule,
+        };
+        let instructions = Instructions {
+            code: Some(Block::CODE.field()),
+            type_map: types.map,
+            ..Instructions::default()
+        };
+        let outcome = rule.try_on(graph, id, &instructions);
+        outcome.map_err(|cause| format!("rule `{}`: {cause}", rule.name))?;
+        Ok(!graph.contains(id))
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -115,33 +148,39 @@ impl<'a> Lowering<'a> {
         test: impl Fn(&T, &Graph) -> bool + 'a,
         mut rule: impl FnMut(T, &mut Site<'_>) -> PhaseResult<Vec<NodeId>> + 'a,
     ) -> Self {
-        let apply = move |graph: &mut Graph, id, type_map: Option<&TypeMap<'_>>| {
+        let apply = move |graph: &mut Graph, id, types: &mut NewTypes<'_>| {
             let node = &graph[typed::<T>(id)];
             if !test(node, graph) {
                 return Ok(false);
             }
             let node = node.__copy();
-            let mut site = Site::open(graph, id)?;
+            let types = types.of_results(graph, id);
+            let mut site = Site::open(graph, id, types)?;
             let values = rule(node, &mut site)?;
-            check_types(&mut site, &values, type_map)?;
             site.close(&values)?;
             Ok(true)
         };
-        self.rules.push(Rule {
-            class: T::__CLASS,
-            apply: Box::new(apply),
-        });
+        self.rules.push(Rule::AtSite(T::__CLASS, Box::new(apply)));
+        self
+    }
+
+    /// Appends the rules of a rewriter, such as one from [`rules`](macro@crate::rules). Such a rule
+    /// takes a node by replacing it.
+    #[must_use]
+    pub fn join(mut self, rewriter: Rewriter<'a>) -> Self {
+        self.rules
+            .extend(rewriter.into_rules().into_iter().map(Rule::Rewrite));
         self
     }
 
     /// Changes types too. `map` gives the type that takes the place of each, which is itself if it
     /// stays. It must leave the types that it gives as they are.
     ///
-    /// The function's signature, all parameters, and the results of calls and of instructions with
-    /// regions are mapped first. Any other value of an old type needs a rule.
+    /// The function's signature, all parameters, and the `Vec<Type>` of results in each call and each
+    /// instruction with regions are mapped first. Any other value of an old type needs a rule.
     #[must_use]
     pub fn map_types(mut self, map: impl Fn(Type) -> Type + 'a) -> Self {
-        self.type_map = Some(Box::new(map));
+        self.type_map = Some(Rc::new(map));
         self
     }
 
@@ -153,10 +192,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn has_rule_for(&self, class: &NodeClass) -> bool {
-        self.rules.iter().any(|rule| rule.class == class)
+        self.rules.iter().any(|rule| rule.accepts(class))
     }
 
     fn lower_all(&mut self, graph: &mut Graph, cx: &mut Context, function: NodeId) -> PhaseResult {
+        let type_map = self.type_map.clone();
+        let type_map = type_map.as_deref();
         let candidates = graph.nodes_of_classes(&|class| self.has_rule_for(class));
         let constants = candidates.iter().filter(|&id| graph.parent(id).is_none());
         let in_order = constants.chain(
@@ -166,8 +207,14 @@ impl<'a> Lowering<'a> {
         );
         let mut pending: Vec<_> = in_order.map(|id| (id, 0)).collect();
         pending.reverse();
+        let mut types = NewTypes::new(type_map);
         while let Some((id, steps)) = pending.pop() {
             if !is_lowerable(graph, id) {
+                continue;
+            }
+            // Were it left, a later rule could come to share it.
+            if is_unused_constant(graph, id) {
+                graph.remove(id)?;
                 continue;
             }
             let class = graph.class_of(id);
@@ -184,7 +231,10 @@ impl<'a> Lowering<'a> {
                 );
             }
             let start = graph.mark();
-            if self.lower(graph, id).map_err(|cause| failure(&cause))? {
+            if self
+                .lower(graph, id, &mut types)
+                .map_err(|cause| failure(&cause))?
+            {
                 cx.count(&LOWERED, 1);
                 let emitted = self.emitted_since(graph, start);
                 pending.extend(emitted.into_iter().rev().map(|id| (id, steps + 1)));
@@ -194,10 +244,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// Returns whether a rule took the node.
-    fn lower(&mut self, graph: &mut Graph, id: NodeId) -> PhaseResult<bool> {
+    fn lower(
+        &mut self,
+        graph: &mut Graph,
+        id: NodeId,
+        types: &mut NewTypes<'_>,
+    ) -> PhaseResult<bool> {
         let class = graph.class_of(id);
-        for rule in self.rules.iter_mut().filter(|rule| rule.class == class) {
-            if (rule.apply)(graph, id, self.type_map.as_deref())? {
+        for rule in self.rules.iter_mut().filter(|rule| rule.accepts(class)) {
+            if rule.apply(graph, id, types)? {
                 return Ok(true);
             }
         }
@@ -222,9 +277,9 @@ impl<'a> Lowering<'a> {
             self.must_go(class) || (self.type_map.is_some() && class.meaning.results.is_some())
         };
         let suspects = graph.nodes_of_classes(&is_suspect);
-        let is_unused_constant =
-            |&id: &NodeId| graph.class_of(id).is_constant() && graph.use_count(id) == 0;
-        let (unused, suspects): (Vec<_>, Vec<_>) = suspects.iter().partition(is_unused_constant);
+        let (unused, suspects): (Vec<_>, Vec<_>) = suspects
+            .iter()
+            .partition(|&id| is_unused_constant(graph, id));
         graph.remove_all(unused)?;
 
         let mut checker = TypeChecker::new(graph);
@@ -256,35 +311,19 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// An earlier rule may have removed it, and a constant that nothing uses needs no rule.
+/// An earlier rule may have removed it.
 fn is_lowerable(graph: &Graph, id: NodeId) -> bool {
     if !graph.contains(id) {
         return false;
     }
     match graph.parent_edge(id) {
         Some(place) => place.field == Block::CODE,
-        None => graph.use_count(id) > 0,
+        None => graph.class_of(id).is_constant(),
     }
 }
 
-fn check_types(site: &mut Site<'_>, values: &[NodeId], map: Option<&TypeMap<'_>>) -> PhaseResult {
-    for (position, &value) in values.iter().enumerate().take(site.result_types().len()) {
-        let old = site.result_types()[position];
-        let wanted = map.map_or(old, |map| map(old));
-        site.graph().live(value)?;
-        if let Some(found) = site
-            .graph()
-            .type_within(value, MAX_TYPE_CHAIN)
-            .filter(|&it| it != wanted)
-        {
-            return Err(format!(
-                "result {position} is {}",
-                found.in_place_of(wanted, type_text)
-            )
-            .into());
-        }
-    }
-    Ok(())
+fn is_unused_constant(graph: &Graph, id: NodeId) -> bool {
+    graph.class_of(id).is_constant() && graph.use_count(id) == 0
 }
 
 #[node_derive::phase(crate = crate)]
@@ -293,7 +332,7 @@ impl Phase for Lowering<'_> {
         let function = graph.nodes_of::<Function>().next();
         let function = function.ok_or("a lowering takes a graph that has an `ssa::Function`")?;
         if let Some(map) = &self.type_map {
-            map_structure(graph, map)?;
+            map_structure(graph, &**map)?;
         }
         self.lower_all(graph, cx, function.into())?;
         let survivors = self.survivors(graph)?;

@@ -7,11 +7,12 @@ use crate::phase::PhaseResult;
 use crate::schema::{Id, Location, Node, NodeId, Type};
 use crate::ssa::edit::remove_trees;
 use crate::ssa::ir::{entry_of, is_terminator, terminator_of};
+use crate::ssa::regions::is_owner;
 use crate::ssa::regions::opening::{
     add_parameters, check_room_beside, move_code, split_off_head, vacate, yield_of,
 };
-use crate::ssa::regions::{is_owner, result_types};
 use crate::ssa::standard::replace_results;
+use crate::ssa::text::spelling::type_text;
 use crate::ssa::{Block, Pick, Standard};
 
 /// The place of the instruction that a [`Lowering`](super::Lowering) has given to a rule.
@@ -22,6 +23,7 @@ pub struct Site<'a> {
     graph: &'a mut Graph,
     /// It keeps its uses until the rule has ended.
     node: NodeId,
+    /// Those that the rule must give.
     types: Vec<Type>,
     location: Option<Location>,
     /// Where instructions are emitted.
@@ -36,7 +38,7 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub(super) fn open(graph: &'a mut Graph, node: NodeId) -> PhaseResult<Self> {
+    pub(super) fn open(graph: &'a mut Graph, node: NodeId, types: Vec<Type>) -> PhaseResult<Self> {
         let home = graph.parent(node).and_then(|it| graph.downcast(it));
         let first_instruction = || {
             let entry = entry_of(&Standard, graph)?;
@@ -53,7 +55,7 @@ impl<'a> Site<'a> {
         let is_end = is_terminator(&Standard, graph, node);
         let mut site = Site {
             node,
-            types: result_types(graph, node),
+            types,
             location: graph.location(node).cloned(),
             spot: Spot::before(anchor),
             last_block: home,
@@ -70,11 +72,8 @@ impl<'a> Site<'a> {
 
     /// Puts the values in the place of the instruction's results, and removes it.
     pub(super) fn close(self, values: &[NodeId]) -> PhaseResult {
+        self.check_results(values)?;
         let Site { graph, node, .. } = self;
-        if values.len() != self.types.len() {
-            let [given, wanted] = [values.len(), self.types.len()];
-            return Err(format!("it has {wanted} results, but the rule gives {given}").into());
-        }
         if values == [node] {
             return Ok(());
         }
@@ -109,8 +108,19 @@ impl<'a> Site<'a> {
         Ok(())
     }
 
-    pub(super) fn result_types(&self) -> &[Type] {
-        &self.types
+    fn check_results(&self, values: &[NodeId]) -> PhaseResult {
+        if values.len() != self.types.len() {
+            let [given, wanted] = [values.len(), self.types.len()];
+            return Err(format!("it has {wanted} results, but the rule gives {given}").into());
+        }
+        for (position, (&value, &wanted)) in values.iter().zip(&self.types).enumerate() {
+            self.graph.live(value)?;
+            if let Some(found) = self.graph.nearby_type_of(value).filter(|&it| it != wanted) {
+                let mismatch = found.in_place_of(wanted, type_text);
+                return Err(format!("result {position} is {mismatch}").into());
+            }
+        }
+        Ok(())
     }
 
     /// The graph, for whatever else the rule needs.

@@ -1,13 +1,40 @@
 //! Mapping types one to one.
 
 use crate::graph::Graph;
+use crate::maps::NodeMap;
 use crate::phase::PhaseResult;
-use crate::schema::{Id, Node, Type};
+use crate::schema::{Id, Node, NodeId, Results, Type};
 use crate::ssa::regions::result_types;
 use crate::ssa::regions::results::{edit_lists, has_type_list};
 use crate::ssa::{Call, Function, Parameter};
 
 pub type TypeMap<'a> = dyn Fn(Type) -> Type + 'a;
+
+/// The types that values are to have. It remembers them, so a chain of `result = x` is walked once.
+pub struct NewTypes<'a> {
+    pub map: Option<&'a TypeMap<'a>>,
+    known: NodeMap<Option<Type>>,
+}
+
+impl<'a> NewTypes<'a> {
+    pub fn new(map: Option<&'a TypeMap<'a>>) -> Self {
+        let known = NodeMap::new();
+        NewTypes { map, known }
+    }
+
+    pub fn of_results(&mut self, graph: &Graph, instruction: NodeId) -> Vec<Type> {
+        let mut types = match graph.results(instruction) {
+            Results::List(types) => types.to_vec(),
+            Results::One(_) => {
+                Vec::from_iter(graph.remembered_type_of(instruction, &mut self.known))
+            }
+        };
+        if let Some(map) = self.map {
+            types.iter_mut().for_each(|ty| *ty = map(*ty));
+        }
+        types
+    }
+}
 
 /// Maps the types that the ready classes hold, and the results of each instruction with regions.
 pub fn map_structure(graph: &mut Graph, map: &TypeMap<'_>) -> PhaseResult {

@@ -150,16 +150,19 @@ impl Needs {
             }
             // An argument is needed only if its parameter is.
             let operands = body.branch_operands(graph, block);
-            match (body.end(block), body.within(block)) {
-                (End::Branch, None) => pending.extend(operands),
-                (End::Owner(owner) | End::Yield(owner), _)
-                    if !is_shrinkable(graph, &body.owners()[owner]) =>
-                {
-                    if_run.extend(graph.inputs(body.terminator(block)).map(|it| (owner, it)));
-                }
-                (End::Owner(owner) | End::Yield(owner), _) | (_, Some(owner)) => {
-                    if_run.extend(operands.map(|it| (owner, it)));
-                }
+            let owner = match body.end(block) {
+                End::Owner(owner) | End::Yield(owner) => Some(owner),
+                End::Branch => body.within(block),
+            };
+            let Some(owner) = owner else {
+                pending.extend(operands);
+                continue;
+            };
+            if body.ends_in_branch(block) || is_shrinkable(graph, &body.owners()[owner]) {
+                if_run.extend(operands.map(|it| (owner, it)));
+            } else {
+                // No result of it can be dropped, so all that is passed counts.
+                if_run.extend(graph.inputs(body.terminator(block)).map(|it| (owner, it)));
             }
         }
         let if_run = Adjacency::from_pairs(body.owners().len(), if_run.into_iter());

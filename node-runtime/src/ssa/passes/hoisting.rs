@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::iter::once;
 
-use super::captures::latest_captures;
 use super::memory::{Memory, Step};
 use crate::flow::{BlockId, CfgEdge, Loops};
 use crate::graph::Graph;
@@ -21,6 +20,9 @@ use crate::ssa::regions::parts::Start;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Ir, MakeJump, MakeParameter};
 
+/// Without a limit, looking into regions would cost the square of their depth.
+const MAX_OWNER_SIZE: usize = 500;
+
 crate::counter!(static HOISTED = "ssa.hoisted_instructions");
 
 /// Moves an instruction that gives the same value in every round of a loop to before that loop, as
@@ -32,7 +34,8 @@ crate::counter!(static HOISTED = "ssa.hoisted_instructions");
 /// - One that writes, allocates or is observable stays.
 /// - Nothing leaves an irreducible loop, a `choice` or an opaque region.
 /// - A `repeats` region may run no times, so nothing that may trap leaves it.
-/// - An instruction with regions moves as a whole, if all that it uses is from outside the loop.
+/// - An instruction with regions of up to 500 nodes moves as a whole, if all that it uses is from
+///   outside the loop.
 ///
 /// It takes near-linear time, however deep the loops nest.
 #[derive(Clone, Debug)]
@@ -162,7 +165,6 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
     let (mut memory, steps) = Memory::read(ir, graph, body, &region_effects);
     let reaches = reaches(body);
     let mut homes = body.homes();
-    let captures = latest_captures(graph, body, &homes);
     let mut moves: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for block in cfg.blocks() {
         let Some(header) = loops.innermost(block) else {
@@ -183,15 +185,18 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
         if let Start::After(number) = body.start(block) {
             let owner = body.owners()[number].node;
             let effects = region_effects[owner];
-            let limit = effects.is_speculable().then_some(reach.outermost);
+            let is_small = || graph.descendants(owner).nth(MAX_OWNER_SIZE).is_none();
+            let limit = (effects.is_speculable() && is_small()).then_some(reach.outermost);
             let state = memory.at_end(body.owners()[number].before);
             let read = effects
                 .has_any(Effects::READS)
                 .then(|| memory.block_of(state));
-            let used = homes_of_operands(graph, &homes, owner)
-                .chain(captures[number])
-                .chain(read);
-            if let Some(left) = limit.and_then(|it| free_of(loops, block, used, it)) {
+            let users = once(owner).chain(graph.descendants(owner));
+            let used = users.flat_map(|it| homes_of_operands(graph, &homes, it));
+            // An owner has a higher number than those around it.
+            let captured = used.filter(|&it| body.within(it) < Some(number));
+            if let Some(left) = limit.and_then(|it| free_of(loops, block, captured.chain(read), it))
+            {
                 hoist(&mut homes, owner, left);
                 for &pick in body.parameters(block).iter().filter(|&&it| it != owner) {
                     hoist(&mut homes, pick, left);

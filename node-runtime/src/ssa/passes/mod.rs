@@ -1,6 +1,5 @@
 //! The passes, each an ordinary phase.
 
-mod captures;
 mod choices;
 mod clean_up;
 mod constants;

@@ -7,9 +7,10 @@ pub mod opening;
 pub mod parts;
 pub mod results;
 
-use super::{Block, Pick, Yield};
+use super::{Block, Pick};
 use crate::graph::Graph;
-use crate::schema::{Effects, Field, Id, NodeId, Region, RegionKind, Results, Type};
+pub use crate::graph::WayOut;
+use crate::schema::{Field, Id, NodeId, Region, RegionKind, Results, Type};
 
 #[inline]
 pub fn is_owner(graph: &Graph, node: NodeId) -> bool {
@@ -96,33 +97,4 @@ pub fn picks_after(graph: &Graph, owner: NodeId) -> impl Iterator<Item = Id<Pick
     let later = std::iter::successors(graph.next_sibling(owner), |&it| graph.next_sibling(it));
     let picks = later.map_while(|it| graph.downcast::<Pick>(it));
     picks.take_while(move |&pick| graph[pick].of == owner)
-}
-
-/// Where control goes from the end of a block in a region.
-#[derive(Clone, Copy, PartialEq)]
-pub enum WayOut {
-    Branch,
-    Yield,
-    /// A return or a trap, after which nothing of the function runs.
-    Never,
-    /// It could be a `break` or a `continue` of any owner around it, and pass any values.
-    Unknown,
-}
-
-impl WayOut {
-    pub fn of(graph: &Graph, terminator: NodeId) -> WayOut {
-        let is_trap = || {
-            graph.declared_effects(terminator) == Effects::TERMINATOR | Effects::MAY_TRAP
-                && graph.inputs(terminator).next().is_none()
-        };
-        if graph.get::<Yield>(terminator).is_some() {
-            WayOut::Yield
-        } else if graph.successors(terminator).next().is_some() {
-            WayOut::Branch
-        } else if graph.class_of(terminator).meaning.returns || is_trap() {
-            WayOut::Never
-        } else {
-            WayOut::Unknown
-        }
-    }
 }
