@@ -2,7 +2,7 @@
 
 use node_runtime::prelude::*;
 
-use crate::ir::{Add, And, Bool, Div, Eq, Int, Mul, Not, Or, Sub};
+use crate::ir::{Add, And, Bool, Branch, Div, Eq, Int, Mul, Not, Or, PtrAdd, Sub};
 
 #[node_runtime::rules]
 pub fn algebra(node: NodeId) {
@@ -13,6 +13,8 @@ pub fn algebra(node: NodeId) {
         Sub { x, y: x } => Int(0),
         Eq { x, y: x } => Bool(true),
         And { x, y: x } | Or { x, y: x } | Not(Not(x)) => x,
+        PtrAdd(pointer, Int(0), _) => pointer,
+        Branch { on: Not(on), then, otherwise } => Branch { on, then: otherwise, otherwise: then },
     }
 }
 

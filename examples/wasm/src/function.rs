@@ -11,18 +11,22 @@ use node_runtime::{PhaseCatalog, Pipeline};
 use crate::Options;
 use crate::budget;
 use crate::contexts::Lease;
-use crate::keep::{Outcome, Rewritten};
+use crate::ir;
+use crate::keep::{Outcome, Rewritten, size_in_section};
 use crate::module::Source;
 use crate::read::Read;
 use crate::rules;
 use crate::survey::{Survey, survey};
 use crate::write::Write;
 
-/// A callee stays in the module, so only one that is about as small as a call pays.
-const MAX_INLINED_NODES: usize = 8;
+/// A callee with several calls stays in the module, so only one about as small as a call pays.
+const MAX_INLINED_NODES: usize = 12;
 
 /// No function with a longer body is likely to get that small.
 const MAX_INLINED_BYTES: usize = 128;
+
+/// A callee with one call leaves the module. The caller optimises it again, which this bounds.
+const MAX_MOVED_BYTES: usize = 2_000;
 
 /// A graph takes some kilobytes, so a caller is given no more than these.
 const MAX_INLINED_CALLEES: usize = 1_000;
@@ -35,15 +39,23 @@ thread_local! {
     static PLAIN_PASSES: RefCell<Option<(String, Pipeline<'static>)>> = RefCell::default();
 }
 
-/// The graphs of the functions that one caller may inline, by index.
+/// A finished function that one caller may inline.
+pub struct Offer<'a> {
+    /// With its new body.
+    pub source: Source<'a>,
+    /// If it has no other call: the bytes that the module loses with that one.
+    pub saving: Option<usize>,
+}
+
+/// By index: the graph and the saving of each offer to one caller.
 #[derive(Default)]
-pub struct Callees(BTreeMap<usize, Graph>);
+pub struct Callees(BTreeMap<usize, (Graph, Option<usize>)>);
 
 impl Callees {
     /// Reads optimised bodies again, since a graph held for each would take far more memory.
-    pub fn read<'a>(optimized: impl Iterator<Item = Source<'a>>) -> PhaseResult<Self> {
+    pub fn read<'a>(offers: impl Iterator<Item = Offer<'a>>) -> PhaseResult<Self> {
         let mut graphs = BTreeMap::new();
-        for source in optimized.take(MAX_INLINED_CALLEES) {
+        for Offer { source, saving } in offers.take(MAX_INLINED_CALLEES) {
             let Ok(survey) = survey(&source)? else {
                 continue;
             };
@@ -54,20 +66,32 @@ impl Callees {
             };
             let mut graph = Graph::new();
             read.build(&mut graph)?;
-            graphs.insert(source.index() as usize, graph);
+            graphs.insert(source.index() as usize, (graph, saving));
         }
         Ok(Callees(graphs))
     }
+
+    fn inlining(&self) -> ssa::Inlining<'_, Standard> {
+        let has_one_call = |index| self.0.get(&index).is_some_and(|(_, saving)| saving.is_some());
+        let inlining = ssa::Inlining::new(Standard, |index| Some(&self.0.get(&index)?.0));
+        inlining.called_once(has_one_call)
+    }
+
+    /// What the module saves if the caller makes only these calls, which are sorted.
+    fn saving(&self, calls: &[u32]) -> usize {
+        let is_gone = |index: usize| calls.binary_search(&(index as u32)).is_err();
+        let gone = self.0.iter().filter(|&(&index, _)| is_gone(index));
+        gone.filter_map(|(_, (_, saving))| *saving).sum()
+    }
 }
 
-pub fn is_too_long_to_inline(source: &Source<'_>) -> bool {
-    source.bytes().len() > MAX_INLINED_BYTES
+pub fn is_too_long_to_inline(source: &Source<'_>, has_one_call: bool) -> bool {
+    source.bytes().len() > if has_one_call { MAX_MOVED_BYTES } else { MAX_INLINED_BYTES }
 }
 
 pub fn catalog(callees: &Callees) -> PhaseCatalog<'_> {
-    let inlining = move || ssa::Inlining::new(Standard, |index| callees.0.get(&index));
     ssa::catalog(Standard)
-        .with("inline", inlining)
+        .with("inline", || callees.inlining())
         .with("simplify", || {
             ssa::simplify(Standard).join(rules::identities())
         })
@@ -93,11 +117,13 @@ pub fn compile(
         output: None,
     };
     let mut optimized = None;
+    let mut calls = Vec::new();
     let node_count = SCRATCH.with_borrow_mut(|graph| -> PhaseResult<usize> {
         graph.clear();
         cx.run(&mut read, graph)?;
         run_passes(&options.passes, callees, graph, cx)?;
         let node_count = graph.len();
+        calls = ir::direct_callees(graph);
         optimized = options.keep_ir.then(|| Box::new(graph.clone()));
         cx.run(&mut write, graph)?;
         Ok(node_count)
@@ -112,13 +138,14 @@ pub fn compile(
     };
     let output = write.output.expect("a required phase runs");
     Ok(output.map(|body| {
-        // One that grew may yet be kept as it was. A tail call would return from the caller too.
+        // One that grew may yet be kept as it was.
         let has_grown = body.len() > source.bytes().len();
-        let may_be_inlined = node_count <= MAX_INLINED_NODES && !has_grown && !survey.has_tail_call;
         Rewritten {
             body,
+            replaced_size: size_in_section(source.bytes()) + callees.saving(&calls),
+            calls,
             speed_ups,
-            may_be_inlined,
+            is_small: node_count <= MAX_INLINED_NODES && !has_grown,
             graph: optimized,
         }
     }))

@@ -3,9 +3,10 @@
 
 use node_runtime::OneOf;
 use node_runtime::prelude::*;
-use node_runtime::ssa::{Effects, Target, Type};
+use node_runtime::ssa::{Access, Effects, Target, Type};
 
 use crate::integer;
+use crate::memory;
 use crate::op::{Op, Ty};
 
 /// An `i32` has its sign extended.
@@ -56,6 +57,7 @@ pub struct Select {
 #[derive(Node)]
 #[node(name = "load", persist, value_number, effects(reads, may_trap))]
 #[node(types(address = Ty::I32), result = op.result_type())]
+#[node(access = |it, _| memory::narrow(Access::load(it.address), it.op))]
 pub struct Load {
     pub op: Op,
     #[input]
@@ -66,6 +68,7 @@ pub struct Load {
 #[derive(Node)]
 #[node(name = "store", persist, effects(writes, may_trap))]
 #[node(types(address = Ty::I32, value = op.operand_type()))]
+#[node(access = |it, _| memory::narrow(Access::store(it.address, it.value), it.op))]
 pub struct Store {
     pub op: Op,
     #[input]
@@ -74,10 +77,22 @@ pub struct Store {
     pub value: NodeId,
 }
 
+/// Reads a global that the module defines. An imported one may be another under a second index.
+#[derive(Node)]
+#[node(name = "get", persist, value_number, effects(reads), result = 1)]
+#[node(access = |it, _| Access::load(None).at(it.0.into(), 1).of("globals"))]
+pub struct GetGlobal(pub u32, pub Ty);
+
+/// Writes such a global.
+#[derive(Node)]
+#[node(name = "set", persist, effects(writes), types(1 = 2))]
+#[node(access = |it, _| Access::store(None, it.1).at(it.0.into(), 1).of("globals"))]
+pub struct SetGlobal(pub u32, #[input] pub NodeId, pub Ty);
+
 /// Any other operator. The module may decide its types, so it keeps those that were validated.
 #[derive(Node)]
 #[node(name = "op", persist, value_number, effects = Operation::effects)]
-#[node(types(operands = takes), results = gives)]
+#[node(types(operands = takes), results = gives, access = |it, _| memory::of_other(it.op))]
 pub struct Operation {
     pub op: Op,
     #[input]
@@ -110,6 +125,7 @@ pub struct Call {
 #[derive(Node)]
 #[node(name = "br_if", persist, terminator, types(on = Ty::I32))]
 #[node(taken = |_, on: &Int| usize::from(on.0 == 0))]
+#[node(implies = |_, way| (way == 1).then_some(Int(0, Ty::I32)))]
 pub struct Branch {
     #[input]
     pub on: NodeId,
@@ -133,7 +149,7 @@ pub struct Table {
 /// Any way out of the function but a return: a trap, a throw or a tail call.
 #[derive(Node)]
 #[node(name = "exit", persist, terminator, types(operands = takes))]
-#[node(effects(reads, writes, observable, may_trap))]
+#[node(effects = Exit::effects)]
 pub struct Exit {
     pub op: Op,
     #[input]
@@ -193,6 +209,15 @@ impl Operation {
     }
 }
 
+impl Exit {
+    fn effects(&self, _: &Graph) -> Effects {
+        match self.op {
+            Op::Unreachable => Effects::MAY_TRAP,
+            _ => Effects::UNKNOWN,
+        }
+    }
+}
+
 impl Table {
     fn taken(&self, index: &Int) -> Option<usize> {
         let case = self.cases.get(index.0 as u32 as usize);
@@ -210,6 +235,8 @@ enum Operator<'a> {
     Binary(&'a Binary),
     Call(&'a Call),
     Unary(&'a Unary),
+    GetGlobal(&'a GetGlobal),
+    SetGlobal(&'a SetGlobal),
     Operation(&'a Operation),
     Select(&'a Select),
     Constant(&'a Constant),
@@ -222,6 +249,8 @@ pub fn op_of(graph: &Graph, node: NodeId) -> Option<Op> {
     Some(match graph.one_of(node)? {
         Operator::Int(int) => int.op(),
         Operator::Call(&Call { function_index, .. }) => Op::Call { function_index },
+        Operator::GetGlobal(&GetGlobal(global_index, _)) => Op::GlobalGet { global_index },
+        Operator::SetGlobal(&SetGlobal(global_index, ..)) => Op::GlobalSet { global_index },
         Operator::Select(&Select { ty, .. }) => match ty {
             Ty::FuncRef | Ty::ExternRef => Op::TypedSelect { ty },
             _ => Op::Select,
@@ -236,6 +265,18 @@ pub fn op_of(graph: &Graph, node: NodeId) -> Option<Op> {
         | Operator::Volatile(&Volatile { op, .. })
         | Operator::Exit(&Exit { op, .. }) => op,
     })
+}
+
+/// The index of the callee of each direct call, sorted.
+pub fn direct_callees(graph: &Graph) -> Vec<u32> {
+    let calls = graph.nodes_of::<Call>().map(|it| graph[it].function_index);
+    let tail_calls = graph.nodes_of::<Exit>().filter_map(|it| match graph[it].op {
+        Op::ReturnCall { function_index } => Some(function_index),
+        _ => None,
+    });
+    let mut callees: Vec<_> = calls.chain(tail_calls).collect();
+    callees.sort_unstable();
+    callees
 }
 
 /// The type of the node's value, if it has one.

@@ -4,10 +4,14 @@ use std::fmt;
 
 use node_runtime::{Graph, Report};
 
-use crate::module::Source;
+use crate::callers::Callers;
+use crate::module::Module;
 
 /// About what it takes to inline a small callee, or to hold a hoisted value in a local.
 const BYTES_PER_SPEED_UP: usize = 12;
+
+/// No locals, `unreachable` and `end`.
+const STUB: [u8; 3] = [0x00, 0x00, 0x0b];
 
 /// Why a function is kept as it was.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,13 +24,27 @@ pub enum Kept {
 }
 
 /// A function's new body.
+#[derive(Default)]
 pub struct Rewritten {
     pub body: Vec<u8>,
+    /// The bytes that it takes the place of: the old body, and the callees that were moved into it.
+    pub replaced_size: usize,
+    /// The index of the callee of each direct call.
+    pub calls: Vec<u32>,
     /// How many calls were inlined and instructions hoisted.
     pub speed_ups: usize,
-    pub may_be_inlined: bool,
+    /// Whether any caller may inline it.
+    pub is_small: bool,
     /// What the passes left, if the options ask for that.
     pub graph: Option<Box<Graph>>,
+}
+
+impl Rewritten {
+    /// What the module saves at least if nothing calls the function any more.
+    pub fn saving_if_unused(&self) -> usize {
+        let size = size_in_section(&self.body).min(self.replaced_size);
+        size.saturating_sub(size_in_section(&STUB))
+    }
 }
 
 pub type Outcome = Result<Rewritten, Kept>;
@@ -72,12 +90,12 @@ struct Bid {
 
 /// Keeps the functions that grew, but for those that got faster for it. These may spend half of
 /// what the others save, the cheapest speed-ups first, so the module never grows.
-pub fn refuse_growth(sources: &[Source<'_>], outcomes: &mut [Outcome]) {
+pub fn refuse_growth(outcomes: &mut [Outcome]) {
     let mut saved = 0;
     let mut bids = Vec::new();
-    for (position, (source, outcome)) in sources.iter().zip(&mut *outcomes).enumerate() {
+    for (position, outcome) in outcomes.iter_mut().enumerate() {
         let Ok(rewritten) = outcome else { continue };
-        let before = size_in_section(source.bytes());
+        let before = rewritten.replaced_size;
         let after = size_in_section(&rewritten.body);
         if after <= before {
             saved += before - after;
@@ -102,8 +120,28 @@ pub fn refuse_growth(sources: &[Source<'_>], outcomes: &mut [Outcome]) {
     }
 }
 
+/// Gives each function that nothing reaches a body that traps, and tells how many those are.
+pub fn empty_unreached(module: &Module<'_>, callers: &Callers, outcomes: &mut [Outcome]) -> u64 {
+    let new_calls = |position: usize| Some(&outcomes[position].as_ref().ok()?.calls[..]);
+    let is_reached = callers.still_reached(module, new_calls);
+    let mut count = 0;
+    for (position, outcome) in outcomes.iter_mut().enumerate() {
+        if is_reached[position] {
+            continue;
+        }
+        count += 1;
+        let old_body = module.functions[position].bytes();
+        let body = if old_body.len() < STUB.len() { old_body } else { &STUB };
+        *outcome = Ok(Rewritten {
+            body: body.to_vec(),
+            ..Rewritten::default()
+        });
+    }
+    count
+}
+
 /// With the length that comes before it, at seven bits to a byte.
-fn size_in_section(body: &[u8]) -> usize {
+pub fn size_in_section(body: &[u8]) -> usize {
     let length_bytes = body.len().ilog(128) as usize + 1;
     length_bytes + body.len()
 }

@@ -4,17 +4,19 @@
 //!
 //! | module | holds |
 //! |---|---|
-//! | `ir` | the node classes, with all that the toolkit's passes need to know about them |
+//! | `ir`, `memory` | the node classes, with all that the toolkit's passes need to know about them |
 //! | `rules`, `integer` | the only optimisations of its own: identities and folding |
 //! | `op`, `immediate`, `signature`, `spelling` | the operators that nodes carry, their types and their text |
 //! | `function` | one function's pipeline |
 //! | this one, `contexts` | the run over a module's functions |
 //! | `read`, `write` | a function's way into SSA form, and back |
 //! | `survey`, `budget`, `keep` | which functions are kept as they were |
+//! | `callers` | which functions have one call, and which none |
 //! | `declarations` | the functions as an `ssa::Module`, and the check of calls |
 //! | `module`, `names` | the other sections |
 
 mod budget;
+mod callers;
 mod contexts;
 mod declarations;
 mod function;
@@ -22,6 +24,7 @@ mod immediate;
 mod integer;
 mod ir;
 mod keep;
+mod memory;
 mod module;
 mod names;
 mod op;
@@ -41,13 +44,14 @@ use node_igv::Dump;
 use node_runtime::prelude::*;
 use node_runtime::{BatchError, Report, Runner, ssa};
 
+use crate::callers::Callers;
 use crate::contexts::{Contexts, Lease};
-use crate::function::Callees;
+use crate::function::{Callees, Offer};
 use crate::keep::Outcome;
 use crate::module::{Module, Source};
 use crate::survey::{Survey, Surveyed};
 
-pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,simplify,gvn,licm,dce,cleanup";
+pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,gvn,simplify,thread,licm,dse,dce,cleanup";
 
 pub struct Options {
     pub passes: String,
@@ -98,11 +102,12 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     let mut surveys = survey_all(&module, options)?;
     budget::refuse_costliest(&module.functions, &mut surveys);
     let recorded = find_recorded(&module, &surveys, options)?;
-    let (mut outcomes, mut report) = compile_all(&module, &surveys, recorded, options)?;
+    let callers = Callers::find(&module, &surveys)?;
+    let (mut outcomes, mut report) = compile_all(&module, &surveys, &callers, recorded, options)?;
     let gather = || declarations::gather(&module, &mut outcomes);
     let ir = options.keep_ir.then(gather).transpose()?;
     if !options.may_grow {
-        keep::refuse_growth(&module.functions, &mut outcomes);
+        keep::refuse_growth(&mut outcomes);
     }
     keep::count(&outcomes, &mut report);
 
@@ -110,6 +115,8 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     if let Some(Err(reason)) = recorded.map(|position| &outcomes[position]) {
         warnings.push(format!("the recorded function is kept as it was: {reason}"));
     }
+    let emptied = keep::empty_unreached(&module, &callers, &mut outcomes);
+    report.counters.insert("wasm.emptied".to_owned(), emptied);
     Ok(Optimized {
         bytes: module.encode(&outcomes, &mut warnings),
         ir,
@@ -151,6 +158,7 @@ fn find_recorded(
 fn compile_all(
     module: &Module<'_>,
     surveys: &[Surveyed],
+    callers: &Callers,
     recorded: Option<usize>,
     options: &Options,
 ) -> PhaseResult<(Vec<Outcome>, Report)> {
@@ -168,7 +176,7 @@ fn compile_all(
             Ok(survey) => survey,
             Err(reason) => return Ok(Err(*reason)),
         };
-        let callees = Callees::read(small_callees(module, survey, finished))?;
+        let callees = Callees::read(offers(module, callers, position, survey, finished))?;
         // The runner would hold the report of its own context, some kilobytes, until the end.
         if !options.verify_each && recorded != Some(position) {
             let mut lease = contexts.lend();
@@ -187,14 +195,14 @@ fn compile_all(
         Ok(outcome)
     };
     let runner = Runner::new().threads(options.threads);
-    let batch = call_graph(module, surveys).compile(&runner, 0..surveys.len(), work);
+    let batch = call_graph(module, surveys, callers).compile(&runner, 0..surveys.len(), work);
     let batch = batch.map_err(|error| blame(module, error))?;
     Ok((batch.outputs, contexts.finish()?))
 }
 
 /// Only short functions are inlined, so only they need an order.
-fn call_graph(module: &Module<'_>, surveys: &[Surveyed]) -> ssa::CallGraph {
-    let is_long = |position: usize| function::is_too_long_to_inline(&module.functions[position]);
+fn call_graph(module: &Module<'_>, surveys: &[Surveyed], callers: &Callers) -> ssa::CallGraph {
+    let is_long = |position: usize| function::is_too_long_to_inline(&module.functions[position], callers.has_one_call(position));
     let callees_of = |position: usize| {
         let survey = surveys[position].iter().filter(move |_| !is_long(position));
         let indices = survey.flat_map(|it| &it.callees);
@@ -203,17 +211,22 @@ fn call_graph(module: &Module<'_>, surveys: &[Surveyed]) -> ssa::CallGraph {
     ssa::CallGraph::new((0..surveys.len()).map(callees_of)).postpone(is_long)
 }
 
-/// Those that a function may inline, with their new bodies.
-fn small_callees<'a>(
+/// The finished functions that the one at `caller` may inline.
+fn offers<'a>(
     module: &Module<'_>,
-    caller: &Survey,
+    callers: &Callers,
+    caller: usize,
+    survey: &Survey,
     finished: &ssa::Outputs<'a, Outcome>,
-) -> impl Iterator<Item = Source<'a>> {
-    caller.callees.iter().filter_map(|&index| {
-        let position = module.position_of(index as usize)?;
+) -> impl Iterator<Item = Offer<'a>> {
+    survey.callees.chunk_by(u32::eq).filter_map(move |calls| {
+        let position = module.position_of(calls[0] as usize)?;
         let callee = finished.get(position)?.as_ref().ok()?;
-        let with_new_body = || module.functions[position].with_body(&callee.body);
-        callee.may_be_inlined.then(with_new_body)
+        let is_only_call = callers.has_one_call(position) && callers.is_reached(caller);
+        (is_only_call || callee.is_small).then(|| Offer {
+            source: module.functions[position].with_body(&callee.body),
+            saving: is_only_call.then(|| callee.saving_if_unused()),
+        })
     })
 }
 

@@ -5,10 +5,11 @@ use node_runtime::ssa::Effects;
 use wasm_encoder::{CodeSection, RawSection};
 use wasmparser::{
     BinaryReader, CustomSectionReader, ExternalKind, FuncToValidate, FuncType, FuncValidator,
-    FunctionBody, HeapType, Parser, Payload, ValType, ValidPayload, Validator, ValidatorResources,
+    FunctionBody, HeapType, Parser, Payload, TypeRef, ValType, ValidPayload, Validator, ValidatorResources,
     WasmFeatures, WasmModuleResources,
 };
 
+use crate::callers;
 use crate::keep::Outcome;
 use crate::names;
 use crate::op::Op;
@@ -35,6 +36,9 @@ pub struct Module<'a> {
     pub functions: Vec<Source<'a>>,
     /// Each name of an exported function, with its index.
     exports: Vec<(&'a str, u32)>,
+    /// The index of each function that another section names. `ref.func` can name no other.
+    pub mentioned: Vec<u32>,
+    imported_globals: u32,
 }
 
 enum Section<'a> {
@@ -48,6 +52,7 @@ pub struct Source<'a> {
     pub body: FunctionBody<'a>,
     context: FuncToValidate<ValidatorResources>,
     memories: Memories,
+    imported_globals: u32,
 }
 
 /// What holds for any of a module's memories.
@@ -73,6 +78,8 @@ impl<'a> Module<'a> {
             sections: Vec::new(),
             functions: Vec::new(),
             exports: Vec::new(),
+            mentioned: Vec::new(),
+            imported_globals: 0,
         };
         for payload in parser.parse_all(bytes) {
             let payload = payload?;
@@ -83,6 +90,7 @@ impl<'a> Module<'a> {
                     body,
                     context,
                     memories,
+                    imported_globals: module.imported_globals,
                 });
             }
             module.note(payload, bytes)?;
@@ -91,12 +99,18 @@ impl<'a> Module<'a> {
     }
 
     fn note(&mut self, payload: Payload<'a>, bytes: &'a [u8]) -> PhaseResult {
+        callers::note_mentions(&payload, &mut self.mentioned)?;
         if let Payload::ExportSection(exports) = &payload {
             for export in exports.clone() {
                 let export = export?;
                 if export.kind == ExternalKind::Func {
                     self.exports.push((export.name, export.index));
                 }
+            }
+        }
+        if let Payload::ImportSection(imports) = &payload {
+            for import in imports.clone().into_imports() {
+                self.imported_globals += u32::from(matches!(import?.ty, TypeRef::Global(_)));
             }
         }
         let Some((id, range)) = payload.as_section() else {
@@ -208,6 +222,7 @@ impl Source<'_> {
             body: FunctionBody::new(BinaryReader::new_features(bytes, 0, FEATURES)),
             context: self.context_with(self.context.resources.clone()),
             memories: self.memories,
+            imported_globals: self.imported_globals,
         }
     }
 
@@ -253,6 +268,11 @@ impl Source<'_> {
             return false;
         };
         self.context.resources.top_type(&reference.heap_type()) == HeapType::FUNC
+    }
+
+    /// Whether the module defines the global, and no other thread can write to it.
+    pub fn owns_global(&self, global_index: u32) -> bool {
+        global_index >= self.imported_globals && !self.may_see_other_threads(Op::GlobalGet { global_index })
     }
 
     /// Whether all addresses have 32 bits, and no other thread can write to them.

@@ -56,6 +56,15 @@ impl Op {
         SIGNATURES[self.number()]
     }
 
+    /// Whether it gives 0 or 1.
+    pub fn is_comparison(self) -> bool {
+        static ALL: LazyLock<Vec<bool>> = LazyLock::new(|| {
+            let verbs = NAMES.iter().map(|(name, _)| name.split('_').nth(2));
+            verbs.map(|verb| verb.is_some_and(|it| COMPARISONS.contains(&it))).collect()
+        });
+        self.signature().is_some() && ALL[self.number()]
+    }
+
     pub fn operand_type(self) -> Option<Ty> {
         match self.signature()? {
             Signature::Unary { operand, .. }

@@ -7,7 +7,7 @@ use wasmparser::ValType;
 use super::{Reader, surveyed};
 use crate::integer::{self, Arithmetic};
 use crate::ir::{self, Binary, Call, Commutative, Exit, Load, Operation};
-use crate::ir::{Select, Store, Unary, Volatile};
+use crate::ir::{GetGlobal, SetGlobal, Select, Store, Unary, Volatile};
 use crate::op::{Op, Ty};
 use crate::signature::Signature;
 
@@ -52,6 +52,14 @@ impl Reader<'_> {
                 self.push(Select { x, y, on, ty })
             }
             Op::Call { function_index } => self.call(function_index),
+            Op::GlobalGet { global_index } if source.owns_global(global_index) => {
+                self.push(GetGlobal(global_index, on_top.expect("it was surveyed")))
+            }
+            Op::GlobalSet { global_index } if source.owns_global(global_index) => {
+                let [value] = self.pop_array();
+                let ty = ir::type_of(self.graph, value).expect("it is a value");
+                self.emit(SetGlobal(global_index, value, ty))
+            }
             Op::CallIndirect { type_index, .. } => {
                 let signature = source.type_at(type_index);
                 let gives = result_types(signature.results());

@@ -18,9 +18,8 @@ type Validator<'a> = FuncValidator<&'a ValidatorResources>;
 pub struct Survey {
     /// By operator: the type on top of the stack after it.
     pub top_types: Vec<Option<Ty>>,
-    /// The index of each function that it calls directly, once and in order.
+    /// The index of the callee of each direct call, sorted.
     pub callees: Vec<u32>,
-    pub has_tail_call: bool,
     pub has_loop: bool,
     pub cost: Cost,
 }
@@ -70,7 +69,6 @@ fn survey_while_supported(source: &Source<'_>) -> wasmparser::Result<Surveyed> {
 
     survey.cost = estimate.finish();
     survey.callees.sort_unstable();
-    survey.callees.dedup();
     Ok(Ok(survey))
 }
 
@@ -81,9 +79,7 @@ impl Survey {
         match *operator {
             Operator::Call { function_index } => self.callees.push(function_index),
             Operator::Loop { .. } => self.has_loop = true,
-            Operator::ReturnCall { .. } | Operator::ReturnCallIndirect { .. } => {
-                self.has_tail_call = true;
-            }
+            Operator::ReturnCall { function_index } => self.callees.push(function_index),
             _ => {}
         }
     }
