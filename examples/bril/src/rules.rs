@@ -13,8 +13,20 @@ pub fn algebra(node: NodeId) {
         Sub { x, y: x } => Int(0),
         Eq { x, y: x } => Bool(true),
         And { x, y: x } | Or { x, y: x } | Not(Not(x)) => x,
+        Eq {
+            x: Sub { x, y },
+            y: Int(0),
+        } => Eq { x, y },
         PtrAdd(pointer, Int(0), _) => pointer,
-        Branch { on: Not(on), then, otherwise } => Branch { on, then: otherwise, otherwise: then },
+        Branch {
+            on: Not(on),
+            then,
+            otherwise,
+        } => Branch {
+            on,
+            then: otherwise,
+            otherwise: then,
+        },
     }
 }
 

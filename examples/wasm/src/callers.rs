@@ -95,7 +95,11 @@ impl Callers {
                 counts[callee] += 1;
             }
         }
-        Ok(Callers { calls, roots, counts })
+        Ok(Callers {
+            calls,
+            roots,
+            counts,
+        })
     }
 
     pub fn is_reached(&self, function: usize) -> bool {
@@ -113,9 +117,11 @@ impl Callers {
         module: &Module<'_>,
         new_calls: impl Fn(usize) -> Option<&'a [u32]>,
     ) -> Vec<bool> {
-        reach(&self.roots, self.calls.len(), |caller| match new_calls(caller) {
-            Some(indices) => positions(module, indices),
-            None => self.calls[caller].clone(),
+        reach(&self.roots, self.calls.len(), |caller| {
+            match new_calls(caller) {
+                Some(indices) => positions(module, indices),
+                None => self.calls[caller].clone(),
+            }
         })
     }
 }

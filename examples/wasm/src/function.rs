@@ -72,7 +72,11 @@ impl Callees {
     }
 
     fn inlining(&self) -> ssa::Inlining<'_, Standard> {
-        let has_one_call = |index| self.0.get(&index).is_some_and(|(_, saving)| saving.is_some());
+        let has_one_call = |index| {
+            self.0
+                .get(&index)
+                .is_some_and(|(_, saving)| saving.is_some())
+        };
         let inlining = ssa::Inlining::new(Standard, |index| Some(&self.0.get(&index)?.0));
         inlining.called_once(has_one_call)
     }
@@ -86,7 +90,12 @@ impl Callees {
 }
 
 pub fn is_too_long_to_inline(source: &Source<'_>, has_one_call: bool) -> bool {
-    source.bytes().len() > if has_one_call { MAX_MOVED_BYTES } else { MAX_INLINED_BYTES }
+    source.bytes().len()
+        > if has_one_call {
+            MAX_MOVED_BYTES
+        } else {
+            MAX_INLINED_BYTES
+        }
 }
 
 pub fn catalog(callees: &Callees) -> PhaseCatalog<'_> {

@@ -270,10 +270,12 @@ pub fn op_of(graph: &Graph, node: NodeId) -> Option<Op> {
 /// The index of the callee of each direct call, sorted.
 pub fn direct_callees(graph: &Graph) -> Vec<u32> {
     let calls = graph.nodes_of::<Call>().map(|it| graph[it].function_index);
-    let tail_calls = graph.nodes_of::<Exit>().filter_map(|it| match graph[it].op {
-        Op::ReturnCall { function_index } => Some(function_index),
-        _ => None,
-    });
+    let tail_calls = graph
+        .nodes_of::<Exit>()
+        .filter_map(|it| match graph[it].op {
+            Op::ReturnCall { function_index } => Some(function_index),
+            _ => None,
+        });
     let mut callees: Vec<_> = calls.chain(tail_calls).collect();
     callees.sort_unstable();
     callees

@@ -131,7 +131,11 @@ pub fn empty_unreached(module: &Module<'_>, callers: &Callers, outcomes: &mut [O
         }
         count += 1;
         let old_body = module.functions[position].bytes();
-        let body = if old_body.len() < STUB.len() { old_body } else { &STUB };
+        let body = if old_body.len() < STUB.len() {
+            old_body
+        } else {
+            &STUB
+        };
         *outcome = Ok(Rewritten {
             body: body.to_vec(),
             ..Rewritten::default()

@@ -202,7 +202,9 @@ fn compile_all(
 
 /// Only short functions are inlined, so only they need an order.
 fn call_graph(module: &Module<'_>, surveys: &[Surveyed], callers: &Callers) -> ssa::CallGraph {
-    let is_long = |position: usize| function::is_too_long_to_inline(&module.functions[position], callers.has_one_call(position));
+    let is_long = |position: usize| {
+        function::is_too_long_to_inline(&module.functions[position], callers.has_one_call(position))
+    };
     let callees_of = |position: usize| {
         let survey = surveys[position].iter().filter(move |_| !is_long(position));
         let indices = survey.flat_map(|it| &it.callees);

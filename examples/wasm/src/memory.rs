@@ -41,6 +41,9 @@ pub fn narrow(access: Access, op: Op) -> Access {
 
 /// For an operator that is no load or store of a number. Without one, it may touch anything.
 pub fn of_other(op: Op) -> Option<Access> {
-    let is_linear = matches!(op, MemoryCopy { .. } | MemoryFill { .. } | MemorySize { .. });
+    let is_linear = matches!(
+        op,
+        MemoryCopy { .. } | MemoryFill { .. } | MemorySize { .. }
+    );
     is_linear.then(|| Access::anywhere().of(LINEAR))
 }

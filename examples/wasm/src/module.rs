@@ -5,8 +5,8 @@ use node_runtime::ssa::Effects;
 use wasm_encoder::{CodeSection, RawSection};
 use wasmparser::{
     BinaryReader, CustomSectionReader, ExternalKind, FuncToValidate, FuncType, FuncValidator,
-    FunctionBody, HeapType, Parser, Payload, TypeRef, ValType, ValidPayload, Validator, ValidatorResources,
-    WasmFeatures, WasmModuleResources,
+    FunctionBody, HeapType, Parser, Payload, TypeRef, ValType, ValidPayload, Validator,
+    ValidatorResources, WasmFeatures, WasmModuleResources,
 };
 
 use crate::callers;
@@ -272,7 +272,8 @@ impl Source<'_> {
 
     /// Whether the module defines the global, and no other thread can write to it.
     pub fn owns_global(&self, global_index: u32) -> bool {
-        global_index >= self.imported_globals && !self.may_see_other_threads(Op::GlobalGet { global_index })
+        global_index >= self.imported_globals
+            && !self.may_see_other_threads(Op::GlobalGet { global_index })
     }
 
     /// Whether all addresses have 32 bits, and no other thread can write to them.

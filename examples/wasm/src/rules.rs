@@ -38,25 +38,62 @@ pub fn identities(node: NodeId) {
             x, on: Int(n, _), ..
         } if n != 0 => x,
         /// select on a negation
-        Select { x, y, on: Unary(I32Eqz, on), ty } => Select { x: y, y: x, on, ty },
+        Select {
+            x,
+            y,
+            on: Unary(I32Eqz, on),
+            ty,
+        } => Select { x: y, y: x, on, ty },
         /// a mask that keeps all that may be set
-        Commutative(I32And, x @ (Unary(op, _) | Binary(op, ..) | Commutative(op, ..) | Load { op, .. }), Int(n, _)) if possible_bits(op)? & !n == 0 => x,
+        Commutative(
+            I32And,
+            x @ (Unary(op, _) | Binary(op, ..) | Commutative(op, ..) | Load { op, .. }),
+            Int(n, _),
+        ) if possible_bits(op)? & !n == 0 => x,
         /// (x + a) + b
-        Commutative(op, Commutative(op, x, Int(a, ty)), Int(b, _)) if is_associative(op) => Commutative(op, x, fold_binary(op, Int(a, ty), Int(b, ty))?),
+        Commutative(op, Commutative(op, x, Int(a, ty)), Int(b, _)) if is_associative(op) => {
+            Commutative(op, x, fold_binary(op, Int(a, ty), Int(b, ty))?)
+        }
         /// (x - a) + b
-        Commutative(I32Add, Binary(I32Sub, x, Int(a, ty)), Int(b, _)) => Commutative(I32Add, x, Int::new(b - a, ty)),
+        Commutative(I32Add, Binary(I32Sub, x, Int(a, ty)), Int(b, _)) => {
+            Commutative(I32Add, x, Int::new(b - a, ty))
+        }
         /// (x + a) - b
-        Binary(I32Sub, Commutative(I32Add, x, Int(a, ty)), Int(b, _)) => Commutative(I32Add, x, Int::new(a - b, ty)),
+        Binary(I32Sub, Commutative(I32Add, x, Int(a, ty)), Int(b, _)) => {
+            Commutative(I32Add, x, Int::new(a - b, ty))
+        }
         /// (x - a) - b
-        Binary(I32Sub, Binary(I32Sub, x, Int(a, ty)), Int(b, _)) => Binary(I32Sub, x, Int::new(a + b, ty)),
+        Binary(I32Sub, Binary(I32Sub, x, Int(a, ty)), Int(b, _)) => {
+            Binary(I32Sub, x, Int::new(a + b, ty))
+        }
         /// (x - y) + y
         Commutative(I32Add, Binary(I32Sub, x, y), y) => x,
         /// comparison ^ 1
-        Commutative(I32Xor, x @ (Unary(op, _) | Binary(op, ..) | Commutative(op, ..)), Int(1, _)) if possible_bits(op)? == 1 => Unary(I32Eqz, x),
+        Commutative(
+            I32Xor,
+            x @ (Unary(op, _) | Binary(op, ..) | Commutative(op, ..)),
+            Int(1, _),
+        ) if possible_bits(op)? == 1 => Unary(I32Eqz, x),
         /// a branch on a negation
-        Branch { on: Unary(I32Eqz, on), then, otherwise } => Branch { on, then: otherwise, otherwise: then },
+        Branch {
+            on: Unary(I32Eqz, on),
+            then,
+            otherwise,
+        } => Branch {
+            on,
+            then: otherwise,
+            otherwise: then,
+        },
         /// a branch on x != 0
-        Branch { on: Commutative(I32Ne, on, Int(0, _)), then, otherwise } => Branch { on, then, otherwise },
+        Branch {
+            on: Commutative(I32Ne, on, Int(0, _)),
+            then,
+            otherwise,
+        } => Branch {
+            on,
+            then,
+            otherwise,
+        },
         /// wrap(extend(x))
         Unary(I32WrapI64, Unary(I64ExtendI32S | I64ExtendI32U, x)) => x,
         /// eqz(extend(x))

@@ -60,7 +60,9 @@ impl Op {
     pub fn is_comparison(self) -> bool {
         static ALL: LazyLock<Vec<bool>> = LazyLock::new(|| {
             let verbs = NAMES.iter().map(|(name, _)| name.split('_').nth(2));
-            verbs.map(|verb| verb.is_some_and(|it| COMPARISONS.contains(&it))).collect()
+            verbs
+                .map(|verb| verb.is_some_and(|it| COMPARISONS.contains(&it)))
+                .collect()
         });
         self.signature().is_some() && ALL[self.number()]
     }

@@ -7,7 +7,7 @@ use wasmparser::ValType;
 use super::{Reader, surveyed};
 use crate::integer::{self, Arithmetic};
 use crate::ir::{self, Binary, Call, Commutative, Exit, Load, Operation};
-use crate::ir::{GetGlobal, SetGlobal, Select, Store, Unary, Volatile};
+use crate::ir::{GetGlobal, Select, SetGlobal, Store, Unary, Volatile};
 use crate::op::{Op, Ty};
 use crate::signature::Signature;
 

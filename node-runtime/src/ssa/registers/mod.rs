@@ -55,6 +55,8 @@ impl<K: Copy + Eq + Hash> Registers<K> {
             }
         }
 
+        let held_until = holds_across_loops(body, &lives, &mut groups);
+
         // Values are numbered in the order of their definitions, so this is a linear scan.
         let mut pool = Pool::default();
         let mut by_group = vec![None; lives.values.len()];
@@ -63,7 +65,7 @@ impl<K: Copy + Eq + Hash> Registers<K> {
             let group = groups.leader(number);
             let register = by_group[group].get_or_insert_with(|| {
                 let extent = groups.extent(group);
-                pool.take(value.kind, extent.start, extent.end)
+                pool.take(value.kind, extent.start, extent.end.max(held_until[group]))
             });
             by_value.insert(value.node, *register);
         }
@@ -83,6 +85,27 @@ impl<K: Copy + Eq + Hash> Registers<K> {
     pub fn kinds(&self) -> &[K] {
         &self.kinds
     }
+}
+
+/// By group: how long it keeps its register at least. A loop's parameter keeps it while its next
+/// argument lives. Otherwise the argument of another could take it, and the copies would be a swap.
+fn holds_across_loops<B: Node, K>(
+    body: &Body<B>,
+    lives: &Lives<K>,
+    groups: &mut Groups<'_>,
+) -> Vec<u32> {
+    let mut held_until = vec![0; lives.values.len()];
+    for edge in body.all_edges().filter(|edge| edge.to <= edge.from) {
+        for (&parameter, &argument) in body.parameters(edge.to).iter().zip(body.arguments(edge)) {
+            if let Some(receiver) = lives.number_of(parameter)
+                && let Some(sender) = lives.number_of(argument)
+            {
+                let [receiver, sender] = [receiver, sender].map(|it| groups.leader(it));
+                held_until[receiver] = held_until[receiver].max(groups.extent(sender).end);
+            }
+        }
+    }
+    held_until
 }
 
 /// Each parameter with each of its arguments, those first that gain most by sharing a register: the
