@@ -28,6 +28,7 @@ pages! {
 #[cfg(feature = "ssa")]
 pages! {
     ssa "ssa.md"
+    regions "regions.md"
 }
 
 #[cfg(feature = "opt")]

@@ -71,6 +71,7 @@ impl Ordered {
 
 #[derive(Node)]
 #[node(value_number, effects = Load::effects)]
+#[node(access = |it, _| ssa::Access::load(it.0).at(0, 1))]
 pub struct Load(#[input] pub NodeId);
 
 impl Load {
@@ -106,6 +107,7 @@ pub struct Lie {
 
 #[derive(Node)]
 #[node(effects(writes, may_trap))]
+#[node(access = |it, _| ssa::Access::store(it.address, it.value).at(0, 1))]
 pub struct Store {
     #[input]
     pub address: NodeId,
@@ -267,6 +269,11 @@ impl ssa::Ir for Style {
             Some(lie) if lie.class == graph.class_of(node) => lie.effects,
             _ => graph.effects(node),
         }
+    }
+
+    fn are_apart(&self, graph: &Graph, address: NodeId, other: NodeId) -> bool {
+        let cell_of = |address| cell_at(constant_of(graph, address)?).ok();
+        cell_of(address).zip(cell_of(other)).is_some_and(|(a, b)| a != b)
     }
 
     fn joins(&self) -> Joins<'_, Block> {

@@ -15,7 +15,7 @@ use crate::machine::{Behaviour, Machine, Program, Stop};
 use crate::source::Source;
 use crate::{checking, print, registers, run_passes};
 
-const PASSES: [&str; 6] = ["cleanup", "dce", "gvn", "licm", "sccp", "split-edges"];
+const PASSES: [&str; 9] = ["cleanup", "dce", "dse", "gvn", "licm", "rotate", "sccp", "split-edges", "thread"];
 const INPUTS: [[i64; 2]; 6] = [[2, 3], [1, 0], [2, 0], [3, 7], [0, -2], [1, 4]];
 const FUEL: usize = 300;
 
@@ -115,13 +115,16 @@ impl Tally {
             "ssa.dead_parameters",
             "ssa.folded_branches",
             "ssa.folded_values",
+            "ssa.forwarded_loads",
             "ssa.hoisted_instructions",
             "ssa.inlined_calls",
             "ssa.merged_blocks",
             "ssa.merged_instructions",
             "ssa.redundant_parameters",
+            "ssa.rotated_loops",
             "ssa.skipped_blocks",
             "ssa.split_edges",
+            "ssa.threaded_edges",
             "ssa.unreachable_blocks",
             "irreducible loops",
             "returns",
@@ -174,7 +177,7 @@ impl Trial {
 
         // They last from pass to pass, as do the analyses that they keep.
         let mut contexts: Vec<_> = self.graphs.iter().map(|_| checking(style)).collect();
-        for _ in 0..8 {
+        for _ in 0..10 {
             let pass = dice.pick(&PASSES);
             if dice.chance(15) {
                 let afterwards = dice.pick(&["", pass]);

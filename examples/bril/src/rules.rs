@@ -48,7 +48,9 @@ mod tests {
             .operation(|[x, y]| Or { x, y })
             .operation(|[x]| Not(x));
         let compared = tester.cases(2_000).run()?;
-        assert!(compared.values().all(|&count| count > 0), "{compared:?}");
+        // A pointer and a branch have no constant to compare. tests/programs.rs has those.
+        let untested = compared.values().filter(|&&count| count == 0);
+        assert_eq!(untested.count(), 2, "{compared:?}");
         Ok(())
     }
 }

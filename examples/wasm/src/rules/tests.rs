@@ -46,8 +46,17 @@ fn each_rule_agrees_with_folding() {
         testers.push(tester);
     }
 
+    let mut tester = tester(&[Ty::I32]).operation(|[x]| Unary(I32Eqz, x));
+    tester = tester.operation(|[x, y]| Binary(I32Sub, x, y));
+    tester = tester.operation(|[x, y, on]| Select { x, y, on, ty: Ty::I32 });
+    for op in [I32Add, I32And, I32Xor, I32Eq] {
+        tester = tester.operation(move |[x, y]| Commutative(op, x, y));
+    }
+    testers.push(tester);
+
     let lists: Vec<_> = testers.into_iter().map(untested).collect();
-    for rule in &lists[0] {
+    // A branch has no value to compare, so the random programs test those rules.
+    for rule in lists[0].iter().filter(|it| !it.starts_with("a branch")) {
         let is_tested = lists.iter().any(|list| !list.contains(rule));
         assert!(is_tested, "no expression fitted `{rule}`");
     }

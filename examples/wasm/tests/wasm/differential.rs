@@ -10,9 +10,12 @@ use wasm_smith::{Config, InstructionKind, InstructionKinds};
 use crate::interpreter::{Event, observe};
 use crate::{inspect, programs};
 
-const PASSES: [&str; 8] = [
+const PASSES: [&str; 11] = [
     "cleanup",
     "dce",
+    "dse",
+    "rotate",
+    "thread",
     "gvn",
     "inline",
     "licm",
@@ -192,7 +195,8 @@ fn programs_of_loops_and_locals_do_the_same() {
             "no program led to {name}"
         );
     }
-    for rule in ["fold", "x + 0", "x - x", "wrap(extend(x))"] {
+    let on_branches = ["a branch on a negation", "a branch on x != 0"];
+    for rule in ["fold", "x + 0", "x - x", "wrap(extend(x))"].into_iter().chain(on_branches) {
         assert!(report.rule_hits[rule] > 0, "no program led to {rule}");
     }
 }

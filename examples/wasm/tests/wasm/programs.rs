@@ -11,7 +11,9 @@ const BINARY: [&str; 25] = [
 ];
 const DIVISIONS: std::ops::Range<usize> = 11..15;
 const UNARY: [&str; 5] = ["clz", "ctz", "popcnt", "extend8_s", "extend16_s"];
-const CONSTANTS: [i64; 9] = [0, 0, 1, -1, 2, 33, 200, i32::MIN as i64, i64::MIN];
+const LOADS: [&str; 6] = ["load", "load", "load8_u", "load8_s", "load16_u", "load16_s"];
+const STORES: [&str; 4] = ["store", "store", "store8", "store16"];
+const CONSTANTS: [i64; 11] = [0, 0, 1, 1, -1, 2, 33, 200, 255, i32::MIN as i64, i64::MIN];
 
 pub fn generate(seed: u64) -> Vec<u8> {
     let mut writer = Writer {
@@ -19,6 +21,7 @@ pub fn generate(seed: u64) -> Vec<u8> {
         labels: Vec::new(),
     };
     let body = writer.statements(4, 8);
+    let helper = writer.statements(2, 4).replace("$once", "$mix");
     let results: String = (0..LOCALS).map(|it| format!("(local.get {it})")).collect();
     let types = "i32 ".repeat(LOCALS as usize);
     let locals = "i32 ".repeat(LOCALS as usize - 2);
@@ -27,10 +30,13 @@ pub fn generate(seed: u64) -> Vec<u8> {
           (memory (export "memory") 1)
           (global $fuel (mut i32) (i32.const 60))
           (global $state (export "state") (mut i32) (i32.const 0))
+          (global $other (export "other") (mut i32) (i32.const 0))
           (func $mix (param i32 i32) (result i32) (i32.sub (local.get 1) (local.get 0)))
           (func $swap (param i32 i32) (result i32 i32) (local.get 1) (local.get 0))
           (func $forward (param i32) (result i32) (return_call $mix (local.get 0) (i32.const 3)))
           (func $poke (param i32) (i32.store (i32.const 4) (local.get 0)))
+          (func $once (param i32 i32) (result i32) (local {locals}) (local $n i32)
+            {helper} (local.get 2))
           (func (export "main") (param i32 i32) (result {types}) (local {locals}) (local $n i32)
             {body} {results}))"#
     );
@@ -56,7 +62,9 @@ impl Writer {
             0..=2 => format!("(local.set {a} {x})"),
             3 => format!("(local.get {a}) (local.get {b}) (local.set {a}) (local.set {b})"),
             4 => format!("(call $swap {x} {y}) (local.set {a}) (local.set {b})"),
-            5 => format!("(i32.store (i32.and {x} (i32.const 12)) {y})"),
+            5 if self.random.bool() => format!("(i32.store (i32.and {x} (i32.const 12)) {y})"),
+            5 => (0..4).map(|_| self.access()).collect(),
+            6 if self.random.u8(..4) == 0 => format!("(local.set {a} (call $once {x} {y}))"),
             6 => format!("(global.set $state {x}) (call $poke {y})"),
             7 | 8 if self.labels.is_empty() => format!("(drop {x})"),
             7 => format!("(br_if {} {x})", self.label()),
@@ -78,6 +86,33 @@ impl Writer {
             }
             16 | 17 => self.early_exits(depth),
             _ => self.repetition(depth),
+        }
+    }
+
+    /// Accesses of several sizes that may overlap, with a rare trap among them.
+    fn access(&mut self) -> String {
+        let local = self.local();
+        let value = self.narrow(0);
+        let offset = self.random.choice([0, 0, 0, 1, 2, 4]).unwrap();
+        let address = match self.random.u8(..40) {
+            0 => "(local.get 0)",
+            1..=10 => "(i32.const 4)",
+            _ => "(i32.and (local.get 1) (i32.const 7))",
+        };
+        let global = self.random.choice(["$state", "$other"]).unwrap();
+        match self.random.u8(..8) {
+            0 => format!("(global.set {global} {value})"),
+            1 => format!("(local.set {local} (global.get {global}))"),
+            2..=4 => {
+                let store = self.random.choice(STORES).unwrap();
+                format!("(i32.{store} offset={offset} {address} {value})")
+            }
+            _ => {
+                let load = self.random.choice(LOADS).unwrap();
+                let mask = self.random.choice([-1, 127, 255, 0xffff]).unwrap();
+                let loaded = format!("(i32.{load} offset={offset} {address})");
+                format!("(local.set {local} (i32.and {loaded} (i32.const {mask})))")
+            }
         }
     }
 
