@@ -132,7 +132,7 @@ fn an_instruction_has_no_children_and_no_successor() {
     it.graph.insert_before(it.code(it.join, 0), odd).unwrap();
     it.expect_faults(&[
         (odd, "has a successor, but is no terminator"),
-        (odd, "has children, which no instruction may"),
+        (odd, "has children; mark each such field `#[child(region)]`"),
         (odd, &format!("leads to {next}, which is no block")),
     ]);
 }

@@ -273,7 +273,9 @@ impl ssa::Ir for Style {
 
     fn are_apart(&self, graph: &Graph, address: NodeId, other: NodeId) -> bool {
         let cell_of = |address| cell_at(constant_of(graph, address)?).ok();
-        cell_of(address).zip(cell_of(other)).is_some_and(|(a, b)| a != b)
+        cell_of(address)
+            .zip(cell_of(other))
+            .is_some_and(|(a, b)| a != b)
     }
 
     fn joins(&self) -> Joins<'_, Block> {

@@ -111,6 +111,10 @@ impl Machine {
         *self.cell(address)? = value;
         let is_allocated = (address.wrapping_sub(HEAP) as usize) < self.heap.len();
         let cell = cell_at(address).ok().filter(|_| !is_allocated);
+        // Nothing can tell whether a store ran that the next event overwrites.
+        let is_overwritten =
+            |last: &mut Event| matches!(last, Event::Store { cell: it, .. } if *it == cell);
+        self.events.pop_if(is_overwritten);
         self.events.push(Event::Store { cell, value });
         Ok(())
     }

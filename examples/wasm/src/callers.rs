@@ -76,7 +76,11 @@ pub struct Callers {
 }
 
 impl Callers {
-    pub fn find(module: &Module<'_>, surveys: &[Surveyed]) -> PhaseResult<Callers> {
+    pub fn find(
+        module: &Module<'_>,
+        surveys: &[Surveyed],
+        all_are_roots: bool,
+    ) -> PhaseResult<Callers> {
         let mut calls = Vec::with_capacity(surveys.len());
         for (source, survey) in module.functions.iter().zip(surveys) {
             calls.push(match survey {
@@ -84,7 +88,10 @@ impl Callers {
                 Err(_) => positions(module, &named_by(source.body.get_operators_reader()?)?),
             });
         }
-        let roots = positions(module, &module.mentioned);
+        let roots = match all_are_roots {
+            true => (0..calls.len()).collect(),
+            false => positions(module, &module.mentioned),
+        };
         let mut counts = vec![0; calls.len()];
         for &root in &roots {
             counts[root] = 2;

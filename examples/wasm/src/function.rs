@@ -28,6 +28,9 @@ const MAX_INLINED_BYTES: usize = 128;
 /// A callee with one call leaves the module. The caller optimises it again, which this bounds.
 const MAX_MOVED_BYTES: usize = 2_000;
 
+/// How often the same code may move into a further caller, and so be optimised again.
+pub const MAX_MOVES: u8 = 4;
+
 /// A graph takes some kilobytes, so a caller is given no more than these.
 const MAX_INLINED_CALLEES: usize = 1_000;
 
@@ -45,17 +48,30 @@ pub struct Offer<'a> {
     pub source: Source<'a>,
     /// If it has no other call: the bytes that the module loses with that one.
     pub saving: Option<usize>,
+    /// As [`Rewritten::depth`].
+    pub depth: u8,
 }
 
-/// By index: the graph and the saving of each offer to one caller.
+struct Callee {
+    graph: Graph,
+    saving: Option<usize>,
+    depth: u8,
+}
+
+/// The offers to one caller, by index.
 #[derive(Default)]
-pub struct Callees(BTreeMap<usize, (Graph, Option<usize>)>);
+pub struct Callees(BTreeMap<usize, Callee>);
 
 impl Callees {
     /// Reads optimised bodies again, since a graph held for each would take far more memory.
     pub fn read<'a>(offers: impl Iterator<Item = Offer<'a>>) -> PhaseResult<Self> {
         let mut graphs = BTreeMap::new();
-        for Offer { source, saving } in offers.take(MAX_INLINED_CALLEES) {
+        for Offer {
+            source,
+            saving,
+            depth,
+        } in offers.take(MAX_INLINED_CALLEES)
+        {
             let Ok(survey) = survey(&source)? else {
                 continue;
             };
@@ -66,26 +82,32 @@ impl Callees {
             };
             let mut graph = Graph::new();
             read.build(&mut graph)?;
-            graphs.insert(source.index() as usize, (graph, saving));
+            graphs.insert(
+                source.index() as usize,
+                Callee {
+                    graph,
+                    saving,
+                    depth,
+                },
+            );
         }
         Ok(Callees(graphs))
     }
 
     fn inlining(&self) -> ssa::Inlining<'_, Standard> {
-        let has_one_call = |index| {
-            self.0
-                .get(&index)
-                .is_some_and(|(_, saving)| saving.is_some())
-        };
-        let inlining = ssa::Inlining::new(Standard, |index| Some(&self.0.get(&index)?.0));
+        let has_one_call = |index| self.0.get(&index).is_some_and(|it| it.saving.is_some());
+        let inlining = ssa::Inlining::new(Standard, |index| Some(&self.0.get(&index)?.graph));
         inlining.called_once(has_one_call)
     }
 
-    /// What the module saves if the caller makes only these calls, which are sorted.
-    fn saving(&self, calls: &[u32]) -> usize {
-        let is_gone = |index: usize| calls.binary_search(&(index as u32)).is_err();
-        let gone = self.0.iter().filter(|&(&index, _)| is_gone(index));
-        gone.filter_map(|(_, (_, saving))| *saving).sum()
+    /// Those that leave the module if the caller makes only these calls, which are sorted.
+    fn moved(&self, calls: &[u32]) -> impl Iterator<Item = &Callee> {
+        let is_gone = move |index: usize| calls.binary_search(&(index as u32)).is_err();
+        let moved = self
+            .0
+            .iter()
+            .filter(move |&(&index, it)| it.saving.is_some() && is_gone(index));
+        moved.map(|(_, callee)| callee)
     }
 }
 
@@ -149,9 +171,12 @@ pub fn compile(
     Ok(output.map(|body| {
         // One that grew may yet be kept as it was.
         let has_grown = body.len() > source.bytes().len();
+        let saving: usize = callees.moved(&calls).filter_map(|it| it.saving).sum();
+        let depth = callees.moved(&calls).map(|it| it.depth + 1).max();
         Rewritten {
             body,
-            replaced_size: size_in_section(source.bytes()) + callees.saving(&calls),
+            replaced_size: size_in_section(source.bytes()) + saving,
+            depth: depth.unwrap_or(0),
             calls,
             speed_ups,
             is_small: node_count <= MAX_INLINED_NODES && !has_grown,

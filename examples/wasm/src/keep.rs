@@ -27,8 +27,11 @@ pub enum Kept {
 #[derive(Default)]
 pub struct Rewritten {
     pub body: Vec<u8>,
-    /// The bytes that it takes the place of: the old body, and the callees that were moved into it.
+    /// What the module needs if this body is refused: the old one, and the least that the callees
+    /// take which moved into it. So a body that is no larger than this never makes the module grow.
     pub replaced_size: usize,
+    /// How many times some of its code has moved into a caller.
+    pub depth: u8,
     /// The index of the callee of each direct call.
     pub calls: Vec<u32>,
     /// How many calls were inlined and instructions hoisted.

@@ -60,6 +60,8 @@ pub struct Options {
     pub verify_each: bool,
     /// Takes a function's new body however much larger it is, as a test of the passes should.
     pub may_grow: bool,
+    /// Takes each function to be exported, so that none is emptied.
+    pub keep_functions: bool,
     /// Fills [`Optimized::ir`], which takes the memory of all graphs at once.
     pub keep_ir: bool,
     pub dump: Option<DumpRequest>,
@@ -81,6 +83,7 @@ impl Default for Options {
             threads: 1,
             verify_each: false,
             may_grow: false,
+            keep_functions: false,
             keep_ir: false,
             dump: None,
             progress: ProgressBar::hidden(),
@@ -102,7 +105,7 @@ pub fn optimize(bytes: &[u8], options: &Options) -> PhaseResult<Optimized> {
     let mut surveys = survey_all(&module, options)?;
     budget::refuse_costliest(&module.functions, &mut surveys);
     let recorded = find_recorded(&module, &surveys, options)?;
-    let callers = Callers::find(&module, &surveys)?;
+    let callers = Callers::find(&module, &surveys, options.keep_functions)?;
     let (mut outcomes, mut report) = compile_all(&module, &surveys, &callers, recorded, options)?;
     let gather = || declarations::gather(&module, &mut outcomes);
     let ir = options.keep_ir.then(gather).transpose()?;
@@ -225,9 +228,11 @@ fn offers<'a>(
         let position = module.position_of(calls[0] as usize)?;
         let callee = finished.get(position)?.as_ref().ok()?;
         let is_only_call = callers.has_one_call(position) && callers.is_reached(caller);
-        (is_only_call || callee.is_small).then(|| Offer {
+        let may_move = is_only_call && callee.depth < function::MAX_MOVES;
+        (may_move || callee.is_small).then(|| Offer {
+            depth: callee.depth,
             source: module.functions[position].with_body(&callee.body),
-            saving: is_only_call.then(|| callee.saving_if_unused()),
+            saving: may_move.then(|| callee.saving_if_unused()),
         })
     })
 }

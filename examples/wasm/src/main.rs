@@ -30,9 +30,12 @@ struct Arguments {
         default_value_if("print_ir", "true", "-")
     )]
     output: PathBuf,
-    /// The passes, in order: cleanup, dce, gvn, inline, licm, sccp, simplify or split-edges
+    /// The passes, in order: cleanup, dce, dse, gvn, inline, licm, rotate, sccp, simplify, split-edges or thread
     #[arg(long, value_name = "LIST", default_value = DEFAULT_PASSES, value_parser = parse_passes)]
     passes: String,
+    /// Keep the body of each function, even if nothing calls it
+    #[arg(long)]
+    keep_functions: bool,
     /// How many functions to work on at once; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
@@ -83,6 +86,7 @@ fn run(arguments: Arguments) -> PhaseResult {
         threads: arguments.threads,
         verify_each: arguments.verify_each,
         may_grow: false,
+        keep_functions: arguments.keep_functions,
         keep_ir: arguments.print_ir,
         dump: wanted.map(|(function, path)| DumpRequest { function, path }),
         progress: progress_bar(bytes.len())?,

@@ -76,14 +76,17 @@ impl Access {
     }
 
     /// The node gives the address of memory that nothing else points to, which holds `initial` if
-    /// that is given. With a size from [`at`](Self::at), no access within it traps.
+    /// that is given. With a size from [`at`](Self::at), no access within it traps. If the node also
+    /// reads or writes, it may do so anywhere.
     pub fn allocation(initial: impl Into<Option<NodeId>>) -> Access {
         Access::new(Role::Allocation(initial.into()), None)
     }
 
     /// The node touches nothing, and gives an address `distance` after `base`, if that is known. No
-    /// access through it reaches another allocation than that of `base`.
+    /// access through it reaches another allocation than that of `base`. A distance is signed. One
+    /// beyond 2²⁴ either way counts as unknown, so that sums of them do not wrap around 32 bits.
     pub fn derived(base: NodeId, distance: Option<i64>) -> Access {
+        let distance = distance.filter(|it| it.unsigned_abs() <= 1 << 24);
         Access::new(Role::Derived(distance), Some(base))
     }
 

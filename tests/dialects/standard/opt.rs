@@ -127,7 +127,7 @@ fn the_command_takes_text_and_gives_text() {
     );
     let (_, help, _) = run(&["--help"], "");
     assert!(
-        help.contains("Passes: cleanup, dce, gvn, inline, licm"),
+        help.contains("Passes: cleanup, dce, dse, gvn, inline, licm"),
         "{help}"
     );
 }

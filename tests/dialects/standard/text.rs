@@ -144,7 +144,10 @@ fn the_text_does_not_depend_on_ids_and_new_nodes_get_free_names() -> PhaseResult
     let copy = graph.deep_copy(twin)?;
     graph.insert_after(fresh, copy)?;
     let before = ssa::Text::of(graph).unwrap();
-    assert_eq!(before.name_of(copy), Some("%next.1"));
+    assert_eq!(
+        [twin, copy].map(|it| before.name_of(it)),
+        [Some("%next.1"), Some("%next")]
+    );
     assert_eq!(before.line_of(fresh), Some("%0 = add %i, int(1)"));
 
     graph.compact();

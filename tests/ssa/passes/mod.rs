@@ -17,11 +17,15 @@ fn the_catalog_names_each_pass_and_suggests_the_nearest() {
     let names = [
         "cleanup",
         "dce",
+        "dse",
         "gvn",
         "licm",
+        "promote",
+        "rotate",
         "sccp",
         "simplify",
         "split-edges",
+        "thread",
     ];
     assert!(catalog.names().eq(names));
     let error = catalog.pipeline("Optimize", "gvn,scpp,dce").unwrap_err();

@@ -213,3 +213,30 @@ pub struct Leave;
 #[derive(Node)]
 #[node(name = "odd.leave_if", persist, terminator)]
 pub struct LeaveIf(#[input] pub NodeId, #[edges] pub Target);
+
+/// A new cell that holds what another does.
+#[derive(Node)]
+#[node(name = "odd.clone", persist, effects(allocates, reads), result = Cell)]
+#[node(access = |_, _| Access::allocation(None))]
+pub struct CloneCell(#[input] pub NodeId);
+
+/// Each field of an object is a kind of memory.
+#[derive(Node)]
+#[node(name = "odd.get_field", persist, value_number, effects(reads), result = Scalar::Int)]
+#[node(access = |it, _| Access::load(it.0).of(["x", "y"][it.1]))]
+pub struct GetField(#[input] pub NodeId, pub usize);
+
+#[derive(Node)]
+#[node(name = "odd.set_field", persist, effects(writes))]
+#[node(access = |it, _| Access::store(it.0, it.2).of(["x", "y"][it.1]))]
+pub struct SetField(#[input] pub NodeId, pub usize, #[input] pub NodeId);
+
+#[derive(Node)]
+#[node(name = "odd.branch_less", persist, terminator)]
+#[node(taken = |_, x: &Int, y: &Int| usize::from(x.0 >= y.0))]
+pub struct BranchLess(
+    #[input] pub NodeId,
+    #[input] pub NodeId,
+    #[edges] pub Target,
+    #[edges] pub Target,
+);

@@ -48,7 +48,12 @@ fn each_rule_agrees_with_folding() {
 
     let mut tester = tester(&[Ty::I32]).operation(|[x]| Unary(I32Eqz, x));
     tester = tester.operation(|[x, y]| Binary(I32Sub, x, y));
-    tester = tester.operation(|[x, y, on]| Select { x, y, on, ty: Ty::I32 });
+    tester = tester.operation(|[x, y, on]| Select {
+        x,
+        y,
+        on,
+        ty: Ty::I32,
+    });
     for op in [I32Add, I32And, I32Xor, I32Eq] {
         tester = tester.operation(move |[x, y]| Commutative(op, x, y));
     }

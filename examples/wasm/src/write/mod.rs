@@ -51,12 +51,22 @@ struct Layout {
 #[phase(required)]
 impl Phase for Write {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
+        if is_irreducible(&*Body::read(&Standard, graph, cx)?) {
+            self.output = Some(Err(Kept::Unsupported));
+            return Ok(());
+        }
         self.output = Some(match self.prepare(graph, cx)? {
             Some((layout, presets)) => self.encode(graph, &layout, &presets),
             None => Err(Kept::TooCostly),
         });
         Ok(())
     }
+}
+
+/// No ready pass makes a loop with two entries, which `loop` cannot express. One of your own might.
+fn is_irreducible(body: &Body<Block>) -> bool {
+    let loops = body.cfg().loops();
+    loops.headers().any(|it| loops.is_irreducible(it))
 }
 
 impl Write {

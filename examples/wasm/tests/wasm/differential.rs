@@ -196,7 +196,10 @@ fn programs_of_loops_and_locals_do_the_same() {
         );
     }
     let on_branches = ["a branch on a negation", "a branch on x != 0"];
-    for rule in ["fold", "x + 0", "x - x", "wrap(extend(x))"].into_iter().chain(on_branches) {
+    for rule in ["fold", "x + 0", "x - x", "wrap(extend(x))"]
+        .into_iter()
+        .chain(on_branches)
+    {
         assert!(report.rule_hits[rule] > 0, "no program led to {rule}");
     }
 }

@@ -21,10 +21,11 @@ fn assert_same_behaviour(text: &str, after: Optimized) -> Optimized {
     after
 }
 
-/// For a module that wasmi cannot run.
+/// For a module that wasmi cannot run. Its functions need not be exported.
 pub fn only_validated(text: &str, may_grow: bool) -> Optimized {
     let options = Options {
         may_grow,
+        keep_functions: true,
         ..Options::default()
     };
     let after = optimize(&wat::parse_str(text).unwrap(), &options).unwrap();

@@ -95,7 +95,11 @@ fn the_functions_that_cost_most_for_their_size_are_kept_until_the_rest_fit_the_b
     let mut module = Module::new();
     module.section(&types).section(&functions).section(&code);
 
-    let output = optimize(&module.finish(), &Options::default()).unwrap();
+    let options = Options {
+        keep_functions: true,
+        ..Options::default()
+    };
+    let output = optimize(&module.finish(), &options).unwrap();
     let kept = output.report.counters["wasm.kept.too_costly"];
     assert!((50..100).contains(&kept), "{kept}");
     assert_eq!(last_function(&output.bytes), ("End".to_owned(), 0));
@@ -105,7 +109,7 @@ fn the_functions_that_cost_most_for_their_size_are_kept_until_the_rest_fit_the_b
 fn products_around(count: usize, middle: &str) -> String {
     let product = |it| {
         format!(
-            "(global.set $g (i32.mul (local.get 0) (i32.const {})))",
+            "(drop (memory.grow (i32.mul (local.get 0) (i32.const {}))))",
             it + 2
         )
     };

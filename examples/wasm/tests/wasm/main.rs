@@ -1,5 +1,6 @@
 //! The optimiser's tests, in one program so that it is linked once.
 
+mod callers;
 mod command;
 mod differential;
 mod features;

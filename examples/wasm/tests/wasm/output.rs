@@ -158,9 +158,10 @@ fn a_wide_constant_is_written_once_and_a_narrow_one_at_each_use() {
         ("i64", "1000", "I64Const", 10),
     ];
     for (ty, value, name, expected) in constants {
-        let set = format!("(global.set $g ({ty}.const {value}))");
+        let set =
+            format!("(global.set $g ({ty}.const {value})) (drop (memory.grow (i32.const 0)))");
         let text = format!(
-            r#"(module (global $g (export "g") (mut {ty}) ({ty}.const {value}))
+            r#"(module (memory 1) (global $g (export "g") (mut {ty}) ({ty}.const {value}))
               (func (export "f") (param i32) (if (local.get 0) (then {0}) (else {0}))))"#,
             set.repeat(5)
         );
@@ -177,11 +178,16 @@ fn nothing_recurses_on_the_size_or_the_depth_of_a_function() {
         let input = before.clone();
         let options = Options {
             may_grow: true,
+            keep_functions: true,
             ..Options::default()
         };
         let thread = small_stack.spawn(move || optimize(&input, &options));
         let after = thread.unwrap().join().unwrap().unwrap();
-        assert_eq!(after.report.counters["wasm.optimized"], 2, "{name}");
+        assert_eq!(
+            after.report.counters["wasm.optimized"], 2,
+            "{name}: {}",
+            after.report
+        );
         assert_eq!(observe(&after.bytes, 2), observe(&before, 2), "{name}");
     }
 }

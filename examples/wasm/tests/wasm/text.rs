@@ -106,7 +106,7 @@ function @1(%0: i32) -> i64 {
   %3 = load "i64.load offset=8 align=8", %1
   %4 = commutative "i64.add", %2, %3
   call @0(%4)
-  op "global.set 0", [%4], [i64]
+  set 0, %4, i64
   %5 = binary "i32.sub", %1, int(8 : i32)
   br_if %5, ^1(%5, %4), ^2
 ^2:
@@ -151,7 +151,7 @@ fn an_operand_of_a_wrong_type_is_refused() {
             "@0(%1)",
             "argument 0 of @0 is i32, but must be i64",
         ),
-        ("[%4]", "[%1]", "`operands[0]` is i32, but must be i64"),
+        ("set 0, %4", "set 0, %1", "is i32, but must be i64"),
         ("br_if %5", "br_if %4", "`on` is i64, but must be i32"),
         ("^1(%5, %4)", "^1(%4, %4)", "is i64, but must be i32"),
         (
@@ -172,7 +172,7 @@ fn an_operator_that_is_misspelt_is_refused() {
     let mistakes = [
         ("i64.add", "i64.sum", "there is no operator `i64.sum`"),
         ("align=8", "align=3", "wrong immediates for `i64.load`"),
-        ("global.set 0", "global.set 0 1", "wrong immediates"),
+        ("i32.sub", "i32.sub 1", "wrong immediates"),
     ];
     for (right, wrong, cause) in mistakes {
         let error = Module::parse(SUM.replace(right, wrong)).unwrap_err();

@@ -205,6 +205,12 @@ impl<B: Node> Body<B> {
         targets.map(move |(index, &to)| CfgEdge { from, index, to })
     }
 
+    /// The block's edge with this number, in constant time.
+    pub(in crate::ssa) fn edge(&self, from: BlockId, index: usize) -> CfgEdge {
+        let to = self.cfg.successors(from)[index];
+        CfgEdge { from, index, to }
+    }
+
     /// The value that the edge gives each parameter of its target.
     #[inline]
     pub fn arguments(&self, edge: CfgEdge) -> &[NodeId] {

@@ -18,6 +18,9 @@ impl Module {
     /// through their address. [`compile`](Self::compile) then removes each function that they do not
     /// reach, and `inline` knows which have a single call. It is not saved.
     ///
+    /// Later functions move up. But if any call gives its callee by position, now or at a
+    /// `compile`, all keep their positions, and the removed ones become declarations.
+    ///
     /// # Errors
     /// If a name is no function's.
     pub fn export_only(&mut self, names: impl IntoIterator<Item: Into<String>>) -> Result<()> {
@@ -30,7 +33,14 @@ impl Module {
             return Err(Error::new(ErrorKind::DeadNode, message));
         }
         self.exports = Some(names);
+        self.note_calls_by_position();
         Ok(())
+    }
+
+    /// Once such calls are inlined, nothing else would show that positions matter.
+    fn note_calls_by_position(&mut self) {
+        let mut calls = self.graphs.iter().flat_map(calls_in);
+        self.keeps_positions |= calls.any(|(_, callee)| matches!(callee, Callee::Number(_)));
     }
 
     /// Runs `inline` and then the usual [`PASSES`], on all cores.
@@ -76,14 +86,13 @@ impl Module {
         runner: &Runner<'_>,
         work: impl Fn(&mut Graph, &Callees<'_>, &mut Context) -> PhaseResult + Sync,
     ) -> PhaseResult<Report> {
+        if self.exports.is_some() {
+            self.remove_unreached()?;
+        }
         let called = self.callees_of_each();
         let mut call_counts = vec![0; called.len()];
-        for callee in self
-            .reached(&called)
-            .into_iter()
-            .flat_map(|caller| &called[caller])
-        {
-            call_counts[*callee] += 1;
+        for &callee in called.iter().flatten() {
+            call_counts[callee] += 1;
         }
         let mut is_called_once: Vec<_> = call_counts.iter().map(|&count| count == 1).collect();
         self.exported()
@@ -159,15 +168,12 @@ impl Module {
         (0..called.len()).filter(|&it| is_reached[it]).collect()
     }
 
-    /// If any call gives its callee's position, all keep theirs, and these become declarations.
     fn remove_unreached(&mut self) -> Result<()> {
+        self.note_calls_by_position();
         let reached = self.reached(&self.callees_of_each());
-        let calls = reached.iter().flat_map(|&it| calls_in(&self.graphs[it]));
-        let has_numbers = calls
-            .into_iter()
-            .any(|(_, it)| matches!(it, Callee::Number(_)));
         let mut kept = Module {
             exports: self.exports.clone(),
+            keeps_positions: self.keeps_positions,
             ..Module::new()
         };
         let mut names: Vec<_> = std::mem::take(&mut self.positions).into_iter().collect();
@@ -176,7 +182,7 @@ impl Module {
             if reached.binary_search(&position).is_ok() {
                 kept.positions.insert(name, kept.graphs.len());
                 kept.graphs.push(graph);
-            } else if has_numbers {
+            } else if self.keeps_positions {
                 let signature =
                     Function::of(&graph).map(|it| (it.parameters.clone(), it.results.clone()));
                 let (parameters, results) = signature.unwrap_or_default();

@@ -32,6 +32,8 @@ pub struct Module {
     positions: BTreeMap<String, usize>,
     /// The functions that are used from outside. Without them, all may be.
     exports: Option<BTreeSet<String>>,
+    /// Whether a function that nothing reaches must leave a declaration in its place.
+    keeps_positions: bool,
 }
 
 impl Module {

@@ -1,5 +1,7 @@
 //! Giving some edges into a block a copy of it, and mending the uses of its values.
 
+use rustc_hash::FxHashMap;
+
 use crate::flow::{BlockId, CfgEdge};
 use crate::graph::{Edge, Graph, Spot};
 use crate::maps::{NodeMap, NodeSet};
@@ -34,7 +36,7 @@ impl Allowance {
         Allowance { values }
     }
 
-    /// Takes the block's cost, if that is left. It costs the uses of its values.
+    /// Takes the block's cost, if that is left and its values can be mended. It costs the uses of its values.
     pub fn take<B: Node>(&mut self, graph: &Graph, body: &Body<B>, block: BlockId) -> bool {
         let home = Some(body.node(block).into());
         let is_used_outside =
@@ -43,9 +45,15 @@ impl Allowance {
             .parameters(block)
             .iter()
             .chain(body.straight_code(block));
-        let left = self
-            .values
-            .checked_sub(values.filter(is_used_outside).count());
+        let mut count = 0;
+        for &value in values.filter(is_used_outside) {
+            // No parameter could stand for it, as a pick in another block would need.
+            if graph.results(value).count() > 1 {
+                return false;
+            }
+            count += 1;
+        }
+        let left = self.values.checked_sub(count);
         self.values = left.unwrap_or(self.values);
         left.is_some()
     }
@@ -65,8 +73,8 @@ pub fn is_copyable<I: MakeJump>(
         && body.only_branches(ir, graph, block)
 }
 
-/// Makes the copies, and then writes `rewiring`. Every block must be reachable. The originals may
-/// be left unreachable, and the copies with parameters that are not needed.
+/// Makes the copies, and then writes `rewiring`. Every block must be reachable, and with regions
+/// must stay so. The copies may be left with parameters that are not needed.
 pub fn duplicate<I: MakeJump<Block: Default> + MakeParameter>(
     ir: &I,
     graph: &mut Graph,
@@ -83,9 +91,34 @@ pub fn duplicate<I: MakeJump<Block: Default> + MakeParameter>(
     }
     // Each value of an original is a variable, which that and each copy assign.
     let mut variables: NodeMap<Variable> = NodeMap::new();
-    for duplicate in duplicates {
+    let mut new_targets = FxHashMap::default();
+    let mut new_blocks = Vec::new();
+    for Duplicate { entries, .. } in duplicates {
+        let copy = graph.add(I::Block::default())?;
+        new_blocks.push(copy);
+        for &edge in entries {
+            new_targets.insert(edge, copy);
+            rewiring.redirect(body, edge, copy, body.arguments(edge).to_vec());
+        }
+    }
+    for (duplicate, copy) in duplicates.iter().zip(new_blocks) {
         let block = duplicate.block;
-        let (copy, copies) = copy_block(ir, graph, body, duplicate, &mut rewiring)?;
+        // A copy leads where its original now does, or a loop after both would get two entries.
+        let target_of = |edge: CfgEdge| {
+            new_targets
+                .get(&edge)
+                .copied()
+                .unwrap_or(body.node(edge.to))
+        };
+        let copies = fill_copy(
+            ir,
+            graph,
+            body,
+            block,
+            copy,
+            duplicate.only_exit.map(target_of),
+        )?;
+        rewiring.add_exits(copy, exits_of_copy(body, duplicate, &copies, target_of));
         for &value in body
             .parameters(block)
             .iter()
@@ -141,31 +174,28 @@ fn mend_phi<I: MakeParameter>(
     hooks.set_incoming(graph, phi, incoming)
 }
 
-fn copy_block<I: MakeJump<Block: Default> + MakeParameter>(
+/// With a `jump_target`, the copy has a jump there in the place of the branch.
+fn fill_copy<I: MakeJump + MakeParameter>(
     ir: &I,
     graph: &mut Graph,
     body: &Body<I::Block>,
-    Duplicate {
-        block,
-        entries,
-        only_exit,
-    }: &Duplicate,
-    rewiring: &mut Rewiring<I::Block>,
-) -> PhaseResult<(Id<I::Block>, IdMap)> {
-    let copy = graph.add(I::Block::default())?;
-    list_beside(graph, copy.into(), body.node(*block).into(), Spot::before)?;
+    block: BlockId,
+    copy: Id<I::Block>,
+    jump_target: Option<Id<I::Block>>,
+) -> PhaseResult<IdMap> {
+    list_beside(graph, copy.into(), body.node(block).into(), Spot::before)?;
     let mut parameters = Vec::new();
-    for &original in body.parameters(*block) {
+    for &original in body.parameters(block) {
         let parameter = ir.make_parameter(graph, original)?;
         graph.move_to(parameter, Spot::end_of(copy, ir.parameters()))?;
         parameters.push((original, parameter));
     }
-    let code = match only_exit {
-        Some(_) => body.straight_code(*block),
-        None => body.code(*block),
+    let code = match jump_target {
+        Some(_) => body.straight_code(block),
+        None => body.code(block),
     };
     let copies = graph.copy(code.iter().copied(), &parameters)?;
-    let jump = only_exit.map(|edge| ir.make_jump(graph, body.node(edge.to)));
+    let jump = jump_target.map(|target| ir.make_jump(graph, target));
     for instruction in code
         .iter()
         .filter_map(|&it| copies.get(it))
@@ -173,17 +203,24 @@ fn copy_block<I: MakeJump<Block: Default> + MakeParameter>(
     {
         graph.move_to(instruction, Spot::end_of(copy, ir.code()))?;
     }
+    Ok(copies)
+}
 
-    let exits = body
-        .edges(*block)
-        .filter(|&edge| only_exit.is_none_or(|only| only == edge));
-    let mut exits: Vec<_> = exits.map(|edge| Exit::of(body, edge)).collect();
-    for argument in exits.iter_mut().flat_map(|exit| &mut exit.arguments) {
-        *argument = copies.get(*argument).unwrap_or(*argument);
+fn exits_of_copy<B: Node>(
+    body: &Body<B>,
+    duplicate: &Duplicate,
+    copies: &IdMap,
+    target_of: impl Fn(CfgEdge) -> Id<B>,
+) -> Vec<Exit<B>> {
+    let exit_like = |edge: CfgEdge| {
+        let arguments = body.arguments(edge).iter();
+        Exit {
+            block: target_of(edge),
+            arguments: arguments.map(|&it| copies.get(it).unwrap_or(it)).collect(),
+        }
+    };
+    match duplicate.only_exit {
+        Some(edge) => vec![exit_like(edge)],
+        None => body.edges(duplicate.block).map(exit_like).collect(),
     }
-    rewiring.add_exits(copy, exits);
-    for &edge in entries {
-        rewiring.redirect(body, edge, copy, body.arguments(edge).to_vec());
-    }
-    Ok((copy, copies))
 }

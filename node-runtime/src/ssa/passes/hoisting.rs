@@ -193,7 +193,7 @@ fn plan<I: Ir>(ir: &I, graph: &Graph, body: &Body<I::Block>) -> BTreeMap<BlockId
                 .then(|| memory.block_of(state));
             let users = once(owner).chain(graph.descendants(owner));
             let used = users.flat_map(|it| homes_of_operands(graph, &homes, it));
-            // An owner has a higher number than those around it.
+            // A value in sight is in this owner, in a later one inside it, or in an earlier one or none.
             let captured = used.filter(|&it| body.within(it) < Some(number));
             if let Some(left) = limit.and_then(|it| free_of(loops, block, captured.chain(read), it))
             {

@@ -62,7 +62,7 @@ impl<I: Ir> GlobalValueNumbering<I> {
                 }
                 let reads = effects.has_any(Effects::READS);
                 let source = reads.then(|| memory.source(graph, step, |it| homes.get(it).copied()));
-                if let Some(value) = source.and_then(|it| memory.forwarded(graph, node, it)) {
+                if let Some(value) = source.and_then(|it| memory.forwarded(graph, step, it)) {
                     graph.replace_uses(node, value)?;
                     forwarded.push(node);
                     continue;

@@ -5,7 +5,7 @@ use crate::flow::BlockId;
 use crate::graph::Graph;
 use crate::maps::NodeSet;
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::{Access, Effects, NodeId, Role};
+use crate::schema::{Effects, NodeId, Role};
 use crate::ssa::edit::erase;
 use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Ir};
@@ -80,7 +80,7 @@ struct Store {
 
 impl Store {
     fn is_at_place_of(&self, other: &Store, graph: &Graph) -> bool {
-        let types = || [self.value, other.value].map(|value| graph.type_of(value));
+        let types = || [self.value, other.value].map(|value| graph.nearby_type_of(value));
         self.place.is_same(&other.place, types)
     }
 }
@@ -120,20 +120,16 @@ impl<I: Ir> Scan<'_, I> {
             return false;
         }
         let effects = self.ir.effects(graph, node);
+        // What an allocation reads is elsewhere.
+        let access = access.filter(|it| !matches!(it.role, Role::Allocation(_)));
         let place = access.map(|access| Place::of(graph, &self.given, node, &access));
         let only_writes = effects.without(Effects::MAY_TRAP) == Effects::WRITES;
-        let (
-            Some(Access {
-                role: Role::Store(value),
-                size,
-                converts,
-                ..
-            }),
-            Some(place),
-            true,
-        ) = (access, place, only_writes)
-        else {
+        let Some((access, place)) = access.zip(place).filter(|_| only_writes) else {
             self.pass(place, effects);
+            return false;
+        };
+        let Role::Store(value) = access.role else {
+            self.pass(Some(place), effects);
             return false;
         };
         let may_trap = effects.has_any(Effects::MAY_TRAP);
@@ -144,7 +140,7 @@ impl<I: Ir> Scan<'_, I> {
             is_next: true,
         };
         // Of one that converts, the value's type does not tell how much it writes.
-        let has_extent = size.is_some() || !converts;
+        let has_extent = access.size.is_some() || !access.converts;
         let hides = |later: &Store| {
             let traps_alike = later.may_trap == may_trap && (later.is_next || !may_trap);
             traps_alike && later.is_at_place_of(&store, graph)

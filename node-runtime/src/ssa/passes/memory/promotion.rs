@@ -14,6 +14,8 @@ use crate::ssa::regions::parts::End;
 use crate::ssa::regions::results::can_resize;
 use crate::ssa::{Body, Builder, MakeParameter, Variable};
 
+const MAX_VISITS: usize = 32_000_000;
+
 crate::counter!(static PROMOTED = "ssa.promoted_allocations");
 
 /// Replaces an [allocation](crate::Access::allocation) by SSA values, if its address is only loaded
@@ -21,7 +23,8 @@ crate::counter!(static PROMOTED = "ssa.promoted_allocations");
 ///
 /// Each part of it must always be accessed with one size and type, and be written before it is
 /// read. An allocation stays if it may trap, if an access to it may, or if a region that cannot
-/// carry a value writes it. It costs what the [`Builder`] does, with a variable for each part.
+/// carry a value writes it. A part that is used in several blocks may cost a visit of each block of
+/// the function, and one run pays for 32 million of those.
 #[derive(Clone, Debug)]
 pub struct AllocationPromotion<I> {
     ir: I,
@@ -76,8 +79,8 @@ impl<I: MakeParameter> Phase for AllocationPromotion<I> {
 struct Uses {
     /// The allocation, and the addresses derived from it.
     addresses: Vec<NodeId>,
-    /// By offset.
-    slots: BTreeMap<i128, Slot>,
+    /// By kind of memory and offset.
+    slots: BTreeMap<(Option<&'static str>, i128), Slot>,
 }
 
 struct Slot {
@@ -86,6 +89,20 @@ struct Slot {
     loads: Vec<NodeId>,
     /// The allocation is one if it has an initial value.
     stores: Vec<NodeId>,
+}
+
+impl Uses {
+    fn are_slots_apart(&self) -> bool {
+        let mut neighbours = self.slots.iter().zip(self.slots.keys().skip(1));
+        neighbours.all(|((&(memory, offset), slot), &(next_memory, next_offset))| {
+            if memory != next_memory {
+                // One of no kind comes first, and may overlap any.
+                return memory.is_some();
+            }
+            slot.size
+                .is_some_and(|size| offset + i128::from(size) <= next_offset)
+        })
+    }
 }
 
 fn promote<I: MakeParameter>(
@@ -142,6 +159,9 @@ struct Survey<'a, I: MakeParameter> {
     /// By block: the last search that came to its end.
     visits: Vec<usize>,
     search: usize,
+    types: NodeMap<Option<Type>>,
+    /// How many more visits of blocks.
+    budget: usize,
 }
 
 impl<'a, I: MakeParameter> Survey<'a, I> {
@@ -168,6 +188,8 @@ impl<'a, I: MakeParameter> Survey<'a, I> {
             walls,
             visits,
             search: 0,
+            types: NodeMap::new(),
+            budget: MAX_VISITS,
         }
     }
 
@@ -217,22 +239,34 @@ impl<'a, I: MakeParameter> Survey<'a, I> {
             }
         }
 
-        let slots = uses.slots.iter();
-        let ends_before = |((offset, slot), (next, _)): ((&i128, &Slot), (&i128, &Slot))| {
-            slot.size
-                .is_some_and(|size| offset + i128::from(size) <= *next)
-        };
-        let are_apart = slots.clone().zip(slots.skip(1)).all(ends_before);
-        (are_apart
+        let can_promote = uses.are_slots_apart()
+            && self.can_afford(&uses)
             && uses
                 .slots
                 .values()
-                .all(|slot| self.is_written_first(slot, home)))
-        .then_some(uses)
+                .all(|it| self.is_written_first(it, home));
+        can_promote.then_some(uses)
+    }
+
+    /// Takes the cost, if that is left. A slot that is used in several blocks may cost all blocks.
+    fn can_afford(&mut self, uses: &Uses) -> bool {
+        let is_spread = |slot: &&Slot| {
+            let mut blocks = slot
+                .loads
+                .iter()
+                .chain(&slot.stores)
+                .map(|&it| self.places[it].0);
+            let first = blocks.next();
+            blocks.any(|block| Some(block) != first)
+        };
+        let cost = uses.slots.values().filter(is_spread).count() * self.visits.len();
+        let left = self.budget.checked_sub(cost);
+        self.budget = left.unwrap_or(self.budget);
+        left.is_some()
     }
 
     fn add_access(
-        &self,
+        &mut self,
         uses: &mut Uses,
         node: NodeId,
         access: Access,
@@ -241,7 +275,9 @@ impl<'a, I: MakeParameter> Survey<'a, I> {
     ) -> Option<()> {
         let body = self.body;
         let stored = stored_by(self.graph, node);
-        let ty = self.graph.type_of(stored.unwrap_or(node))?;
+        let ty = self
+            .graph
+            .remembered_type_of(stored.unwrap_or(node), &mut self.types)?;
         let &(block, _) = self.places.get(node)?;
         let wall_around = |block| self.walls[body.within(block)?];
         let can_pass = match stored {
@@ -257,7 +293,7 @@ impl<'a, I: MakeParameter> Survey<'a, I> {
         };
         let slot = uses
             .slots
-            .entry(distance + i128::from(access.offset))
+            .entry((access.memory, distance + i128::from(access.offset)))
             .or_insert(new);
         match stored {
             Some(_) => slot.stores.push(node),

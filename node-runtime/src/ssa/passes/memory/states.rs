@@ -156,7 +156,8 @@ impl<'a, I: Ir> Memory<'a, I> {
             let earlier = match self.write_number(state) {
                 Some(number) => self.past_write(graph, number, &place, &mut budget),
                 None => {
-                    // Around a loop that defines it, the anchor has had other values.
+                    // Around a loop that defines it, the anchor has had other values. Its home and
+                    // this block both dominate the reader, so the earlier dominates the other.
                     let block = self.block_of(state);
                     let is_older = anchor.and_then(&home_of).is_none_or(|home| home < block);
                     is_older
@@ -172,16 +173,26 @@ impl<'a, I: Ir> Memory<'a, I> {
     }
 
     /// The value that the load gives if its source is this state, if that is known.
-    pub fn forwarded(&mut self, graph: &Graph, load: NodeId, source: State) -> Option<NodeId> {
+    pub fn forwarded(&mut self, graph: &Graph, load: Step, source: State) -> Option<NodeId> {
         let number = self.write_number(source)?;
-        let access = graph
-            .access(load)
-            .filter(|it| it.role == Role::Load && !it.converts)?;
-        let value = stored_by(graph, self.writes[number].node)?;
-        let types = [graph.type_of(load), graph.type_of(value)];
-        let place = Place::of(graph, &self.given, load, &access);
-        (types[0] == types[1] && place.is_same(&self.written(graph, number), || types))
-            .then_some(value)
+        let Write {
+            node: writer,
+            is_fresh,
+            ..
+        } = self.writes[number];
+        let access = graph.access(load.node)?;
+        // An allocation of no size may be too small for the load.
+        let may_lose_trap =
+            is_fresh && access.size.is_none() && load.effects.has_any(Effects::MAY_TRAP);
+        if access.role != Role::Load || access.converts || may_lose_trap {
+            return None;
+        }
+        let value = stored_by(graph, writer)?;
+        let types = [load.node, value].map(|it| graph.nearby_type_of(it));
+        let is_typed = graph.class_of(load.node).meaning.results.is_some();
+        let do_agree = types[0] == types[1] && types[0].is_some() == is_typed;
+        let place = Place::of(graph, &self.given, load.node, &access);
+        (do_agree && place.is_same(&self.written(graph, number), || types)).then_some(value)
     }
 
     fn place_of(&self, graph: &Graph, node: NodeId) -> Place {

@@ -1,11 +1,13 @@
 //! What the branches above a block have told of their operands.
 
+use std::any::type_name;
+
 use crate::flow::{BlockId, CfgEdge};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
-use crate::schema::{Effects, Field, FieldKind, NodeId, RegionKind};
+use crate::schema::{Arity, Effects, Field, FieldKind, NodeId, RegionKind};
 use crate::ssa::regions::parts::End;
-use crate::ssa::{Body, Fold};
+use crate::ssa::{Body, Fold, Target};
 
 /// A branch or a choice that goes by its operands alone.
 pub struct Test {
@@ -45,16 +47,26 @@ impl Test {
         })
     }
 
-    /// Whether it goes as any other of its class does that has the same operands.
+    /// Whether it goes as any other of its class does that has the same operands and as many ways.
     fn is_plain(&self, graph: &Graph) -> bool {
         let class = graph.class_of(self.node);
-        let result_field = class
-            .meaning
-            .result_field
-            .map(|index| &class.fields()[index]);
-        let is_edge =
-            |field: &Field| Some(field) == result_field || field.kind() != FieldKind::Data;
-        class.meaning.taken.is_some() && class.all_fields().all(is_edge)
+        let result_field = class.meaning.result_field.map(|it| &class.fields()[it]);
+        let is_all_targets = |field: &Field| field.type_name() == type_name::<Vec<Target>>();
+        // An absent edge, a length or a variant could be what `taken` goes by.
+        let tells_nothing = |field: &Field| match field.kind() {
+            FieldKind::Input | FieldKind::Successor => field.arity() == Arity::One,
+            FieldKind::Nested => field.type_name() == type_name::<Target>(),
+            FieldKind::Child => true,
+            FieldKind::Data => Some(field) == result_field,
+        };
+        let mut telling = class.fields().iter().filter(|it| !tells_nothing(it));
+        let is_bare = telling.next().is_none_or(is_all_targets) && telling.next().is_none();
+        // Operands that are arguments too may have lost their order.
+        let own_inputs = class.fields_of(FieldKind::Input);
+        let own_inputs = own_inputs
+            .flat_map(|it| graph.targets(self.node, it))
+            .flatten();
+        class.meaning.taken.is_some() && is_bare && own_inputs.eq(self.operands.iter().copied())
     }
 }
 
@@ -166,6 +178,7 @@ impl<'a, I: Fold> Facts<'a, I> {
         let is_alike = |earlier: &Test| {
             graph.class_of(earlier.node) == graph.class_of(test.node)
                 && (earlier.way_count, &earlier.operands[..]) == (test.way_count, operands)
+                && earlier.is_plain(graph)
                 && test.is_plain(graph)
         };
         let mut edges = self.edges_for(operands[0], at);

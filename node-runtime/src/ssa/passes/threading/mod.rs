@@ -12,7 +12,7 @@ use super::duplication::{Allowance, Duplicate, duplicate, is_copyable};
 use crate::flow::{BlockId, CfgEdge};
 use crate::graph::{Edge, Graph};
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::{Effects, NodeId};
+use crate::schema::{Effects, Node, NodeId};
 use crate::ssa::edit::{erase_unreachable, replace_by_jump};
 use crate::ssa::form::if_supported;
 use crate::ssa::rewiring::{Exit, Rewiring};
@@ -48,6 +48,22 @@ struct Plan<C> {
     ways: Vec<CfgEdge>,
     /// By block and its way out: the edges into it on which it goes that way.
     threads: BTreeMap<(BlockId, usize), Vec<CfgEdge>>,
+}
+
+impl<C> Plan<C> {
+    /// Mending the values of a copy would take a block that nothing reaches for another entry of
+    /// its region. So copies wait for a run that cuts no edge, and each original keeps one.
+    fn keep_blocks_reachable<B: Node>(&mut self, body: &Body<B>) {
+        if self.ways.iter().any(|edge| body.ends_in_branch(edge.from)) {
+            self.threads.clear();
+        }
+        let edges_into = body.edges_by_target();
+        let mut taken = vec![0; edges_into.len()];
+        self.threads.retain(|&(block, _), entries| {
+            taken[block.index()] += entries.len();
+            taken[block.index()] < edges_into.of(block.index()).len()
+        });
+    }
 }
 
 impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
@@ -99,7 +115,7 @@ impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
         for ((block, way), entries) in threads {
             if !is_decided[block.index()] && allowance.take(graph, &body, block) {
                 cx.count(&THREADED_EDGES, entries.len() as u64);
-                let only_exit = body.edges(block).nth(way);
+                let only_exit = Some(body.edge(block, way));
                 duplicates.push(Duplicate {
                     block,
                     entries,
@@ -144,7 +160,7 @@ impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
             if let Some(way) =
                 test.and_then(|test| decide(&facts, graph, test, &test.operands, at, known))
             {
-                plan.ways.extend(body.edges(block).nth(way));
+                plan.ways.push(body.edge(block, way));
                 continue;
             }
             for edge in body.edges(block).filter(|_| body.ends_in_branch(block)) {
@@ -154,6 +170,9 @@ impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
             }
         }
         plan.ways.sort_unstable_by_key(|edge| edge.from);
+        if body.has_regions() {
+            plan.keep_blocks_reachable(body);
+        }
         plan
     }
 
