@@ -51,7 +51,7 @@ use crate::keep::Outcome;
 use crate::module::{Module, Source};
 use crate::survey::{Survey, Surveyed};
 
-pub const DEFAULT_PASSES: &str = "inline,sccp,cleanup,gvn,simplify,thread,licm,dse,dce,cleanup";
+pub const DEFAULT_PASSES: &str = "inline,gvn,simplify,thread,sccp,cleanup,licm,dse,dce,cleanup";
 
 pub struct Options {
     pub passes: String,

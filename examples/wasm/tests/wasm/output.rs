@@ -183,11 +183,7 @@ fn nothing_recurses_on_the_size_or_the_depth_of_a_function() {
         };
         let thread = small_stack.spawn(move || optimize(&input, &options));
         let after = thread.unwrap().join().unwrap().unwrap();
-        assert_eq!(
-            after.report.counters["wasm.optimized"], 2,
-            "{name}: {}",
-            after.report
-        );
+        assert_eq!(after.report.counters["wasm.optimized"], 2, "{name}");
         assert_eq!(observe(&after.bytes, 2), observe(&before, 2), "{name}");
     }
 }
