@@ -33,26 +33,35 @@ struct Generator<'a> {
     callees: std::ops::Range<usize>,
     /// How many statements are left.
     budget: usize,
-    /// Whether the program is mostly arithmetic, so that whole regions are pure.
-    is_quiet: bool,
+    theme: Theme,
+}
+
+/// What a program mostly does.
+#[derive(Clone, Copy, PartialEq)]
+enum Theme {
+    Anything,
+    /// So whole regions are pure.
+    Arithmetic,
+    /// Its cells often have several names, and a trap may come between two stores.
+    Memory,
 }
 
 pub fn program(random: &mut Random) -> Vec<Function> {
     let count = 1 + random.below(3);
-    let is_quiet = random.below(3) == 0;
+    let theme = [Theme::Anything, Theme::Arithmetic, Theme::Memory][random.below(3)];
     let function = |number: usize| {
         let budget = if number == 0 { 24 } else { 1 + random.below(5) };
         let mut generator = Generator {
             random,
             callees: number + 1..count,
             budget,
-            is_quiet,
+            theme,
         };
         let place = Place {
             has_blocks: true,
             ..Place::default()
         };
-        let statements = generator.statements(place, 6);
+        let statements = generator.statements(place, if theme == Theme::Memory { 20 } else { 6 });
         Function(
             Scope {
                 statements,
@@ -86,7 +95,11 @@ impl Generator<'_> {
         } else {
             self.statements(place, 3)
         };
-        let ending = match self.below(if self.is_quiet { 100 } else { 30 }) {
+        let ending = match self.below(if self.theme == Theme::Arithmetic {
+            100
+        } else {
+            30
+        }) {
             0 | 1 => Some(Ending::Return(self.expression(place, 1))),
             2 => Some(Ending::Trap),
             3..12 if place.may_break => Some(Ending::Break(self.expression(place, 1))),
@@ -117,8 +130,11 @@ impl Generator<'_> {
             ..place
         };
         let mut kind = self.below(if place.depth < 4 { 23 } else { 11 });
-        if self.is_quiet && matches!(kind, 5..11 | 20..) && self.below(4) > 0 {
+        if self.theme == Theme::Arithmetic && matches!(kind, 5..11 | 20..) && self.below(4) > 0 {
             kind = 0;
+        }
+        if self.theme == Theme::Memory && self.below(3) > 0 {
+            kind = [5, 6, 6, 6, 7, 8, 9, 9, 10][self.below(9)];
         }
         match kind {
             0 | 1 if !place.is_sealed && self.below(3) == 0 => {
@@ -185,6 +201,17 @@ impl Generator<'_> {
 
     fn expression(&mut self, place: Place, height: usize) -> Expression {
         use Operator::*;
+        if self.theme == Theme::Memory {
+            match self.below(12) {
+                0..4 => return Expression::Load(self.below(CELLS)),
+                4..8 => return Expression::Number(self.below(50) as i64),
+                8 => {
+                    let operands = [Expression::Number(100), Expression::Variable(0)];
+                    return Expression::Binary(Div, operands.into());
+                }
+                _ => {}
+            }
+        }
         match self.below(if height == 0 { 9 } else { 20 }) {
             0..3 => Expression::Number(self.below(5) as i64 - 1),
             3 if place.has_counter => Expression::Counter,

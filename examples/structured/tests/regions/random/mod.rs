@@ -52,10 +52,12 @@ fn check_program(seed: u64) {
     let expected = INPUTS.map(|arguments| evaluate(&program, arguments));
     let mut module = emit::module(&program).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
 
-    let mut some_passes =
-        || Vec::from_iter((0..random.below(12)).map(|_| PASSES[random.below(PASSES.len())]));
+    let mut some_passes = || match random.below(4) {
+        0 => Vec::from_iter(ssa::PASSES.split(',')),
+        _ => Vec::from_iter((0..random.below(16)).map(|_| PASSES[random.below(PASSES.len())])),
+    };
     let passes = [vec![""], some_passes(), vec!["lower"], some_passes()].concat();
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         module.export_only(["f0"]).unwrap();
     }
     let catalog = structured::catalog();
@@ -91,7 +93,7 @@ fn read_back(module: &ssa::Module, seed: u64) -> ssa::Module {
 
 #[test]
 fn random_programs_do_the_same_after_any_passes() {
-    let count = std::env::var("PROGRAMS").map_or(300, |count| count.parse().unwrap());
+    let count = std::env::var("PROGRAMS").map_or(400, |count| count.parse().unwrap());
     (0..count).for_each(check_program);
 }
 
