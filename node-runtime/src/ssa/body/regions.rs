@@ -100,7 +100,7 @@ impl<B: Node> Body<B> {
     }
 
     /// Whether the block's edges are the successors of its terminator. They are not if it ends in
-    /// an instruction with regions, or in a [`Yield`](super::Yield).
+    /// an instruction with regions, or in a [`Yield`](crate::ssa::Yield).
     #[inline]
     pub fn ends_in_branch(&self, block: BlockId) -> bool {
         self.end(block) == End::Branch
