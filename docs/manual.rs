@@ -10,28 +10,28 @@ macro_rules! pages {
 }
 
 pages! {
-    readme "../README.md"
     tutorial "tutorial.md"
     attributes "attributes.md"
     effects "effects.md"
     edges "edges.md"
-    passes "passes.md"
-    rewriting "rewriting.md"
+    editing "editing.md"
     trees "trees.md"
-    blocks "blocks.md"
     control_flow "control-flow.md"
     phases "phases.md"
-    file_formats "file-formats.md"
+    saving "saving.md"
     node_igv "node-igv.md"
 }
 
 #[cfg(feature = "ssa")]
 pages! {
+    readme "../README.md"
     ssa "ssa.md"
     regions "regions.md"
+    rewriting "rewriting.md"
 }
 
 #[cfg(feature = "opt")]
 pages! {
+    testing "testing.md"
     text "text.md"
 }

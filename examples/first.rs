@@ -1,39 +1,45 @@
-use node_runtime::prelude::*;
+use node_runtime::{prelude::*, rules, ssa};
+
+#[derive(ssa::Type, Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+struct I64;
 
 #[derive(Node)]
-#[node(constant)]
+#[node(name = "int", persist, constant, result = I64)]
 struct Int(i64);
 
 #[derive(Node)]
-#[node(pure, commutative(0, 1))]
+#[node(name = "add", persist, pure, commutative(0, 1), types(0 = I64, 1 = I64), result = I64)]
+#[node(fold = |_, x: &Int, y: &Int| Some(Int(x.0.wrapping_add(y.0))))]
 struct Add(#[input] NodeId, #[input] NodeId);
 
-#[derive(Node)]
-struct Arg;
-
-#[derive(Node)]
-struct Return(#[input] NodeId);
-
-#[node_runtime::rules]
-fn simplify(node: NodeId) {
+#[rules]
+fn algebra(node: NodeId) {
     match node {
         Add(x, Int(0)) => x,
-        Add(Add(x, Int(a)), Int(b)) => Add(x, Int(a.wrapping_add(b))),
     }
 }
 
-fn main() -> PhaseResult {
-    let mut graph = Graph::new();
-    let mut sum = graph.add(Arg)?.into();
-    for step in [5, -5] {
-        let step = graph.unique(Int(step))?.into();
-        sum = graph.unique(Add(step, sum))?.into();
-    }
-    graph.add(Return(sum))?;
+const BEFORE: &str = "\
+function @f(%x: I64) -> I64 {
+  %zero = add int(5), int(-5)
+  %same = add %zero, %x
+  %twice = add %same, %x
+  return %twice
+}
+";
 
-    let mut cx = Context::new().verify_each(true);
-    cx.run(&mut simplify(), &mut graph)?;
-    assert_eq!(graph.to_string(), "%0 = Arg\n%5 = Return(0: %0)\n");
-    println!("{graph}\n{}", cx.report());
+const AFTER: &str = "\
+function @f(%x: I64) -> I64 {
+  %twice = add %x, %x
+  return %twice
+}
+";
+
+fn main() -> PhaseResult {
+    let mut module = ssa::Module::parse(BEFORE)?;
+    module.verify()?;
+    let simplify = || ssa::simplify(ssa::Standard).join(algebra());
+    module.optimize(&ssa::catalog(ssa::Standard).with("simplify", simplify))?;
+    assert_eq!(module.to_string(), AFTER);
     Ok(())
 }

@@ -1,5 +1,5 @@
 //! Run each with `cargo run --release --example NAME`.
 //!
-//! - `first`: two classes and one phase, as in the README.
+//! - `first`: the README's example. It needs `--features ssa`.
 //! - `interpreter`: a tree whose nodes specialise themselves while they run.
 //! - `optimize`: a whole compiler on a sea of nodes.

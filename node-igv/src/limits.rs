@@ -1,4 +1,4 @@
-//! The limits on input. docs/node-igv.md states them.
+//! The limits on input. docs/reference/node-igv.md states them.
 
 use crate::error::{Error, ErrorKind, Result};
 

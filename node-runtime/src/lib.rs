@@ -1,7 +1,7 @@
 //! Compiler IR from plain structs.
 //!
 //! [`#[derive(Node)]`](macro@Node) turns a struct into a node class with a static descriptor. From
-//! descriptors the runtime keeps use lists, verifies, numbers values, copies, prints, schedules and
+//! descriptors the runtime keeps use lists, checks types, optimises, prints, schedules and
 //! saves. One toolkit serves a sea of nodes, a control-flow graph and a syntax tree.
 //!
 //! ```
@@ -38,7 +38,7 @@
 
 #![warn(missing_docs)]
 
-// Imports run one way: a folder uses only those above it in this list.
+// From the bottom up. docs/architecture.md says which folder may use which.
 mod schema;
 
 mod maps;

@@ -35,6 +35,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_rules_on_a_pointer_and_a_branch_keep_their_meaning() -> PhaseResult {
+        let mut module = node_runtime::ssa::Module::parse(
+            "function @f(%p: ptr(int), %c: bool) -> ptr(int) {
+              %same = ptradd %p, int(0) : ptr(int)
+              %next = ptradd %same, int(1) : ptr(int)
+              %not = not %c
+              br %not, ^end(%same), ^end(%next)
+            ^end(%q: ptr(int)):
+              return %q }",
+        )?;
+        Context::new().run(&mut algebra(), module.function_mut("f").unwrap())?;
+        assert!(module.to_string().contains("br %c, ^end(%next), ^end(%p)"));
+        Ok(())
+    }
+
+    #[test]
     fn each_rule_agrees_with_folding() -> PhaseResult {
         let tester = node_runtime::RuleTester::new(algebra())
             .constants([0, 1, -1, 7, i64::MIN].map(Int))
@@ -48,7 +64,7 @@ mod tests {
             .operation(|[x, y]| Or { x, y })
             .operation(|[x]| Not(x));
         let compared = tester.cases(2_000).run()?;
-        // A pointer and a branch have no constant to compare. tests/programs.rs has those.
+        // A pointer and a branch have no constant to compare.
         let untested = compared.values().filter(|&&count| count == 0);
         assert_eq!(untested.count(), 2, "{compared:?}");
         Ok(())

@@ -1,4 +1,4 @@
-//! What the commands print with `--json`. docs/node-igv.md gives the shapes.
+//! What the commands print with `--json`. docs/reference/node-igv.md gives the shapes.
 
 use std::io::{self, Write};
 

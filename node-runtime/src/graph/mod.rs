@@ -78,7 +78,7 @@ pub use self::version::{ControlVersion, Version};
 /// [`WrongClass`](crate::ErrorKind::WrongClass) where a typed edge does not accept a node, or a key
 /// or a closure is for another class than the node now has.
 /// Indexing and queries panic on a dead id, as slices do; [`get`](Self::get),
-/// [`downcast`](Self::downcast) and [`contains`](Self::contains) do not.
+/// [`one_of`](Self::one_of), [`downcast`](Self::downcast) and [`contains`](Self::contains) do not.
 ///
 /// Nodes come in id order and edges in field order. The order of uses and predecessors is
 /// unspecified, but depends only on the sequence of edits. Costs are amortised. In a node with

@@ -25,7 +25,15 @@ use crate::schema::{AnyId, NodeClass, NodeId, View};
 /// never merged, and is dropped only as one of the [`instructions`](Self::instructions); otherwise
 /// the rules see it again when it loses its last use.
 ///
-/// For less than that, see [`one_pass`](Self::one_pass), [`only`](Self::only) and
+/// A rule that reads only its pattern costs the edges of each changed node. Any other adds a visit of
+/// each node that has a rule, or is in a block. If that finds work, further sweeps go in other
+/// orders, and each change brings a visit to the nodes within 1,024 edges. So a chain of rewrites
+/// takes near-linear time if it runs by id or along inputs, or if its links are near each other.
+///
+/// A closure may compact the graph or put another in its place, and the run then starts over. With
+/// `instructions`, `one_pass` or `only` that is an error.
+///
+/// For less than a fixpoint of the whole graph, see [`one_pass`](Self::one_pass), [`only`](Self::only) and
 /// [`only_changed`](Self::only_changed).
 ///
 /// ```

@@ -1,4 +1,4 @@
-//! The binary form, which docs/file-formats.md describes.
+//! The binary form, which docs/reference/file-formats.md describes.
 
 mod declaration;
 mod envelope;

@@ -1,4 +1,4 @@
-//! The text form, which docs/file-formats.md describes.
+//! The text form, which docs/reference/file-formats.md describes.
 //!
 //! A name may be used before it is defined, so reading takes two passes: `parser` makes a `Syntax`
 //! of the `scanner`'s tokens, with `fields` and `locations`, and `build` makes the graph of that.

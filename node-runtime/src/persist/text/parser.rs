@@ -1,4 +1,4 @@
-//! Parses the text form. Its grammar is in docs/file-formats.md.
+//! Parses the text form. Its grammar is in docs/reference/file-formats.md.
 
 use std::borrow::Cow;
 
