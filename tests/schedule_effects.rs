@@ -248,6 +248,23 @@ fn the_order_of_memory_wins_over_a_guard_only_where_it_must() {
     assert_always_with(&graph, load, guarded);
 }
 
+#[derive(Node)]
+#[node(value_number, effects(reads, may_trap))]
+struct TrappingLoad(#[input(memory)] NodeId);
+
+#[test]
+fn a_load_that_declares_a_trap_never_rises_above_its_guard() {
+    let (mut graph, [_, store, _, guarded, _], memory) = steps([&[1, 2], &[2], &[3, 4], &[], &[]]);
+    make_store(&mut graph, store, memory);
+    let load = add(&mut graph, TrappingLoad(memory));
+    use_in(&mut graph, guarded, load);
+    let error = Scheduler::new(Listing::InOrder).run(&graph).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.nodes()),
+        (ErrorKind::Speculation, &[load][..])
+    );
+}
+
 #[test]
 fn a_load_stays_before_a_loop_that_stores() {
     let (mut graph, [entry, merge, store, exit], memory) = steps([&[1], &[2, 3], &[1], &[]]);

@@ -5,12 +5,12 @@ use super::memory::MemoryOrder;
 use super::{ControlFlow, Role};
 use crate::graph::Graph;
 use crate::maps::NodeSet;
-use crate::schema::{Error, ErrorKind, NodeId};
+use crate::schema::{Effects, Error, ErrorKind, NodeId};
 
 /// How far a node's effects let it move from where it is needed. The least comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Freedom {
-    /// It may run only on paths that need it.
+    /// It may run only on paths that need it, unless the order of memory asks for more.
     Guarded,
     /// It is never hoisted. It has no inputs and declares nothing, so it is taken for a parameter,
     /// which any path may have.
@@ -31,6 +31,10 @@ impl Freedom {
     }
 }
 
+fn only_traps_or_reads(graph: &Graph, id: NodeId) -> bool {
+    graph.effects(id).without(Effects::READS) == Effects::MAY_TRAP
+}
+
 /// The answers of a [`ControlFlow`] for every node, by node index. They name only live nodes.
 pub struct Description {
     pub entry: NodeId,
@@ -44,6 +48,8 @@ pub struct Description {
     pub stores: NodeSet,
     /// For floating and pinned nodes. All others are `Free`.
     pub freedoms: Vec<Freedom>,
+    /// The guarded nodes that declare a trap and no write. No order excuses a needless run of one.
+    pub trapping: NodeSet,
     /// The first answer that made no sense. It was left out.
     pub flaw: Option<Error>,
 }
@@ -79,8 +85,12 @@ impl Description {
             memory.add_forerunners(id, out);
         });
         let mut freedoms = vec![Freedom::Free; graph.id_bound()];
+        let mut trapping = NodeSet::new();
         for id in graph.nodes() {
             freedoms[id.index()] = Freedom::of(graph, id, survey.roles[id.index()]);
+            if freedoms[id.index()] == Freedom::Guarded && only_traps_or_reads(graph, id) {
+                trapping.insert(id);
+            }
         }
         Ok(Description {
             entry,
@@ -91,6 +101,7 @@ impl Description {
             must_follow,
             stores: memory.stores,
             freedoms,
+            trapping,
             flaw: survey.flaw,
         })
     }

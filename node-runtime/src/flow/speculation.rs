@@ -41,7 +41,8 @@ pub fn needless_runs(
             continue;
         };
         let is_guarded = groups.freedom(leader) == Freedom::Guarded;
-        let is_in_doubt = suspects.contains(leader) && !excused.contains(leader);
+        let is_excused = excused.contains(leader) && !description.trapping.contains(leader);
+        let is_in_doubt = suspects.contains(leader) && !is_excused;
         if !is_in_doubt || needs.is_needed(leader, block) {
             continue;
         }

@@ -1,10 +1,10 @@
 #![no_main]
 
 use node_runtime::ssa::Module;
-// The last has classes of every shape, which need not suit a function.
-use {arith_dialect as _, memory_dialect as _, node_fuzz as _};
+// `node_fuzz` has classes of every shape, which need not suit a function.
+use {arith_dialect as _, memory_dialect as _, node_fuzz as _, structured as _};
 
-// The files of tests/dialects/passes are seeds.
+// The `.ir` files of tests/dialects and examples/structured are seeds.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(module) = Module::parse(input) else {
         return;
