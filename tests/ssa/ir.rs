@@ -71,7 +71,7 @@ impl Ordered {
 
 #[derive(Node)]
 #[node(value_number, effects = Load::effects)]
-#[node(access = |it, _| ssa::Access::load(it.0).at(0, 1))]
+#[node(access = |it, _| node_runtime::Access::load(it.0).at(0, 1))]
 pub struct Load(#[input] pub NodeId);
 
 impl Load {
@@ -107,7 +107,7 @@ pub struct Lie {
 
 #[derive(Node)]
 #[node(effects(writes, may_trap))]
-#[node(access = |it, _| ssa::Access::store(it.address, it.value).at(0, 1))]
+#[node(access = |it, _| node_runtime::Access::store(it.address, it.value).at(0, 1))]
 pub struct Store {
     #[input]
     pub address: NodeId,

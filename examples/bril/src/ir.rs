@@ -1,7 +1,8 @@
 //! Bril's types and operations. Functions, blocks, jumps, calls and returns are the ready classes.
 
+use node_runtime::Access;
 use node_runtime::prelude::*;
-use node_runtime::ssa::{Access, Builder, Effects, Standard, Target, Type};
+use node_runtime::ssa::{Builder, Effects, Standard, Target, Type};
 use serde::{Deserialize, Serialize};
 
 #[derive(Type, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

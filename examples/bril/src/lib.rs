@@ -13,7 +13,7 @@ use node_runtime::prelude::*;
 use node_runtime::{Report, Runner, ssa};
 
 pub fn default_passes() -> String {
-    format!("inline,{}", ssa::PASSES)
+    format!("inline,{}", ssa::DEFAULT_PASSES)
 }
 
 /// A program in SSA form.

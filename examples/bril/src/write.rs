@@ -1,7 +1,7 @@
 //! From SSA form back to Bril. A register is the variable `v3`, and a block the label `b3`.
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::{self, End, Listing, Standard, Step};
+use node_runtime::ssa::{self, ListedEnd, ListedStep, Listing, Standard};
 use serde_json::{Value, json};
 
 use crate::ir::{self, Ty};
@@ -22,9 +22,11 @@ pub fn write(graph: &Graph, function: &mut Function) -> PhaseResult {
             writer.step(step, items);
         }
         match &block.end {
-            End::FallThrough => {}
-            End::Jump(to) => items.push(json!({ "op": "jmp", "labels": [label(*to)] })),
-            End::Terminator { node, targets } => items.push(writer.terminator(*node, targets)),
+            ListedEnd::FallThrough => {}
+            ListedEnd::Jump(to) => items.push(json!({ "op": "jmp", "labels": [label(*to)] })),
+            ListedEnd::Terminator { node, targets } => {
+                items.push(writer.terminator(*node, targets))
+            }
         }
     }
     items.pop_if(|last| *last == json!({ "op": "ret", "args": [] }));
@@ -45,13 +47,13 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn step(&self, step: Step, items: &mut Vec<Value>) {
+    fn step(&self, step: ListedStep, items: &mut Vec<Value>) {
         match step {
-            Step::Instruction(node) => items.push(self.instruction(node)),
-            Step::Copy { from, to } => {
+            ListedStep::Instruction(node) => items.push(self.instruction(node)),
+            ListedStep::Copy { from, to } => {
                 items.push(self.assign(to, json!({ "op": "id", "args": [variable(from)] })));
             }
-            Step::Constant { value, to } => match self.literal(value) {
+            ListedStep::Constant { value, to } => match self.literal(value) {
                 Some(value) => {
                     items.push(self.assign(to, json!({ "op": "const", "value": value })))
                 }

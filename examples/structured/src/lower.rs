@@ -1,7 +1,7 @@
 //! Structured control flow as blocks and branches.
 
 use node_runtime::prelude::*;
-use node_runtime::ssa::{Jump, Lowering, Site, Target};
+use node_runtime::ssa::{Jump, Lowering, LoweringSite, Target};
 
 use crate::arith::{Add, Branch, Less};
 use crate::scalar::Int;
@@ -12,7 +12,7 @@ pub fn to_blocks() -> Lowering<'static> {
     lowering.rule(lower_if).rule(lower_for).rule(lower_while)
 }
 
-pub fn lower_if(node: If, site: &mut Site<'_>) -> PhaseResult<Vec<NodeId>> {
+pub fn lower_if(node: If, site: &mut LoweringSite<'_>) -> PhaseResult<Vec<NodeId>> {
     let (after, results) = site.split()?;
     for region in [node.then, node.otherwise] {
         site.inline(region, |site, values| {
@@ -29,9 +29,9 @@ pub fn lower_if(node: If, site: &mut Site<'_>) -> PhaseResult<Vec<NodeId>> {
 }
 
 /// The test comes before the loop and at the end of each round, so a round costs one branch.
-pub fn lower_for(node: For, site: &mut Site<'_>) -> PhaseResult<Vec<NodeId>> {
+pub fn lower_for(node: For, site: &mut LoweringSite<'_>) -> PhaseResult<Vec<NodeId>> {
     let (after, results) = site.split()?;
-    let go_on = |site: &mut Site<'_>, number, carried: Vec<NodeId>| {
+    let go_on = |site: &mut LoweringSite<'_>, number, carried: Vec<NodeId>| {
         let on = site.emit(Less {
             x: number,
             y: node.to,
@@ -54,9 +54,9 @@ pub fn lower_for(node: For, site: &mut Site<'_>) -> PhaseResult<Vec<NodeId>> {
     Ok(results)
 }
 
-pub fn lower_while(node: While, site: &mut Site<'_>) -> PhaseResult<Vec<NodeId>> {
+pub fn lower_while(node: While, site: &mut LoweringSite<'_>) -> PhaseResult<Vec<NodeId>> {
     let (after, results) = site.split()?;
-    let go_on = |site: &mut Site<'_>, on, carried: &[NodeId]| {
+    let go_on = |site: &mut LoweringSite<'_>, on, carried: &[NodeId]| {
         let [then, otherwise] = [node.body, after].map(|it| Target::new(it, carried.to_vec()));
         site.emit(Branch {
             on,

@@ -7,7 +7,7 @@ use structured::machine::Machine;
 fn main() -> PhaseResult {
     let mut module = ssa::Module::parse_file("sample.ir", include_str!("sample.ir"))?;
     module.export_only(["main"])?;
-    let optimize = &format!("inline,{}", ssa::PASSES);
+    let optimize = &format!("inline,{}", ssa::DEFAULT_PASSES);
     let stages = [
         ("As written", ""),
         ("Optimised", optimize),

@@ -1,9 +1,10 @@
 //! The instructions, and all that the toolkit is told about them. Functions, blocks, parameters,
 //! jumps, returns and picks are the ready classes.
 
+use node_runtime::Access;
 use node_runtime::OneOf;
 use node_runtime::prelude::*;
-use node_runtime::ssa::{Access, Effects, Target, Type};
+use node_runtime::ssa::{Effects, Target, Type};
 
 use crate::integer;
 use crate::memory;

@@ -75,8 +75,8 @@ impl Access {
         Access::new(Role::Anywhere, None)
     }
 
-    /// The node gives the address of memory that nothing else points to, which holds `initial` if
-    /// that is given. With a size from [`at`](Self::at), no access within it traps. If the node also
+    /// The node gives the address of memory that nothing else points to, as if `initial` were
+    /// stored there as one value of the whole size. For an array, give `None`. With a size from [`at`](Self::at), no access within it traps. If the node also
     /// reads or writes, it may do so anywhere.
     pub fn allocation(initial: impl Into<Option<NodeId>>) -> Access {
         Access::new(Role::Allocation(initial.into()), None)

@@ -16,6 +16,7 @@ use super::passing::{Addition, pass};
 use super::regions::{has_room_beside, starts_a_region};
 use super::rewiring::Exit;
 pub use super::rewiring::Rewiring;
+use super::text::spelling::type_text;
 use super::{Arguments, Body, Ir, Joins, MakeJump, MakeParameter};
 use crate::flow::BlockId;
 use crate::graph::{Graph, Spot};
@@ -332,4 +333,32 @@ pub(super) fn list_beside(
         Spot::after(last.unwrap_or(neighbour))
     };
     Ok(graph.move_to(block, spot)?)
+}
+
+/// Whether each use of `old` would take `new`, as one that is a typed id may not.
+pub(super) fn can_stand_for(graph: &Graph, new: NodeId, old: NodeId) -> bool {
+    let class = graph.class_of(new);
+    graph.uses(old).all(|edge| edge.field.accepts(class))
+}
+
+/// Whether a use asks for the value's very class, so that no parameter could stand for it.
+pub(super) fn is_needed_as_it_is(graph: &Graph, value: NodeId) -> bool {
+    let class = Some(graph.class_of(value).name());
+    graph
+        .uses(value)
+        .any(|edge| edge.field.target_name() == class)
+}
+
+/// The checker could later only blame a user of the constant.
+pub(super) fn check_folded(graph: &Graph, instruction: NodeId, constant: NodeId) -> PhaseResult {
+    match graph
+        .nearby_type_of(constant)
+        .zip(graph.nearby_type_of(instruction))
+    {
+        Some((found, wanted)) if found != wanted => {
+            let mismatch = found.in_place_of(wanted, type_text);
+            Err(format!("what {} folds to is {mismatch}", graph.label(instruction)).into())
+        }
+        _ => Ok(()),
+    }
 }

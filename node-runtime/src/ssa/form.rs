@@ -2,7 +2,7 @@
 //! instruction that are no regions, and users outside the blocks.
 
 use super::ir::code_of;
-use super::regions::parts::ONLY_READY_BLOCKS;
+use super::regions::segments::ONLY_READY_BLOCKS;
 use super::regions::{is_owner, region_around};
 use super::{Block, Body, Ir};
 use crate::graph::{Fault, FaultKind, Graph};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::regions::parts::End;
+use super::regions::segments::End;
 use super::{Body, Function, Ir, Standard};
 use crate::graph::Graph;
 use crate::phase::{Context, PhaseResult};

@@ -72,7 +72,8 @@ impl<B> fmt::Debug for Joins<'_, B> {
     }
 }
 
-/// Reads and writes the arguments of branches, which must be among their inputs.
+/// Reads and writes the arguments of branches. Each argument of each edge must be an input of its
+/// own, so two successors cannot share one list.
 pub trait Arguments {
     /// Appends to `out` what the branch passes to its successor number `index`.
     fn arguments(&self, graph: &Graph, branch: NodeId, index: usize, out: &mut Vec<NodeId>);

@@ -62,22 +62,22 @@ pub use self::check::check;
 pub use self::classes::{Block, Call, Function, Jump, Parameter, Pick, Return, Target};
 pub use self::inference::KnownCallees;
 pub use self::ir::{Arguments, Calls, Fold, Ir, Joins, MakeJump, MakeParameter, Phis};
-pub use self::listing::{End, ListedBlock, Listing, Step};
+pub use self::listing::{ListedBlock, ListedEnd, ListedStep, Listing};
 pub use self::liveness::Liveness;
-pub use self::lowering::{Lowering, Site};
-pub use self::module::{Callees, Module};
+pub use self::lowering::{Lowering, LoweringSite};
+pub use self::module::{FinishedCallees, Module};
 #[cfg(feature = "opt")]
 pub use self::opt::Opt;
 pub use self::passes::{
-    AllocationPromotion, ConditionalConstants, ControlFlowCleanUp, DeadCodeElimination,
-    DeadStoreElimination, GlobalValueNumbering, Inlining, JumpThreading, LoopInvariantCodeMotion,
-    LoopRotation, PASSES, SplitCriticalEdges, catalog, simplify,
+    AllocationPromotion, ConditionalConstants, ControlFlowCleanUp, DEFAULT_PASSES,
+    DeadCodeElimination, DeadStoreElimination, GlobalValueNumbering, Inlining, JumpThreading,
+    LoopInvariantCodeMotion, LoopRotation, SplitCriticalEdges, catalog, simplify,
 };
 pub use self::registers::Registers;
 pub use self::standard::Standard;
 pub use self::text::Text;
 pub use crate::graph::Yield;
 #[doc(no_inline)]
-pub use crate::schema::{Access, Effects, Type};
+pub use crate::schema::{Effects, Type};
 #[doc(no_inline)]
 pub use node_derive::Type;

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hasher};
 use arith_dialect::{Add, Branch, Int, Less, Print, Scalar};
 use insta::assert_snapshot;
 use node_runtime::prelude::*;
-use node_runtime::ssa::{self, End, Listing, Standard, Step};
+use node_runtime::ssa::{self, ListedEnd, ListedStep, Listing, Standard};
 
 use crate::{checking, parse};
 
@@ -141,11 +141,11 @@ fn run_listing(graph: &Graph, listing: &Listing, arguments: [i64; VARIABLES]) ->
         let block = &listing.blocks()[position];
         for &step in &block.steps {
             match step {
-                Step::Copy { from, to } => registers[to] = Some(registers[from].unwrap()),
-                Step::Constant { value, to } => {
+                ListedStep::Copy { from, to } => registers[to] = Some(registers[from].unwrap()),
+                ListedStep::Constant { value, to } => {
                     registers[to] = graph.get::<Int>(value).map(|it| it.0)
                 }
-                Step::Instruction(node) => {
+                ListedStep::Instruction(node) => {
                     let values = operands(&registers, node);
                     match listing.register(node) {
                         None => printed.push(values),
@@ -158,9 +158,9 @@ fn run_listing(graph: &Graph, listing: &Listing, arguments: [i64; VARIABLES]) ->
             }
         }
         position = match &block.end {
-            End::FallThrough => position + 1,
-            End::Jump(to) => *to,
-            End::Terminator { node, targets } => {
+            ListedEnd::FallThrough => position + 1,
+            ListedEnd::Jump(to) => *to,
+            ListedEnd::Terminator { node, targets } => {
                 let on = listing
                     .register(graph.get::<Branch>(*node).unwrap().on)
                     .unwrap();

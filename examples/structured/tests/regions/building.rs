@@ -132,3 +132,36 @@ fn a_break_in_an_inner_region_does_not_lose_an_assignment() {
     let error = outcome.unwrap_err().to_string();
     assert!(error.contains("which cannot pass it on"), "{error}");
 }
+
+#[test]
+fn a_variable_that_is_declared_in_a_loop_starts_anew_in_each_round() {
+    let text = build(|builder, graph, to, total| {
+        let from = builder.emit(graph, Int(0))?;
+        let body = builder.region(graph, &[Scalar::Int.into()], |builder, graph, i| {
+            let local = builder.declare(i[0])?;
+            let x = builder.get(graph, local)?;
+            let doubled = builder.emit(graph, Add { x, y: x })?;
+            builder.set(local, doubled)?;
+            builder.set(total, doubled).map(|()| Vec::new())
+        })?;
+        let (initial, types) = Default::default();
+        builder
+            .emit(
+                graph,
+                For {
+                    from,
+                    to,
+                    initial,
+                    body,
+                    types,
+                },
+            )
+            .map(drop)
+    });
+    let module = crate::parse(&text.unwrap());
+    module.verify().unwrap();
+    assert_eq!(
+        structured::machine::Machine::default().call(&module, "f", &[4]),
+        Ok(vec![6])
+    );
+}

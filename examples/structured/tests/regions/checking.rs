@@ -147,3 +147,34 @@ fn a_copy_of_an_instruction_has_regions_of_its_own() -> PhaseResult {
     );
     Ok(())
 }
+
+#[derive(node_runtime::Node)]
+#[node(name = "slip.fold", persist, pure, result = structured::scalar::Scalar::Bool)]
+#[node(fold = |_, x: &structured::scalar::Int| Some(structured::scalar::Int(x.0)))]
+struct WrongFold(#[input] node_runtime::NodeId);
+
+#[derive(node_runtime::Node)]
+#[node(name = "slip.store", persist, pure, access = |it, _| node_runtime::Access::store(None, it.0))]
+struct PureStore(#[input] node_runtime::NodeId);
+
+#[test]
+fn a_declaration_that_contradicts_another_is_blamed() {
+    let text = "function @f() -> Bool {\n%b = slip.fold int(1)\nreturn %b }";
+    for pass in ["sccp", "simplify"] {
+        let runner = node_runtime::Runner::new();
+        let outcome = crate::parse(text).run_passes(&structured::catalog(), pass, &runner);
+        let error = outcome.unwrap_err().to_string();
+        assert!(
+            error.contains("(slip.fold) folds to is Int, but must be Bool"),
+            "{error}"
+        );
+    }
+    let module = crate::parse("function @f() {\nslip.store int(1)\nreturn }");
+    assert!(
+        module
+            .verify()
+            .unwrap_err()
+            .to_string()
+            .contains("its effects lack `writes`")
+    );
+}

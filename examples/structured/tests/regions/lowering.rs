@@ -1,5 +1,5 @@
 use node_runtime::prelude::*;
-use node_runtime::ssa::{self, Block, Lowering, Site, Target, Type};
+use node_runtime::ssa::{self, Block, Lowering, LoweringSite, Target, Type};
 use structured::arith::{Add, And, Branch, Less, Mul};
 use structured::lower::{lower_for, lower_if, to_blocks};
 use structured::machine::Machine;
@@ -40,17 +40,19 @@ fn a_lowering_that_lacks_a_rule_lists_the_survivors() {
 
 #[test]
 fn a_wrong_rule_is_told_with_the_place_of_its_instruction() {
-    let with = |rule: fn(For, &mut Site<'_>) -> PhaseResult<Vec<NodeId>>| {
+    let with = |rule: fn(For, &mut LoweringSite<'_>) -> PhaseResult<Vec<NodeId>>| {
         Lowering::new("Lower").rule(rule)
     };
     let lowerings = [
         Lowering::new("Lower").rule(lower_if),
+        Lowering::new("Lower").dialect("sfc"),
         with(|_, _| Ok(Vec::new())),
         with(|node, site| Ok(vec![node.to, site.emit(Bool(true))?])),
         with(|_, site| Ok(site.split()?.1)),
         with(|_, site| Ok(site.split().and(site.split())?.1)),
         with(|node, site| site.inline_here(node.body, &[])),
-        Lowering::new("Lower").rule(|node: Less, site: &mut Site<'_>| Ok(vec![site.emit(node)?])),
+        Lowering::new("Lower")
+            .rule(|node: Less, site: &mut LoweringSite<'_>| Ok(vec![site.emit(node)?])),
     ];
     let errors = lowerings.map(|lowering| lowered(lowering, SAMPLE).unwrap_err());
     insta::assert_snapshot!(errors.join("\n"));
@@ -94,7 +96,7 @@ fn one_dialect_goes_by_way_of_another() {
                  body,
                  types,
              },
-             site: &mut Site<'_>| {
+             site: &mut LoweringSite<'_>| {
                 let from = site.emit(Int(0))?;
                 Ok(vec![site.emit(For {
                     from,
@@ -110,7 +112,7 @@ fn one_dialect_goes_by_way_of_another() {
                  on: x,
                  targets: [zero, one, more],
              },
-             site: &mut Site<'_>| {
+             site: &mut LoweringSite<'_>| {
                 let (second, _) = site.add_block(&[])?;
                 for (limit, then, otherwise) in [(1, zero, second.into()), (2, one, more)] {
                     let y = site.emit(Int(limit))?;
@@ -164,7 +166,8 @@ fn without_booleans() -> Lowering<'static> {
         }
     };
     let lowering = Lowering::new("NoBooleans").map_types(map);
-    lowering.rule(|Bool(truth), site: &mut Site<'_>| Ok(vec![site.emit(Int(truth.into()))?]))
+    lowering
+        .rule(|Bool(truth), site: &mut LoweringSite<'_>| Ok(vec![site.emit(Int(truth.into()))?]))
 }
 
 #[test]
@@ -185,7 +188,7 @@ fn types_are_mapped_and_a_value_of_an_old_one_is_a_survivor() {
     );
 
     let lowering = without_booleans()
-        .rule(|Less { x, y }, site: &mut Site<'_>| Ok(vec![site.emit(LowLess { x, y })?]));
+        .rule(|Less { x, y }, site: &mut LoweringSite<'_>| Ok(vec![site.emit(LowLess { x, y })?]));
     insta::assert_snapshot!(lowered(lowering, text).unwrap());
 }
 
@@ -220,7 +223,7 @@ fn a_constant_that_was_unused_is_lowered_if_a_rule_makes_it() {
     let mut module = parse("function @main(%n: Int) -> Bool {\n%b = less %n, %n\nreturn %b }");
     let graph = module.function_mut("main").unwrap();
     graph.unique(Bool(false)).unwrap();
-    let never = |_: Less, site: &mut Site<'_>| {
+    let never = |_: Less, site: &mut LoweringSite<'_>| {
         site.emit(Bool(false))?;
         Ok(vec![site.emit(Int(0))?])
     };

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use node_runtime::ssa::{Access, Block, Target, Type};
+use node_runtime::Access;
+use node_runtime::ssa::{Block, Target, Type};
 use node_runtime::{Sequence, prelude::*};
 use structured::machine::{Frame, Outcome, Run, Stop};
 use structured::memory::Cell;
@@ -239,4 +240,12 @@ pub struct BranchLess(
     #[input] pub NodeId,
     #[edges] pub Target,
     #[edges] pub Target,
+);
+
+/// Takes only a comparison, and only a load.
+#[derive(Node)]
+#[node(name = "odd.typed", persist, effects(observable))]
+pub struct Typed(
+    #[input] pub Id<structured::arith::Less>,
+    #[input] pub Id<structured::memory::Load>,
 );

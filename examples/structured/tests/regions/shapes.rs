@@ -12,7 +12,7 @@ pub const SHAPES: [(&str, Shape); 2] = [("regions in a row", in_a_row), ("nested
 
 /// Runs every pass, lowers, and gives the text.
 pub fn compile(module: &mut Module) -> String {
-    let passes = format!("inline,{0},lower,{0}", node_runtime::ssa::PASSES);
+    let passes = format!("inline,{0},lower,{0}", node_runtime::ssa::DEFAULT_PASSES);
     module
         .run_passes(&structured::catalog(), &passes, &Runner::new().threads(1))
         .unwrap();

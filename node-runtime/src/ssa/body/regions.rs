@@ -10,12 +10,12 @@ use crate::maps::NodeMap;
 use crate::phase::PhaseResult;
 use crate::schema::{Effects, Node, NodeId, RegionKind};
 use crate::ssa::ir::entry_of;
-use crate::ssa::regions::parts::{End, Owner, Part, Parts, Start, result_number};
+use crate::ssa::regions::segments::{End, Owner, Segment, Segments, Start, result_number};
 use crate::ssa::{Ir, Joins};
 
 /// What only a function with regions needs.
 pub struct Regions {
-    parts: Parts,
+    segments: Segments,
     /// By block that ends in an owner or a yield: those of its inputs that are arguments.
     pub passed: Adjacency<NodeId>,
     /// The parameters of each region's first block, also those that get no arguments.
@@ -29,7 +29,7 @@ impl<B: Node> Body<B> {
         let Joins::Arguments(hooks) = ir.joins() else {
             return Err("a function with regions passes arguments, and has no phis".into());
         };
-        let (parts, cfg) = Parts::read(graph, entry_of(ir, graph)?)?;
+        let (segments, cfg) = Segments::read(graph, entry_of(ir, graph)?)?;
         let count = cfg.blocks().len();
         let mut parameters = Adjacency::with_capacity(count, count);
         let mut code = Adjacency::with_capacity(count, graph.len());
@@ -37,14 +37,14 @@ impl<B: Node> Body<B> {
         let mut given = Vec::new();
         let mut first_edge = Vec::with_capacity(count);
         let mut edge_count = 0;
-        for (block, part) in cfg.blocks().zip(&parts.parts) {
+        for (block, segment) in cfg.blocks().zip(&segments.segments) {
             parameters.push_list_with(|list| {
-                code.push_list(parts.contents(graph, block, list).iter().copied());
+                code.push_list(segments.contents(graph, block, list).iter().copied());
             });
-            passed.push_list(parts.passed_by(graph, block));
-            if let Start::Region(_) = part.start {
+            passed.push_list(segments.passed_by(graph, block));
+            if let Start::Region(_) = segment.start {
                 given.extend(
-                    graph[part.block]
+                    graph[segment.block]
                         .parameters
                         .iter()
                         .map(|&it| (it.into(), block)),
@@ -62,7 +62,7 @@ impl<B: Node> Body<B> {
             has_phis: false,
             id_bound: graph.id_bound(),
             regions: Some(Box::new(Regions {
-                parts,
+                segments,
                 passed,
                 given,
             })),
@@ -168,24 +168,26 @@ impl<B: Node> Body<B> {
     }
 
     #[inline]
-    fn part(&self, block: BlockId) -> Option<&Part> {
-        Some(&self.regions.as_ref()?.parts.parts[block.index()])
+    fn segment(&self, block: BlockId) -> Option<&Segment> {
+        Some(&self.regions.as_ref()?.segments.segments[block.index()])
     }
 
     #[inline]
     pub(in crate::ssa) fn start(&self, block: BlockId) -> Start {
-        self.part(block).map_or(Start::Block, |part| part.start)
+        self.segment(block)
+            .map_or(Start::Block, |segment| segment.start)
     }
 
     #[inline]
     pub(in crate::ssa) fn end(&self, block: BlockId) -> End {
-        self.part(block).map_or(End::Branch, |part| part.end)
+        self.segment(block)
+            .map_or(End::Branch, |segment| segment.end)
     }
 
     /// The owner whose region the block is in.
     #[inline]
     pub(in crate::ssa) fn within(&self, block: BlockId) -> Option<usize> {
-        self.part(block)?.within
+        self.segment(block)?.within
     }
 
     /// The nearest opaque owner around the block.
@@ -197,6 +199,6 @@ impl<B: Node> Body<B> {
     /// Each before those inside it.
     #[inline]
     pub(in crate::ssa) fn owners(&self) -> &[Owner] {
-        self.regions.as_ref().map_or(&[], |it| &it.parts.owners)
+        self.regions.as_ref().map_or(&[], |it| &it.segments.owners)
     }
 }

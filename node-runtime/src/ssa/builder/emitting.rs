@@ -35,6 +35,9 @@ impl<I: MakeParameter<Block = Block>> Builder<I> {
     /// its parameters, and emits its code. What that returns is yielded, unless it has emitted a
     /// terminator itself. The current block is then the one from before.
     ///
+    /// Leave the variables out of `parameters`, of what is yielded, and of the instruction's carried
+    /// values and results. [`finish`](Self::finish) adds those.
+    ///
     /// # Errors
     /// That of `fill`.
     pub fn region(
@@ -120,6 +123,18 @@ impl<I: MakeParameter> Builder<I> {
             self.current = None;
         }
         Ok(id)
+    }
+
+    /// Makes a variable of the type of `value`, and assigns that in the current block, as a `let`
+    /// does. Read it only where this assignment has run.
+    ///
+    /// # Errors
+    /// If there is no current block.
+    pub fn declare(&mut self, value: impl Into<NodeId>) -> PhaseResult<Variable> {
+        let value = value.into();
+        let variable = self.variable(value);
+        self.set(variable, value)?;
+        Ok(variable)
     }
 
     /// [Reads](Self::read) a variable in the current block.

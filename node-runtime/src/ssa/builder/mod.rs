@@ -109,8 +109,9 @@ impl<I: MakeParameter> Builder<I> {
         }
     }
 
-    /// Declares a variable. `initial` gives its type, and its value until it is written: a floating
-    /// constant, or a value of the entry block.
+    /// Makes a variable that has the value `initial` from the start of the function, wherever this is
+    /// called. That is a floating constant, or a value of the entry block. For a `let`, which
+    /// assigns each time that it runs, use [`declare`](Self::declare).
     pub fn variable(&mut self, initial: impl Into<NodeId>) -> Variable {
         self.initial_values.push(initial.into());
         Variable(self.initial_values.len() as u32 - 1)

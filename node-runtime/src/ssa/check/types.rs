@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::regions::open_regions;
 use crate::graph::{Fault, FaultKind, Graph};
 use crate::maps::NodeMap;
-use crate::schema::{Constraint, Constraints, Field, FieldKind, Id, InputKind, NodeId, Term, Type};
+use crate::schema::{
+    Constraint, Constraints, Effects, Field, FieldKind, Id, InputKind, NodeId, Role, Term, Type,
+};
 use crate::ssa::form::fault;
 use crate::ssa::ir::{code_of, parameters_of};
 use crate::ssa::regions::{is_owner, regions_of};
@@ -35,8 +37,14 @@ impl<'a> TypeChecker<'a> {
         let typed = graph.nodes_of_classes(&|class| {
             class.meaning.results.is_some() || class.meaning.types.is_some()
         });
+        for node in graph
+            .nodes_of_classes(&|class| class.meaning.access.is_some())
+            .iter()
+        {
+            self.check_access(node);
+        }
         if function.is_none() && typed.is_empty() && !graph.has_regions() {
-            return Vec::new();
+            return self.faults;
         }
         if let Some(function) = function {
             self.check_function(ir, function, entry);
@@ -207,6 +215,18 @@ impl<'a> TypeChecker<'a> {
                 };
                 self.report(node, Some(field), format!("`{name}{index}` {mismatch}"));
             }
+        }
+    }
+
+    /// Otherwise `dce` would take a store for dead.
+    fn check_access(&mut self, node: NodeId) {
+        let is_store = self
+            .graph
+            .access(node)
+            .is_some_and(|it| matches!(it.role, Role::Store(_)));
+        if is_store && !self.graph.effects(node).has_any(Effects::WRITES) {
+            let message = "is a store by its `access`, but its effects lack `writes`";
+            self.report(node, None, message.to_owned());
         }
     }
 

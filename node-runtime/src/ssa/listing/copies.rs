@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Step;
+use super::ListedStep;
 
 /// `moves` are pairs of a register to read and one to write, and none is written twice. `spare_for`
 /// gives a free register of the same type as another, to break a cycle. It takes linear time.
 pub fn in_sequence(
     moves: &[(usize, usize)],
     mut spare_for: impl FnMut(usize) -> usize,
-) -> Vec<Step> {
+) -> Vec<ListedStep> {
     let moves = moves.iter().copied().filter(|(from, to)| from != to);
     // By register that is yet to be written: the one that it reads.
     let mut sources: FxHashMap<usize, usize> = FxHashMap::default();
@@ -25,7 +25,7 @@ pub fn in_sequence(
         while reader_counts.get(&to).is_none_or(|&count| count == 0)
             && let Some(from) = sources.remove(&to)
         {
-            steps.push(Step::Copy { from, to });
+            steps.push(ListedStep::Copy { from, to });
             *reader_counts.entry(from).or_default() -= 1;
             to = from;
         }
@@ -37,14 +37,14 @@ pub fn in_sequence(
             continue;
         }
         let spare = spare_for(first);
-        steps.push(Step::Copy {
+        steps.push(ListedStep::Copy {
             from: first,
             to: spare,
         });
         let mut to = first;
         while let Some(source) = sources.remove(&to) {
             let from = if source == first { spare } else { source };
-            steps.push(Step::Copy { from, to });
+            steps.push(ListedStep::Copy { from, to });
             to = source;
         }
     }
@@ -62,7 +62,7 @@ mod tests {
             let moves: Vec<_> = wanted.into_iter().zip(0..).collect();
             let mut registers = [0, 1, 2, 3, 9];
             for step in in_sequence(&moves, |_| 4) {
-                let Step::Copy { from, to } = step else {
+                let ListedStep::Copy { from, to } = step else {
                     panic!("{step:?} is no copy");
                 };
                 registers[to] = registers[from];

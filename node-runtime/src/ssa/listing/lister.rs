@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::copies::in_sequence;
 use super::order::{Link, arrange};
-use super::{End, ListedBlock, Listing, Step, is_floating};
+use super::{ListedBlock, ListedEnd, ListedStep, Listing, is_floating};
 use crate::flow::{BlockId, CfgEdge};
 use crate::graph::Graph;
 use crate::schema::{Node, NodeId, Type};
@@ -39,7 +39,7 @@ impl<'a, B: Node> Lister<'a, B> {
         let mut steps = Vec::new();
         for &value in constants {
             let to = self.listing.registers[value];
-            steps.push(Step::Constant { value, to });
+            steps.push(ListedStep::Constant { value, to });
         }
         let code = body.straight_code(block).iter();
         steps.extend(code.filter_map(|&instruction| self.step_for(instruction)));
@@ -48,9 +48,9 @@ impl<'a, B: Node> Lister<'a, B> {
             Some(edge) if is_jump => {
                 steps.extend(self.copies(edge));
                 self.link(block.index(), edge.to.index(), edge, true);
-                End::Jump(edge.to.index())
+                ListedEnd::Jump(edge.to.index())
             }
-            _ => End::Terminator {
+            _ => ListedEnd::Terminator {
                 node: body.terminator(block),
                 targets: body
                     .edges(block)
@@ -61,14 +61,14 @@ impl<'a, B: Node> Lister<'a, B> {
         self.listing.blocks.push(ListedBlock { steps, end });
     }
 
-    fn step_for(&self, instruction: NodeId) -> Option<Step> {
+    fn step_for(&self, instruction: NodeId) -> Option<ListedStep> {
         let Some(&Pick { of, .. }) = self.graph.get(instruction) else {
-            return Some(Step::Instruction(instruction));
+            return Some(ListedStep::Instruction(instruction));
         };
         // An instruction with one result has a register of its own.
         let from = self.listing.register(of)?;
         let to = self.listing.registers[instruction];
-        Some(Step::Copy { from, to })
+        Some(ListedStep::Copy { from, to })
     }
 
     /// The block that a terminator's edge leads to, which is a new one if there are copies to make.
@@ -77,7 +77,7 @@ impl<'a, B: Node> Lister<'a, B> {
         let mut target = edge.to.index();
         if !steps.is_empty() {
             let added = self.body.cfg().blocks().len() + self.edge_blocks.len();
-            let end = End::Jump(target);
+            let end = ListedEnd::Jump(target);
             self.edge_blocks.push(ListedBlock { steps, end });
             self.link(added, target, edge, true);
             target = added;
@@ -96,14 +96,14 @@ impl<'a, B: Node> Lister<'a, B> {
         });
     }
 
-    fn copies(&mut self, edge: CfgEdge) -> Vec<Step> {
+    fn copies(&mut self, edge: CfgEdge) -> Vec<ListedStep> {
         let body = self.body;
         let mut moves = Vec::new();
         let mut constants = Vec::new();
         for (&parameter, &value) in body.parameters(edge.to).iter().zip(body.arguments(edge)) {
             let to = self.listing.registers[parameter];
             if is_floating::<B>(self.graph, value) {
-                constants.push(Step::Constant { value, to });
+                constants.push(ListedStep::Constant { value, to });
             } else {
                 moves.push((self.listing.registers[value], to));
             }
@@ -130,22 +130,24 @@ impl<'a, B: Node> Lister<'a, B> {
         }
         // A jump to a bare terminator does better to run that itself.
         for block in 0..blocks.len() {
-            if let End::Jump(to) = blocks[block].end
+            if let ListedEnd::Jump(to) = blocks[block].end
                 && positions[to] != positions[block] + 1
                 && blocks[to].steps.is_empty()
-                && matches!(&blocks[to].end, End::Terminator { targets, .. } if targets.len() <= 2)
+                && matches!(&blocks[to].end, ListedEnd::Terminator { targets, .. } if targets.len() <= 2)
             {
                 blocks[block].end = blocks[to].end.clone();
             }
         }
         for (block, &position) in blocks.iter_mut().zip(&positions) {
             match &mut block.end {
-                End::Jump(to) if positions[*to] == position + 1 => block.end = End::FallThrough,
-                End::Jump(to) => *to = positions[*to],
-                End::Terminator { targets, .. } => {
+                ListedEnd::Jump(to) if positions[*to] == position + 1 => {
+                    block.end = ListedEnd::FallThrough
+                }
+                ListedEnd::Jump(to) => *to = positions[*to],
+                ListedEnd::Terminator { targets, .. } => {
                     targets.iter_mut().for_each(|to| *to = positions[*to])
                 }
-                End::FallThrough => {}
+                ListedEnd::FallThrough => {}
             }
         }
         let mut placed: Vec<_> = positions.into_iter().zip(blocks).collect();

@@ -42,14 +42,14 @@ pub struct Listing {
 #[non_exhaustive]
 pub struct ListedBlock {
     /// What it does.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ListedStep>,
     /// How it ends.
-    pub end: End,
+    pub end: ListedEnd,
 }
 
 /// One thing that a [`ListedBlock`] does. Registers are numbers from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum ListedStep {
     /// Runs an instruction, on the [registers](Listing::register) of its operands and its result.
     Instruction(NodeId),
     /// Puts a constant into a register.
@@ -70,7 +70,7 @@ pub enum Step {
 
 /// How a [`ListedBlock`] ends. A block is known by its position in the listing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum End {
+pub enum ListedEnd {
     /// It goes on in the next block.
     FallThrough,
     /// It goes on in this block.

@@ -6,7 +6,7 @@ mod types;
 use std::fmt;
 use std::rc::Rc;
 
-pub use self::site::Site;
+pub use self::site::LoweringSite;
 use self::types::{NewTypes, TypeMap, map_structure};
 use super::check::types::TypeChecker;
 use super::form::fault;
@@ -15,6 +15,7 @@ use super::text::spelling::{class_name, type_text};
 use super::{Block, Function};
 use crate::graph::{Fault, Graph, Mark};
 use crate::phase::{Context, Phase, PhaseResult};
+use crate::registry;
 use crate::rewrite::{self, Instructions, Rewriter};
 use crate::schema::{Node, NodeClass, NodeId, Results, Type, View, typed};
 
@@ -36,7 +37,7 @@ const MAX_STEPS: usize = 100;
 /// #[node(name = "high.double", pure, result = x)]
 /// struct Double { #[input] x: NodeId }
 ///
-/// fn lower_double(Double { x }: Double, site: &mut ssa::Site<'_>) -> PhaseResult<Vec<NodeId>> {
+/// fn lower_double(Double { x }: Double, site: &mut ssa::LoweringSite<'_>) -> PhaseResult<Vec<NodeId>> {
 ///     Ok(vec![site.emit(Add { x, y: x })?])
 /// }
 ///
@@ -117,6 +118,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// No class may be left whose name starts with this one and a dot, as `scf.for` does with `scf`.
+    /// A run fails if there is no such class.
     #[must_use]
     pub fn dialect(mut self, name: &str) -> Self {
         self.dialects
@@ -131,12 +133,12 @@ impl<'a> Lowering<'a> {
         self
     }
 
-    /// Appends a rule for all nodes of a class. It is given the struct and its [`Site`], and returns
+    /// Appends a rule for all nodes of a class. It is given the struct and its [`LoweringSite`], and returns
     /// a value for each result. The node is then removed.
     #[must_use]
     pub fn rule<T: Node>(
         self,
-        rule: impl FnMut(T, &mut Site<'_>) -> PhaseResult<Vec<NodeId>> + 'a,
+        rule: impl FnMut(T, &mut LoweringSite<'_>) -> PhaseResult<Vec<NodeId>> + 'a,
     ) -> Self {
         self.rule_if(|_, _| true, rule)
     }
@@ -146,7 +148,7 @@ impl<'a> Lowering<'a> {
     pub fn rule_if<T: Node>(
         mut self,
         test: impl Fn(&T, &Graph) -> bool + 'a,
-        mut rule: impl FnMut(T, &mut Site<'_>) -> PhaseResult<Vec<NodeId>> + 'a,
+        mut rule: impl FnMut(T, &mut LoweringSite<'_>) -> PhaseResult<Vec<NodeId>> + 'a,
     ) -> Self {
         let apply = move |graph: &mut Graph, id, types: &mut NewTypes<'_>| {
             let node = &graph[typed::<T>(id)];
@@ -155,7 +157,7 @@ impl<'a> Lowering<'a> {
             }
             let node = node.__copy();
             let types = types.of_results(graph, id);
-            let mut site = Site::open(graph, id, types)?;
+            let mut site = LoweringSite::open(graph, id, types)?;
             let values = rule(node, &mut site)?;
             site.close(&values)?;
             Ok(true)
@@ -189,6 +191,22 @@ impl<'a> Lowering<'a> {
             .iter()
             .any(|start| class.name().starts_with(start))
             || self.classes.iter().any(|accepts| accepts(class))
+    }
+
+    /// A misspelt one would let all its classes through.
+    fn check_dialects(&self, graph: &Graph) -> PhaseResult {
+        for start in &self.dialects {
+            let is_of_it = |class: &NodeClass| class.name().starts_with(start);
+            let has_own_rule =
+                |rule: &Rule<'_>| matches!(rule, Rule::AtSite(class, _) if is_of_it(class));
+            let is_known = self.rules.iter().any(has_own_rule)
+                || registry::classes().any(is_of_it)
+                || !graph.nodes_of_classes(&is_of_it).is_empty();
+            if !is_known {
+                return Err(format!("no class has a name that starts with `{start}`").into());
+            }
+        }
+        Ok(())
     }
 
     fn has_rule_for(&self, class: &NodeClass) -> bool {
@@ -331,6 +349,7 @@ impl Phase for Lowering<'_> {
     fn run(&mut self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
         let function = graph.nodes_of::<Function>().next();
         let function = function.ok_or("a lowering takes a graph that has an `ssa::Function`")?;
+        self.check_dialects(graph)?;
         if let Some(map) = &self.type_map {
             map_structure(graph, &**map)?;
         }

@@ -5,11 +5,12 @@ use std::fmt;
 use crate::graph::{Graph, Spot};
 use crate::phase::PhaseResult;
 use crate::schema::{Id, Location, Node, NodeId, Type};
+use crate::ssa::check::types::counted;
 use crate::ssa::edit::remove_trees;
 use crate::ssa::ir::{entry_of, is_terminator, terminator_of};
 use crate::ssa::regions::is_owner;
 use crate::ssa::regions::opening::{
-    add_parameters, check_room_beside, move_code, split_off_head, vacate, yield_of,
+    add_parameters, check_room_beside, move_code, split_off_head, take_regions, yield_of,
 };
 use crate::ssa::standard::replace_results;
 use crate::ssa::text::spelling::type_text;
@@ -19,7 +20,7 @@ use crate::ssa::{Block, Pick, Standard};
 ///
 /// The instruction's regions are the rule's own: it may inline them, or give them to an instruction
 /// that it emits. Those that it leaves are removed.
-pub struct Site<'a> {
+pub struct LoweringSite<'a> {
     graph: &'a mut Graph,
     /// It keeps its uses until the rule has ended.
     node: NodeId,
@@ -37,7 +38,7 @@ pub struct Site<'a> {
     unfinished: Vec<Id<Block>>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> LoweringSite<'a> {
     pub(super) fn open(graph: &'a mut Graph, node: NodeId, types: Vec<Type>) -> PhaseResult<Self> {
         let home = graph.parent(node).and_then(|it| graph.downcast(it));
         let first_instruction = || {
@@ -53,7 +54,7 @@ impl<'a> Site<'a> {
             first_instruction()?
         };
         let is_end = is_terminator(&Standard, graph, node);
-        let mut site = Site {
+        let mut site = LoweringSite {
             node,
             types,
             location: graph.location(node).cloned(),
@@ -65,7 +66,7 @@ impl<'a> Site<'a> {
             graph,
         };
         if is_owner(site.graph, node) {
-            site.regions = vacate(site.graph, node)?;
+            site.regions = take_regions(site.graph, node)?;
         }
         Ok(site)
     }
@@ -73,7 +74,7 @@ impl<'a> Site<'a> {
     /// Puts the values in the place of the instruction's results, and removes it.
     pub(super) fn close(self, values: &[NodeId]) -> PhaseResult {
         self.check_results(values)?;
-        let Site { graph, node, .. } = self;
+        let LoweringSite { graph, node, .. } = self;
         if values == [node] {
             return Ok(());
         }
@@ -95,7 +96,10 @@ impl<'a> Site<'a> {
         let left = left.filter(|&block| graph.parent(block).is_none());
         let left: Vec<_> = left.map(NodeId::from).collect();
         if !left.is_empty() {
-            remove_trees(graph, left)?;
+            let removed = remove_trees(graph, left);
+            removed.map_err(|cause| {
+                format!("the rule uses a region that it has not inlined: {cause}")
+            })?;
         }
         graph.remove_subtree(node)?;
         let ends = |&block: &Id<Block>| {
@@ -110,8 +114,8 @@ impl<'a> Site<'a> {
 
     fn check_results(&self, values: &[NodeId]) -> PhaseResult {
         if values.len() != self.types.len() {
-            let [given, wanted] = [values.len(), self.types.len()];
-            return Err(format!("it has {wanted} results, but the rule gives {given}").into());
+            let wanted = counted(self.types.len(), "result");
+            return Err(format!("it has {wanted}, but the rule gives {}", values.len()).into());
         }
         for (position, (&value, &wanted)) in values.iter().zip(&self.types).enumerate() {
             self.graph.live(value)?;
@@ -260,9 +264,9 @@ impl<'a> Site<'a> {
     }
 }
 
-impl fmt::Debug for Site<'_> {
+impl fmt::Debug for LoweringSite<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Site")
+        f.debug_struct("LoweringSite")
             .field("node", &self.node)
             .finish_non_exhaustive()
     }

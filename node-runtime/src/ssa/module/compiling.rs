@@ -8,7 +8,9 @@ use crate::graph::Graph;
 use crate::phase::{Context, PhaseCatalog, PhaseResult, Report, Runner};
 use crate::schema::{Callee, Effects, Error, ErrorKind, Result};
 use crate::ssa::text::spelling::quoted;
-use crate::ssa::{CallGraph, Function, Inlining, Ir, KnownCallees, Outputs, PASSES, Standard};
+use crate::ssa::{
+    CallGraph, DEFAULT_PASSES, Function, Inlining, Ir, KnownCallees, Outputs, Standard,
+};
 
 /// A function that has been compiled, and what a call of it does.
 type Finished<'a> = (&'a Graph, Effects);
@@ -43,12 +45,12 @@ impl Module {
         self.keeps_positions |= calls.any(|(_, callee)| matches!(callee, Callee::Number(_)));
     }
 
-    /// Runs `inline` and then the usual [`PASSES`], on all cores.
+    /// Runs `inline` and then the usual [`DEFAULT_PASSES`], on all cores.
     ///
     /// # Errors
     /// As [`run_passes`](Self::run_passes).
     pub fn optimize(&mut self, catalog: &PhaseCatalog<'_>) -> PhaseResult<Report> {
-        self.run_passes(catalog, &format!("inline,{PASSES}"), &Runner::new())
+        self.run_passes(catalog, &format!("inline,{DEFAULT_PASSES}"), &Runner::new())
     }
 
     /// Runs the passes of a [pipeline's text](PhaseCatalog::pipeline) on each function that has a
@@ -84,7 +86,7 @@ impl Module {
     pub fn compile(
         &mut self,
         runner: &Runner<'_>,
-        work: impl Fn(&mut Graph, &Callees<'_>, &mut Context) -> PhaseResult + Sync,
+        work: impl Fn(&mut Graph, &FinishedCallees<'_>, &mut Context) -> PhaseResult + Sync,
     ) -> PhaseResult<Report> {
         if self.exports.is_some() {
             self.remove_unreached()?;
@@ -105,7 +107,7 @@ impl Module {
             CallGraph::new(called).compile(runner, functions, |(graph, call_count), done, cx| {
                 let mut effects = Effects::UNKNOWN;
                 if Standard.entry(graph).is_some() {
-                    let callees = Callees {
+                    let callees = FinishedCallees {
                         positions,
                         done,
                         is_called_once,
@@ -205,14 +207,14 @@ fn set_known_callees(graph: &mut Graph, known: KnownCallees) -> Result<()> {
 /// The functions that [`Module::compile`] has finished before the present one. Those are its
 /// callees, but for any that call it back.
 #[derive(Debug)]
-pub struct Callees<'a> {
+pub struct FinishedCallees<'a> {
     positions: &'a BTreeMap<String, usize>,
     done: &'a Outputs<'a, Finished<'a>>,
     /// By position.
     is_called_once: &'a [bool],
 }
 
-impl<'a> Callees<'a> {
+impl<'a> FinishedCallees<'a> {
     /// The graph of the function with this name, if it is finished.
     pub fn get(&self, name: &str) -> Option<&'a Graph> {
         Some(self.done.get(*self.positions.get(name)?)?.0)
@@ -220,7 +222,7 @@ impl<'a> Callees<'a> {
 
     /// The pass that inlines them.
     pub fn inlining(&self) -> Inlining<'a, Standard> {
-        let Callees {
+        let FinishedCallees {
             positions,
             done,
             is_called_once,

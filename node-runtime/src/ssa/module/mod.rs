@@ -5,7 +5,7 @@ mod compiling;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-pub use self::compiling::Callees;
+pub use self::compiling::FinishedCallees;
 use super::check::types::{TypeChecker, values_of};
 use super::form::fault;
 use super::text::faults_of_function;

@@ -6,9 +6,9 @@ use crate::phase::{Context, PhaseResult};
 use crate::schema::{Effects, Id, NodeId, typed};
 use crate::ssa::edit::{erase_unreachable, remove_trees};
 use crate::ssa::regions::opening::{
-    add_parameters, list_before, move_code, split_off_head, vacate, yield_of,
+    add_parameters, list_before, move_code, split_off_head, take_regions, yield_of,
 };
-use crate::ssa::regions::parts::End;
+use crate::ssa::regions::segments::End;
 use crate::ssa::regions::{blocks_in, has_room_beside, regions_of, result_types};
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::standard::replace_results;
@@ -91,7 +91,7 @@ fn replace_by_blocks<I: MakeJump>(
     let head = split_off_head(graph, owner, tail)?;
     let results = add_parameters(graph, tail, &result_types(graph, owner))?;
     replace_results(graph, owner, &results)?;
-    let mut regions = vacate(graph, owner)?;
+    let mut regions = take_regions(graph, owner)?;
     graph.remove_subtree(owner)?;
     let blocks = regions.remove(taken);
     remove_trees(

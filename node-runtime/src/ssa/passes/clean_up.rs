@@ -10,7 +10,7 @@ use crate::ssa::edit::{erase, erase_unreachable};
 use crate::ssa::form::if_supported;
 use crate::ssa::ir::terminator_of;
 use crate::ssa::redundant::{Value, stand_ins};
-use crate::ssa::regions::parts::Start;
+use crate::ssa::regions::segments::Start;
 use crate::ssa::{Body, Ir, MakeJump};
 
 crate::counter!(static REDUNDANT_PARAMETERS = "ssa.redundant_parameters");

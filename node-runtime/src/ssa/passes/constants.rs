@@ -1,9 +1,10 @@
 //! Wegman and Zadeck's sparse conditional constant propagation.
 //!
 //! A block is visited when an edge to it first opens, which is after all that dominate it. So each
-//! operand has a fact by then, and the only later news is that a constant varies after all. What
+//! operand that an instruction or an edge gives has a fact by then, and the only later news is that a constant varies after all. What
 //! relied on a constant has asked to be told.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::convert::Infallible;
@@ -16,10 +17,10 @@ use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::{NodeId, RegionKind};
-use crate::ssa::edit::{erase, erase_unreachable, replace_by_jump};
+use crate::ssa::edit::{can_stand_for, check_folded, erase, erase_unreachable, replace_by_jump};
 use crate::ssa::form::if_supported;
-use crate::ssa::regions::parts::{End, Start};
 use crate::ssa::regions::results::gather_picks;
+use crate::ssa::regions::segments::{End, Start};
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Fold};
 
@@ -28,7 +29,8 @@ crate::counter!(static FOLDED_BRANCHES = "ssa.folded_branches");
 
 /// Replaces each value that is constant on all paths that can run, turns a branch that always goes
 /// one way into a jump, and removes the blocks that are then unreachable. A known `choice` is replaced
-/// by its region.
+/// by its region. An instruction with no operands stays, and so does a value with a typed use that
+/// would not take the constant.
 ///
 /// It assumes the best until shown otherwise, so it sees through loops. It takes near-linear time,
 /// but a constant instruction is folded again for each of its operands that proves to vary.
@@ -48,11 +50,11 @@ impl<I: Fold> ConditionalConstants<I> {
         graph: &mut Graph,
         cx: &mut Context,
         body: &Body<I::Block>,
-        exits: &[Ways],
+        ways: &[Ways],
     ) -> PhaseResult {
         let mut rewiring = Rewiring::new();
-        for (block, &exit) in body.cfg().blocks().zip(exits) {
-            if let Ways::Only(edge) = exit
+        for (block, &way) in body.cfg().blocks().zip(ways) {
+            if let Ways::Only(edge) = way
                 && body.ends_in_branch(block)
             {
                 let target = Exit::of(body, edge);
@@ -69,13 +71,13 @@ impl<I: Fold> ConditionalConstants<I> {
             gather_picks(graph)?;
         }
         let body = Body::read(ir, graph, cx)?;
-        let Solution { facts, exits, .. } = solve(ir, graph, &body)?;
-        self.fold_branches(graph, cx, &body, &exits)?;
+        let Solution { facts, ways, .. } = solve(ir, graph, &body)?;
+        self.fold_branches(graph, cx, &body, &ways)?;
         erase_unreachable(ir, graph, cx)?;
 
         self.fold_values(graph, cx, &body, &facts)?;
 
-        let known = exits.iter().filter_map(|&exit| match exit {
+        let known = ways.iter().filter_map(|&way| match way {
             Ways::Only(edge) if !body.ends_in_branch(edge.from) => Some(edge),
             _ => None,
         });
@@ -110,6 +112,12 @@ impl<I: Fold> ConditionalConstants<I> {
                         && (folded.is_some() || graph.use_count(value) > 0)
                     {
                         let node = self.ir.make_constant(graph, constant.value.clone())?;
+                        if constant.origin == value {
+                            check_folded(graph, value, node)?;
+                        }
+                        if !can_stand_for(graph, node, value) {
+                            continue;
+                        }
                         graph.replace_uses(value, node)?;
                         folded.iter_mut().for_each(|folded| folded.push(value));
                         count += 1;
@@ -130,7 +138,7 @@ impl<I: Fold> Phase for ConditionalConstants<I> {
 }
 
 #[derive(Clone)]
-struct Constant<C> {
+struct Known<C> {
     value: C,
     /// The node that was folded to give it.
     origin: NodeId,
@@ -138,14 +146,14 @@ struct Constant<C> {
 
 enum Fact<C> {
     /// The node is a constant itself.
-    Literal(Constant<C>),
+    Literal(Known<C>),
     /// It has had no other value so far.
-    Assumed(Constant<C>),
+    Assumed(Known<C>),
     Varies,
 }
 
 impl<C> Fact<C> {
-    fn constant(&self) -> Option<&Constant<C>> {
+    fn constant(&self) -> Option<&Known<C>> {
         match self {
             Fact::Literal(constant) | Fact::Assumed(constant) => Some(constant),
             Fact::Varies => None,
@@ -156,7 +164,7 @@ impl<C> Fact<C> {
 struct Solution<C> {
     facts: NodeMap<Fact<C>>,
     /// By block.
-    exits: Vec<Ways>,
+    ways: Vec<Ways>,
     /// The constants that were taken to be the same on the word of their `PartialEq`.
     equated: Vec<[C; 2]>,
 }
@@ -168,7 +176,7 @@ fn solve<I: Fold>(
     graph: &mut Graph,
     body: &Body<I::Block>,
 ) -> PhaseResult<Solution<I::Constant>> {
-    let mut solution = Solver::solve(ir, graph, body, true);
+    let mut solution = Solver::run(ir, graph, body, true);
     let equated = std::mem::take(&mut solution.equated);
     if equated.is_empty() {
         return Ok(solution);
@@ -176,7 +184,7 @@ fn solve<I: Fold>(
     let undone = graph.transaction(|graph| Err::<Infallible, _>(are_alike(ir, graph, equated)));
     let Err(verdict) = undone;
     if !verdict? {
-        solution = Solver::solve(ir, graph, body, false);
+        solution = Solver::run(ir, graph, body, false);
     }
     Ok(solution)
 }
@@ -221,7 +229,7 @@ struct Solver<'a, I: Fold> {
     body: &'a Body<I::Block>,
     facts: NodeMap<Fact<I::Constant>>,
     /// By block.
-    exits: Vec<Ways>,
+    ways: Vec<Ways>,
     watchers: FxHashMap<NodeId, Vec<Watcher>>,
     /// Those whose constant has proved to vary.
     alarmed: Vec<Watcher>,
@@ -232,7 +240,7 @@ struct Solver<'a, I: Fold> {
 }
 
 impl<'a, I: Fold> Solver<'a, I> {
-    fn solve(
+    fn run(
         ir: &'a I,
         graph: &'a Graph,
         body: &'a Body<I::Block>,
@@ -243,7 +251,7 @@ impl<'a, I: Fold> Solver<'a, I> {
             graph,
             body,
             facts: NodeMap::with_capacity(graph.id_bound()),
-            exits: vec![Ways::Unreached; body.cfg().blocks().len()],
+            ways: vec![Ways::Unreached; body.cfg().blocks().len()],
             watchers: FxHashMap::default(),
             alarmed: Vec::new(),
             pending: BinaryHeap::new(),
@@ -262,7 +270,7 @@ impl<'a, I: Fold> Solver<'a, I> {
         }
         Solution {
             facts: solver.facts,
-            exits: solver.exits,
+            ways: solver.ways,
             equated: solver.equated.unwrap_or_default(),
         }
     }
@@ -276,9 +284,9 @@ impl<'a, I: Fold> Solver<'a, I> {
     }
 
     fn reach(&mut self, block: BlockId) {
-        let exit = &mut self.exits[block.index()];
-        if *exit == Ways::Unreached {
-            *exit = Ways::Pending;
+        let way = &mut self.ways[block.index()];
+        if *way == Ways::Unreached {
+            *way = Ways::Pending;
             self.pending.push(Reverse(block));
         }
     }
@@ -300,10 +308,7 @@ impl<'a, I: Fold> Solver<'a, I> {
         let Some(edge) = self.taken_edge(block) else {
             return self.open_all(block);
         };
-        for operand in self.body.branch_operands(self.graph, block) {
-            self.watch(operand, Watcher::Branch(block));
-        }
-        self.exits[block.index()] = Ways::Only(edge);
+        self.ways[block.index()] = Ways::Only(edge);
         self.open(edge);
     }
 
@@ -320,7 +325,7 @@ impl<'a, I: Fold> Solver<'a, I> {
                 }
             }
             Watcher::Branch(block) => {
-                if let Ways::Only(edge) = self.exits[block.index()]
+                if let Ways::Only(edge) = self.ways[block.index()]
                     && self.taken_edge(block) != Some(edge)
                 {
                     self.open_all(block);
@@ -348,9 +353,9 @@ impl<'a, I: Fold> Solver<'a, I> {
         };
         let origin = instruction;
         if has_operands {
-            Fact::Assumed(Constant { value, origin })
+            Fact::Assumed(Known { value, origin })
         } else {
-            Fact::Literal(Constant { value, origin })
+            Fact::Literal(Known { value, origin })
         }
     }
 
@@ -369,13 +374,22 @@ impl<'a, I: Fold> Solver<'a, I> {
             self.fact_of(operand);
         }
         let branch = body.terminator(block);
-        let known = |operand| self.known(operand);
+        // The answer may rest on any input, an argument too.
+        let asked = RefCell::new(Vec::new());
+        let known = |operand| {
+            let constant = self.known(operand)?;
+            asked.borrow_mut().push(operand);
+            Some(constant)
+        };
         let index = self.ir.taken_successor(self.graph, branch, known)?;
+        for operand in asked.into_inner() {
+            self.watch(operand, Watcher::Branch(block));
+        }
         body.edges(block).take(choices).nth(index)
     }
 
     fn open_all(&mut self, block: BlockId) {
-        self.exits[block.index()] = Ways::All;
+        self.ways[block.index()] = Ways::All;
         for edge in self.body.edges(block) {
             self.open(edge);
         }
@@ -398,7 +412,7 @@ impl<'a, I: Fold> Solver<'a, I> {
     }
 
     /// Returns whether the parameter has had no other constant.
-    fn assume(&mut self, parameter: NodeId, passed: Constant<I::Constant>) -> bool {
+    fn assume(&mut self, parameter: NodeId, passed: Known<I::Constant>) -> bool {
         match self.facts.get(parameter).and_then(Fact::constant) {
             Some(before) if before.origin == passed.origin => true,
             Some(before) => self.equate(before.value.clone(), passed.value),
@@ -409,13 +423,13 @@ impl<'a, I: Fold> Solver<'a, I> {
         }
     }
 
-    /// An operand that has no fact yet floats.
+    /// An operand that has no fact yet floats, or is given to a region by its owner.
     #[inline]
     fn fact_of(&mut self, operand: NodeId) -> &Fact<I::Constant> {
         self.facts.get_or_insert_with(operand, || {
             let origin = operand;
             let value = self.ir.fold(self.graph, operand, |_| None);
-            let constant = value.map(|value| Constant { value, origin });
+            let constant = value.map(|value| Known { value, origin });
             constant.map_or(Fact::Varies, Fact::Literal)
         })
     }

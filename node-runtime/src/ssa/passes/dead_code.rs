@@ -7,8 +7,8 @@ use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::{Node, NodeId, typed};
 use crate::ssa::edit::{erase, erase_unreachable};
 use crate::ssa::form::if_supported;
-use crate::ssa::regions::parts::{End, Owner, Start, result_number};
 use crate::ssa::regions::results::{can_resize, gather_picks, keep_results};
+use crate::ssa::regions::segments::{End, Owner, Start, result_number};
 use crate::ssa::{Body, Ir};
 
 crate::counter!(static DEAD_INSTRUCTIONS = "ssa.dead_instructions");

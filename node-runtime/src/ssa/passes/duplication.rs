@@ -7,8 +7,8 @@ use crate::graph::{Edge, Graph, Spot};
 use crate::maps::{NodeMap, NodeSet};
 use crate::phase::PhaseResult;
 use crate::schema::{Id, IdMap, Node, NodeId};
-use crate::ssa::edit::list_beside;
-use crate::ssa::regions::parts::Start;
+use crate::ssa::edit::{is_needed_as_it_is, list_beside};
+use crate::ssa::regions::segments::Start;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Builder, Joins, MakeJump, MakeParameter, Phis, Variable};
 
@@ -48,7 +48,7 @@ impl Allowance {
         let mut count = 0;
         for &value in values.filter(is_used_outside) {
             // No parameter could stand for it, as a pick in another block would need.
-            if graph.results(value).count() > 1 {
+            if graph.results(value).count() > 1 || is_needed_as_it_is(graph, value) {
                 return false;
             }
             count += 1;

@@ -16,7 +16,7 @@ use crate::ssa::body::control_flow;
 use crate::ssa::edit::add_forwarder;
 use crate::ssa::form::if_supported;
 use crate::ssa::ir::terminator_of;
-use crate::ssa::regions::parts::Start;
+use crate::ssa::regions::segments::Start;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Effects, Ir, MakeJump, MakeParameter};
 

@@ -30,7 +30,7 @@ use super::{Fold, MakeParameter};
 use crate::phase::PhaseCatalog;
 
 /// The passes of a [`catalog`] in an order that suits most functions.
-pub const PASSES: &str = "promote,sccp,cleanup,simplify,gvn,thread,rotate,sccp,cleanup,simplify,licm,gvn,dse,dce,cleanup";
+pub const DEFAULT_PASSES: &str = "promote,sccp,cleanup,simplify,gvn,thread,rotate,sccp,cleanup,simplify,licm,gvn,dse,dce,cleanup";
 
 /// The passes that work within one function, by the names `cleanup`, `dce`, `dse`, `gvn`, `licm`,
 /// `promote`, `rotate`, `sccp`, `simplify`, `split-edges` and `thread`. Add your own with

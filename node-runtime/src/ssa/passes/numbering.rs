@@ -9,7 +9,7 @@ use crate::flow::BlockId;
 use crate::graph::Graph;
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::NodeId;
-use crate::ssa::edit::erase;
+use crate::ssa::edit::{can_stand_for, erase};
 use crate::ssa::form::if_supported;
 use crate::ssa::{Body, Effects, Ir};
 
@@ -62,7 +62,9 @@ impl<I: Ir> GlobalValueNumbering<I> {
                 }
                 let reads = effects.has_any(Effects::READS);
                 let source = reads.then(|| memory.source(graph, step, |it| homes.get(it).copied()));
-                if let Some(value) = source.and_then(|it| memory.forwarded(graph, step, it)) {
+                if let Some(value) = source.and_then(|it| memory.forwarded(graph, step, it))
+                    && can_stand_for(graph, value, node)
+                {
                     graph.replace_uses(node, value)?;
                     forwarded.push(node);
                     continue;

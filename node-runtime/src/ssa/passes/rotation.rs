@@ -10,31 +10,26 @@ use crate::ssa::form::if_supported;
 use crate::ssa::rewiring::Rewiring;
 use crate::ssa::{Body, MakeJump, MakeParameter};
 
+const MAX_COPIED: usize = 12;
+
 crate::counter!(static ROTATED = "ssa.rotated_loops");
 
 /// Turns `while test { body }` into `if test { do { body } while test }`, by giving the way into the
 /// loop a copy of its header. A round then costs one branch, and what may trap in the body can be
 /// [hoisted](super::LoopInvariantCodeMotion). Run [`cleanup`](super::ControlFlowCleanUp) afterwards.
 ///
-/// It leaves a loop that tests at its end already, or is irreducible. One run mends as many values
+/// It leaves a loop that tests at its end already, is irreducible, or has over 12 instructions
+/// before its test. One run mends as many values
 /// as cost 4 million visits of blocks at worst, and otherwise takes near-linear time.
 #[derive(Clone, Debug)]
 pub struct LoopRotation<I> {
     ir: I,
-    max_copied: usize,
 }
 
 impl<I: MakeJump<Block: Default> + MakeParameter> LoopRotation<I> {
     /// The pass for this IR.
     pub fn new(ir: I) -> Self {
-        LoopRotation { ir, max_copied: 12 }
-    }
-
-    /// The most instructions that a header may have before its branch. The default is 12.
-    #[must_use]
-    pub fn max_copied(mut self, instructions: usize) -> Self {
-        self.max_copied = instructions;
-        self
+        LoopRotation { ir }
     }
 
     fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
@@ -50,7 +45,7 @@ impl<I: MakeJump<Block: Default> + MakeParameter> LoopRotation<I> {
         let mut guards = Vec::new();
         for block in loops.headers() {
             if tests_first(body.cfg(), block)
-                && is_copyable(ir, graph, &body, block, self.max_copied)
+                && is_copyable(ir, graph, &body, block, MAX_COPIED)
                 && allowance.take(graph, &body, block)
             {
                 let mut entries = edges_into.of(block.index()).to_vec();

@@ -4,6 +4,7 @@ use crate::graph::Graph;
 use crate::rewrite::{Arm, Matcher, Replacement, Rewriter};
 use crate::schema::{Effects, FieldKind, NodeClass, NodeId, StructRef};
 use crate::ssa::Fold;
+use crate::ssa::edit::{can_stand_for, check_folded};
 
 /// A rewriter that folds the instructions whose operands are constant, and drops those that are
 /// unused if their effects allow it. It places the instructions that your own rules make.
@@ -48,6 +49,10 @@ impl<I: Fold> Matcher for Folding<I> {
         let value = value_of(&self.0, graph, id)?;
         Some(Replacement::Trusted(Box::new(move |graph| {
             let constant = self.0.make_constant(graph, value)?;
+            check_folded(graph, id, constant)?;
+            if !can_stand_for(graph, constant, id) {
+                return Ok(());
+            }
             graph.replace_uses(id, constant)?;
             Ok(graph.remove_subtree(id)?)
         })))

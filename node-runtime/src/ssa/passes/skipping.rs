@@ -10,7 +10,7 @@ use crate::maps::NodeMap;
 use crate::phase::{Context, PhaseResult};
 use crate::schema::{Node, NodeId};
 use crate::ssa::edit::replace_by_jump;
-use crate::ssa::regions::parts::Start;
+use crate::ssa::regions::segments::Start;
 use crate::ssa::rewiring::{Exit, Rewiring};
 use crate::ssa::{Body, Ir, Joins, MakeJump};
 

@@ -1,11 +1,11 @@
 //! Instructions that hold blocks. Such an instruction is called the *owner* of its regions.
 //!
-//! This file answers questions about one owner. `parts` gives the passes the control flow that
+//! This file answers questions about one owner. `segments` gives the passes the control flow that
 //! lowering would, `results` changes what an owner gives, and `opening` takes the blocks out.
 
 pub mod opening;
-pub mod parts;
 pub mod results;
+pub mod segments;
 
 use super::{Block, Pick};
 use crate::graph::Graph;

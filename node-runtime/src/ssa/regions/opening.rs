@@ -8,7 +8,7 @@ use crate::ssa::{Block, Parameter, Yield};
 
 /// Frees the blocks of each region. The owner is left as a mere mark that keeps its place and its
 /// uses, since a field such as `Id<Block>` cannot be emptied.
-pub fn vacate(graph: &mut Graph, owner: NodeId) -> PhaseResult<Vec<Vec<Id<Block>>>> {
+pub fn take_regions(graph: &mut Graph, owner: NodeId) -> PhaseResult<Vec<Vec<Id<Block>>>> {
     let regions = regions_of(graph, owner).iter();
     let blocks = regions
         .map(|it| blocks_in(graph, owner, it).collect())

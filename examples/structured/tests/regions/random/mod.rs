@@ -53,7 +53,7 @@ fn check_program(seed: u64) {
     let mut module = emit::module(&program).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
 
     let mut some_passes = || match random.below(4) {
-        0 => Vec::from_iter(ssa::PASSES.split(',')),
+        0 => Vec::from_iter(ssa::DEFAULT_PASSES.split(',')),
         _ => Vec::from_iter((0..random.below(16)).map(|_| PASSES[random.below(PASSES.len())])),
     };
     let passes = [vec![""], some_passes(), vec!["lower"], some_passes()].concat();
@@ -104,7 +104,9 @@ fn the_passes_find_work_in_random_programs() {
     for seed in 0..100 {
         let program = generate::program(&mut Random::new(seed));
         let mut module = emit::module(&program).unwrap();
-        let mut passes = catalog.pipeline("Optimize", ssa::PASSES).unwrap();
+        let mut passes = catalog
+            .pipeline("Optimize", &format!("{0},lower,{0}", ssa::DEFAULT_PASSES))
+            .unwrap();
         cx.run(&mut passes, module.function_mut("f0").unwrap())
             .unwrap();
     }

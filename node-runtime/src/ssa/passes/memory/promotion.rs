@@ -8,10 +8,10 @@ use crate::graph::Graph;
 use crate::maps::{NodeMap, NodeSet};
 use crate::phase::{Context, Phase, PhaseResult};
 use crate::schema::{Access, Effects, NodeId, Role, Type};
-use crate::ssa::edit::{erase, erase_unreachable};
+use crate::ssa::edit::{erase, erase_unreachable, is_needed_as_it_is};
 use crate::ssa::form::if_supported;
-use crate::ssa::regions::parts::End;
 use crate::ssa::regions::results::can_resize;
+use crate::ssa::regions::segments::End;
 use crate::ssa::{Body, Builder, MakeParameter, Variable};
 
 const MAX_VISITS: usize = 32_000_000;
@@ -226,7 +226,7 @@ impl<'a, I: MakeParameter> Survey<'a, I> {
                     continue;
                 }
                 let plain = match access.role {
-                    Role::Load => Effects::READS,
+                    Role::Load if !is_needed_as_it_is(graph, user) => Effects::READS,
                     Role::Store(_) if graph.use_count(user) == 0 => Effects::WRITES,
                     _ => return None,
                 };

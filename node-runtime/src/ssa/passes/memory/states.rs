@@ -10,7 +10,7 @@ use crate::flow::{BlockId, Cfg};
 use crate::graph::Graph;
 use crate::maps::{NodeMap, NodeSet};
 use crate::schema::{Effects, Node, NodeId, RegionKind, Role};
-use crate::ssa::regions::parts::Start;
+use crate::ssa::regions::segments::Start;
 use crate::ssa::{Body, Ir};
 
 /// How many states one read may go back over.

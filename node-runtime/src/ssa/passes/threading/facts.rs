@@ -6,7 +6,7 @@ use crate::flow::{BlockId, CfgEdge};
 use crate::graph::Graph;
 use crate::maps::NodeMap;
 use crate::schema::{Arity, Effects, Field, FieldKind, NodeId, RegionKind};
-use crate::ssa::regions::parts::End;
+use crate::ssa::regions::segments::End;
 use crate::ssa::{Body, Fold, Target};
 
 /// A branch or a choice that goes by its operands alone.

@@ -25,12 +25,16 @@ crate::counter!(static THREADED_EDGES = "ssa.threaded_edges");
 /// The most instructions of a block that are folded for each edge into it.
 const MAX_FOLDED: usize = 16;
 
+/// The most that a copy may have besides those that fold.
+const MAX_COPIED: usize = 6;
+
 /// Uses what a branch tells in the blocks that only one of its ways leads to.
 ///
 /// - An operand becomes the constant that the branch's class `implies`.
 /// - A branch or a choice goes the way that an earlier one with the same operands went.
 /// - An edge on which the branch of its target is known gets a copy of that block, with a jump in
-///   the place of the branch. No edge is led past the header of a loop.
+///   the place of the branch. The block may have 6 instructions besides those that fold, and
+///   may not be the header of a loop.
 ///
 /// Run [`sccp`](super::ConditionalConstants) and [`cleanup`](super::ControlFlowCleanUp) afterwards.
 /// One run mends as many values as cost 4 million visits of blocks at worst, and otherwise takes
@@ -38,7 +42,6 @@ const MAX_FOLDED: usize = 16;
 #[derive(Clone, Debug)]
 pub struct JumpThreading<I> {
     ir: I,
-    max_copied: usize,
 }
 
 /// All that is to change, found before any edit.
@@ -69,14 +72,7 @@ impl<C> Plan<C> {
 impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
     /// The pass for this IR.
     pub fn new(ir: I) -> Self {
-        JumpThreading { ir, max_copied: 6 }
-    }
-
-    /// The most instructions that a copy may have besides those that fold. The default is 6.
-    #[must_use]
-    pub fn max_copied(mut self, instructions: usize) -> Self {
-        self.max_copied = instructions;
-        self
+        JumpThreading { ir }
     }
 
     fn apply(&self, graph: &mut Graph, cx: &mut Context) -> PhaseResult {
@@ -91,7 +87,9 @@ impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
         cx.count(&IMPLIED_OPERANDS, operands.len() as u64);
         for (edge, constant) in operands {
             let constant = ir.make_constant(graph, constant)?;
-            graph.set_edge(edge, constant)?;
+            if edge.field.accepts(graph.class_of(constant)) {
+                graph.set_edge(edge, constant)?;
+            }
         }
 
         let (branches, choices): (Vec<_>, Vec<_>) = ways
@@ -217,7 +215,7 @@ impl<I: Fold<Block: Default> + MakeParameter> JumpThreading<I> {
                 folded.push((instruction, constant));
             }
         }
-        if body.straight_code(block).len() - folded.len() > self.max_copied {
+        if body.straight_code(block).len() - folded.len() > MAX_COPIED {
             return None;
         }
         let operands: Vec<_> = test.operands.iter().map(|&it| outside(it)).collect();

@@ -1,6 +1,6 @@
 //! The control flow that lowering would give, without lowering.
 //!
-//! A block is cut into *parts*, each of which ends at an owner or at the terminator. Each part is a
+//! A block is cut into *segments*, each of which ends at an owner or at the terminator. Each segment is a
 //! block of the [`Body`](crate::ssa::Body).
 //!
 //! ```text
@@ -13,10 +13,10 @@
 //! ```
 //!
 //! A choice of which fewer than two regions yield has an edge from `before` to `after` too. So no
-//! part in a region dominates one outside it, and each part of a reachable block is reachable.
+//! segment in a region dominates one outside it, and each segment of a reachable block is reachable.
 //!
 //! The carried values and the results of an owner that is *joined* are the parameters of those
-//! parts. Those of any other are unknown, and all that is yielded to it counts as used.
+//! segments. Those of any other are unknown, and all that is yielded to it counts as used.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ use crate::phase::PhaseResult;
 use crate::schema::{Id, Node, NodeId, RegionKind, typed};
 use crate::ssa::{Block, Pick, Yield};
 
-/// Owners are named by their place in [`Parts::owners`].
+/// Owners are named by their place in [`Segments::owners`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
     /// Only branches lead here.
@@ -47,13 +47,13 @@ pub enum End {
 }
 
 #[derive(Clone)]
-pub struct Part {
+pub struct Segment {
     pub block: Id<Block>,
     /// The owner whose region it is in.
     pub within: Option<usize>,
     pub start: Start,
     pub end: End,
-    /// Its place in `Parts::code`.
+    /// Its place in `Segments::code`.
     code: Range<usize>,
 }
 
@@ -69,7 +69,7 @@ pub struct Owner {
     pub entries: Vec<Option<BlockId>>,
     pub before: BlockId,
     pub after: BlockId,
-    /// The parts that end in a `Yield` to it.
+    /// The segments that end in a `Yield` to it.
     pub yields: Vec<BlockId>,
 }
 
@@ -79,31 +79,31 @@ impl Owner {
     }
 }
 
-pub struct Parts {
+pub struct Segments {
     /// By block of the `Cfg`.
-    pub parts: Vec<Part>,
+    pub segments: Vec<Segment>,
     /// Each before those inside it.
     pub owners: Vec<Owner>,
     code: Vec<NodeId>,
 }
 
-impl Parts {
+impl Segments {
     /// Reads what the entry reaches, in linear time.
-    pub fn read<B: Node>(graph: &Graph, entry: Id<B>) -> PhaseResult<(Parts, Cfg<Id<B>>)> {
+    pub fn read<B: Node>(graph: &Graph, entry: Id<B>) -> PhaseResult<(Segments, Cfg<Id<B>>)> {
         let entry = graph.downcast(entry).ok_or(ONLY_READY_BLOCKS)?;
         let mut reader = Reader {
             graph,
-            found: Parts {
-                parts: Vec::new(),
+            found: Segments {
+                segments: Vec::new(),
                 owners: Vec::new(),
                 code: Vec::with_capacity(graph.len()),
             },
             firsts: NodeMap::with_capacity(graph.id_bound()),
         };
         reader.add_block(entry, None, Start::Block)?;
-        // The parts that have not been followed yet are the queue of a breadth-first search.
+        // The segments that have not been followed yet are the queue of a breadth-first search.
         let mut followed = 0;
-        while followed < reader.found.parts.len() {
+        while followed < reader.found.segments.len() {
             reader.follow(BlockId::from_index(followed))?;
             followed += 1;
         }
@@ -112,7 +112,7 @@ impl Parts {
         let edges = reader.edges();
         let mut found = reader.found;
         let labels: Vec<_> = found
-            .parts
+            .segments
             .iter()
             .map(|it| typed(it.block.into()))
             .collect();
@@ -122,31 +122,31 @@ impl Parts {
     }
 
     fn renumber(&mut self, numbers: &[BlockId]) {
-        for (part, number) in self.parts.clone().into_iter().zip(numbers) {
-            self.parts[number.index()] = part;
+        for (segment, number) in self.segments.clone().into_iter().zip(numbers) {
+            self.segments[number.index()] = segment;
         }
         for owner in &mut self.owners {
             let inner = owner.entries.iter_mut().flatten().chain(&mut owner.yields);
-            for part in inner.chain([&mut owner.before, &mut owner.after]) {
-                *part = numbers[part.index()];
+            for segment in inner.chain([&mut owner.before, &mut owner.after]) {
+                *segment = numbers[segment.index()];
             }
         }
     }
 
     /// Its instructions, with any picks that are its parameters.
-    fn all_code(&self, part: BlockId) -> &[NodeId] {
-        &self.code[self.parts[part.index()].code.clone()]
+    fn all_code(&self, segment: BlockId) -> &[NodeId] {
+        &self.code[self.segments[segment.index()].code.clone()]
     }
 
-    pub fn last_of(&self, part: BlockId) -> NodeId {
-        self.code[self.parts[part.index()].code.end - 1]
+    pub fn last_of(&self, segment: BlockId) -> NodeId {
+        self.code[self.segments[segment.index()].code.end - 1]
     }
 
-    /// Appends the part's parameters, and gives its instructions.
-    pub fn contents(&self, graph: &Graph, part: BlockId, out: &mut Vec<NodeId>) -> &[NodeId] {
-        let Part { block, start, .. } = self.parts[part.index()];
+    /// Appends the segment's parameters, and gives its instructions.
+    pub fn contents(&self, graph: &Graph, segment: BlockId, out: &mut Vec<NodeId>) -> &[NodeId] {
+        let Segment { block, start, .. } = self.segments[segment.index()];
         let own = graph[block].parameters.iter().map(|&it| NodeId::from(it));
-        let code = self.all_code(part);
+        let code = self.all_code(segment);
         match start {
             Start::Block => out.extend(own),
             Start::Region(number) => {
@@ -171,9 +171,9 @@ impl Parts {
         code
     }
 
-    /// What the owner or the yield at the end of the part gives for each result, if that is known.
-    pub fn passed_by(&self, graph: &Graph, part: BlockId) -> Vec<NodeId> {
-        let end = self.parts[part.index()].end;
+    /// What the owner or the yield at the end of the segment gives for each result, if that is known.
+    pub fn passed_by(&self, graph: &Graph, segment: BlockId) -> Vec<NodeId> {
+        let end = self.segments[segment.index()].end;
         let (End::Owner(number) | End::Yield(number)) = end else {
             return Vec::new();
         };
@@ -185,7 +185,7 @@ impl Parts {
             }
             (End::Owner(_), _) => Vec::new(),
             _ => {
-                let values = &graph[typed::<Yield>(self.last_of(part))].values;
+                let values = &graph[typed::<Yield>(self.last_of(segment))].values;
                 values[values.len() - graph.results(owner.node).count()..].to_vec()
             }
         }
@@ -194,16 +194,16 @@ impl Parts {
 
 pub const ONLY_READY_BLOCKS: &str = "a function with regions is made of `ssa::Block`s";
 
-/// Which result a parameter of the part after an owner is.
+/// Which result a parameter of the segment after an owner is.
 pub fn result_number(graph: &Graph, result: NodeId) -> usize {
     graph.get::<Pick>(result).map_or(0, |it| it.index as usize)
 }
 
-/// Until it is done, parts are numbered as they were found.
+/// Until it is done, segments are numbered as they were found.
 struct Reader<'a> {
     graph: &'a Graph,
-    found: Parts,
-    /// By block: its first part. The others follow that.
+    found: Segments,
+    /// By block: its first segment. The others follow that.
     firsts: NodeMap<BlockId>,
 }
 
@@ -215,12 +215,12 @@ impl Reader<'_> {
         mut start: Start,
     ) -> PhaseResult<BlockId> {
         let graph = self.graph;
-        let Parts {
-            parts,
+        let Segments {
+            segments,
             owners,
             code,
         } = &mut self.found;
-        let first = BlockId::from_index(parts.len());
+        let first = BlockId::from_index(segments.len());
         self.firsts.insert(block, first);
         let mut from = code.len();
         for instruction in graph[block].code.iter() {
@@ -229,7 +229,7 @@ impl Reader<'_> {
                 continue;
             }
             let end = End::Owner(owners.len());
-            parts.push(Part {
+            segments.push(Segment {
                 block,
                 within,
                 start,
@@ -245,8 +245,8 @@ impl Reader<'_> {
                 is_joined: false,
                 enclosure: None,
                 entries: Vec::new(),
-                before: BlockId::from_index(parts.len() - 1),
-                after: BlockId::from_index(parts.len()),
+                before: BlockId::from_index(segments.len() - 1),
+                after: BlockId::from_index(segments.len()),
                 yields: Vec::new(),
             });
         }
@@ -255,7 +255,7 @@ impl Reader<'_> {
         let &last = last.ok_or_else(|| format!("block {block} has no terminator"))?;
         let yields_to = within.filter(|_| graph.get::<Yield>(last).is_some());
         let end = yields_to.map_or(End::Branch, End::Yield);
-        parts.push(Part {
+        segments.push(Segment {
             block,
             within,
             start,
@@ -265,13 +265,13 @@ impl Reader<'_> {
         Ok(first)
     }
 
-    /// Adds the blocks that the part leads to.
-    fn follow(&mut self, part: BlockId) -> PhaseResult {
+    /// Adds the blocks that the segment leads to.
+    fn follow(&mut self, segment: BlockId) -> PhaseResult {
         let graph = self.graph;
-        let last = self.found.last_of(part);
-        let Part { within, end, .. } = self.found.parts[part.index()];
+        let last = self.found.last_of(segment);
+        let Segment { within, end, .. } = self.found.segments[segment.index()];
         match end {
-            End::Yield(number) => self.found.owners[number].yields.push(part),
+            End::Yield(number) => self.found.owners[number].yields.push(segment),
             End::Owner(number) => {
                 for region in regions_of(graph, last) {
                     let entry = blocks_in(graph, last, region).next();
@@ -314,9 +314,9 @@ impl Reader<'_> {
         let graph = self.graph;
         let owners = &mut self.found.owners;
         let mut has_unknown_way = vec![false; owners.len()];
-        for part in &self.found.parts {
-            let last = self.found.code[part.code.end - 1];
-            if let (Some(within), End::Branch) = (part.within, part.end) {
+        for segment in &self.found.segments {
+            let last = self.found.code[segment.code.end - 1];
+            if let (Some(within), End::Branch) = (segment.within, segment.end) {
                 has_unknown_way[within] |= WayOut::of(graph, last) == WayOut::Unknown;
             }
         }
@@ -352,7 +352,7 @@ impl Reader<'_> {
                 yielded += inputs_in(graph, node, condition).len();
                 fits &= inputs_in(graph, node, carried).len() == count;
                 let entries = owner.entries.iter().flatten();
-                let mut blocks = entries.map(|it| self.found.parts[it.index()].block);
+                let mut blocks = entries.map(|it| self.found.segments[it.index()].block);
                 fits &= blocks.all(|block| graph[block].parameters.len() >= count);
             }
         }
@@ -370,8 +370,8 @@ impl Reader<'_> {
     /// Whether `before` leads straight to `after`.
     fn needs_bypass(&self, owner: &Owner) -> bool {
         let graph = self.graph;
-        let region_of = |part: &BlockId| {
-            let block = self.found.parts[part.index()].block;
+        let region_of = |segment: &BlockId| {
+            let block = self.found.segments[segment.index()].block;
             super::region_around(graph, block).map(|(_, region)| region.field)
         };
         let mut yielding = owner.yields.iter().map(region_of);
@@ -382,10 +382,12 @@ impl Reader<'_> {
 
     /// Those of an owner start with one for each region, so `taken` can pick among them.
     fn edges(&self) -> Adjacency {
-        let Parts { parts, owners, .. } = &self.found;
-        let mut edges = Adjacency::with_capacity(parts.len(), 2 * parts.len());
-        for (number, part) in parts.iter().enumerate() {
-            match part.end {
+        let Segments {
+            segments, owners, ..
+        } = &self.found;
+        let mut edges = Adjacency::with_capacity(segments.len(), 2 * segments.len());
+        for (number, segment) in segments.iter().enumerate() {
+            match segment.end {
                 End::Branch => {
                     let last = self.found.last_of(BlockId::from_index(number));
                     edges.push_list(self.graph.successors(last).map(|it| self.firsts[it]));
