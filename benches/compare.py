@@ -22,7 +22,13 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 RUST_PEERS = ("pliron", "petgraph", "floor")
 # Rows on which some peer is quadratic. They would swamp a mean.
-CLIFFS = ("hub_delete_shuffled", "hub_verify_edges", "wide_replace", "unique_dense")
+CLIFFS = ("hub_delete_shuffled", "wide_replace", "unique_dense")
+# Where Java has two ways to do what we have one for: the end of the second's name, and the first's.
+SECOND_WAYS = {
+    "inputs_visitor": "inputs_iter",
+    "verify_edges": "verify_default",
+    "tree_replace_raw": "tree_replace",
+}
 # A ratio below this prints as less than 1.00.
 LOSS = 0.995
 # A workload slower than this, in ns an operation, is not launched a second time.
@@ -289,7 +295,19 @@ def print_table(ours: Figures, peers: dict[str, Figures], names: list[str]) -> N
     print()
 
 
+def by_our_operation(figures: Figures) -> Figures:
+    """Where a peer has two ways to do one of our operations, its quicker one counts."""
+    merged: Figures = {}
+    for row, figure in figures.items():
+        name = row.name
+        for second, first in SECOND_WAYS.items():
+            name = name.replace(second, first)
+        keep_best(merged, Row(name, row.n), figure)
+    return merged
+
+
 def print_summary(ours: Figures, peer: str, theirs: Figures) -> None:
+    theirs = by_our_operation(theirs)
     ordinary = [row for row in theirs if "bytes" not in row.name and row.name not in CLIFFS]
     ratios = [theirs[row] / ours[row] for row in ordinary]
     mean = geometric_mean(ratios)

@@ -3,7 +3,13 @@
 
     cargo install waffle@0.3.3 --features cli    # waffle-util
     apt-get install mlir-19-tools wabt time      # mlir-opt-19, wat2wasm, GNU time
-    benches/programs.py sqlite.wasm lua.wasm ...
+    npm install source-map@0.7.4 wasmoon@1.16.0 sql.js@1.17.0 brotli-wasm@3.0.1 esbuild-wasm@0.28.2
+    benches/programs.py MODULE.wasm ...
+
+The modules are these, in node_modules:
+
+    source-map/lib/mappings.wasm    wasmoon/dist/glue.wasm    sql.js/dist/sql-wasm.wasm
+    brotli-wasm/pkg.node/brotli_wasm_bg.wasm    esbuild-wasm/esbuild.wasm
 
 It prints two tables as Markdown. A peer that is not on the PATH is left out.
 """
@@ -18,11 +24,14 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 OURS = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "wasm-optimizer"
 RUNS = 5
+# The passes beside waffle's. They are named here, so that the figures outlive the default.
+PIPELINE = "inline,sccp,cleanup,simplify,gvn,licm,dce,cleanup"
 # The input of the passes: so many functions, each one block of so many operations.
 FUNCTIONS = 200
 OPERATIONS = 1000
@@ -61,9 +70,11 @@ def best_of(commands: Sequence[Command]) -> list[Cost | None]:
     return [min(filter(None, costs), default=None) for costs in zip(*rounds, strict=True)]
 
 
-def module_row(module: Path, scratch: Path) -> str:
+def module_row(module: Path, scratch: Path) -> tuple[str, float | None]:
+    """The row, and waffle's time over ours."""
     ours, theirs = scratch / "ours.wasm", scratch / "theirs.wasm"
-    commands: list[Command] = [[OURS, module, "-o", ours, "--threads", n] for n in "12"]
+    optimize: Command = [OURS, module, "-o", ours, "--passes", PIPELINE]
+    commands: list[Command] = [[*optimize, "--threads", n] for n in "12"]
     if shutil.which("waffle-util"):
         commands.append(["waffle-util", "--basic-opts", "roundtrip", "-i", module, "-o", theirs])
     one, two, *peer = best_of(commands)
@@ -73,11 +84,13 @@ def module_row(module: Path, scratch: Path) -> str:
     cells = [module.stem, f"{size / 1000:,.0f} kB", f"{one.seconds:.2f} s"]
     cells += [f"{one.megabytes:.0f} MB", f"{ours.stat().st_size / size:.3f}"]
     cells.append(f"{one.seconds / two.seconds:.2f}")
+    lead = None
     if peer and peer[0]:
-        cells.append(f"{peer[0].seconds / one.seconds:.2f}")
+        lead = peer[0].seconds / one.seconds
+        cells.append(f"{lead:.2f}")
         cells.append(f"{peer[0].megabytes / one.megabytes:.1f}")
         cells.append(f"{theirs.stat().st_size / size:.3f}")
-    return "| " + " | ".join(cells) + " |"
+    return "| " + " | ".join(cells) + " |", lead
 
 
 def like_inputs() -> tuple[str, str]:
@@ -139,8 +152,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         ours = "| module | size | time | memory | output | two threads "
         print(ours + "| waffle's time | its memory | its output |\n" + "|---" * 9 + "|")
+        leads = []
         for module in modules:
-            print(module_row(module, Path(folder)), flush=True)
+            row, lead = module_row(module, Path(folder))
+            print(row, flush=True)
+            if lead is not None:
+                leads.append(lead)
+        if leads:
+            print(f"\nThe geometric mean of waffle's time is {geometric_mean(leads):.2f}.")
         if shutil.which("mlir-opt-19"):
             print("\n| pass | ns an operation | MLIR's | its time |\n|---|---|---|---|")
             print("\n".join(pass_rows(Path(folder))))
