@@ -10,7 +10,8 @@ use crate::attr::{self, Kind};
 use crate::model::{Field, Item};
 
 pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
-    let descriptor = class_descriptor(item);
+    let mut hooks = meaning::Hooks::default();
+    let descriptor = class_descriptor(item, &mut hooks);
     let copy = parts::copy(item);
     let skeleton = skeleton_method(item);
     let merge = merge_method(item);
@@ -23,8 +24,9 @@ pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
     };
 
     let mut tokens = implement(item, generics, Some(quote!(__rt::Node)), body);
-    let keys = item.fields().filter_map(key).collect();
-    tokens.extend(implement(item, generics, None, keys));
+    let mut own_items: TokenStream = item.fields().filter_map(key).collect();
+    own_items.extend(hooks.0);
+    tokens.extend(implement(item, generics, None, own_items));
     if item.options.constant.is_some() {
         let constant = Some(quote!(__rt::Constant));
         tokens.extend(implement(item, generics, constant, quote!()));
@@ -41,7 +43,7 @@ pub fn implementations(item: &Item, generics: &Generics) -> TokenStream {
     tokens
 }
 
-fn class_descriptor(item: &Item) -> TokenStream {
+fn class_descriptor(item: &Item, hooks: &mut meaning::Hooks) -> TokenStream {
     let options = &item.options;
     let name = item.name();
     let doc = attr::doc(&item.input.attrs);
@@ -74,8 +76,8 @@ fn class_descriptor(item: &Item) -> TokenStream {
     if options.value_number.is_some() {
         tokens.extend(quote!(.__value_numbered()));
     }
-    tokens.extend(meaning::effects(options));
-    tokens.extend(meaning::meaning(item));
+    tokens.extend(meaning::effects(options, hooks));
+    tokens.extend(meaning::meaning(item, hooks));
     if options.merge.is_some() {
         tokens.extend(quote!(.__with_merge(__rt::run_merge::<Self>)));
     }

@@ -1,7 +1,7 @@
 //! What a class declares of its meaning, as calls on its descriptor.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, FieldValue, Member, Pat, PatType, parse_quote};
@@ -12,8 +12,36 @@ use crate::model::{Item, named_member, without_groups};
 use crate::options::{Effects, Options};
 use crate::region::Region;
 
+/// The functions that the descriptor points at. As closures in it they would be slower to check,
+/// and each would need a second function to become a pointer.
+#[derive(Default)]
+pub struct Hooks(pub TokenStream);
+
+impl Hooks {
+    /// Defines one, and gives its entry in the descriptor.
+    fn define(&mut self, name: &str, signature: TokenStream, body: TokenStream) -> TokenStream {
+        let name = format_ident!("__{name}_hook");
+        self.0.extend(quote!(fn #name #signature { #body }));
+        quote!(__rt::Some(Self::#name))
+    }
+
+    /// Likewise for one that takes the node and `more`, and in whose `body` the struct is [`node`].
+    fn on_node(
+        &mut self,
+        name: &str,
+        more: TokenStream,
+        gives: TokenStream,
+        body: TokenStream,
+    ) -> TokenStream {
+        let node = node();
+        let signature = quote!((#node: __rt::StructRef<'_>, #more) #gives);
+        let body = quote!(let #node = __rt::own_struct::<Self>(#node); #body);
+        self.define(name, signature, body)
+    }
+}
+
 /// Nothing, if the class declares none.
-pub fn effects(options: &Options) -> TokenStream {
+pub fn effects(options: &Options, hooks: &mut Hooks) -> TokenStream {
     let says_all = options.pure.is_some() || options.effects.is_some();
     // To say that a call ends its block is to say nothing of what its callee does.
     if !says_all && options.terminator.is_some() && options.calls.is_some() {
@@ -28,9 +56,12 @@ pub fn effects(options: &Options) -> TokenStream {
     match &options.effects {
         Some((_, Effects::Listed(listed))) => names.extend(listed),
         Some((_, Effects::Computed(path))) => {
-            hook = quote_spanned! {path.span()=>
-                __rt::Some(|__graph, __node| __rt::run_effects::<Self>(#path, __graph, __node))
+            let signature = quote_spanned! {path.span()=>
+                (__graph: &dyn __rt::Any, __node: __rt::Asked<'_>) -> __rt::Effects
             };
+            let run =
+                quote_spanned!(path.span()=> __rt::run_effects::<Self>(#path, __graph, __node));
+            hook = hooks.define("effects", signature, run);
         }
         None => {}
     }
@@ -42,13 +73,13 @@ pub fn effects(options: &Options) -> TokenStream {
 }
 
 /// Nothing, if the class declares none.
-pub fn meaning(item: &Item) -> TokenStream {
+pub fn meaning(item: &Item, hooks: &mut Hooks) -> TokenStream {
     let mut entries = Vec::new();
-    entries.extend(constant(item));
-    entries.extend(results(item));
-    entries.extend(types(item));
-    entries.extend(folding(item));
-    entries.extend(control(item));
+    entries.extend(constant(item, hooks));
+    entries.extend(results(item, hooks));
+    entries.extend(types(item, hooks));
+    entries.extend(folding(item, hooks));
+    entries.extend(control(item, hooks));
     entries.extend(regions(item));
     entries.extend(access(item));
     if entries.is_empty() {
@@ -62,24 +93,25 @@ fn node() -> Ident {
     Ident::new("__node", Span::call_site())
 }
 
-/// A hook that takes the node and `more`, and in whose `body` the struct is [`node`].
-fn hook(more: TokenStream, body: TokenStream) -> TokenStream {
-    let node = node();
-    quote!(__rt::Some(|#node, #more| { let #node = __rt::own_struct::<Self>(#node); #body }))
+/// The parameter of `fold` and `taken` that tells the constant inputs.
+fn known() -> TokenStream {
+    quote!(__known: __rt::KnownConstants<'_>)
 }
 
-fn constant(item: &Item) -> Option<TokenStream> {
+fn gives_constant() -> TokenStream {
+    quote!(-> __rt::Option<__rt::AnyConstant>)
+}
+
+fn constant(item: &Item, hooks: &mut Hooks) -> Option<TokenStream> {
     item.options.constant.as_ref()?;
     let node = node();
     let copy = quote!(__rt::Node::__copy(#node));
-    let fold = hook(
-        quote!(_),
-        quote!(__rt::Folded::into_constant(__rt::Some(#copy))),
-    );
+    let body = quote!(__rt::Folded::into_constant(__rt::Some(#copy)));
+    let fold = hooks.on_node("constant", known(), gives_constant(), body);
     Some(quote!(is_constant: true, fold: #fold))
 }
 
-fn results(item: &Item) -> Option<TokenStream> {
+fn results(item: &Item, hooks: &mut Hooks) -> Option<TokenStream> {
     let (body, member) = if let Some((_, member)) = &item.options.results {
         let body = quote_spanned!(pointing_at(member)=> __rt::ResultList::results(&__node.#member));
         (body, Some(member.clone()))
@@ -90,7 +122,7 @@ fn results(item: &Item) -> Option<TokenStream> {
             quote_spanned!(pointing_at(ty)=> { let __type = &#value; __rt::one_result(__type) });
         (body, named_member(ty))
     };
-    let results = hook(quote!(), body);
+    let results = hooks.on_node("results", quote!(), quote!(-> __rt::Results<'_>), body);
     let field = member.and_then(|member| item.field(&member));
     let index = field
         .filter(|it| it.is_shown_data())
@@ -100,8 +132,11 @@ fn results(item: &Item) -> Option<TokenStream> {
     Some(quote!(results: #results, has_result_list: #is_list #named))
 }
 
-fn types(item: &Item) -> Option<TokenStream> {
+fn types(item: &Item, hooks: &mut Hooks) -> Option<TokenStream> {
     let constraints = &item.options.types;
+    if constraints.is_empty() {
+        return None;
+    }
     let node = node();
     let pushes = constraints.iter().map(|constraint| {
         let member = &constraint.field;
@@ -111,33 +146,37 @@ fn types(item: &Item) -> Option<TokenStream> {
         let wanted = quote_spanned!(pointing_at(&constraint.wanted)=> &#wanted);
         quote!(__out.add(#index, #found, #wanted);)
     });
-    let types = hook(quote!(__out), quote!(#(#pushes)*));
-    (!constraints.is_empty()).then(|| quote!(types: #types))
+    let out = quote!(__out: &mut __rt::Constraints);
+    let types = hooks.on_node("types", out, quote!(), quote!(#(#pushes)*));
+    Some(quote!(types: #types))
 }
 
-fn folding(item: &Item) -> Vec<TokenStream> {
+fn folding(item: &Item, hooks: &mut Hooks) -> Vec<TokenStream> {
     let mut entries = Vec::new();
     if let Some((_, function)) = &item.options.fold {
-        let fold = on_constants(item, function, quote!(Folded::into_constant));
+        let body = on_constants(item, function, quote!(Folded::into_constant));
+        let fold = hooks.on_node("fold", known(), gives_constant(), body);
         entries.push(quote!(fold: #fold));
     }
     if let Some((_, function)) = &item.options.taken {
-        let taken = on_constants(item, function, quote!(Taken::into_index));
+        let body = on_constants(item, function, quote!(Taken::into_index));
+        let gives = quote!(-> __rt::Option<__rt::usize>);
+        let taken = hooks.on_node("taken", known(), gives, body);
         entries.push(quote!(taken: #taken));
     }
     if let Some((_, function)) = &item.options.implies {
         let call =
             quote_spanned!(pointing_at(function)=> __rt::run_implies(#function, __node, __index));
-        let implies = hook(quote!(__index), call);
+        let index = quote!(__index: __rt::usize);
+        let implies = hooks.on_node("implies", index, gives_constant(), call);
         entries.push(quote!(implies: #implies));
     }
     entries
 }
 
-/// A hook that calls `function` with each input as the type of its parameter asks.
+/// Calls `function` with each input as the type of its parameter asks.
 fn on_constants(item: &Item, function: &Expr, convert: TokenStream) -> TokenStream {
     let node = node();
-    let known = Ident::new("__known", Span::call_site());
     let mut function = without_groups(function).clone();
     let mut spans = vec![pointing_at(&function); item.inputs().count()];
     if let Expr::Closure(closure) = &mut function {
@@ -161,29 +200,33 @@ fn on_constants(item: &Item, function: &Expr, convert: TokenStream) -> TokenStre
         let mut room = field.binding("room");
         room.set_span(span);
         rooms.push(quote_spanned!(span=> let mut #room = __rt::Default::default();));
-        arguments.push(
-            quote_spanned!(span=> __rt::FoldOperand::take(&__node.#member, __known, &mut #room)?),
-        );
+        // A `?` would cost two more trait calls to check and to compile.
+        arguments.push(quote_spanned! {span=>
+            match __rt::FoldOperand::take(&__node.#member, __known, &mut #room) {
+                __rt::Some(__operand) => __operand,
+                __rt::None => return __rt::None,
+            }
+        });
     }
     let convert = convert.into_iter().map(|mut token| {
         token.set_span(pointing_at(&function));
         token
     });
     let call = quote_spanned!(pointing_at(&function)=> __rt::#(#convert)*(__function(#node, #(#arguments),*)));
-    let body = quote! {
+    quote! {
         let __function = #function;
         #(#rooms)*
         #call
-    };
-    hook(quote!(#known), body)
+    }
 }
 
-fn control(item: &Item) -> Vec<TokenStream> {
+fn control(item: &Item, hooks: &mut Hooks) -> Vec<TokenStream> {
     let options = &item.options;
     let mut entries = Vec::new();
     if let Some((_, member)) = &options.calls {
         let body = quote_spanned!(pointing_at(member)=> __rt::NamesCallee::callee(&__node.#member));
-        let callee = hook(quote!(), body);
+        let gives = quote!(-> __rt::Option<__rt::Callee<'_>>);
+        let callee = hooks.on_node("callee", quote!(), gives, body);
         let index = item.field(member).map(|field| field.index_literal());
         entries.push(quote!(callee: #callee, callee_field: __rt::Some(#index)));
     }

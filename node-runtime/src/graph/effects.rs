@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::Graph;
-use crate::schema::{Asked, Effects, Node, NodeClass, NodeId};
+use crate::schema::{Asked, Effects, Node, NodeClass, NodeId, of_another_class};
 
 /// # Effects
 impl Graph {
@@ -30,15 +30,14 @@ impl Graph {
     fn effects_of(&self, id: NodeId) -> Effects {
         let node = self.node(id);
         let class = node.class();
-        let own = self.own_effects(class, Asked::Stored(id));
         if class.effects.is_some() && node.may_have_children() {
-            return own | self.effects_below(id);
+            return self.effects_with_descendants(id);
         }
-        own
+        self.own_effects(class, Asked::Stored(id))
     }
 
     #[inline(never)]
-    fn effects_below(&self, id: NodeId) -> Effects {
+    fn effects_with_descendants(&self, id: NodeId) -> Effects {
         let mut effects = Effects::PURE;
         let mut pending = vec![id];
         while let Some(above) = pending.pop() {
@@ -53,7 +52,7 @@ impl Graph {
                 effects = effects | self.declared_effects(below);
             }
         }
-        effects.without(Effects::TERMINATOR)
+        self.declared_effects(id) | effects.without(Effects::TERMINATOR)
     }
 
     /// Those of the node alone, without its descendants.
@@ -108,10 +107,19 @@ pub fn run_effects<T: Node>(
     graph: &dyn Any,
     node: Asked<'_>,
 ) -> Effects {
+    let (graph, node) = find_asked(graph, node);
+    match node.downcast_ref() {
+        Some(node) => hook(node, graph),
+        None => of_another_class(),
+    }
+}
+
+/// The part of `run_effects` that need not be compiled for each class.
+#[inline(never)]
+fn find_asked<'a>(graph: &'a dyn Any, node: Asked<'a>) -> (&'a Graph, &'a dyn Any) {
     let graph: &Graph = graph.downcast_ref().expect("hooks are run on graphs");
-    let node = match node {
-        Asked::Stored(id) => graph.node(id).as_struct(),
-        Asked::Loose(node) => node.downcast_ref().expect("it is of the hook's class"),
-    };
-    hook(node, graph)
+    match node {
+        Asked::Stored(id) => (graph, graph.node(id).parts().__as_any()),
+        Asked::Loose(node) => (graph, node),
+    }
 }

@@ -42,9 +42,9 @@ pub use crate::schema::{
 };
 
 pub use crate::schema::{
-    AnyConstant, Constant, FoldOperand, Folded, Kind, Meaning, NamesCallee, Region, RegionKind,
-    RegisteredKind, ResultList, Taken, TypeKind, one_result, own_struct, own_struct_mut,
-    run_implies,
+    AnyConstant, Asked, Callee, Constant, Constraints, FoldOperand, Folded, Kind, KnownConstants,
+    Meaning, NamesCallee, Region, RegionKind, RegisteredKind, ResultList, Results, Taken, TypeKind,
+    one_result, own_struct, own_struct_mut, run_implies,
 };
 
 /// The traits that answer a [`Probe`] when none of its own methods does.

@@ -1,4 +1,6 @@
 //! Constants outside a graph, and how `fold` and `taken` receive them.
+//!
+//! What the hooks call is kept out of line, or each of the user's classes would have a copy.
 
 #![allow(
     missing_docs,
@@ -80,7 +82,7 @@ pub trait FoldOperand<'room, F>: Sized {
 impl<'room, C: Constant, F: EdgeSlot> FoldOperand<'room, F> for &'room C {
     type Room = Option<AnyConstant>;
 
-    #[inline]
+    #[inline(never)]
     fn take(field: &F, known: KnownConstants<'_>, room: &'room mut Self::Room) -> Option<Self> {
         room.insert(known(field.__get()?)?).get()
     }
@@ -100,6 +102,7 @@ impl<'room, C: Constant, F: EdgeSlot> FoldOperand<'room, F> for Option<&'room C>
 impl<'room, C: Constant, F: EdgeField> FoldOperand<'room, F> for &'room [C] {
     type Room = Vec<C>;
 
+    #[inline(never)]
     fn take(field: &F, known: KnownConstants<'_>, room: &'room mut Self::Room) -> Option<Self> {
         for (_, target) in port_slots(field.__port()) {
             room.push(known(target?)?.get::<C>()?.__copy());
@@ -118,7 +121,7 @@ pub trait Folded {
 
 #[diagnostic::do_not_recommend]
 impl<C: Into<AnyConstant>> Folded for Option<C> {
-    #[inline]
+    #[inline(never)]
     fn into_constant(self) -> Option<AnyConstant> {
         self.map(Into::into)
     }

@@ -133,6 +133,7 @@ pub type EffectsHook = fn(&dyn Any, Asked<'_>) -> Effects;
 /// The node whose effects are asked for.
 #[derive(Clone, Copy)]
 pub enum Asked<'a> {
+    /// One that is in the graph.
     Stored(NodeId),
     /// A struct that is yet to be added.
     Loose(&'a dyn Any),

@@ -157,6 +157,7 @@ pub struct Constraints {
 }
 
 impl Constraints {
+    #[inline(never)]
     pub fn add<A: Types + ?Sized, B: Types + ?Sized>(
         &mut self,
         field: usize,
@@ -285,7 +286,7 @@ macro_rules! joined_types {
 
 joined_types!((0 A), (0 A, 1 B), (0 A, 1 B, 2 C), (0 A, 1 B, 2 C, 3 D));
 
-#[inline]
+#[inline(never)]
 pub fn one_result(result: &impl OneType) -> Results<'static> {
     result.term().map_or(Results::NONE, Results::One)
 }
@@ -350,10 +351,15 @@ impl<T: NamesCallee> NamesCallee for Option<T> {
 /// The struct that a hook was called on.
 #[inline]
 pub fn own_struct<T: Node>(node: StructRef<'_>) -> &T {
-    let Some(node) = T::__view(node) else {
-        unreachable!("a hook is called on its own class")
-    };
-    node
+    match T::__view(node) {
+        Some(node) => node,
+        None => of_another_class(),
+    }
+}
+
+#[cold]
+pub fn of_another_class() -> ! {
+    unreachable!("a hook is called on its own class")
 }
 
 pub fn own_struct_mut<T: Node>(node: &mut dyn Parts) -> &mut T {
