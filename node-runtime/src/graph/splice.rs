@@ -59,6 +59,12 @@ impl Spot {
         }
     }
 
+    /// Whether the anchor is another child in the field that holds `child`.
+    #[inline]
+    fn is_by_sibling_of(self, storage: &Storage, child: NodeId) -> bool {
+        self.list.is_none() && self.anchor != child && storage.are_in_one_field(self.anchor, child)
+    }
+
     /// The index of the slot that follows the spot now, in the list of `slot`.
     #[inline]
     fn next_index(self, storage: &Storage, slot: Slot) -> Option<usize> {
@@ -97,16 +103,16 @@ impl Graph {
 
     fn move_one(&mut self, node: NodeId, spot: Spot) -> Result<()> {
         let parent_slot = self.check_detach(node)?;
-        let destination = self.list_at(spot)?;
-        if spot.list.is_none() && spot.anchor == node {
+        if let Some(slot) = parent_slot
+            && slot.leaf.field.is_sequence()
+            && spot.is_by_sibling_of(&self.storage, node)
+        {
+            let before = spot.next_index(&self.storage, slot);
+            self.write(|storage| storage.reorder_child(node, slot, before));
             return Ok(());
         }
-        if let Some(slot) = parent_slot
-            && slot.is_beside(destination)
-            && slot.leaf.field.is_sequence()
-        {
-            let before = spot.next_index(&self.storage, destination);
-            self.write(|storage| storage.reorder_child(slot, before));
+        let destination = self.list_at(spot)?;
+        if spot.list.is_none() && spot.anchor == node {
             return Ok(());
         }
         let verdict = self.check_move(node, destination);

@@ -60,6 +60,12 @@ pub trait Port: Any + Send + Sync {
         unreachable!("only a list shrinks")
     }
 
+    /// Puts a slot of a `Sequence` before the given one, or at the end. Returns the index of the one
+    /// that followed it.
+    fn move_slot(&mut self, _index: usize, _before: Option<usize>) -> Option<u32> {
+        unreachable!("only a `Sequence` keeps its indices")
+    }
+
     #[inline]
     fn has_slot(&self, index: usize) -> bool {
         index < self.slot_count()

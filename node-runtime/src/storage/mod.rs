@@ -221,6 +221,14 @@ impl Storage {
         Some(parent.slot(link.leaf, link.index as usize))
     }
 
+    /// Whether `other` is in the field that holds `child`, which must have a parent.
+    #[inline]
+    pub fn are_in_one_field(&self, other: NodeId, child: NodeId) -> bool {
+        let theirs = self.parent_link(other);
+        let own = self.parent_link(child);
+        theirs.parent == own.parent && theirs.leaf == own.leaf
+    }
+
     /// That of a node that has a parent.
     #[inline]
     pub fn index_in_parent(&self, id: NodeId) -> usize {

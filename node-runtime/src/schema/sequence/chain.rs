@@ -106,16 +106,41 @@ impl Chain {
         }
     }
 
-    #[inline]
-    fn occupy_slot(&mut self, entry: Entry) -> u32 {
-        let Some(index) = index_of(self.free) else {
-            self.entries.push(entry);
-            return self.entries.len() as u32 - 1;
+    /// Leads the neighbours of a place to `slot`. It gives the entry to be put there, and whether a
+    /// rank was left for that.
+    #[inline(always)]
+    fn link(&mut self, slot: u32, before: Option<usize>, target: Option<NodeId>) -> (Entry, bool) {
+        let next = before.map_or(NONE, |index| index as u32);
+        let previous = *self.link_before(next);
+        let (group, rank) = self.place_between(previous, next);
+        *self.link_after(previous) = slot;
+        *self.link_before(next) = slot;
+        let entry = Entry {
+            target,
+            previous,
+            next,
+            group,
+            rank: rank.unwrap_or(0),
         };
-        debug_assert!(self.entries[index].target.is_none());
-        self.free = self.entries[index].next;
-        self.entries[index] = entry;
-        index as u32
+        (entry, rank.is_some())
+    }
+
+    /// Leads its neighbours past a slot, and gives the one that followed it.
+    #[inline(always)]
+    fn unlink(&mut self, index: usize) -> Option<u32> {
+        debug_assert!(self.has_slot(index));
+        let Entry {
+            previous,
+            next,
+            group,
+            ..
+        } = self.entries[index];
+        *self.link_after(previous) = next;
+        *self.link_before(next) = previous;
+        if !self.is_in_group(previous, group) && !self.is_in_group(next, group) {
+            self.end_group(group);
+        }
+        (next != NONE).then_some(next)
     }
 
     /// A group and, if one is left, a rank between two neighbours.
@@ -161,7 +186,7 @@ impl Chain {
     /// Its last entry has been removed.
     #[cold]
     fn end_group(&mut self, group: u32) {
-        if self.len == 0 {
+        if self.first == NONE {
             self.groups = None;
         } else if let Some(groups) = &mut self.groups {
             groups.remove(group);
@@ -204,46 +229,42 @@ impl Port for Chain {
 
     fn insert_slot(&mut self, before: Option<usize>, target: Option<NodeId>) -> usize {
         debug_assert!(before.is_none_or(|index| self.has_slot(index)) && target.is_some());
-        let next = before.map_or(NONE, |index| index as u32);
-        let previous = before.map_or(self.last, |index| self.entries[index].previous);
-        let (group, rank) = self.place_between(previous, next);
-
-        let slot = self.occupy_slot(Entry {
-            target,
-            previous,
-            next,
-            group,
-            rank: rank.unwrap_or(0),
-        });
-        *self.link_after(previous) = slot;
-        *self.link_before(next) = slot;
-        self.len += 1;
-        if rank.is_none() {
-            self.spread_group(slot);
+        let slot = index_of(self.free).unwrap_or(self.entries.len());
+        let (entry, has_rank) = self.link(slot as u32, before, target);
+        if slot == self.entries.len() {
+            self.entries.push(entry);
+        } else {
+            self.free = std::mem::replace(&mut self.entries[slot], entry).next;
         }
-        slot as usize
+        self.len += 1;
+        if !has_rank {
+            self.spread_group(slot as u32);
+        }
+        slot
     }
 
     fn remove_slot(&mut self, index: usize) -> (Option<NodeId>, Option<u32>) {
-        debug_assert!(self.has_slot(index));
-        let Entry {
-            target,
-            previous,
-            next,
-            group,
-            ..
-        } = self.entries[index];
-        *self.link_after(previous) = next;
-        *self.link_before(next) = previous;
-        self.entries[index].target = None;
-        self.entries[index].next = self.free;
-        self.free = index as u32;
         self.len -= 1;
+        let next = self.unlink(index);
+        let entry = &mut self.entries[index];
+        entry.next = std::mem::replace(&mut self.free, index as u32);
+        (entry.target.take(), next)
+    }
 
-        if !self.is_in_group(previous, group) && !self.is_in_group(next, group) {
-            self.end_group(group);
+    fn move_slot(&mut self, index: usize, before: Option<usize>) -> Option<u32> {
+        let next = self.unlink(index);
+        let stays = before == Some(index);
+        let before = if stays {
+            next.and_then(index_of)
+        } else {
+            before
+        };
+        let (entry, has_rank) = self.link(index as u32, before, self.target(index));
+        self.entries[index] = entry;
+        if !has_rank {
+            self.spread_group(index as u32);
         }
-        (target, (next != NONE).then_some(next))
+        next
     }
 
     #[inline]

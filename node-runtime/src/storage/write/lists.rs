@@ -59,21 +59,12 @@ impl Storage {
     /// Moves a child within its `Sequence`: before the slot with the given index, or else to the
     /// end. It keeps its index, and so its link to its parent.
     #[inline]
-    pub fn reorder_child(&mut self, slot: Slot, before: Option<usize>) {
+    pub fn reorder_child(&mut self, child: NodeId, slot: Slot, before: Option<usize>) {
         debug_assert!(slot.leaf.field.is_sequence());
         let port = self.port_mut(slot.node, slot.leaf);
-        let (former, next) = port.remove_slot(slot.index);
-        let stays = before == Some(slot.index);
-        let before = if stays {
-            next.map(|index| index as usize)
-        } else {
-            before
-        };
-        let index = port.insert_slot(before, former);
-        debug_assert_eq!(index, slot.index);
-        if let Some(child) = former {
-            self.tables.note_move(child);
-        }
+        let next = port.move_slot(slot.index, before);
+        let former = Some(child);
+        self.tables.note_move(child);
         self.note_change(slot.node, Event::EdgeChanged(slot.node));
         self.log.keep(|| Undo::SlotRemoved { slot, next, former });
         self.log.keep(|| Undo::SlotInserted(slot));
