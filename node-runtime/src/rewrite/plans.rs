@@ -17,9 +17,19 @@ pub struct Plans {
     by_class_number: Vec<Option<Range<usize>>>,
     /// The indices of rules, rising within each class.
     suiting: Vec<usize>,
+    /// How many rules they were made for.
+    rule_count: usize,
 }
 
 impl Plans {
+    /// Keeps those of earlier runs, unless rules have been added since.
+    pub fn prepare(&mut self, rules: &[Rule<'_>]) {
+        if self.rule_count != rules.len() {
+            *self = Plans::default();
+            self.rule_count = rules.len();
+        }
+    }
+
     /// The indices of the rules that accept the node, from the index `first` on.
     #[inline]
     pub fn of(&mut self, node: &StructRef<'_>, rules: &[Rule<'_>], first: usize) -> &[usize] {

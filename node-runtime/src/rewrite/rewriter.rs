@@ -4,6 +4,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::arm::Arm;
+use super::plans::Plans;
 use super::rule::{Action, Rule};
 use super::run::{Run, Settings};
 use super::scope::Start;
@@ -59,6 +60,7 @@ use crate::schema::{AnyId, NodeClass, NodeId, View};
 pub struct Rewriter<'a> {
     settings: Settings<'a>,
     pub(super) rules: Vec<Rule<'a>>,
+    plans: Plans,
 }
 
 impl<'a> Rewriter<'a> {
@@ -70,6 +72,7 @@ impl<'a> Rewriter<'a> {
                 ..Settings::default()
             },
             rules: Vec::new(),
+            plans: Plans::default(),
         }
     }
 
@@ -215,7 +218,14 @@ impl<'a> Rewriter<'a> {
         graph: &mut Graph,
         cx: &mut Context,
     ) -> PhaseResult {
-        let mut run = Run::new(&self.settings, start, &mut self.rules, graph);
+        self.plans.prepare(&self.rules);
+        let mut run = Run::new(
+            &self.settings,
+            start,
+            &mut self.rules,
+            &mut self.plans,
+            graph,
+        );
         // The hits before a panic count, as the context's other figures do.
         let ending = catch_unwind(AssertUnwindSafe(|| run.complete(graph, cx)));
         for rule in &self.rules {

@@ -34,7 +34,7 @@ pub struct Run<'run, 'rule> {
     settings: &'run Settings<'run>,
     start: &'run Start,
     rules: &'run mut [Rule<'rule>],
-    plans: Plans,
+    plans: &'run mut Plans,
     agenda: Agenda<'run>,
     cycles: CycleFinder<'run>,
     /// Whether a rule may compact the graph, or put another in its place.
@@ -51,6 +51,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         settings: &'run Settings,
         start: &'run Start,
         rules: &'run mut [Rule<'rule>],
+        plans: &'run mut Plans,
         graph: &Graph,
     ) -> Self {
         let mut depth = 0;
@@ -72,7 +73,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
             settings,
             start,
             rules,
-            plans: Plans::default(),
+            plans,
             may_start_over: scope.may_widen() && !instructions.are_named(),
             agenda: Agenda::new(graph, instructions, scope, depth),
             cycles: CycleFinder::new(graph, instructions, step_limit),
@@ -155,7 +156,7 @@ impl<'run, 'rule> Run<'run, 'rule> {
         let mut site = None;
         loop {
             let Some((attempt, fit)) =
-                next_attempt(self.rules, &mut self.plans, graph, id, first_untried)
+                next_attempt(self.rules, self.plans, graph, id, first_untried)
             else {
                 break;
             };
