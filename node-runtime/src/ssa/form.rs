@@ -1,7 +1,7 @@
 //! What the passes do not support, and would get wrong: a second function, children of an
 //! instruction that are no regions, and users outside the blocks.
 
-use super::ir::code_of;
+use super::ir::last_of;
 use super::regions::parts::ONLY_READY_BLOCKS;
 use super::regions::{is_owner, region_around};
 use super::{Block, Body, Ir};
@@ -121,7 +121,7 @@ fn block_of_another_function<I: Ir>(
 pub fn reachable_blocks<I: Ir>(ir: &I, graph: &Graph, mut pending: Vec<Id<I::Block>>) -> NodeSet {
     let mut reached: NodeSet = pending.iter().copied().collect();
     while let Some(block) = pending.pop() {
-        let Some(terminator) = code_of(ir, graph, block).next_back() else {
+        let Some(terminator) = last_of(ir, graph, block) else {
             continue;
         };
         for target in graph.successors(terminator) {

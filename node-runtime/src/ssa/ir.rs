@@ -245,9 +245,16 @@ pub fn code_of<I: Ir>(
     graph.targets(block, ir.code().field()).flatten()
 }
 
+/// A block's last instruction, unless it is empty.
+pub fn last_of<I: Ir>(ir: &I, graph: &Graph, block: Id<I::Block>) -> Option<NodeId> {
+    graph
+        .own_port(block.into(), ir.code().field())
+        .last_target()
+}
+
 /// A block's last instruction.
 pub fn terminator_of<I: Ir>(ir: &I, graph: &Graph, block: Id<I::Block>) -> PhaseResult<NodeId> {
-    let last = code_of(ir, graph, block).next_back();
+    let last = last_of(ir, graph, block);
     last.ok_or_else(|| format!("block {block} has no terminator").into())
 }
 

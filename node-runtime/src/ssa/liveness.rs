@@ -120,7 +120,7 @@ pub(super) struct BlockSet {
 impl BlockSet {
     fn new(block_count: usize) -> Self {
         BlockSet {
-            members: Vec::new(),
+            members: Vec::with_capacity(block_count),
             is_member: vec![false; block_count],
         }
     }

@@ -1,6 +1,6 @@
 //! Passing values to parameters or phis that are new.
 
-use super::ir::{code_of, lists_of};
+use super::ir::{last_of, lists_of};
 use super::{Arguments, Ir, Joins, Phis};
 use crate::graph::Graph;
 use crate::phase::PhaseResult;
@@ -30,7 +30,7 @@ fn append_arguments<I: Ir>(
 ) -> PhaseResult {
     additions.sort_by_key(|it| (it.source, it.target));
     for own in additions.chunk_by(|a, b| a.source == b.source) {
-        let branch = code_of(ir, graph, own[0].source).next_back();
+        let branch = last_of(ir, graph, own[0].source);
         let branch = branch.expect("a source holds a branch");
         let mut lists = lists_of(hooks, graph, branch);
         for (list, target) in lists.iter_mut().zip(graph.successors(branch)) {

@@ -28,14 +28,19 @@ pub fn stand_ins(arguments: &Adjacency<Value>) -> Vec<Value> {
     let joins = (0..arguments.len() as u32).map(Value::Join);
     // By vertex, less one for the root: the joins, then the nodes.
     let mut values: Vec<_> = joins.collect();
-    if values.is_empty() {
+    let is_needed = plainly_needed(arguments);
+    if !is_needed.contains(&false) {
         return values;
     }
     let mut vertices = FxHashMap::default();
     let edge_count = arguments.items().len();
     let mut predecessors = Adjacency::with_capacity(1 + 2 * arguments.len(), 2 * edge_count);
     predecessors.close_list();
-    for join in 0..arguments.len() {
+    for (join, &is_needed) in is_needed.iter().enumerate() {
+        if is_needed {
+            predecessors.push_list([ROOT]);
+            continue;
+        }
         for &argument in arguments.of(join) {
             let vertex = match argument {
                 Value::Join(number) => number as usize + 1,
@@ -62,6 +67,25 @@ pub fn stand_ins(arguments: &Adjacency<Value>) -> Vec<Value> {
     }
     values.truncate(arguments.len());
     values
+}
+
+/// By join: whether it has two different arguments that only the root dominates. Most needed joins
+/// do, and can hang on the root with no more search.
+fn plainly_needed(arguments: &Adjacency<Value>) -> Vec<bool> {
+    let mut is_needed = vec![false; arguments.len()];
+    // The arguments come first in a function's order, and last in the order of the builder's search.
+    for join in (0..arguments.len()).rev().chain(0..arguments.len()) {
+        if is_needed[join] {
+            continue;
+        }
+        let mut below_root = arguments.of(join).iter().filter(|argument| match argument {
+            Value::Node(_) => true,
+            Value::Join(number) => is_needed[*number as usize],
+        });
+        let first = below_root.next();
+        is_needed[join] = below_root.any(|other| Some(other) != first);
+    }
+    is_needed
 }
 
 #[cfg(test)]

@@ -276,9 +276,13 @@ impl<B: Node> Body<B> {
             && graph.use_count(terminator) == 0
     }
 
-    /// How many parameters the blocks after the entry have.
+    /// The parameters of the blocks after the entry.
+    pub(super) fn joins(&self) -> &[NodeId] {
+        self.parameters.of_all(1..self.parameters.len())
+    }
+
     pub(super) fn join_count(&self) -> usize {
-        self.parameters.items().len() - self.parameters(self.cfg.entry()).len()
+        self.joins().len()
     }
 
     /// How many instructions there are.

@@ -51,16 +51,18 @@ pub fn resolve<I: MakeParameter>(
         false => Owners::default(),
     };
     placeholders.sort_by_key(|placeholder| placeholder.variable);
+    // A read mostly leads to a few joins, with two arguments each.
+    let expected = BATCH_SIZE.min(4 * placeholders.len());
     let mut resolver = Resolver {
         builder,
         sources: sources_by_stretch(builder, graph, &owners)?,
         at_start: NodeMap::with_capacity(graph.id_bound()),
-        joins: Vec::new(),
-        arguments: Adjacency::new(),
+        joins: Vec::with_capacity(expected),
+        arguments: Adjacency::with_capacity(expected, 2 * expected),
         path: Vec::new(),
         plan: Plan {
             additions: Vec::new(),
-            stand_ins: NodeMap::new(),
+            stand_ins: NodeMap::with_capacity(graph.id_bound()),
             owners,
         },
     };
@@ -91,6 +93,7 @@ fn sources_by_stretch<I: MakeParameter>(
         return Err("the graph has no entry block, and a loop that nothing enters".into());
     }
     let mut pairs = owners.edges();
+    pairs.reserve(2 * blocks.len());
     for block in blocks.filter(|&block| entered.contains(block)) {
         pairs.extend(
             sources_of::<I>(graph, block).map(|source| (block.index(), builder.end_of(source))),
@@ -223,8 +226,10 @@ impl<I: MakeParameter> Resolver<'_, I> {
 /// The front end may have written what it read.
 fn see_through_placeholders(joins: &[Join], arguments: &mut Adjacency<Value>) {
     let numbered = joins.iter().zip(0..);
-    let numbers = numbered.filter_map(|(join, number)| Some((join.node?, number)));
-    let numbers: FxHashMap<NodeId, u32> = numbers.collect();
+    let placeholders = numbered.filter_map(|(join, number)| Some((join.node?, number)));
+    let mut numbers = FxHashMap::default();
+    numbers.reserve(placeholders.clone().count());
+    numbers.extend(placeholders);
     for argument in arguments.items_mut() {
         if let Value::Node(node) = *argument
             && let Some(&number) = numbers.get(&node)

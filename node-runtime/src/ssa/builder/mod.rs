@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use self::joins::{Placeholder, resolve};
 use super::MakeParameter;
-use super::ir::{code_of, is_terminator, sources_of};
+use super::ir::{is_terminator, last_of, sources_of};
 use super::regions::starts_a_region;
 use crate::graph::Graph;
 use crate::maps::{NodeMap, NodeSet};
@@ -239,7 +239,7 @@ impl<I: MakeParameter> Builder<I> {
             let ends = |last| is_terminator(ir, graph, last);
             let is_in_use =
                 source.is_some() || Some(block) == entry || starts_a_region(graph, block);
-            if is_in_use && !code_of(ir, graph, block).next_back().is_some_and(ends) {
+            if is_in_use && !last_of(ir, graph, block).is_some_and(ends) {
                 let cause = format!("block {block} does not end in a terminator");
                 return Err(format!("the builder is finished too early: {cause}").into());
             }

@@ -5,7 +5,6 @@ use crate::flow::adjacency::Adjacency;
 use crate::graph::{Graph, Spot};
 use crate::maps::{NodeMap, NodeSet};
 use crate::phase::{Context, Phase, PhaseResult};
-use crate::schema::NodeId;
 use crate::ssa::edit::{erase, erase_unreachable};
 use crate::ssa::form::if_supported;
 use crate::ssa::ir::terminator_of;
@@ -64,9 +63,9 @@ fn drop_redundant_parameters<I: Ir>(
         return Ok(());
     }
     let blocks = body.cfg().blocks().skip(1);
-    let parameters = blocks.clone().flat_map(|block| body.parameters(block));
-    let parameters: Vec<NodeId> = parameters.copied().collect();
-    let numbers: NodeMap<u32> = parameters.iter().copied().zip(0..).collect();
+    let parameters = body.joins();
+    let mut numbers = NodeMap::with_capacity(graph.id_bound());
+    numbers.extend(parameters.iter().copied().zip(0..));
     let as_value = |node| match numbers.get(node) {
         Some(&number) => Value::Join(number),
         None => Value::Node(node),
@@ -81,10 +80,21 @@ fn drop_redundant_parameters<I: Ir>(
         .collect();
     let edges_into = body.edges_by_target();
     let mut arguments = Adjacency::with_capacity(parameters.len(), 2 * parameters.len());
+    let mut lists = Vec::new();
     for block in blocks {
-        for position in 0..body.parameters(block).len() {
-            let edges = edges_into.of(block.index()).iter();
-            arguments.push_list(edges.map(|&edge| as_value(body.arguments(edge)[position])));
+        let count = body.parameters(block).len();
+        if count == 0 {
+            continue;
+        }
+        lists.clear();
+        lists.extend(
+            edges_into
+                .of(block.index())
+                .iter()
+                .map(|&edge| body.arguments(edge)),
+        );
+        for position in 0..count {
+            arguments.push_list(lists.iter().map(|list| as_value(list[position])));
         }
     }
 

@@ -51,6 +51,10 @@ pub fn skip_empty_blocks<I: MakeJump>(
     body: &Body<I::Block>,
 ) -> PhaseResult {
     let blocks = body.cfg().blocks();
+    if !blocks.clone().any(|block| may_start_a_change(body, block)) {
+        cx.count(&SKIPPED_BLOCKS, 0);
+        return Ok(());
+    }
     let mut shortcuts = Shortcuts {
         body,
         onward: vec![None; blocks.len()],
@@ -96,6 +100,16 @@ pub fn skip_empty_blocks<I: MakeJump>(
     }
     cx.count(&SKIPPED_BLOCKS, skipped_count);
     rewiring.apply(ir, graph)
+}
+
+/// Whether all edges of the block lead to one other, and it is empty or has several. Every change
+/// starts at such a block.
+fn may_start_a_change<B: Node>(body: &Body<B>, block: BlockId) -> bool {
+    match body.cfg().successors(block) {
+        [] => false,
+        [_] => body.straight_code(block).is_empty(),
+        [first, others @ ..] => others.iter().all(|other| other == first),
+    }
 }
 
 struct Shortcuts<'a, B> {

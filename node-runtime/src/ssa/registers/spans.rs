@@ -64,7 +64,7 @@ impl<K> Lives<K> {
             values: Vec::with_capacity(body.instruction_count()),
             spans: Adjacency::with_capacity(0, 0),
             numbers: NodeMap::with_capacity(graph.id_bound()),
-            distant_uses: Vec::new(),
+            distant_uses: Vec::with_capacity(body.instruction_count()),
         };
         let mut borders = Vec::with_capacity(body.cfg().blocks().len() + 1);
         let mut position = 0;
