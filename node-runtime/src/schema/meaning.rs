@@ -29,8 +29,7 @@ pub struct Meaning {
     pub fold: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<AnyConstant>>,
     pub taken: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<usize>>,
     pub implies: Option<fn(StructRef<'_>, usize) -> Option<AnyConstant>>,
-    /// Takes the graph first.
-    pub access: Option<fn(&dyn Any, NodeId) -> Option<Access>>,
+    pub access: Option<AccessHook>,
     pub callee: Option<fn(StructRef<'_>) -> Option<Callee<'_>>>,
     /// The field that `calls` names.
     pub callee_field: Option<usize>,
@@ -60,6 +59,9 @@ pub enum RegionKind {
 }
 
 pub type KnownConstants<'a> = &'a dyn Fn(NodeId) -> Option<AnyConstant>;
+
+/// Takes the graph first.
+type AccessHook = fn(&dyn Any, NodeId) -> Option<Access>;
 
 /// Takes the graph first.
 type Update = fn(&mut dyn Any, NodeId, &mut dyn FnMut(&mut dyn Parts)) -> Result<()>;
