@@ -85,8 +85,8 @@ pub use node_derive::rules;
 pub use crate::algo::{Along, Walk};
 pub use crate::graph::iter;
 pub use crate::graph::{
-    Change, ChildCursor, ControlVersion, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark,
-    Replacement, Spot, Subscription, Version,
+    Change, ChildCursor, Cursor, Edge, Fault, FaultKind, Faults, Graph, Mark, Replacement, Spot,
+    Subscription, Version,
 };
 pub use crate::maps::{NodeMap, NodeSet};
 pub use crate::phase::{

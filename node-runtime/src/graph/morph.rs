@@ -2,7 +2,7 @@
 
 use super::Graph;
 use super::check::Adoption;
-use super::replace::{hand_over, pass_location};
+use super::replace::{pass_location, take_place_of};
 use crate::schema::{AnyId, FieldKind, Id, Node, NodeClass, NodeId, Result, typed};
 use crate::storage::{Slot, Storage};
 
@@ -145,7 +145,7 @@ impl Graph {
             if keeps == Keeps::Nothing {
                 storage.unlink(id);
                 let new = storage.add(node);
-                hand_over(storage, id, new, parent_slot);
+                take_place_of(storage, id, new, parent_slot);
                 return new;
             }
             let new = storage.add(node);

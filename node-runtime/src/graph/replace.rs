@@ -128,7 +128,7 @@ impl Graph {
     /// elsewhere, and [`Cycle`](crate::ErrorKind::Cycle) if it is the root above `old`. Between
     /// instructions in blocks, use [`supersede`](Self::supersede).
     /// [`InUse`](crate::ErrorKind::InUse) if `new` is a floating `value_number` node that is in
-    /// use, since that place may be below its users; or if a node between them must be removed and
+    /// use, since that place may be below its users; or a floating `constant`, if that place is in a list; or if a node between them must be removed and
     /// is still pointed at.
     #[inline]
     pub fn replace(&mut self, old: impl Into<NodeId>, new: impl Into<NodeId>) -> Result<()> {
@@ -189,7 +189,7 @@ impl Graph {
         }
         self.write(|storage| {
             storage.unlink(old);
-            hand_over(storage, old, new, parent_slot);
+            take_place_of(storage, old, new, parent_slot);
         });
         Ok(())
     }
@@ -257,7 +257,7 @@ impl Graph {
         let place = self.describe(slot);
         let value = self.label(new);
         let cause = match self.use_count(new) {
-            0 => "a constant never enters a list",
+            0 => "a constant that floats is never put into a list",
             _ => "it floats, and is in use",
         };
         let message = format!("{place} cannot point at {value}: {cause}");
@@ -281,7 +281,7 @@ impl Graph {
                 storage.detach(slot);
             }
             storage.unlink(old);
-            hand_over(storage, old, new, None);
+            take_place_of(storage, old, new, None);
         });
         Ok(())
     }
@@ -306,7 +306,7 @@ impl Graph {
             for &id in &doomed {
                 storage.unlink(id);
             }
-            hand_over(storage, old, new, parent_slot);
+            take_place_of(storage, old, new, parent_slot);
             for &id in &doomed {
                 storage.remove_unlinked(id);
             }
@@ -333,7 +333,7 @@ impl Graph {
 
 /// `old` must be unlinked. Gives `new` its incoming edges, place and location, then removes `old`.
 #[inline]
-pub fn hand_over(storage: &mut Storage, old: NodeId, new: NodeId, parent_slot: Option<Slot>) {
+pub fn take_place_of(storage: &mut Storage, old: NodeId, new: NodeId, parent_slot: Option<Slot>) {
     storage.move_incoming(FieldKind::Input, old, new);
     storage.move_incoming(FieldKind::Successor, old, new);
     if let Some(slot) = parent_slot {

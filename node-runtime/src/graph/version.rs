@@ -32,6 +32,7 @@ pub struct Version {
 
 /// One state of one graph's control flow, from [`Graph::control_version`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct ControlVersion {
     graph: u64,
     moment: u64,
@@ -60,6 +61,7 @@ impl Graph {
     /// has a slot for one. Editing other nodes, or inputs and data alone, leaves it as it is. An
     /// edit of many children of a `Vec` at once may change it.
     #[inline]
+    #[doc(hidden)]
     pub fn control_version(&self) -> ControlVersion {
         ControlVersion {
             graph: self.identity.0,

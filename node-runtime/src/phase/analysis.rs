@@ -33,7 +33,7 @@ impl<F: ControlFlow + Clone + PartialEq + Send + 'static> Analysis for Scheduler
 /// Something computed from a graph's control flow alone, which [`Context::control_analysis`] keeps
 /// while inputs and data change.
 ///
-/// It may depend only on what [`Graph::control_version`] covers: successor edges, and the parent of
+/// It may depend only on the control flow: successor edges, and the parent of
 /// each node that has a slot for one. A result that depends on more goes stale unnoticed.
 pub trait ControlAnalysis: Clone + PartialEq + Send + 'static {
     /// The result.
@@ -108,7 +108,7 @@ impl Context {
     }
 
     /// As [`analysis`](Self::analysis), but computed again only if the
-    /// [control flow](Graph::control_version) has changed.
+    /// control flow has changed.
     ///
     /// # Errors
     /// That of the analysis.

@@ -14,7 +14,6 @@ use super::instructions::Instructions;
 use super::scope::Scope;
 use super::surroundings::Surroundings;
 use super::sweeps::Sweeps;
-use super::twins::Twins;
 use super::worklist::Worklist;
 use crate::graph::{Change, Graph};
 use crate::schema::{NodeClass, NodeId};
@@ -38,7 +37,6 @@ pub struct Agenda<'run> {
     depth: u8,
     worklist: Worklist,
     sweeps: Sweeps,
-    twins: Twins,
     surroundings: Option<Surroundings>,
     /// Changes that have yet to be followed. Empty between edits.
     changes: Vec<Change>,
@@ -55,7 +53,6 @@ impl<'run> Agenda<'run> {
             scope,
             depth,
             worklist,
-            twins: Twins::unknown(),
             surroundings: None,
             changes: Vec::new(),
             unused: Vec::new(),
@@ -97,10 +94,9 @@ impl<'run> Agenda<'run> {
 
     /// Queues the nodes that a change may have affected unseen. Returns `false` at the fixpoint.
     pub fn start_sweep(&mut self, graph: &Graph, has_rule: impl Fn(&NodeClass) -> bool) -> bool {
-        self.twins.start_sweep();
+        // No change reports that a node has lost its parent, and so may have a twin.
         let is_class_due = |class: &NodeClass| {
-            let may_have_twin = self.twins.may_exist() && class.is_value_numbered();
-            self.instructions.are_named() || may_have_twin || has_rule(class)
+            self.instructions.are_named() || class.is_value_numbered() || has_rule(class)
         };
         let worklist = &mut self.worklist;
         if !self
@@ -114,12 +110,6 @@ impl<'run> Agenda<'run> {
             self.surroundings = Some(Surroundings::new(graph, &self.scope, surprises));
         }
         true
-    }
-
-    /// An equal node, if neither has a parent.
-    #[inline]
-    pub fn find_twin(&mut self, graph: &mut Graph, id: NodeId) -> Option<NodeId> {
-        self.twins.find(graph, id)
     }
 
     pub fn revisit(&mut self, id: NodeId) {
@@ -272,7 +262,6 @@ impl<'run> Agenda<'run> {
     #[inline]
     fn note_edit(&mut self, graph: &Graph, id: NodeId) {
         self.sweeps.note_edit(id);
-        self.twins.note_edit(graph, id);
         if let Some(surroundings) = &mut self.surroundings {
             surroundings.note_edit(graph, id);
         }

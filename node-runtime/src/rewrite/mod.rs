@@ -10,7 +10,6 @@
 //! | `sweeps` | passes over all of those, which prove the fixpoint |
 //! | `surroundings` | the nodes near a change, for rules that read further than their operands |
 //! | `period` | whether a stretch of the run has changed anything for good |
-//! | `twins` | whether a visit must look for an equal node |
 //! | `instructions` | which nodes are instructions, and which nodes may be dropped |
 //! | `arm` | a rule that only reads, and gives a replacement |
 //! | `building` | builds the right side of an arm, and decides where each new node goes |
@@ -37,7 +36,6 @@ mod site;
 mod surroundings;
 mod sweeps;
 mod tester;
-mod twins;
 mod value_numbering;
 mod worklist;
 

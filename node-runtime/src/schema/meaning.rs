@@ -29,8 +29,7 @@ pub struct Meaning {
     pub fold: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<AnyConstant>>,
     pub taken: Option<fn(StructRef<'_>, KnownConstants<'_>) -> Option<usize>>,
     pub implies: Option<fn(StructRef<'_>, usize) -> Option<AnyConstant>>,
-    /// Takes the graph first.
-    pub access: Option<fn(&dyn Any, NodeId) -> Option<Access>>,
+    pub access: Option<AccessHook>,
     pub callee: Option<fn(StructRef<'_>) -> Option<Callee<'_>>>,
     /// The field that `calls` names.
     pub callee_field: Option<usize>,
@@ -60,6 +59,9 @@ pub enum RegionKind {
 }
 
 pub type KnownConstants<'a> = &'a dyn Fn(NodeId) -> Option<AnyConstant>;
+
+/// Takes the graph first.
+type AccessHook = fn(&dyn Any, NodeId) -> Option<Access>;
 
 /// Takes the graph first.
 type Update = fn(&mut dyn Any, NodeId, &mut dyn FnMut(&mut dyn Parts)) -> Result<()>;
@@ -157,6 +159,7 @@ pub struct Constraints {
 }
 
 impl Constraints {
+    #[inline(never)]
     pub fn add<A: Types + ?Sized, B: Types + ?Sized>(
         &mut self,
         field: usize,
@@ -285,7 +288,7 @@ macro_rules! joined_types {
 
 joined_types!((0 A), (0 A, 1 B), (0 A, 1 B, 2 C), (0 A, 1 B, 2 C, 3 D));
 
-#[inline]
+#[inline(never)]
 pub fn one_result(result: &impl OneType) -> Results<'static> {
     result.term().map_or(Results::NONE, Results::One)
 }
@@ -350,10 +353,15 @@ impl<T: NamesCallee> NamesCallee for Option<T> {
 /// The struct that a hook was called on.
 #[inline]
 pub fn own_struct<T: Node>(node: StructRef<'_>) -> &T {
-    let Some(node) = T::__view(node) else {
-        unreachable!("a hook is called on its own class")
-    };
-    node
+    match T::__view(node) {
+        Some(node) => node,
+        None => of_another_class(),
+    }
+}
+
+#[cold]
+pub fn of_another_class() -> ! {
+    unreachable!("a hook is called on its own class")
 }
 
 pub fn own_struct_mut<T: Node>(node: &mut dyn Parts) -> &mut T {

@@ -79,7 +79,10 @@ impl<T: Node> Column for Vec<T> {
 
     fn push_copies(&mut self, from: Option<&dyn Column>, rows: Range<usize>) {
         let other = match from {
-            Some(column) => (column as &dyn Any).downcast_ref::<Vec<T>>(),
+            Some(column) => match (column as &dyn Any).downcast_ref::<Vec<T>>() {
+                Some(other) => Some(other),
+                None => wrong_class(),
+            },
             None => None,
         };
         let mut row = rows.start;

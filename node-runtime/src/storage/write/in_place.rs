@@ -110,13 +110,6 @@ impl Storage {
     pub fn note_data_change(&mut self, id: NodeId) {
         self.note_change(id, Event::DataChanged(id));
     }
-
-    #[inline]
-    pub(super) fn note_change(&mut self, id: NodeId, event: Event) {
-        self.clock.tick();
-        let is_indexed = self.is_indexed(id);
-        self.log.note(is_indexed, event);
-    }
 }
 
 /// The former edges of an edited struct have left the tables.

@@ -33,7 +33,7 @@ mod undo;
 
 pub use self::undo::Savepoint;
 use super::{Event, Storage};
-use crate::schema::ClassNumber;
+use crate::schema::{ClassNumber, NodeId};
 
 impl Storage {
     /// Whether to note events about all nodes from now on.
@@ -46,6 +46,13 @@ impl Storage {
     pub fn mark_indexed(&mut self, class: ClassNumber) {
         self.rows.store_mut(class).is_indexed = true;
         self.log.has_indexed_class = true;
+    }
+
+    #[inline]
+    fn note_change(&mut self, id: NodeId, event: Event) {
+        self.clock.tick();
+        let is_indexed = self.is_indexed(id);
+        self.log.note(is_indexed, event);
     }
 
     fn unindex_classes(&mut self) {
