@@ -180,7 +180,11 @@ def main() -> None:
         if leads:
             print(f"\nThe geometric mean of waffle's time is {geometric_mean(leads):.2f}.")
         if shutil.which("wasm-opt"):
-            print("\n| module | CPU time | output | wasm-opt's time | its output |\n" + "|---" * 5 + "|")
+            print(
+                "\n| module | CPU time | output | wasm-opt's time | its output |\n"
+                + "|---" * 5
+                + "|"
+            )
             for module in modules:
                 print(default_row(module, Path(folder)), flush=True)
         if shutil.which("mlir-opt-19"):
