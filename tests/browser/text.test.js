@@ -103,15 +103,19 @@ const REGIONS = `function @f(%c: Bool, %n: Int) -> Int {
 }
 `;
 
-testInBoth("regions are indented, and hang from their block", reportOn("sccp", REGIONS), async (page) => {
-  assert.equal(await codeOf(page), REGIONS);
-  await press(page, "ArrowRight");
-  assert.equal(await codeOf(page), output);
-  assert.deepEqual(await textsOf(page, ".line.changed"), ["~ %sum = add %n, %n"]);
-  await press(page, "2");
-  assert.equal((await page.$$(".edge.flow")).length, 4);
-  assert.ok((await textsOf(page, ".instruction text")).some((it) => it.includes("yield")));
-});
+testInBoth(
+  "regions are indented, and hang from their block",
+  reportOn("sccp", REGIONS),
+  async (page) => {
+    assert.equal(await codeOf(page), REGIONS);
+    await press(page, "ArrowRight");
+    assert.equal(await codeOf(page), output);
+    assert.deepEqual(await textsOf(page, ".line.changed"), ["~ %sum = add %n, %n"]);
+    await press(page, "2");
+    assert.equal((await page.$$(".edge.flow")).length, 4);
+    assert.ok((await textsOf(page, ".instruction text")).some((it) => it.includes("yield")));
+  },
+);
 
 testInBoth(
   "a broken function of one block shows its faults",
