@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use node_runtime::ssa::{self, Body, CallGraph, Effects, Inlining};
-use node_runtime::{Batch, Report, Runner, prelude::*};
+use node_runtime::{Batch, NodeSet, Report, Runner, prelude::*};
 
 use crate::generate::{self, Dice};
-use crate::ir::{Alloc, Lie, Load, Ordered, Print, Store, Style};
+use crate::ir::{Alloc, Block, Lie, Load, Ordered, Print, Store, Style};
 use crate::lower::{Sealing, lower};
 use crate::machine::{Behaviour, Machine, Program, Stop};
 use crate::source::Source;
@@ -148,6 +148,22 @@ impl Tally {
     }
 }
 
+/// Its blocks start with the initial values, unless a sealed one looks through to its predecessor.
+fn has_a_loop_that_nothing_enters(graph: &Graph) -> bool {
+    let blocks = graph.nodes_of::<Block>();
+    let roots = blocks
+        .clone()
+        .filter(|&it| graph.predecessors(it).next().is_none());
+    let mut entered = NodeSet::new();
+    let mut pending: Vec<NodeId> = roots.map(NodeId::from).collect();
+    while let Some(block) = pending.pop() {
+        if entered.insert(block) {
+            pending.extend(graph.children(block).flat_map(|it| graph.successors(it)));
+        }
+    }
+    entered.len() < blocks.len()
+}
+
 /// One program in one style.
 struct Trial {
     style: Style,
@@ -183,7 +199,9 @@ impl Trial {
         let mut sealings = [Sealing::Never, Sealing::Early];
         sealings.rotate_left(dice.below(2));
         let sizes = sealings.map(|sealing| self.build(sealing));
-        assert_eq!(sizes[0], sizes[1], "sealing changes the parameters");
+        if !self.graphs.iter().any(has_a_loop_that_nothing_enters) {
+            assert_eq!(sizes[0], sizes[1], "sealing changes the parameters");
+        }
         self.compare_on_registers(tally);
 
         // They last from pass to pass, as do the analyses that they keep.
