@@ -1,4 +1,5 @@
 // Runs one test in both Chromium and Firefox. Playwright cannot drive a stock Firefox.
+/* global requestAnimationFrame */
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
@@ -68,6 +69,10 @@ export function boxesOf(page, selector) {
 
 /** @type {(page: Page, selector: string, frame: string) => Promise<boolean>} */
 export async function isInSight(page, selector, frame) {
+  // The code is painted again at a scroll event, which comes with a later frame.
+  await page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
   const [inner] = await boxesOf(page, selector);
   const [outer] = await boxesOf(page, frame);
   if (!inner || inner.height === 0) return false;
