@@ -112,12 +112,12 @@ impl Callees {
 }
 
 pub fn is_too_long_to_inline(source: &Source<'_>, has_one_call: bool) -> bool {
-    source.bytes().len()
-        > if has_one_call {
-            MAX_MOVED_BYTES
-        } else {
-            MAX_INLINED_BYTES
-        }
+    let limit = if has_one_call {
+        MAX_MOVED_BYTES
+    } else {
+        MAX_INLINED_BYTES
+    };
+    source.bytes().len() > limit
 }
 
 pub fn catalog(callees: &Callees) -> PhaseCatalog<'_> {

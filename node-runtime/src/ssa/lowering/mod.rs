@@ -4,7 +4,6 @@ mod site;
 mod types;
 
 use std::fmt;
-use std::rc::Rc;
 
 pub use self::site::LoweringSite;
 use self::types::{NewTypes, TypeMap, map_structure};
@@ -64,7 +63,7 @@ pub struct Lowering<'a> {
     /// Each accepts further such classes.
     classes: Vec<fn(&NodeClass) -> bool>,
     rules: Vec<Rule<'a>>,
-    type_map: Option<Rc<TypeMap<'a>>>,
+    type_map: Option<Box<TypeMap<'a>>>,
 }
 
 enum Rule<'a> {
@@ -182,7 +181,7 @@ impl<'a> Lowering<'a> {
     /// instruction with regions are mapped first. Any other value of an old type needs a rule.
     #[must_use]
     pub fn map_types(mut self, map: impl Fn(Type) -> Type + 'a) -> Self {
-        self.type_map = Some(Rc::new(map));
+        self.type_map = Some(Box::new(map));
         self
     }
 
@@ -214,8 +213,6 @@ impl<'a> Lowering<'a> {
     }
 
     fn lower_all(&mut self, graph: &mut Graph, cx: &mut Context, function: NodeId) -> PhaseResult {
-        let type_map = self.type_map.clone();
-        let type_map = type_map.as_deref();
         let candidates = graph.nodes_of_classes(&|class| self.has_rule_for(class));
         let constants = candidates.iter().filter(|&id| graph.parent(id).is_none());
         let in_order = constants.chain(
@@ -225,7 +222,7 @@ impl<'a> Lowering<'a> {
         );
         let mut pending: Vec<_> = in_order.map(|id| (id, 0)).collect();
         pending.reverse();
-        let mut types = NewTypes::new(type_map);
+        let mut types = NewTypes::new(self.type_map.as_deref());
         while let Some((id, steps)) = pending.pop() {
             if !is_lowerable(graph, id) {
                 continue;
@@ -249,32 +246,14 @@ impl<'a> Lowering<'a> {
                 );
             }
             let start = graph.mark();
-            if self
-                .lower(graph, id, &mut types)
-                .map_err(|cause| failure(&cause))?
-            {
+            let outcome = apply_first(&mut self.rules, graph, id, &mut types);
+            if outcome.map_err(|cause| failure(&cause))? {
                 cx.count(&LOWERED, 1);
                 let emitted = self.emitted_since(graph, start);
                 pending.extend(emitted.into_iter().rev().map(|id| (id, steps + 1)));
             }
         }
         Ok(())
-    }
-
-    /// Returns whether a rule took the node.
-    fn lower(
-        &mut self,
-        graph: &mut Graph,
-        id: NodeId,
-        types: &mut NewTypes<'_>,
-    ) -> PhaseResult<bool> {
-        let class = graph.class_of(id);
-        for rule in self.rules.iter_mut().filter(|rule| rule.accepts(class)) {
-            if rule.apply(graph, id, types)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// The new nodes that have a rule, each before those in its regions.
@@ -327,6 +306,22 @@ impl<'a> Lowering<'a> {
         }
         Ok(faults)
     }
+}
+
+/// Returns whether a rule took the node.
+fn apply_first(
+    rules: &mut [Rule<'_>],
+    graph: &mut Graph,
+    id: NodeId,
+    types: &mut NewTypes<'_>,
+) -> PhaseResult<bool> {
+    let class = graph.class_of(id);
+    for rule in rules.iter_mut().filter(|rule| rule.accepts(class)) {
+        if rule.apply(graph, id, types)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// An earlier rule may have removed it.
